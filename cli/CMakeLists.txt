@@ -1,0 +1,7 @@
+add_executable(restore
+  arguments.cpp
+  commands.cpp
+  main.cpp
+  summary_text.cpp
+  terminal.cpp)
+target_link_libraries(restore PRIVATE centerburst_job CLI11::CLI11)

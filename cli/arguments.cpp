@@ -1,0 +1,120 @@
+#include "cli/arguments.hpp"
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+
+#include "centerburst/version.hpp"
+#include "core/error.hpp"
+#include "core/names.hpp"
+#include "pipeline/config/manual.hpp"
+
+namespace centerburst::cli {
+namespace {
+
+void add_config_options(CLI::App& app, ConfigArguments& config) {
+  app.add_option("--config", config.path, "The YAML config")->type_name("FILE");
+  app.add_option("--backend", config.backend, "auto, cuda, cpu or reference")->type_name("NAME");
+  app.add_option("--set", config.assignments, "Overrides a key, as in stages.fft.zero_fill=2")
+      ->type_name("KEY=VALUE")
+      ->allow_extra_args(false);
+}
+
+/// What `restore simulate` was told. The rest comes from the workload.
+struct SimulateArguments {
+  std::optional<std::string> workload;
+  Shape pixels;
+  std::optional<Index> samples;
+  std::optional<Index> zpd;
+  Simulation simulation{{64, 64}, 2000, 1000};
+  std::string output = "cube.h5";
+  SimulatedFile file;
+
+  void add_to(CLI::App& app) {
+    app.add_option("--output", output, "The cube; its config goes beside it")
+        ->type_name("FILE")
+        ->capture_default_str();
+    app.add_option("--workload", workload,
+                   "The size of a benchmark: pushbroom, camera or microscope")
+        ->type_name("NAME");
+    app.add_option("--pixels", pixels, "The array [64x64]")->type_name("YxX")->delimiter('x');
+    app.add_option("--samples", samples, "Samples in an interferogram [2000]");
+    app.add_option("--zpd", zpd, "The ZPD's index [the middle, or as far in as the workload's]");
+    app.add_option("--noise", simulation.noise, "Standard deviation, in counts")
+        ->capture_default_str();
+    app.add_option("--seed", simulation.seed, "Of the noise")->capture_default_str();
+    app.add_flag("--frame-first", file.frame_first,
+                 "Makes the OPD the first axis, as a camera does");
+    app.add_flag_callback(
+        "--no-truth", [this] { file.with_truth = false; }, "Leaves the true spectra out");
+    app.add_flag("--force", file.force, "Replaces files that the simulator did not write");
+  }
+
+  [[nodiscard]] SimulateCommand command() const {
+    const Simulation& base = workload ? find_workload(*workload) : simulation;
+    SimulateCommand result{simulation, file};
+    result.file.path = output;
+    result.simulation.pixels = pixels.empty() ? base.pixels : pixels;
+    result.simulation.samples = samples.value_or(base.samples);
+    const double position = static_cast<double>(base.zpd) / static_cast<double>(base.samples);
+    result.simulation.zpd =
+        zpd.value_or(static_cast<Index>(position * static_cast<double>(result.simulation.samples)));
+    return result;
+  }
+
+  static const Simulation& find_workload(const std::string& name) {
+    std::vector<std::string_view> names;
+    for (const Workload& known : workloads()) {
+      if (known.name == canonical_name(name)) return known.simulation;
+      names.push_back(known.name);
+    }
+    fail(ErrorKind::config, "unknown workload '{}'. {}", name, suggest_name(name, names));
+  }
+};
+
+}  // namespace
+
+Command parse_arguments(int count, const char* const* arguments) {
+  CLI::App app(
+      "Restores spectral cubes from the interferograms of an imaging Fourier-transform "
+      "spectrometer.",
+      "restore");
+  app.set_version_flag("--version", fmt::format("centerburst {}", version));
+  app.require_subcommand(0, 1);
+
+  RestoreCommand restore;
+  add_config_options(app, restore.config);
+  app.add_flag("--force", restore.force, "Replaces an output that restore did not write");
+  app.add_option("--json", restore.json, "Writes the summary as JSON; - is standard output")
+      ->type_name("FILE");
+
+  SimulateArguments simulate;
+  CLI::App* simulate_app =
+      app.add_subcommand("simulate", "Writes a synthetic cube, its true spectra and a config");
+  simulate.add_to(*simulate_app);
+  const CLI::App* options_app = app.add_subcommand("options", "Explains every key of a config");
+  app.footer(stages_overview());
+
+  try {
+    app.parse(count, arguments);
+  } catch (const CLI::CallForHelp&) {
+    return PrintCommand{app.help()};
+  } catch (const CLI::CallForVersion& request) {
+    return PrintCommand{std::string(request.what()) + "\n"};
+  } catch (const CLI::ParseError& error) {
+    fail(ErrorKind::config, "{}. See restore --help.", error.what());
+  }
+  if (!app.get_subcommands().empty() && !app.parse_order().empty()) {
+    fail(ErrorKind::config, "{0} does not go with restore {1} there. See restore {1} --help.",
+         app.parse_order()[0]->get_name(), app.get_subcommands()[0]->get_name());
+  }
+  if (simulate_app->parsed()) return simulate.command();
+  if (options_app->parsed()) return PrintCommand{options_manual()};
+  if (restore.config.path.empty()) {
+    fail(ErrorKind::config,
+         "--config is missing. Run restore --config cube.yaml; restore simulate "
+         "writes a cube and a config to try, and restore --help lists all options.");
+  }
+  return restore;
+}
+
+}  // namespace centerburst::cli

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "datasets/simulated_file.hpp"
+
+namespace centerburst::cli {
+
+/// A config file and the changes to it.
+struct ConfigArguments {
+  std::string path;
+  std::optional<std::string> backend;
+  std::vector<std::string> assignments;
+};
+
+struct RestoreCommand {
+  ConfigArguments config;
+  bool force = false;
+  std::optional<std::string> json;
+};
+
+struct SimulateCommand {
+  Simulation simulation;
+  SimulatedFile file;
+};
+
+/// Help, the version or the manual of options.
+struct PrintCommand {
+  std::string text;
+};
+
+using Command = std::variant<RestoreCommand, SimulateCommand, PrintCommand>;
+
+Command parse_arguments(int count, const char* const* arguments);
+
+}  // namespace centerburst::cli

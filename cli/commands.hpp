@@ -1,0 +1,11 @@
+#pragma once
+
+#include "cli/arguments.hpp"
+
+namespace centerburst::cli {
+
+void run(const RestoreCommand& command);
+void run(const SimulateCommand& command);
+void run(const PrintCommand& command);
+
+}  // namespace centerburst::cli

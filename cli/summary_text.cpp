@@ -1,0 +1,105 @@
+#include "cli/summary_text.hpp"
+
+#include <fmt/format.h>
+
+namespace centerburst::cli {
+namespace {
+
+std::string counted(Index count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+std::string axis_text(const Summary& summary) {
+  const Signal& output = summary.output;
+  std::string text =
+      fmt::format("{:.6g} to {:.6g} {} in steps of {:.4g}", output.coordinate(0),
+                  output.coordinate(output.length - 1), output.is_spectrum() ? "cm-1" : "cm of OPD",
+                  output.coordinate(1) - output.coordinate(0));
+  if (output.is_spectrum() && summary.resolution)
+    text += fmt::format(", resolution {:.4g}", *summary.resolution);
+  if (summary.typical_zpd) text += fmt::format(", ZPD near sample {}", *summary.typical_zpd);
+  return text;
+}
+
+std::string backend_text(const Summary& summary) {
+  const auto& [kind, reason] = summary.backend;
+  return fmt::format("{} ({}), {}{}", to_string(kind), summary.backend_description,
+                     counted(summary.workers, "thread"),
+                     reason.empty() ? "" : "; chosen by auto: " + reason);
+}
+
+std::string flagged_text(const Summary& summary) {
+  std::vector<std::string> parts;
+  for (std::size_t i = 0; i < flag_names.size(); ++i) {
+    const Index count = summary.flagged.by_flag[i];
+    if (count > 0) parts.push_back(fmt::format("{} {}", count, flag_names[i].name));
+  }
+  return fmt::format("{} of {}{}{}", summary.flagged.pixels, counted(summary.pixels(), "pixel"),
+                     parts.empty() ? "" : ": ", fmt::join(parts, ", "));
+}
+
+std::string validation_text(const Summary& summary) {
+  const ValidationTally& tally = summary.validation;
+  if (tally.pixels == 0) return "skipped";
+  std::string text = fmt::format(
+      "passed on {} and {} of noise: largest error {:.1e}, tolerance {:g}",
+      counted(tally.pixels, "pixel"), tally.noise_pixels, tally.largest_error, summary.tolerance);
+  if (tally.undetermined_bins > 0)
+    text += fmt::format("; {} without a phase left out", counted(tally.undetermined_bins, "bin"));
+  return text;
+}
+
+std::string time_text(const Timings& timings) {
+  std::vector<std::string> parts;
+  for (const auto& [name, seconds] : timings.steps()) {
+    if (seconds > 0) parts.push_back(fmt::format("{} {}", name, format_seconds(seconds)));
+  }
+  return fmt::format("{}: {}", format_seconds(timings.total), fmt::join(parts, ", "));
+}
+
+std::string compute_text(const Summary& summary) {
+  std::vector<std::string> parts;
+  if (summary.backend.kind != BackendKind::cuda) parts.emplace_back("GPU not used");
+  for (const ComputeTime& time : summary.compute_times) {
+    const char* name = time.backend == BackendKind::cuda  ? "GPU"
+                       : time.backend == BackendKind::cpu ? "CPU"
+                                                          : "reference";
+    std::string text = fmt::format("{} {}", name, format_seconds(time.seconds));
+    if (time.backend != BackendKind::cuda) text += " on " + counted(time.threads, "thread");
+    if (time.backend != summary.backend.kind) {
+      text += fmt::format(" (scaled from a sample of {})", counted(time.measured_pixels, "pixel"));
+    }
+    parts.push_back(text);
+  }
+  return fmt::format("{}", fmt::join(parts, "; "));
+}
+
+}  // namespace
+
+std::string format_seconds(double seconds) {
+  if (seconds >= 100) return fmt::format("{:.0f} s", seconds);
+  if (seconds >= 0.9995) return fmt::format("{:.3g} s", seconds);
+  return seconds >= 0.9995e-3 ? fmt::format("{:.3g} ms", seconds * 1e3)
+                              : fmt::format("{:.3g} us", seconds * 1e6);
+}
+
+std::string summary_text(const Summary& summary) {
+  std::string text;
+  const auto line = [&](std::string_view label, const std::string& value) {
+    text += fmt::format("{:<12}{}\n", label, value);
+  };
+  line("input", fmt::format("{} {}: {} {}, OPD on axis {}", summary.input_path, summary.dataset,
+                            to_string(summary.input_shape), to_string(summary.sample_type),
+                            summary.opd_axis));
+  line("output", fmt::format("{}: {} {}", summary.output_path, to_string(summary.output_shape),
+                             summary.output.is_complex ? "complex float32" : "float32"));
+  line("axis", axis_text(summary));
+  line("backend", backend_text(summary));
+  line("flagged", flagged_text(summary));
+  line("validation", validation_text(summary));
+  line("time", time_text(summary.timings));
+  line("compute", compute_text(summary));
+  return text;
+}
+
+}  // namespace centerburst::cli

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string>
+
+#include "core/index.hpp"
+
+namespace centerburst {
+
+/// Pixels to restore, and where their results go. The memory is the caller's.
+struct Batch {
+  const void* samples = nullptr;
+  Index pixels = 0;
+  /// The samples are stored as [pixels / interleave][sample][interleave]: 1 when the OPD is the
+  /// last axis, and `pixels` for a stack of frames.
+  Index interleave = 1;
+  float* spectra = nullptr;
+  std::int32_t* zpd = nullptr;
+  std::uint32_t* flags = nullptr;
+};
+
+struct RunnerSeconds {
+  double upload = 0;
+  double compute = 0;
+  double download = 0;
+
+  RunnerSeconds& operator+=(const RunnerSeconds& other) {
+    upload += other.upload;
+    compute += other.compute;
+    download += other.download;
+    return *this;
+  }
+};
+
+/// One thread's workspace. Work overlaps because several runners of a backend run at once.
+class Runner {
+ public:
+  virtual ~Runner() = default;
+  /// Restores a batch in host memory, and returns when the results are there.
+  virtual RunnerSeconds run(const Batch& batch) = 0;
+};
+
+/// Uninitialised host memory, aligned for any vector.
+using HostBuffer = std::unique_ptr<std::byte, void (*)(std::byte*)>;
+
+HostBuffer allocate_pageable(Index bytes);
+
+/// Host memory that a backend takes beside the batches.
+struct Footprint {
+  Index shared_bytes = 0;
+  Index runner_bytes = 0;
+};
+
+/// A plan made ready for one kind of processor. Immutable, so threads may share it.
+class Backend {
+ public:
+  virtual ~Backend() = default;
+
+  /// The processor and the code path, for people.
+  [[nodiscard]] virtual std::string description() const = 0;
+  /// The runner takes batches of up to `max_pixels` and must not outlive this backend.
+  [[nodiscard]] virtual std::unique_ptr<Runner> make_runner(Index max_pixels) const = 0;
+  /// The kind of host memory from which runners work fastest.
+  [[nodiscard]] virtual HostBuffer allocate(Index bytes) const { return allocate_pageable(bytes); }
+};
+
+}  // namespace centerburst

@@ -1,0 +1,127 @@
+#include "core/box.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+namespace centerburst {
+
+Index volume(const Shape& shape) {
+  return std::accumulate(shape.begin(), shape.end(), Index{1}, std::multiplies<>());
+}
+
+Shape without_axis(Shape shape, Index axis) {
+  shape.erase(shape.begin() + axis);
+  return shape;
+}
+
+Shape with_axis(Shape shape, Index axis, Index length) {
+  shape.insert(shape.begin() + axis, length);
+  return shape;
+}
+
+Shape unravel(Index offset, const Shape& shape) {
+  Shape point(shape.size());
+  for (Index axis = std::ssize(shape) - 1; axis >= 0; --axis) {
+    point[axis] = offset % shape[axis];
+    offset /= shape[axis];
+  }
+  return point;
+}
+
+std::string to_string(const Shape& shape) { return fmt::format("{}", fmt::join(shape, " x ")); }
+
+Box Box::with_whole_axis(Index axis, Index length) const {
+  return {with_axis(start, axis, 0), with_axis(extent, axis, length)};
+}
+
+Index Box::offset_of(const Shape& point) const {
+  Index offset = 0;
+  for (Index axis = 0; axis < std::ssize(point); ++axis) {
+    offset = offset * extent[axis] + point[axis] - start[axis];
+  }
+  return offset;
+}
+
+Box intersect(const Box& a, const Box& b) {
+  Box common = a;
+  for (Index axis = 0; axis < std::ssize(a.start); ++axis) {
+    const Index end = std::min(a.start[axis] + a.extent[axis], b.start[axis] + b.extent[axis]);
+    common.start[axis] = std::max(a.start[axis], b.start[axis]);
+    common.extent[axis] = std::max<Index>(end - common.start[axis], 0);
+  }
+  return common;
+}
+
+namespace {
+
+/// Steps `point` through the first `axes` axes of `box` like an odometer; false after the last.
+bool advance(Shape& point, const Box& box, Index axes) {
+  for (Index axis = axes - 1; axis >= 0; --axis) {
+    if (++point[axis] < box.start[axis] + box.extent[axis]) return true;
+    point[axis] = box.start[axis];
+  }
+  return false;
+}
+
+}  // namespace
+
+void for_each_run(const Box& source, const Box& target,
+                  const std::function<void(const Run&)>& visit) {
+  const Box common = intersect(source, target);
+  if (volume(common.extent) == 0) return;
+
+  Index outer_axes = std::ssize(common.extent);
+  Index length = 1;
+  while (outer_axes > 0) {
+    const Index extent = common.extent[--outer_axes];
+    length *= extent;
+    if (extent != source.extent[outer_axes] || extent != target.extent[outer_axes]) break;
+  }
+  Shape point = common.start;
+  do {
+    visit({source.offset_of(point), target.offset_of(point), length});
+  } while (advance(point, common, outer_axes));
+}
+
+Grid::Grid(Shape shape, Shape cell)
+    : shape_(std::move(shape)), cell_(std::move(cell)), counts_(shape_.size()) {
+  std::ranges::transform(shape_, cell_, counts_.begin(), ceil_div);
+}
+
+Box Grid::operator[](Index number) const {
+  Box box{unravel(number, counts_), cell_};
+  std::ranges::transform(box.start, cell_, box.start.begin(), std::multiplies<>());
+  return intersect(box, Box::whole(shape_));
+}
+
+void Grid::for_each_touched(const Box& box, const std::function<void(Index)>& visit) const {
+  Box touched = box;
+  for (Index axis = 0; axis < std::ssize(shape_); ++axis) {
+    touched.start[axis] = box.start[axis] / cell_[axis];
+    touched.extent[axis] =
+        ceil_div(box.start[axis] + box.extent[axis], cell_[axis]) - touched.start[axis];
+  }
+  const Box all = Box::whole(counts_);
+  Shape point = touched.start;
+  do {
+    visit(all.offset_of(point));
+  } while (advance(point, touched, std::ssize(shape_)));
+}
+
+Shape grow_cell(const Shape& shape, const Shape& granule, Index target) {
+  Shape cell = granule;
+  for (Index axis = std::ssize(shape) - 1; axis >= 0; --axis) {
+    const Index room = std::max<Index>(target / volume(cell), 1);
+    const Index granules = ceil_div(shape[axis], granule[axis]);
+    // Equal shares, so that the last cell along the axis is no sliver.
+    const Index share = ceil_div(granules, ceil_div(granules, room));
+    cell[axis] = std::min(shape[axis], share * granule[axis]);
+    if (cell[axis] < shape[axis]) break;
+  }
+  return cell;
+}
+
+}  // namespace centerburst

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "core/index.hpp"
+
+namespace centerburst {
+
+/// Lengths along each axis, slowest first. Empty for a single element.
+using Shape = std::vector<Index>;
+
+Index volume(const Shape& shape);
+Shape without_axis(Shape shape, Index axis);
+Shape with_axis(Shape shape, Index axis, Index length);
+/// The coordinates of the element that is `offset`-th in row-major order.
+Shape unravel(Index offset, const Shape& shape);
+std::string to_string(const Shape& shape);
+
+/// A rectangular part of an array.
+struct Box {
+  Shape start;
+  Shape extent;
+
+  static Box whole(const Shape& shape) { return {Shape(shape.size(), 0), shape}; }
+
+  [[nodiscard]] Box with_whole_axis(Index axis, Index length) const;
+  /// The row-major position of a point among the elements of this box.
+  [[nodiscard]] Index offset_of(const Shape& point) const;
+};
+
+Box intersect(const Box& a, const Box& b);
+
+/// Elements that are adjacent both in a source and in a target array.
+struct Run {
+  Index source;
+  Index target;
+  Index length;
+};
+
+/// Visits the longest runs in which `source` and `target`, each stored row-major, overlap.
+void for_each_run(const Box& source, const Box& target,
+                  const std::function<void(const Run&)>& visit);
+
+/// An array cut into equal cells; those at the far edges are clipped.
+class Grid {
+ public:
+  Grid(Shape shape, Shape cell);
+
+  [[nodiscard]] Index size() const { return volume(counts_); }
+  [[nodiscard]] const Shape& cell() const { return cell_; }
+  [[nodiscard]] Box operator[](Index number) const;
+  /// Visits the numbers of the cells that `box` touches, in ascending order.
+  void for_each_touched(const Box& box, const std::function<void(Index)>& visit) const;
+
+ private:
+  Shape shape_;
+  Shape cell_;
+  Shape counts_;
+};
+
+/// The largest cell of at most `target` elements, but at least one `granule`, that is made of whole
+/// granules. It grows along the fastest axes first, which keeps its runs long.
+Shape grow_cell(const Shape& shape, const Shape& granule, Index target);
+
+}  // namespace centerburst

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "core/index.hpp"
+
+namespace centerburst::limits {
+
+inline constexpr Index config_bytes = mebibyte;
+inline constexpr Index stages = 64;
+inline constexpr Index rank = 8;
+inline constexpr Index samples = Index{1} << 26;
+inline constexpr Index transform_length = Index{1} << 27;
+inline constexpr Index passes = 1'000'000;
+inline constexpr Index threads = 1024;
+/// Fits of a higher order on evenly spaced points lose digits even in float64.
+inline constexpr Index fit_order = 15;
+
+}  // namespace centerburst::limits

@@ -1,0 +1,166 @@
+#include "core/options.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <stdexcept>
+#include <utility>
+
+#include "core/error.hpp"
+#include "core/names.hpp"
+
+namespace centerburst {
+namespace {
+
+using Kind = ConfigNode::Kind;
+
+/// Reads one option's value from its node.
+struct ValueParser {
+  const OptionSpec& spec;
+  std::string_view section;
+
+  [[noreturn]] void reject(const ConfigNode& node, std::string_view hint = {}) const {
+    const std::string given = node.kind == Kind::scalar ? fmt::format(", not '{}'", node.text) : "";
+    node.reject(fmt::format("{}.{} must be {}{}.{}", section, spec.name, spec.describe_values(),
+                            given, hint));
+  }
+
+  // yaml-cpp's own conversion would read 010 as 8.
+  [[nodiscard]] double number(const ConfigNode& node) const {
+    std::string_view text = node.text;
+    if (text.starts_with('+')) text.remove_prefix(1);
+    double value = 0;
+    const auto [end, status] = std::from_chars(text.begin(), text.end(), value);
+    if (status != std::errc() || end != text.end() || !std::isfinite(value)) {
+      reject(node, end != text.end() && *end == ','
+                       ? " Use a decimal point, not a decimal comma, and no thousands separator."
+                       : "");
+    }
+    const bool positive_enough = spec.type != OptionType::positive_real || std::isnormal(value);
+    const double lowest = spec.type == OptionType::positive_real ? 0 : spec.min;
+    if (value < lowest || value > spec.max || !positive_enough) reject(node);
+    return value;
+  }
+
+  [[nodiscard]] Index integer(const ConfigNode& node) const {
+    const double value = number(node);
+    if (value != std::trunc(value) || std::abs(value) > 0x1p53) reject(node);
+    return static_cast<Index>(value);
+  }
+
+  [[nodiscard]] IndexRange range(const ConfigNode& node) const {
+    if (node.kind != Kind::list || node.children.size() != 2) reject(node);
+    const IndexRange range{integer(node.children[0]), integer(node.children[1])};
+    if (range.first > range.last) reject(node, " Put the smaller index first.");
+    return range;
+  }
+
+  [[nodiscard]] std::string choice(const ConfigNode& node) const {
+    std::string name = canonical_name(text(node));
+    if (std::ranges::find(spec.choices, name) == spec.choices.end()) {
+      node.reject(fmt::format("{}.{} cannot be '{}'. {}", section, spec.name, node.text,
+                              suggest_name(name, spec.choices)));
+    }
+    return name;
+  }
+
+  [[nodiscard]] std::string text(const ConfigNode& node) const {
+    if (node.kind != Kind::scalar || node.text.empty()) reject(node);
+    return node.text;
+  }
+
+  [[nodiscard]] OptionValue parse(const ConfigNode& node) const {
+    if (node.kind == Kind::empty) return {};
+    if (spec.fallback == OptionSpec::automatic && spec.type != OptionType::choice &&
+        canonical_name(node.text) == OptionSpec::automatic) {
+      return {};
+    }
+    switch (spec.type) {
+      case OptionType::integer:
+        return integer(node);
+      case OptionType::real:
+      case OptionType::positive_real:
+        return number(node);
+      case OptionType::choice:
+        return choice(node);
+      case OptionType::index_range:
+        return range(node);
+      case OptionType::path:
+        return (node.origin.folder / text(node)).string();
+      case OptionType::text:
+        break;
+    }
+    return text(node);
+  }
+};
+
+}  // namespace
+
+std::string OptionSpec::describe_values() const {
+  const std::string bounds = std::isfinite(max)   ? fmt::format(" from {} to {}", min, max)
+                             : std::isfinite(min) ? fmt::format(" of at least {}", min)
+                                                  : "";
+  switch (type) {
+    case OptionType::integer:
+      return "a whole number" + bounds;
+    case OptionType::real:
+      return "a number" + bounds;
+    case OptionType::positive_real:
+      return "a number above 0";
+    case OptionType::choice:
+      return fmt::format("one of {}", fmt::join(choices, ", "));
+    case OptionType::index_range:
+      return "two sample indices, [first, last]";
+    case OptionType::path:
+      return "a file name";
+    case OptionType::text:
+      break;
+  }
+  return "text";
+}
+
+Options::Options(std::string_view name, std::span<const OptionSpec> specs, const ConfigNode& node)
+    : name_(name), place_(node.origin.place) {
+  std::vector<std::string_view> keys;
+  for (const OptionSpec& spec : specs) keys.push_back(spec.name);
+  node.expect_keys(keys, name);
+
+  for (const OptionSpec& spec : specs) {
+    ConfigNode given = node.child(spec.name);
+    const bool superseded = node.child(spec.alternative).kind != Kind::empty;
+    if (superseded && given.kind != Kind::empty) {
+      given.reject(fmt::format("{} has both {} and {}. Keep one of them.", name, spec.name,
+                               spec.alternative));
+    }
+    if (!superseded && given.kind == Kind::empty && !spec.fallback.empty()) {
+      given.kind = Kind::scalar;
+      given.text = spec.fallback;
+    }
+    entries_.push_back({&spec, ValueParser{spec, name}.parse(given), given.origin.place});
+  }
+}
+
+void Options::set(std::string_view key, OptionValue value) {
+  entries_[position(key)].value = std::move(value);
+}
+
+void Options::reject(std::string_view key, std::string_view problem) const {
+  fail(ErrorKind::config, "{}: {}.{} {}", entries_[position(key)].place, name_, key, problem);
+}
+
+void Options::reject(std::string_view problem) const {
+  fail(ErrorKind::config, "{}: {} {}", place_, name_, problem);
+}
+
+std::size_t Options::position(std::string_view key) const {
+  const auto found =
+      std::ranges::find(entries_, key, [](const Entry& entry) { return entry.spec->name; });
+  if (found == entries_.end()) {
+    throw std::logic_error(fmt::format("{} describes no option {}", name_, key));
+  }
+  return found - entries_.begin();
+}
+
+}  // namespace centerburst

@@ -1,0 +1,90 @@
+#pragma once
+
+#include <limits>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "core/config_node.hpp"
+#include "core/index.hpp"
+
+namespace centerburst {
+
+enum class OptionType { integer, real, positive_real, choice, text, path, index_range };
+
+/// The one description of an option. Parsing, help, the resolved config and the manual's reference
+/// tables all come from it.
+struct OptionSpec {
+  /// As a fallback: the program chooses, and the option reads as not given.
+  static constexpr std::string_view automatic = "auto";
+
+  std::string_view name;
+  OptionType type;
+  std::string_view help;
+  /// The default, as a user would write it. Empty if there is none.
+  std::string_view fallback = {};
+  std::vector<std::string_view> choices = {};
+  double min = -std::numeric_limits<double>::infinity();
+  double max = std::numeric_limits<double>::infinity();
+  /// An option that says the same in another way, so that only one of the two may be given.
+  std::string_view alternative = {};
+
+  /// The values allowed, in words.
+  [[nodiscard]] std::string describe_values() const;
+};
+
+struct IndexRange {
+  Index first;
+  Index last;
+};
+
+using OptionValue = std::variant<std::monostate, Index, double, std::string, IndexRange>;
+
+/// The checked options of one stage or section, with the defaults filled in.
+class Options {
+ public:
+  struct Entry {
+    const OptionSpec* spec;
+    OptionValue value;
+    std::string place;
+  };
+
+  /// `specs` must outlive the result. `name` is the stage or section, for messages.
+  Options(std::string_view name, std::span<const OptionSpec> specs, const ConfigNode& node);
+
+  template <class T>
+  [[nodiscard]] std::optional<T> find(std::string_view key) const {
+    const T* value = std::get_if<T>(&entries_[position(key)].value);
+    return value != nullptr ? std::optional(*value) : std::nullopt;
+  }
+
+  /// The value of an option that has a default or that the user must give.
+  template <class T>
+  [[nodiscard]] T get(std::string_view key) const {
+    if (auto value = find<T>(key)) return *value;
+    reject(key, "is missing. Add it: " + std::string(entries_[position(key)].spec->help) + ".");
+  }
+
+  /// Records what the program chose, so that the resolved config shows it.
+  void set(std::string_view key, OptionValue value);
+
+  [[nodiscard]] const std::string& name() const { return name_; }
+  [[nodiscard]] const std::vector<Entry>& entries() const { return entries_; }
+
+  /// Throws "<place>: <name>.<key> <problem>".
+  [[noreturn]] void reject(std::string_view key, std::string_view problem) const;
+  /// Throws "<place>: <name> <problem>".
+  [[noreturn]] void reject(std::string_view problem) const;
+
+ private:
+  [[nodiscard]] std::size_t position(std::string_view key) const;
+
+  std::string name_;
+  std::string place_;
+  std::vector<Entry> entries_;
+};
+
+}  // namespace centerburst

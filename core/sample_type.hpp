@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <string_view>
+#include <type_traits>
+
+#include "core/index.hpp"
+
+namespace centerburst {
+
+/// The types in which samples reach a backend, in the machine's byte order.
+enum class SampleType {
+  uint8,
+  int8,
+  uint16,
+  int16,
+  uint32,
+  int32,
+  uint64,
+  int64,
+  float32,
+  float64
+};
+
+/// Calls `visit` with a zero of the C++ type that `type` stands for.
+template <class Visitor>
+constexpr decltype(auto) visit_type(SampleType type, Visitor&& visit) {
+  // clang-format off
+  switch (type) {
+    case SampleType::uint8: return visit(std::uint8_t{});
+    case SampleType::int8: return visit(std::int8_t{});
+    case SampleType::uint16: return visit(std::uint16_t{});
+    case SampleType::int16: return visit(std::int16_t{});
+    case SampleType::uint32: return visit(std::uint32_t{});
+    case SampleType::int32: return visit(std::int32_t{});
+    case SampleType::uint64: return visit(std::uint64_t{});
+    case SampleType::int64: return visit(std::int64_t{});
+    case SampleType::float32: return visit(float{});
+    case SampleType::float64: break;
+  }
+  // clang-format on
+  return visit(double{});
+}
+
+constexpr Index bytes_of(SampleType type) {
+  return visit_type(type, []<class T>(T) { return size_of<T>; });
+}
+
+/// The value of a saturated sample. Floating-point samples have none, and give infinity.
+constexpr double saturation_level(SampleType type) {
+  return visit_type(type, []<class T>(T) {
+    return std::is_integral_v<T> ? static_cast<double>(std::numeric_limits<T>::max())
+                                 : std::numeric_limits<double>::infinity();
+  });
+}
+
+std::string_view to_string(SampleType type);
+
+}  // namespace centerburst

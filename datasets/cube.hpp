@@ -1,0 +1,63 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "core/box.hpp"
+#include "core/sample_type.hpp"
+
+namespace centerburst {
+
+/// What a file says about one axis. Any part may be empty.
+struct Axis {
+  using Coordinates = std::variant<std::monostate, std::vector<Index>, std::vector<double>,
+                                   std::vector<std::string>>;
+
+  std::string name;
+  std::string units;
+  Coordinates coordinates;
+};
+
+struct CubeInfo {
+  /// The dataset within the file.
+  std::string dataset;
+  Shape shape;
+  /// What read() delivers, whatever the file stores.
+  SampleType type;
+  /// The pieces in which the cube is stored; all ones if it is contiguous.
+  Shape block;
+  /// Reading any part of a block costs as much as reading all of it, as with compression.
+  bool blocks_are_packed;
+  /// Every file that holds a part of the cube.
+  std::vector<std::filesystem::path> files;
+};
+
+/// Buffers that one thread's reads use again and again.
+struct ReadScratch {
+  std::vector<std::byte> current;
+  std::vector<std::byte> next;
+};
+
+/// A cube of samples in a file of any format. Threads may read at once.
+class CubeReader {
+ public:
+  virtual ~CubeReader() = default;
+
+  [[nodiscard]] virtual const CubeInfo& info() const = 0;
+  [[nodiscard]] virtual Axis describe_axis(Index axis) const = 0;
+  /// The memory that a read takes beside its target.
+  [[nodiscard]] virtual Index scratch_bytes() const = 0;
+  /// Delivers the box row-major, in the machine's byte order.
+  virtual void read(const Box& box, std::byte* target, ReadScratch& scratch) const = 0;
+};
+
+/// Without a `dataset`, takes the file's only candidate.
+std::unique_ptr<CubeReader> open_cube(const std::filesystem::path& path,
+                                      const std::optional<std::string>& dataset);
+
+}  // namespace centerburst

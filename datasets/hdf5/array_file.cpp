@@ -1,0 +1,220 @@
+#include "datasets/array_file.hpp"
+
+#include <hdf5_hl.h>
+
+#include <algorithm>
+#include <span>
+
+#include "datasets/hdf5/library.hpp"
+
+namespace centerburst {
+namespace {
+
+using hdf5::Id;
+
+/// The partial file while the library has it open.
+class OpenFile {
+ public:
+  enum class Mode { create, amend };
+
+  OpenFile(std::filesystem::path path, Mode mode) : path_(std::move(path)) {
+    // The partial file has its own lock, with which the library's would collide on NFS.
+    const Id access(H5Pcreate(H5P_FILE_ACCESS));
+    H5Pset_file_locking(access, false, true);
+    // Large arrays start on a page, which tiles can then write without reading it first.
+    H5Pset_alignment(access, mebibyte, 4 * kibibyte);
+    file_ = Id(checked(mode == Mode::create
+                           ? H5Fcreate(path_.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, access)
+                           : H5Fopen(path_.c_str(), H5F_ACC_RDWR, access)));
+    H5Pset_create_intermediate_group(links_, 1);
+    H5Pset_char_encoding(links_, H5T_CSET_UTF8);
+  }
+
+  [[nodiscard]] hid_t root() const { return file_; }
+  void close() { checked(H5Fclose(file_.release())); }
+
+  /// Takes the dataset's space in the file without writing to it.
+  Id reserve(const std::string& path, hid_t type, const Shape& shape) {
+    const Id properties(H5Pcreate(H5P_DATASET_CREATE));
+    H5Pset_alloc_time(properties, H5D_ALLOC_TIME_EARLY);
+    if (H5Tis_variable_str(type) <= 0) H5Pset_fill_time(properties, H5D_FILL_TIME_NEVER);
+    return Id(checked(H5Dcreate2(file_, path.c_str(), type, hdf5::make_space(shape), links_,
+                                 properties, H5P_DEFAULT)));
+  }
+
+  Id add_scale(const Scale& scale) {
+    Id dataset = write_coordinates(scale);
+    checked(H5DSset_scale(dataset, std::filesystem::path(scale.path).filename().c_str()));
+    if (!scale.units.empty()) describe(dataset, {{"units", scale.units}});
+    return dataset;
+  }
+
+  void attach(hid_t dataset, hid_t scale, unsigned axis) {
+    checked(H5DSattach_scale(dataset, scale, axis));
+  }
+
+  void add_group(const GroupLayout& layout) {
+    const Id group(
+        checked(H5Gcreate2(file_, layout.path.c_str(), links_, H5P_DEFAULT, H5P_DEFAULT)));
+    describe(group, layout.attributes);
+    for (const std::filesystem::path target : layout.links) {
+      checked(
+          H5Lcreate_soft(target.c_str(), group, target.filename().c_str(), links_, H5P_DEFAULT));
+    }
+  }
+
+  void describe(hid_t object, const std::vector<Attribute>& attributes) {
+    for (const Attribute& attribute : attributes) {
+      const auto write = [&](hid_t type, const Shape& shape, const void* values) {
+        const Id id(checked(H5Acreate2(object, attribute.name.c_str(), type,
+                                       hdf5::make_space(shape), H5P_DEFAULT, H5P_DEFAULT)));
+        checked(H5Awrite(id, type, values));
+      };
+      if (const auto* number = std::get_if<Index>(&attribute.value)) {
+        write(H5T_NATIVE_INT64, {}, number);
+      } else if (const auto* text = std::get_if<std::string>(&attribute.value)) {
+        write(hdf5::text_type(), {}, pointers_to({text, 1}).data());
+      } else {
+        const auto& texts = std::get<std::vector<std::string>>(attribute.value);
+        write(hdf5::text_type(), {std::ssize(texts)}, pointers_to(texts).data());
+      }
+    }
+  }
+
+ private:
+  static std::vector<const char*> pointers_to(std::span<const std::string> texts) {
+    std::vector<const char*> pointers(texts.size());
+    std::ranges::transform(texts, pointers.begin(), &std::string::c_str);
+    return pointers;
+  }
+
+  hid_t checked(hid_t status) const {  // NOLINT(modernize-use-nodiscard)
+    if (status >= 0) return status;
+    fail(ErrorKind::output, "cannot write {}: {}. Free some space, or write elsewhere.",
+         path_.string(), hdf5::last_error());
+  }
+
+  Id write_coordinates(const Scale& scale) {
+    const auto write_all = [&](hid_t type, const void* values) {
+      Id dataset = reserve(scale.path, type, {scale.length});
+      checked(H5Dwrite(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values));
+      return dataset;
+    };
+    if (const auto* whole = std::get_if<std::vector<Index>>(&scale.listed)) {
+      return write_all(H5T_NATIVE_INT64, whole->data());
+    }
+    if (const auto* real = std::get_if<std::vector<double>>(&scale.listed)) {
+      return write_all(H5T_NATIVE_DOUBLE, real->data());
+    }
+    if (const auto* labels = std::get_if<std::vector<std::string>>(&scale.listed)) {
+      return write_all(hdf5::text_type(), pointers_to(*labels).data());
+    }
+    return write_computed_coordinates(scale);
+  }
+
+  /// In pieces, as an axis can be longer than the memory budget.
+  Id write_computed_coordinates(const Scale& scale) {
+    constexpr Index piece_length = 65536;
+    Id dataset =
+        reserve(scale.path, scale.computed ? H5T_NATIVE_DOUBLE : H5T_NATIVE_INT64, {scale.length});
+    const Id space(H5Dget_space(dataset));
+    for (Index first = 0; first < scale.length; first += piece_length) {
+      std::vector<double> piece(std::min(piece_length, scale.length - first));
+      for (Index i = 0; i < std::ssize(piece); ++i) {
+        piece[i] = scale.computed ? scale.computed(first + i) : static_cast<double>(first + i);
+      }
+      const hsize_t start = first;
+      const hsize_t count = piece.size();
+      H5Sselect_hyperslab(space, H5S_SELECT_SET, &start, nullptr, &count, nullptr);
+      checked(H5Dwrite(dataset, H5T_NATIVE_DOUBLE, hdf5::make_space({std::ssize(piece)}), space,
+                       H5P_DEFAULT, piece.data()));
+    }
+    return dataset;
+  }
+
+  hdf5::Lock lock_;
+  std::filesystem::path path_;
+  Id file_;
+  Id links_{H5Pcreate(H5P_LINK_CREATE)};
+};
+
+Index element_bytes(const ArrayLayout& array) {
+  return bytes_of(array.type) * (array.is_complex ? 2 : 1);
+}
+
+Id element_type(const ArrayLayout& array) {
+  const hid_t part = hdf5::native_type(array.type);
+  if (!array.is_complex) return Id(H5Tcopy(part));
+  Id pair(H5Tcreate(H5T_COMPOUND, element_bytes(array)));
+  H5Tinsert(pair, "r", 0, part);
+  H5Tinsert(pair, "i", bytes_of(array.type), part);
+  return pair;
+}
+
+Shape shape_of(const ArrayLayout& array, const FileLayout& layout) {
+  Shape shape;
+  for (const Index axis : array.axes) shape.push_back(layout.scales[axis].length);
+  return shape;
+}
+
+Index file_bytes(const FileLayout& layout) {
+  double bytes = 64 * kibibyte;
+  for (const Scale& scale : layout.scales)
+    bytes += static_cast<double>(scale.length) * sizeof(double);
+  for (const ArrayLayout& array : layout.arrays) {
+    auto array_bytes = static_cast<double>(element_bytes(array));
+    for (const Index length : shape_of(array, layout)) array_bytes *= static_cast<double>(length);
+    bytes += array_bytes;
+  }
+  return static_cast<Index>(std::min(bytes, 0x1p62));
+}
+
+}  // namespace
+
+ArrayFile::ArrayFile(const std::filesystem::path& target, const FileLayout& layout)
+    : partial_(target) {
+  require_free_space(folder(), file_bytes(layout), target.string());
+  OpenFile file(partial_.path(), OpenFile::Mode::create);
+  {
+    std::vector<Id> scales;
+    for (const Scale& scale : layout.scales) scales.push_back(file.add_scale(scale));
+    for (const ArrayLayout& array : layout.arrays) {
+      const Shape shape = shape_of(array, layout);
+      const Id dataset = file.reserve(array.path, element_type(array), shape);
+      for (unsigned axis = 0; axis < shape.size(); ++axis)
+        file.attach(dataset, scales[array.axes[axis]], axis);
+      file.describe(dataset, array.attributes);
+      arrays_.emplace_back(partial_.file(), H5Dget_offset(dataset), Box::whole(shape),
+                           element_bytes(array));
+    }
+    for (const GroupLayout& group : layout.groups) file.add_group(group);
+  }
+  file.close();
+
+  // Without its signature, what a killed run leaves behind cannot pass for a result.
+  const decltype(signature_) blank{};
+  partial_.file().read(0, signature_.data(), std::ssize(signature_));
+  partial_.file().write(0, blank.data(), std::ssize(blank));
+}
+
+void ArrayFile::publish(const std::vector<Attribute>& root_attributes) {
+  partial_.file().write(0, signature_.data(), std::ssize(signature_));
+  {
+    OpenFile file(partial_.path(), OpenFile::Mode::amend);
+    file.describe(file.root(), root_attributes);
+    file.close();
+  }
+  partial_.commit();
+}
+
+std::optional<std::string> read_root_attribute(const std::filesystem::path& path,
+                                               const char* name) {
+  const hdf5::Lock lock;
+  // A viewer may hold the file locked, and it is ours all the same.
+  const Id access(H5Pcreate(H5P_FILE_ACCESS));
+  H5Pset_file_locking(access, false, true);
+  const Id file(H5Fopen(path.c_str(), H5F_ACC_RDONLY, access));
+  return file.is_valid() ? hdf5::read_text_attribute(file, name) : std::nullopt;
+}
+
+}  // namespace centerburst

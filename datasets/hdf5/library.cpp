@@ -1,0 +1,116 @@
+#include "datasets/hdf5/library.hpp"
+
+#include <array>
+#include <cstring>
+
+namespace centerburst::hdf5 {
+namespace {
+
+std::recursive_mutex& library_mutex() {
+  static std::recursive_mutex mutex;
+  return mutex;
+}
+
+}  // namespace
+
+Lock::Lock() : lock_(library_mutex()) {
+  // The library's exit handler crashes on a file that it could not close, as on a full disk.
+  H5dont_atexit();
+  H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
+}
+
+Id::~Id() {
+  if (!is_valid()) return;
+  const Lock lock;
+  H5Idec_ref(id_);
+}
+
+std::string last_error() {
+  std::string innermost = "unknown cause";
+  const auto keep = [](unsigned /*depth*/, const H5E_error2_t* error, void* text) {
+    *static_cast<std::string*>(text) = error->desc;
+    return 0;
+  };
+  H5Ewalk2(H5E_DEFAULT, H5E_WALK_DOWNWARD, keep, &innermost);
+  // A failed system call comes with a dump of its arguments, of which one part is for people.
+  const std::string marker = "error message = '";
+  const std::size_t start = innermost.find(marker);
+  if (start == std::string::npos) return innermost;
+  innermost.erase(0, start + marker.size());
+  return innermost.substr(0, innermost.find('\''));
+}
+
+std::string path_of(hid_t object) {
+  return get_name([&](char* name, std::size_t size) { return H5Iget_name(object, name, size); });
+}
+
+hid_t native_type(SampleType type) {
+  const std::array types{H5T_NATIVE_UINT8,  H5T_NATIVE_INT8,  H5T_NATIVE_UINT16, H5T_NATIVE_INT16,
+                         H5T_NATIVE_UINT32, H5T_NATIVE_INT32, H5T_NATIVE_UINT64, H5T_NATIVE_INT64,
+                         H5T_NATIVE_FLOAT,  H5T_NATIVE_DOUBLE};
+  return types.at(static_cast<std::size_t>(type));
+}
+
+std::vector<hsize_t> to_sizes(const Shape& shape) { return {shape.begin(), shape.end()}; }
+
+Id make_space(const Shape& shape) {
+  return Id(H5Screate_simple(static_cast<int>(shape.size()), to_sizes(shape).data(), nullptr));
+}
+
+Shape shape_of(hid_t dataset) {
+  const Id space(H5Dget_space(dataset));
+  std::vector<hsize_t> sizes(std::max(H5Sget_simple_extent_ndims(space), 0));
+  H5Sget_simple_extent_dims(space, sizes.data(), nullptr);
+  return {sizes.begin(), sizes.end()};
+}
+
+bool is_numeric(hid_t dataset) {
+  const H5T_class_t kind = H5Tget_class(Id(H5Dget_type(dataset)));
+  return kind == H5T_INTEGER || kind == H5T_FLOAT;
+}
+
+Id text_type() {
+  Id type(H5Tcopy(H5T_C_S1));
+  H5Tset_size(type, H5T_VARIABLE);
+  H5Tset_cset(type, H5T_CSET_UTF8);
+  return type;
+}
+
+std::vector<std::string> read_strings(hid_t object) {
+  const bool is_attribute = H5Iget_type(object) == H5I_ATTR;
+  const Id type(is_attribute ? H5Aget_type(object) : H5Dget_type(object));
+  const Id space(is_attribute ? H5Aget_space(object) : H5Dget_space(object));
+  if (H5Tget_class(type) != H5T_STRING) return {};
+  const auto read = [&](void* target) {
+    return (is_attribute ? H5Aread(object, type, target)
+                         : H5Dread(object, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, target)) >= 0;
+  };
+
+  const auto count = static_cast<std::size_t>(H5Sget_simple_extent_npoints(space));
+  std::vector<std::string> strings;
+  if (H5Tis_variable_str(type) > 0) {
+    std::vector<char*> pointers(count);
+    if (!read(pointers.data())) return {};
+    for (char* text : pointers) {
+      strings.emplace_back(text != nullptr ? text : "");
+      H5free_memory(text);
+    }
+  } else {
+    const std::size_t width = H5Tget_size(type);
+    std::vector<char> letters(count * width);
+    if (!read(letters.data())) return {};
+    for (std::size_t i = 0; i < count; ++i) {
+      strings.emplace_back(&letters[i * width], strnlen(&letters[i * width], width));
+    }
+  }
+  return strings;
+}
+
+std::optional<std::string> read_text_attribute(hid_t object, const char* name) {
+  const Id attribute(H5Aopen(object, name, H5P_DEFAULT));
+  if (!attribute.is_valid()) return std::nullopt;
+  const std::vector<std::string> strings = read_strings(attribute);
+  return strings.size() == 1 ? std::optional(strings.front()) : std::nullopt;
+}
+
+}  // namespace centerburst::hdf5

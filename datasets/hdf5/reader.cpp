@@ -1,0 +1,216 @@
+// Cubes in HDF5. The library serves one thread at a time, so the common layouts are read around
+// it: contiguous data by offset, and filtered chunks as they are stored.
+
+#include <fcntl.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+
+#include "core/limits.hpp"
+#include "datasets/hdf5/chunk_filters.hpp"
+#include "datasets/hdf5/lookup.hpp"
+#include "datasets/raw_array.hpp"
+
+namespace centerburst {
+namespace hdf5 {
+namespace {
+
+/// The smallest of our types that holds every value of the stored one.
+SampleType sample_type_for(hid_t stored) {
+  using enum SampleType;
+  const std::size_t bytes = H5Tget_size(stored);
+  if (H5Tget_class(stored) == H5T_FLOAT) return bytes <= 4 ? float32 : float64;
+  const bool is_signed = H5Tget_sign(stored) == H5T_SGN_2;
+  if (bytes == 1) return is_signed ? int8 : uint8;
+  if (bytes == 2) return is_signed ? int16 : uint16;
+  if (bytes <= 4) return is_signed ? int32 : uint32;
+  return is_signed ? int64 : uint64;
+}
+
+void swap_bytes(std::byte* samples, Index count, SampleType type) {
+  visit_type(type, [&]<class T>(T) {
+    for (Index i = 0; i < count; ++i)
+      std::reverse(samples + i * size_of<T>, samples + (i + 1) * size_of<T>);
+  });
+}
+
+class Reader final : public CubeReader {
+ public:
+  Reader(const std::filesystem::path& path, const std::optional<std::string>& name) {
+    const Lock lock;
+    file_ = open_input(path);
+    info_.dataset = name ? *name : only_candidate(file_, path);
+    dataset_ = open_numeric_dataset(file_, path, info_.dataset);
+    title_ = fmt::format("{} in {}", info_.dataset, path.string());
+    info_.files = files_of(dataset_);
+    info_.shape = shape_of(dataset_);
+    check_shape();
+
+    const Id stored(H5Dget_type(dataset_));
+    info_.type = sample_type_for(stored);
+    const Id plain(H5Tcopy(native_type(info_.type)));
+    swapped_ = H5Tget_order(plain) != H5Tget_order(stored);
+    H5Tset_order(plain, H5Tget_order(stored));
+    const bool is_plain = H5Tequal(plain, stored) > 0;
+
+    const Id properties(H5Dget_create_plist(dataset_));
+    info_.block = Shape(info_.shape.size(), 1);
+    if (H5Pget_layout(properties) == H5D_CHUNKED) inspect_chunks(properties, is_plain);
+    if (is_plain && H5Pget_layout(properties) == H5D_CONTIGUOUS &&
+        H5Pget_external_count(properties) == 0 && H5Dget_storage_size(dataset_) > 0) {
+      raw_file_.emplace(info_.files.front(), O_RDONLY, ErrorKind::input);
+      contiguous_.emplace(*raw_file_, H5Dget_offset(dataset_), Box::whole(info_.shape),
+                          bytes_of(info_.type));
+    }
+    info_.files.push_back(path);
+  }
+
+  [[nodiscard]] const CubeInfo& info() const override { return info_; }
+
+  [[nodiscard]] Axis describe_axis(Index axis) const override {
+    const Lock lock;
+    return read_axis(dataset_, axis);
+  }
+
+  [[nodiscard]] Index scratch_bytes() const override {
+    return info_.blocks_are_packed ? 2 * volume(chunk_) * bytes_of(info_.type) : 0;
+  }
+
+  void read(const Box& box, std::byte* target, ReadScratch& scratch) const override {
+    if (contiguous_) {
+      contiguous_->read(box, target);
+      if (swapped_) swap_bytes(target, volume(box.extent), info_.type);
+    } else if (format_) {
+      const Grid chunks(info_.shape, chunk_);
+      chunks.for_each_touched(box, [&](Index number) {
+        read_chunk({chunks[number].start, chunk_}, box, target, scratch);
+      });
+    } else {
+      read_through_library(box, box, target);
+    }
+  }
+
+ private:
+  void check_shape() const {
+    if (info_.shape.empty() || std::ssize(info_.shape) > limits::rank) {
+      fail(ErrorKind::input, "{} has {} axes, and 1 to {} are possible. Check input.dataset.",
+           title_, info_.shape.size(), limits::rank);
+    }
+    double elements = 1;
+    for (const Index length : info_.shape)
+      elements *= static_cast<double>(static_cast<hsize_t>(length));
+    if (elements == 0 || elements > 0x1p56) {
+      fail(ErrorKind::input, "{} is {} ({}). Check input.dataset.", title_,
+           elements == 0 ? "empty" : "larger than any disk", to_string(info_.shape));
+    }
+  }
+
+  void inspect_chunks(hid_t properties, bool is_plain) {
+    std::vector<hsize_t> sizes(info_.shape.size());
+    H5Pget_chunk(properties, static_cast<int>(sizes.size()), sizes.data());
+    chunk_.assign(sizes.begin(), sizes.end());
+    info_.block = Grid(info_.shape, chunk_)[0].extent;
+
+    ChunkFormat format{{}, bytes_of(info_.type), volume(chunk_) * bytes_of(info_.type)};
+    for (int i = 0; i < H5Pget_nfilters(properties); ++i) {
+      std::array<char, 64> name{};
+      const H5Z_filter_t filter = H5Pget_filter2(properties, i, nullptr, nullptr, nullptr,
+                                                 name.size() - 1, name.data(), nullptr);
+      if (!can_undo(filter) && H5Zfilter_avail(filter) <= 0) {
+        fail(ErrorKind::input,
+             "{} is compressed with the filter '{}' (number {}), which is not "
+             "installed. Install its HDF5 plugin and set HDF5_PLUGIN_PATH, or save the cube with "
+             "gzip.",
+             title_, name.data(), filter);
+      }
+      format.filters.push_back(filter);
+    }
+    info_.blocks_are_packed = !format.filters.empty();
+    unsigned unfiltered_edges = 0;
+    H5Pget_chunk_opts(properties, &unfiltered_edges);
+    if (info_.blocks_are_packed && is_plain && unfiltered_edges == 0 &&
+        std::ranges::all_of(format.filters, can_undo)) {
+      format_ = format;
+    }
+  }
+
+  void read_chunk(const Box& chunk, const Box& box, std::byte* target, ReadScratch& scratch) const {
+    std::uint32_t skipped = 0;
+    {
+      const Lock lock;
+      const std::vector<hsize_t> corner = to_sizes(chunk.start);
+      hsize_t stored_bytes = 0;
+      if (H5Dget_chunk_storage_size(dataset_, corner.data(), &stored_bytes) < 0 ||
+          stored_bytes == 0) {
+        // Never written: the library knows the fill value.
+        return read_through_library(intersect(chunk, box), box, target);
+      }
+      scratch.current.resize(stored_bytes);
+      if (H5Dread_chunk(dataset_, H5P_DEFAULT, corner.data(), &skipped, scratch.current.data()) <
+          0) {
+        fail_to_read(last_error());
+      }
+    }
+    if (!undo_filters(*format_, skipped, scratch)) {
+      fail_to_read(fmt::format("the chunk at [{}] is corrupt", fmt::join(chunk.start, ", ")));
+    }
+    if (swapped_) swap_bytes(scratch.current.data(), volume(chunk_), info_.type);
+    const Index width = format_->element_bytes;
+    for_each_run(chunk, box, [&](const Run& run) {
+      std::memcpy(target + run.target * width, &scratch.current[run.source * width],
+                  run.length * width);
+    });
+  }
+
+  /// Reads `part` into its place in `target`, which holds `box`.
+  void read_through_library(const Box& part, const Box& box, std::byte* target) const {
+    const Lock lock;
+    const auto select = [&](hid_t space, const Shape& start) {
+      H5Sselect_hyperslab(space, H5S_SELECT_SET, to_sizes(start).data(), nullptr,
+                          to_sizes(part.extent).data(), nullptr);
+    };
+    Shape within = part.start;
+    std::ranges::transform(within, box.start, within.begin(), std::minus());
+    const Id stored(H5Dget_space(dataset_));
+    const Id memory = make_space(box.extent);
+    select(stored, part.start);
+    select(memory, within);
+    // Where nothing was written and no fill value is kept, the library leaves the target as it is.
+    const Index width = bytes_of(info_.type);
+    for_each_run(part, box, [&](const Run& run) {
+      std::memset(target + run.target * width, 0, run.length * width);
+    });
+    if (H5Dread(dataset_, native_type(info_.type), memory, stored, H5P_DEFAULT, target) < 0) {
+      fail_to_read(last_error());
+    }
+  }
+
+  [[noreturn]] void fail_to_read(const std::string& cause) const {
+    fail(ErrorKind::input, "cannot read {}: {}. The file is damaged; copy it again.", title_,
+         cause);
+  }
+
+  Id file_;
+  Id dataset_;
+  std::string title_;
+  CubeInfo info_{};
+  bool swapped_ = false;
+  /// As stored, so it may reach past the cube.
+  Shape chunk_;
+  /// Set if chunks are unpacked here.
+  std::optional<ChunkFormat> format_;
+  std::optional<File> raw_file_;
+  std::optional<RawArray> contiguous_;
+};
+
+}  // namespace
+}  // namespace hdf5
+
+std::unique_ptr<CubeReader> open_cube(const std::filesystem::path& path,
+                                      const std::optional<std::string>& dataset) {
+  return std::make_unique<hdf5::Reader>(path, dataset);
+}
+
+}  // namespace centerburst

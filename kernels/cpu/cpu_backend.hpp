@@ -1,0 +1,19 @@
+#pragma once
+
+#include <memory>
+#include <string_view>
+
+#include "core/backend.hpp"
+#include "core/ops.hpp"
+
+namespace centerburst::cpu {
+
+/// `simd` names an instruction set, or is "auto".
+std::unique_ptr<Backend> make_backend(const Program& program, std::string_view simd);
+
+Footprint footprint(const Program& program, std::string_view simd);
+
+/// About how long one thread takes for a pixel, from the sizes alone.
+double estimate_pixel_seconds(const Program& program, std::string_view simd);
+
+}  // namespace centerburst::cpu

@@ -1,0 +1,101 @@
+#include "kernels/cpu/real_fft.hpp"
+
+#include <algorithm>
+
+namespace centerburst::cpu {
+namespace {
+
+/// Past this reach, in pairs of samples, the direct sum of transform_short is slower than the entry
+/// step. It also has to stay within half the transform.
+Index longest_direct_reach(const RealFft::Layout& layout) {
+  return std::min<Index>(5 * layout.vectors / 4, 1024);
+}
+
+}  // namespace
+
+RealFft::Layout::Layout(Index transform_length, int vector_lanes)
+    : length(transform_length),
+      lanes(vector_lanes),
+      by_halves(length % (Index{2} * lanes) == 0 && ComplexFft::supports(length / 2 / lanes)),
+      vectors(length / 2 / lanes) {
+  if (by_halves) return;
+  // The convolution spans lags from 1 - length to length / 2. Powers of two make the fastest
+  // passes.
+  const Index needed = ceil_div(length + length / 2, lanes);
+  const Index step = needed > 64 ? 16 : 1;
+  vectors = round_up(needed, step);
+  while (!ComplexFft::supports(vectors)) vectors += step;
+}
+
+Index RealFft::Layout::table_bytes() const {
+  const Index own_floats = by_halves
+                               ? length / 2 + (2 * longest_direct_reach(*this) + 2) * 2 * lanes
+                               : 2 * input_floats() + spectrum_floats();
+  return ComplexFft::table_bytes(vectors, lanes) + own_floats * size_of<float>;
+}
+
+RealFft::RealFft(const SimdKernels& kernels, Index length, Index short_reach)
+    : kernels_(kernels), layout_(length, kernels.lanes), fft_(layout_.vectors, kernels.lanes) {
+  if (!layout_.by_halves) {
+    prepare_chirp();
+    return;
+  }
+  const int lanes = kernels.lanes;
+  untangling_twiddles_ = tabulate(ceil_div(layout_.vectors, 2), lanes, [&](Index vector, int lane) {
+    return unit_root(vector * lanes + lane + length / 4, length);
+  });
+  roots_reach_ = std::min(ceil_div(short_reach, 2), longest_direct_reach(layout_));
+  roots_ = tabulate(2 * roots_reach_ + 1, lanes, [&](Index row, int lane) {
+    return unit_root((row - roots_reach_) * lane, length / 2);
+  });
+}
+
+void RealFft::prepare_chirp() {
+  const Index length = layout_.length;
+  const int lanes = layout_.lanes;
+  const Index points = layout_.vectors * lanes;
+  const auto chirp = [length](Index n) { return unit_root(n * n, 2 * length); };
+  chirp_ = tabulate(ceil_div(length, lanes), lanes,
+                    [&](Index vector, int lane) { return chirp(vector * lanes + lane); });
+
+  AlignedArray<float> spectrum(layout_.spectrum_floats());
+  {
+    AlignedArray<std::complex<float>> kernel(layout_.spectrum_floats() / 2);
+    for (Index lag = 1 - length; lag <= length / 2; ++lag) {
+      kernel.data()[(lag + points) % points] = std::conj(chirp(lag)) / static_cast<float>(points);
+    }
+    kernels_.transform(fft_.tables(), reinterpret_cast<const float*>(kernel.data()),
+                       spectrum.data());
+  }
+  kernel_spectrum_ = tabulate(layout_.vectors, lanes, [&](Index vector, int lane) {
+    const float* stored = spectrum.data() + Index{2} * lanes * fft_.tables().order[vector];
+    return std::complex(stored[lane], stored[lanes + lane]);
+  });
+  chirp_tables_ = {length, chirp_.data(), kernel_spectrum_.data()};
+}
+
+void RealFft::transform(const float* input, float* staging, float* spectrum) const {
+  if (layout_.by_halves) {
+    kernels_.transform(fft_.tables(), input, spectrum);
+  } else {
+    kernels_.transform_chirp(fft_.tables(), chirp_tables_, input, staging, spectrum);
+  }
+}
+
+void RealFft::transform_short(const float* input, Index reach, float* staging,
+                              float* spectrum) const {
+  const Index pairs = ceil_div(reach, 2);
+  if (pairs > roots_reach_) return transform(input, staging, spectrum);
+  const float* roots = roots_.data() + (roots_reach_ - pairs) * 2 * layout_.lanes;
+  kernels_.transform_short(fft_.tables(), input, pairs, roots, spectrum);
+}
+
+void RealFft::finish(const FinishJob& job) const {
+  if (layout_.by_halves) {
+    kernels_.finish_halves(fft_.tables(), untangling_twiddles_.data(), job);
+  } else {
+    kernels_.finish_chirp(fft_.tables(), chirp_tables_, job);
+  }
+}
+
+}  // namespace centerburst::cpu

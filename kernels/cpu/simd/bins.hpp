@@ -1,0 +1,120 @@
+#pragma once
+
+// From spectrum buffers to finished bins in natural order.
+
+#include "kernels/cpu/simd/vectors.hpp"
+#include "kernels/cpu/simd_kernels.hpp"
+
+namespace centerburst::cpu::CENTERBURST_ISA {
+
+/// A vector of X and of P at the same bins.
+struct Bins {
+  Complexes x;
+  Complexes p;
+};
+
+template <Finish Kind>
+CENTERBURST_INLINE auto finished(const Bins& bins, float scale) {
+  const auto& [x, p] = bins;
+  if constexpr (Kind == Finish::complex) {
+    return Complexes{x.re * scale, x.im * scale};
+  } else if constexpr (Kind == Finish::magnitude) {
+    const Floats norm = x.re * x.re + x.im * x.im;
+    return norm * over_sqrt(scale, norm + smallest_norm);
+  } else {
+    const Floats norm = p.re * p.re + p.im * p.im;
+    return norm > smallest_norm ? (x.re * p.re + x.im * p.im) * over_sqrt(scale, norm)
+                                : x.re * scale;
+  }
+}
+
+CENTERBURST_INLINE void store_bins(float* bins, Index first, Floats some) {
+  store(bins + first, some);
+}
+CENTERBURST_INLINE void store_bins(float* bins, Index first, Complexes some) {
+  store_interleaved(bins + 2 * first, some);
+}
+
+CENTERBURST_INLINE void store_first_bin(float* bins, Index bin, Floats some) {
+  bins[bin] = some[0];
+}
+CENTERBURST_INLINE void store_first_bin(float* bins, Index bin, Complexes some) {
+  bins[2 * bin] = some.re[0];
+  bins[2 * bin + 1] = some.im[0];
+}
+
+CENTERBURST_INLINE Complexes reversed(Complexes some) {
+  return {reversed(some.re), reversed(some.im)};
+}
+
+/// With Z the transform of x[2n] + i x[2n + 1] and H its length, 2 X[k] = E + O and
+/// 2 X[H - k] = conj(E - O), where E = Z[k] + conj Z[H - k] and O = twiddle (Z[k] - conj Z[H - k]).
+template <Finish Kind>
+[[gnu::flatten]] void finish_halves_as(const FftTables& fft, const float* twiddles,
+                                       const FinishJob& job) {
+  constexpr bool has_phase = Kind == Finish::projection;
+  const auto [finish, spectrum, phase, scale, bins] = job;
+  const Index vectors = fft.vectors;
+  const std::int32_t* const order = fft.order;
+
+  Index following = order[0];
+  for (Index q = 0; 2 * q < vectors; ++q) {
+    const Index own = order[q];
+    const Index mirror = order[vectors - 1 - q];
+    const Complexes twiddle = load_complexes(twiddles, q);
+    const auto untangle = [&](const float* buffer, Complexes& lower, Complexes& upper) {
+      // Lane 0 of the mirrored bins lies in the next vector.
+      const auto mirrored = [](int lane) { return lane == 0 ? lanes : lanes - lane; };
+      const Complexes a = load_complexes(buffer, own);
+      const Complexes most = load_complexes(buffer, mirror);
+      const Complexes one = load_complexes(buffer, following);
+      const Complexes b{shuffle(most.re, one.re, mirrored), shuffle(most.im, one.im, mirrored)};
+      const Complexes even{a.re + b.re, a.im - b.im};
+      const Complexes odd = Complexes{a.re - b.re, a.im + b.im} * twiddle;
+      lower = even + odd;
+      upper = {even.re - odd.re, odd.im - even.im};
+    };
+    Bins lower{};
+    Bins upper{};
+    untangle(spectrum, lower.x, upper.x);
+    if constexpr (has_phase) untangle(phase, lower.p, upper.p);
+    store_bins(bins, q * lanes, finished<Kind>(lower, scale / 2));
+    store_bins(bins, (vectors - 1 - q) * lanes + 1, reversed(finished<Kind>(upper, scale / 2)));
+    following = mirror;
+  }
+  if (vectors % 2 == 0) {
+    // The middle bin is its own mirror: X[H/2] = conj Z[H/2].
+    Bins middle{conjugate(load_complexes(spectrum, following)), {}};
+    if constexpr (has_phase) middle.p = conjugate(load_complexes(phase, following));
+    store_first_bin(bins, vectors / 2 * lanes, finished<Kind>(middle, scale));
+  }
+}
+
+template <Finish Kind>
+[[gnu::flatten]] void finish_chirp_as(const FftTables& fft, const ChirpTables& chirp,
+                                      const FinishJob& job) {
+  for (Index q = 0; q * lanes <= chirp.length / 2; ++q) {
+    const auto bins_of = [&](const float* buffer) {
+      return conjugate(load_complexes(buffer, fft.order[q])) * load_complexes(chirp.chirp, q);
+    };
+    Bins some{bins_of(job.spectrum), {}};
+    if constexpr (Kind == Finish::projection) some.p = bins_of(job.phase);
+    store_bins(job.bins, q * lanes, finished<Kind>(some, job.scale));
+  }
+}
+
+inline void finish_halves(const FftTables& fft, const float* twiddles, const FinishJob& job) {
+  const auto finish = job.finish == Finish::projection  ? finish_halves_as<Finish::projection>
+                      : job.finish == Finish::magnitude ? finish_halves_as<Finish::magnitude>
+                                                        : finish_halves_as<Finish::complex>;
+  finish(fft, twiddles, job);
+}
+
+inline void finish_chirp(const FftTables& fft, const ChirpTables& chirp, const FinishJob& job) {
+  const auto finish = job.finish == Finish::projection  ? finish_chirp_as<Finish::projection>
+                      : job.finish == Finish::magnitude ? finish_chirp_as<Finish::magnitude>
+                                                        : finish_chirp_as<Finish::complex>;
+  finish(fft, chirp, job);
+}
+
+}  // namespace centerburst::cpu::CENTERBURST_ISA

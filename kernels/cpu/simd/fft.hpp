@@ -1,0 +1,159 @@
+#pragma once
+
+// The complex transform that FftTables describes.
+
+#include "kernels/cpu/simd/vectors.hpp"
+#include "kernels/cpu/simd_kernels.hpp"
+
+namespace centerburst::cpu::CENTERBURST_ISA {
+
+template <int Radix, class Input, class Output>
+CENTERBURST_INLINE void dft(const Input& input, const Output& output) {
+  if constexpr (Radix % 2 == 0) {
+    dft_power_of_two<Radix>(input, output);
+  } else {
+    dft_odd<Radix>(input, output);
+  }
+}
+
+/// One step of decimation in frequency over `vectors` complex vectors.
+template <int Radix>
+[[gnu::flatten]] void run_radix(const FftPass& pass, float* data, Index vectors) {
+  const Index stride = pass.stride;
+  const float* const end = data + vectors * complex_floats;
+  if (stride == 1) {
+    for (; data != end; data += Radix * complex_floats) {
+      dft<Radix>([&](int n) { return load_complexes(data, n); },
+                 [&](int k, Complexes bin) { store_complexes(data, k, bin); });
+    }
+    return;
+  }
+  const float* const first_twiddles = pass.twiddles;
+  for (; data != end; data += (Radix - 1) * stride * complex_floats) {
+    const auto input = [&](int n) { return load_complexes(data, n * stride); };
+    // A block's first butterfly has factors of 1.
+    dft<Radix>(input, [&](int k, Complexes bin) { store_complexes(data, k * stride, bin); });
+    data += complex_floats;
+    const float* twiddles = first_twiddles;
+    for (Index j = 1; j < stride; ++j, data += complex_floats) {
+      twiddles += Index{2} * (Radix - 1);
+      dft<Radix>(input, [&](Index k, Complexes bin) {
+        if (k > 0) bin = bin * Cartesian<float>{twiddles[2 * k - 2], twiddles[2 * k - 1]};
+        store_complexes(data, k * stride, bin);
+      });
+    }
+  }
+}
+
+inline void run_pass(const FftPass& pass, float* data, Index vectors) {
+  // clang-format off
+  switch (pass.radix) {
+    case 2: return run_radix<2>(pass, data, vectors);
+    case 3: return run_radix<3>(pass, data, vectors);
+    case 4: return run_radix<4>(pass, data, vectors);
+    case 5: return run_radix<5>(pass, data, vectors);
+    case 7: return run_radix<7>(pass, data, vectors);
+    case 8: return run_radix<8>(pass, data, vectors);
+    default: return run_radix<16>(pass, data, vectors);
+  }
+  // clang-format on
+}
+
+/// Runs the passes over one block, depth first until its parts fit the first-level cache.
+inline void run_passes(const FftPass* pass, const FftPass* end, float* data, Index vectors) {
+  if (vectors * size_of<Complexes> <= 16 * kibibyte) {
+    for (; pass != end; ++pass) run_pass(*pass, data, vectors);
+    return;
+  }
+  run_pass(*pass, data, vectors);
+  for (Index part = 0; part < pass->radix; ++part) {
+    run_passes(pass + 1, end, data + part * pass->stride * complex_floats, pass->stride);
+  }
+}
+
+[[gnu::flatten]] inline void run_entry(const FftTables& fft, const float* input, float* spectrum) {
+  const Index vectors = fft.vectors;
+  const float* twiddles = fft.entry_twiddles;
+  for (Index first = 0; first < vectors; first += lanes) {
+    Registers<Floats, lanes> re;
+    Registers<Floats, lanes> im;
+    dft<lanes>(
+        [&](int n) {
+          const float* pairs = input + 2 * (n * vectors + first);
+          const auto a = load<Floats>(pairs);
+          const auto b = load<Floats>(pairs + lanes);
+          return Complexes{alternate<0>(a, b), alternate<1>(a, b)};
+        },
+        [&](int k, Complexes bin) {
+          if (k > 0) bin = bin * load_complexes(twiddles, k - 1);
+          re[k] = bin.re;
+          im[k] = bin.im;
+        });
+    twiddles += (lanes - 1) * complex_floats;
+    const auto scatter = [&](Registers<Floats, lanes>& part, float* target) {
+      transpose(part);
+      unrolled<lanes>([&](int lane) {
+        store(target + (first + split_lane_source(lane, lanes)) * complex_floats, part[lane]);
+      });
+    };
+    scatter(re, spectrum);
+    scatter(im, spectrum + lanes);
+  }
+}
+
+inline void transform(const FftTables& fft, const float* input, float* spectrum) {
+  run_entry(fft, input, spectrum);
+  run_passes(fft.passes, fft.passes + fft.pass_count, spectrum, fft.vectors);
+}
+
+/// For few inputs, the entry step is cheaper as a direct sum, which needs no transposition.
+inline void transform_short(const FftTables& fft, const float* input, Index reach,
+                            const float* roots, float* spectrum) {
+  const Index vectors = fft.vectors;
+  const float* const input_end = input + vectors * complex_floats;
+  const auto term = [&](Index n, const float* origin) {
+    return load_complexes(roots, reach + n) * Cartesian<float>{origin[2 * n], origin[2 * n + 1]};
+  };
+  const Index ahead = lesser(reach + 1, vectors);
+  const Index behind = greater(vectors - reach, ahead);
+  for (Index n = 0; n < ahead; ++n) store_complexes(spectrum, n, term(n, input));
+  for (Index slot = ahead; slot < behind; ++slot) store_complexes(spectrum, slot, Complexes{});
+  for (Index slot = behind; slot < vectors; ++slot) {
+    store_complexes(spectrum, slot, term(slot - vectors, input_end));
+  }
+
+  // Inputs that are `vectors` apart share a slot.
+  const auto add = [&](Index slot, Complexes value) {
+    store_complexes(spectrum, slot, load_complexes(spectrum, slot) + value);
+  };
+  for (Index n = ahead, slot = 0; n <= reach; ++n, ++slot) {
+    if (slot == vectors) slot = 0;
+    add(slot, term(n, input));
+  }
+  for (Index n = behind - vectors - 1, slot = behind - 1; n >= -reach; --n, --slot) {
+    if (slot < 0) slot = vectors - 1;
+    add(slot, term(n, input_end));
+  }
+  run_passes(fft.passes, fft.passes + fft.pass_count, spectrum, vectors);
+}
+
+inline void transform_chirp(const FftTables& fft, const ChirpTables& chirp, const float* input,
+                            float* staging, float* spectrum) {
+  const Index used = (chirp.length + lanes - 1) / lanes;
+  for (Index q = 0; q < used; ++q) {
+    const auto some = load<Floats>(input + q * lanes);
+    const Complexes factor = load_complexes(chirp.chirp, q);
+    store_interleaved(staging + q * complex_floats, {some * factor.re, some * factor.im});
+  }
+  std::memset(staging + used * complex_floats, 0, (fft.vectors - used) * sizeof(Complexes));
+  transform(fft, staging, spectrum);
+  // The inverse transform is the forward one between two conjugations.
+  for (Index q = 0; q < fft.vectors; ++q) {
+    const Complexes product =
+        load_complexes(spectrum, fft.order[q]) * load_complexes(chirp.kernel_spectrum, q);
+    store_interleaved(staging + q * complex_floats, conjugate(product));
+  }
+  transform(fft, staging, spectrum);
+}
+
+}  // namespace centerburst::cpu::CENTERBURST_ISA

@@ -1,0 +1,149 @@
+#pragma once
+
+// The loops over a pixel's samples. A row ends with a vector that overlaps the one before, so that
+// every length runs at full width.
+
+#include "kernels/cpu/simd/vectors.hpp"
+#include "kernels/cpu/simd_kernels.hpp"
+
+namespace centerburst::cpu::CENTERBURST_ISA {
+
+/// Sums 16-bit samples exactly, in pairs, in 32-bit lanes.
+template <class T>
+struct Summer {
+  /// More samples could overflow.
+  static constexpr Index capacity = 32768;
+  using Pair = std::conditional_t<std::is_signed_v<T>, std::int32_t, std::uint32_t>;
+
+  Vector<Pair> sums{};
+
+  CENTERBURST_INLINE void add(Vector<T> samples) {
+    const auto pairs = reinterpret_cast<Vector<Pair>>(samples);
+    sums += (std::is_signed_v<T> ? pairs << 16 >> 16 : pairs & 0xffff) + (pairs >> 16);
+  }
+  [[nodiscard]] CENTERBURST_INLINE double total() const {
+    return reduce(sums, [](auto a, auto b) { return a + b; });
+  }
+};
+
+/// Sums floating-point samples in float64.
+template <class T>
+requires std::is_floating_point_v<T>
+struct Summer<T> {
+  /// Partial sums keep the rounding of a long row small.
+  static constexpr Index capacity = 4096;
+  static constexpr int width = lanes_of<Vector<double>>;
+  static constexpr int parts = lanes_of<Vector<T>> / width;
+
+  Registers<Vector<double>, parts> sums{};
+
+  CENTERBURST_INLINE void add(Vector<T> samples) {
+    unrolled<parts>([&](auto part) {
+      using Part = decltype(part);
+      const auto some =
+          shuffle<width>(samples, samples, [](int l) { return Part::value * width + l; });
+      sums[part] += __builtin_convertvector(some, Vector<double>);
+    });
+  }
+  [[nodiscard]] CENTERBURST_INLINE double total() const {
+    return reduce(parts == 1 ? sums[0] : sums[0] + sums[parts - 1],
+                  [](auto a, auto b) { return a + b; });
+  }
+};
+
+template <class T>
+[[gnu::flatten]] RowStats stats(const std::byte* row, Index count) {
+  using V = Vector<T>;
+  constexpr int width = lanes_of<V>;
+  const auto* samples = reinterpret_cast<const T*>(row);
+  if (count < width) {
+    RowStats result{static_cast<double>(samples[0]), static_cast<double>(samples[0]), 0};
+    for (Index i = 0; i < count; ++i) {
+      const double value = samples[i];
+      result = {lesser(result.min, value), greater(result.max, value), result.sum + value};
+    }
+    return result;
+  }
+
+  const Index whole = count / width * width;
+  V low = load<V>(samples + count - width);
+  V high = low;
+  V lane_numbers{};
+  unrolled<width>([&](int lane) { lane_numbers[lane] = static_cast<T>(lane); });
+  Summer<T> summer;
+  summer.add(lane_numbers >= static_cast<T>(width - (count - whole)) ? low : V{});
+  double sum = 0;
+  for (Index i = 0; i < whole; summer = {}) {
+    for (const Index end = lesser(whole, i + Summer<T>::capacity - width); i < end; i += width) {
+      const V some = load<V>(samples + i);
+      low = lesser(some, low);
+      high = greater(some, high);
+      summer.add(some);
+    }
+    sum += summer.total();
+  }
+  return {static_cast<double>(reduce(low, [](auto a, auto b) { return lesser(a, b); })),
+          static_cast<double>(reduce(high, [](auto a, auto b) { return greater(a, b); })), sum};
+}
+
+template <class T>
+[[gnu::flatten]] Index find_either(const std::byte* row, Index count, double a, double b) {
+  constexpr int width = lanes_of<Vector<T>>;
+  const auto* samples = reinterpret_cast<const T*>(row);
+  const auto first = static_cast<T>(a);
+  const auto second = static_cast<T>(b);
+  Index i = 0;
+  for (; i + width <= count; i += width) {
+    const auto some = load<Vector<T>>(samples + i);
+    const std::uint64_t hits = byte_mask((some == first) | (some == second));
+    if (hits != 0) return i + __builtin_ctzll(hits) / size_of<T>;
+  }
+  while (i < count - 1 && samples[i] != first && samples[i] != second) ++i;
+  return i;
+}
+
+template <class T>
+[[gnu::flatten]] void weigh(const std::byte* row, Index count, double mean, double gain,
+                            const float* weights, float* out) {
+  const auto* samples = reinterpret_cast<const T*>(row);
+  if (count < lanes || std::is_same_v<T, double>) {
+    for (Index i = 0; i < count; ++i) {
+      out[i] = static_cast<float>((samples[i] - mean) * gain) * weights[i];
+    }
+    return;
+  }
+  // The mean as two floats: subtracting the first is exact under a pedestal.
+  const auto coarse = static_cast<float>(mean);
+  const auto fine = static_cast<float>((mean - coarse) * gain);
+  const auto factor = static_cast<float>(gain);
+  const auto weigh_vector = [&](Index i) {
+    Floats some;
+    if constexpr (std::is_integral_v<T>) {
+      some = load_as_floats(samples + i);
+    } else {
+      some = load<Floats>(samples + i);
+    }
+    store(out + i, ((some - coarse) * factor - fine) * load<Floats>(weights + i));
+  };
+#pragma GCC unroll 2
+  for (Index i = 0; i < count - lanes; i += lanes) weigh_vector(i);
+  weigh_vector(count - lanes);
+}
+
+template <class T>
+inline constexpr SampleKernels sample_kernels{stats<T>, find_either<T>, weigh<T>};
+
+[[gnu::flatten]] inline void remove_component(double* samples, const double* direction,
+                                              Index count) {
+  using V = Vector<double>;
+  V products{};
+  Index i = 0;
+  for (; i + lanes_of<V> <= count; i += lanes_of<V>) {
+    products += load<V>(samples + i) * load<V>(direction + i);
+  }
+  double component = reduce(products, [](auto a, auto b) { return a + b; });
+  for (; i < count; ++i) component += samples[i] * direction[i];
+  for (i = 0; i < count; ++i) samples[i] -= component * direction[i];
+}
+
+}  // namespace centerburst::cpu::CENTERBURST_ISA

@@ -1,0 +1,61 @@
+#include "kernels/cpu/weight_cache.hpp"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+
+namespace centerburst::cpu {
+namespace {
+
+Index floats_per_slot(const Chain& chain, Index samples) {
+  return round_up(samples + 2 * chain.phase_reach + 1, 16);
+}
+
+/// A power of two.
+Index slot_count(const Chain& chain, Index samples) {
+  const Index fitting = mebibyte / (floats_per_slot(chain, samples) * size_of<float>);
+  return static_cast<Index>(std::bit_floor<std::uint64_t>(std::max<Index>(fitting, 1)));
+}
+
+}  // namespace
+
+WeightCache::WeightCache(const SimdKernels& kernels, const Chain& chain, Index samples)
+    : kernels_(kernels),
+      chain_(chain),
+      samples_(samples),
+      slot_floats_(floats_per_slot(chain, samples)),
+      slot_zpd_(slot_count(chain, samples), -1),
+      slots_(allocate_pageable(bytes(chain, samples))) {}
+
+Index WeightCache::bytes(const Chain& chain, Index samples) {
+  return slot_count(chain, samples) * floats_per_slot(chain, samples) * size_of<float>;
+}
+
+WeightCache::Weights WeightCache::at(Index zpd) {
+  const Index slot = zpd & (std::ssize(slot_zpd_) - 1);
+  float* main = reinterpret_cast<float*>(slots_.get()) + slot * slot_floats_;
+  float* phase = main + samples_ + chain_.phase_reach;
+  if (slot_zpd_[slot] != zpd) {
+    fill(zpd, main, phase);
+    slot_zpd_[slot] = zpd;
+  }
+  return {main, phase};
+}
+
+void WeightCache::fill(Index zpd, float* main, float* phase) const {
+  constexpr Index block = 256;
+  std::array<double, block> exact_main{};
+  std::array<double, block> exact_phase{};
+  for (Index first = 0; first < samples_; first += block) {
+    const Index count = std::min(block, samples_ - first);
+    kernels_.weights(chain_.weights.data(), static_cast<int>(chain_.weights.size()), samples_, zpd,
+                     first, static_cast<int>(count), exact_main.data(), exact_phase.data());
+    for (Index i = 0; i < count; ++i) main[first + i] = static_cast<float>(exact_main[i]);
+    const Index end = std::min(first + count, zpd + chain_.phase_reach + 1);
+    for (Index i = std::max(first, zpd - chain_.phase_reach); i < end; ++i) {
+      phase[i - zpd] = static_cast<float>(exact_phase[i - first]);
+    }
+  }
+}
+
+}  // namespace centerburst::cpu

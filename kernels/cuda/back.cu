@@ -1,0 +1,58 @@
+// Everything after cuFFT in one kernel. It reads only the bins that the crop keeps.
+
+#include "kernels/cuda/launches.hpp"
+#include "kernels/cuda/packing.cuh"
+#include "kernels/cuda/runtime.hpp"
+
+namespace centerburst::cuda {
+namespace {
+
+constexpr unsigned block_size = 256;
+/// Enough loads in flight to fill the memory's pipeline.
+constexpr unsigned bins_per_thread = 4;
+
+__global__ void __launch_bounds__(block_size)
+    unpack(Back back, const float2* __restrict__ all_packed, int length,
+           const Scaling* __restrict__ scalings, unsigned total, float* __restrict__ spectra) {
+  Registers<float2, bins_per_thread> bins;
+  Registers<float2, bins_per_thread> mirrors;
+  Registers<Scaling, bins_per_thread> scaling;
+  const unsigned first = blockIdx.x * block_size * bins_per_thread + threadIdx.x;
+  unrolled<bins_per_thread>([&](int i) {
+    const unsigned position = min(first + i * block_size, total - 1);
+    const unsigned pixel = position / back.bins;
+    const int k = back.first_bin + position % back.bins;
+    const float2* packed = all_packed + Index{pixel} * length;
+    bins[i] = packed[k];
+    mirrors[i] = packed[k == 0 ? 0 : length - k];
+    scaling[i] = scalings[pixel];
+  });
+  unrolled<bins_per_thread>([&](int i) {
+    const Index position = first + i * block_size;
+    if (position >= total) return;
+    const Unpacked bin({bins[i].x, bins[i].y}, {mirrors[i].x, mirrors[i].y});
+    const float factor = scaling[i].factor / 2;
+    if (back.finish == Finish::complex) {
+      spectra[2 * position] = bin.x.re * factor;
+      spectra[2 * position + 1] = bin.x.im * factor;
+    } else if (back.finish == Finish::magnitude) {
+      spectra[position] = bin.magnitude() * factor;
+    } else {
+      const bool has_phase = !scaling[i].phase_is_zero && bin.phase_norm() > smallest_norm;
+      spectra[position] = (has_phase ? bin.projection() : bin.x.re) * factor;
+    }
+  });
+}
+
+}  // namespace
+
+void launch_back(const Back& back, const float2* packed, int length, const Scaling* scalings,
+                 Index pixels, float* spectra, cudaStream_t stream) {
+  // A batch has no more bins than the longest transform, so 32 bits count them.
+  const auto total = static_cast<unsigned>(pixels * back.bins);
+  const auto blocks = static_cast<unsigned>(ceil_div(total, block_size * bins_per_thread));
+  unpack<<<blocks, block_size, 0, stream>>>(back, packed, length, scalings, total, spectra);
+  check_launch();
+}
+
+}  // namespace centerburst::cuda

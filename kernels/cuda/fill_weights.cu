@@ -1,0 +1,29 @@
+#include "kernels/cuda/pixel_weights.cuh"
+#include "kernels/cuda/runtime.hpp"
+
+namespace centerburst::cuda {
+namespace {
+
+constexpr int block_size = 256;
+
+__global__ void fill_weights(Weights weights, int samples) {
+  const int i = blockIdx.x * block_size + threadIdx.x;
+  if (i >= samples) return;
+  const Index row = blockIdx.y;
+  const int zpd = weights.first_zpd + blockIdx.y;
+  const Complex weight = compute_weights(weights, samples, zpd, i);
+  weights.main[row * weights.pitch + i] = weight.re;
+  if (abs(i - zpd) <= weights.phase_reach) {
+    weights.phase[row * (2 * weights.phase_reach + 1) + weights.phase_reach + i - zpd] = weight.im;
+  }
+}
+
+}  // namespace
+
+void launch_fill_weights(const Weights& weights, int samples, int zpd_count, cudaStream_t stream) {
+  const dim3 grid(static_cast<unsigned>(ceil_div(samples, block_size)), zpd_count);
+  fill_weights<<<grid, block_size, 0, stream>>>(weights, samples);
+  check_launch();
+}
+
+}  // namespace centerburst::cuda

@@ -1,0 +1,109 @@
+// Everything before cuFFT in one kernel. It reads a row twice, but the second time from the cache.
+
+#include "kernels/cuda/pixel_group.cuh"
+#include "kernels/cuda/pixel_weights.cuh"
+#include "kernels/cuda/runtime.hpp"
+
+namespace centerburst::cuda {
+namespace {
+
+template <class Sample, bool Tabulated>
+__global__ void __launch_bounds__(max_group_size)
+    pack(Front front, Rows rows, float2* all_packed, Scaling* scalings) {
+  const Index pixel = group_pixel();
+  if (pixel >= rows.pixels) return;
+  const int samples = rows.samples;
+  const Sample* row = static_cast<const Sample*>(rows.data) + pixel * samples;
+  float2* packed = all_packed + pixel * front.length;
+
+  const Survey<Sample> whole = survey(row, 0, samples - 1);
+  const double mean = front.remove_mean ? whole.stats().sum / samples : 0;
+  const bool searches_all = !front.after_head && front.find.last - front.find.first + 1 == samples;
+  std::uint32_t flags =
+      front.after_head ? rows.flags[pixel] : whole.stats().flags(front.saturation_level);
+  int zpd = front.after_head ? rows.zpd[pixel] : front.find.first;
+  const bool usable = (flags & flag::unusable) == 0;
+  if (!front.after_head) {
+    if (usable) {
+      zpd = (searches_all ? whole : survey(row, front.find.first, front.find.last))
+                .farthest_from(mean);
+      flags |= edge_flag(front.find, zpd);
+    }
+    if (threadIdx.x == 0) rows.zpd[pixel] = zpd, rows.flags[pixel] = flags;
+  }
+  if (!usable) {
+    for (int slot = threadIdx.x; slot < front.length; slot += blockDim.x) packed[slot] = {0, 0};
+    if (threadIdx.x == 0) scalings[pixel] = {filler(flags), true};
+    return;
+  }
+
+  // The mean as two floats: subtracting the first is exact under a pedestal.
+  const float unit = magnitude_of(whole.stats().excursion(mean));
+  const float gain = 1 / unit;
+  const float coarse = mean;
+  const float fine = (mean - coarse) * gain;
+  const WeightRows table(front.weights, zpd);
+  const auto weighed = [&](int i) {
+    const Complex weight = Tabulated ? table[i] : compute_weights(front.weights, samples, zpd, i);
+    const float value = (row[i] - coarse) * gain - fine;
+    return Complex{value * weight.re, value * weight.im};
+  };
+
+  Balance balance;
+  if (front.has_phase &&
+      needs_balance(searches_all, samples, segment_reach(front.weights, samples, zpd))) {
+    Complex energy{};
+    for (int i = threadIdx.x; i < samples; i += blockDim.x) {
+      const Complex value = weighed(i);
+      energy = energy + Complex{value.re * value.re, value.im * value.im};
+    }
+    energy = group_reduce(energy, [](Complex a, Complex b) { return a + b; });
+    balance = Balance(energy.re, energy.im);
+  }
+  if (threadIdx.x == 0)
+    scalings[pixel] = {front.scale * unit * balance.x_norm, balance.p_gain == 0};
+
+  // Slot s takes the samples with i - z = s, modulo the length.
+  const int shift = zpd % front.length;
+  const auto first_sample = [&](int slot) {
+    return slot + shift - (slot + shift >= front.length ? front.length : 0);
+  };
+  const auto put = [&](int slot, Complex value) {
+    packed[slot] = {value.re * balance.x_gain, value.im * balance.p_gain};
+  };
+  if (samples <= front.length) {
+#pragma unroll(Tabulated ? 4 : 1)
+    for (int slot = threadIdx.x; slot < front.length; slot += blockDim.x) {
+      const int i = first_sample(slot);
+      put(slot, i < samples ? weighed(i) : Complex{});
+    }
+    return;
+  }
+  for (int slot = threadIdx.x; slot < front.length; slot += blockDim.x) {
+    Cartesian<double> sum{};
+    for (int i = first_sample(slot); i < samples; i += front.length) {
+      const Complex value = weighed(i);
+      sum = sum + Cartesian<double>{value.re, value.im};
+    }
+    put(slot, {static_cast<float>(sum.re), static_cast<float>(sum.im)});
+  }
+}
+
+template <class Sample>
+auto kernel_for(const Front& front) {
+  return front.weights.main != nullptr ? pack<Sample, true> : pack<Sample, false>;
+}
+
+}  // namespace
+
+void launch_front(const Front& front, const Rows& rows, float2* packed, Scaling* scalings,
+                  cudaStream_t stream) {
+  const auto kernel = rows.type == SampleType::uint16  ? kernel_for<std::uint16_t>(front)
+                      : rows.type == SampleType::int16 ? kernel_for<std::int16_t>(front)
+                                                       : kernel_for<float>(front);
+  const GroupLaunch launch(std::max(rows.samples, front.length), rows.pixels);
+  kernel<<<launch.grid, launch.block, 0, stream>>>(front, rows, packed, scalings);
+  check_launch();
+}
+
+}  // namespace centerburst::cuda

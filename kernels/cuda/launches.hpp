@@ -1,0 +1,100 @@
+#pragma once
+
+// The kernels' arguments, and the functions that launch them. All pointers are device pointers.
+
+#include <cuda_runtime_api.h>
+
+#include <cstdint>
+
+#include "core/ops.hpp"
+#include "kernels/finish.hpp"
+#include "kernels/weights.hpp"
+
+namespace centerburst::cuda {
+
+/// One row of samples for each pixel, and where each pixel's ZPD and flags go.
+struct Rows {
+  const void* data;
+  SampleType type;
+  int samples;
+  Index pixels;
+  std::int32_t* zpd;
+  std::uint32_t* flags;
+};
+
+/// Turns [pixels / interleave][sample][interleave] into rows, for `count` pixels from `first`.
+void launch_columns_to_rows(const void* frames, Index sample_bytes, int samples, Index interleave,
+                            Index first, Index count, void* rows, cudaStream_t stream);
+
+struct HeadStep {
+  enum class Kind { subtract_fit, find_zpd, window };
+
+  Kind kind;
+  op::SubtractFit fit;
+  op::FindZpd find;
+  WeightStep weight;
+};
+
+struct Head {
+  const HeadStep* steps;
+  int step_count;
+  const double* basis;
+  int fallback_zpd;
+  double saturation_level;
+};
+
+/// Flags the pixels and runs the steps on them in float64, in `scratch`. Rounds into `output`.
+void launch_head(const Head& head, const Rows& rows, double* scratch, float* output,
+                 cudaStream_t stream);
+
+/// A chain's weights. The tables have a row for each possible ZPD, and are null if too large.
+struct Weights {
+  const WeightStep* steps;
+  int step_count;
+  int first_zpd;
+  /// `pitch` weights a row, 0 past the samples.
+  float* main;
+  int pitch;
+  /// 2 * phase_reach + 1 weights a row, centred on the ZPD.
+  float* phase;
+  int phase_reach;
+};
+
+void launch_fill_weights(const Weights& weights, int samples, int zpd_count, cudaStream_t stream);
+
+/// The part of a chain before the transform. It takes uint16, int16 and float32 rows.
+struct Front {
+  /// The head has already set the flags, removed the mean and found the ZPD.
+  bool after_head;
+  bool remove_mean;
+  op::FindZpd find;
+  double saturation_level;
+  Weights weights;
+  bool has_phase;
+  int length;
+  float scale;
+};
+
+/// The part of a chain after the transform.
+struct Back {
+  Finish finish;
+  int first_bin;
+  int bins;
+};
+
+/// What the front tells the back about a pixel.
+struct Scaling {
+  /// From the transform's values to the spectrum's: NaN or 0 for a pixel that has none.
+  float factor;
+  bool phase_is_zero;
+};
+
+/// Writes each pixel's interferogram and phase segment, rotated to the ZPD, as the real and the
+/// imaginary part of one transform's input.
+void launch_front(const Front& front, const Rows& rows, float2* packed, Scaling* scalings,
+                  cudaStream_t stream);
+
+void launch_back(const Back& back, const float2* packed, int length, const Scaling* scalings,
+                 Index pixels, float* spectra, cudaStream_t stream);
+
+}  // namespace centerburst::cuda

@@ -1,0 +1,60 @@
+#pragma once
+
+// The interferogram x and the phase segment p share one complex transform Z, of x + i p.
+// Rounding in either reaches the other, so the two have to be of like size.
+
+#include "kernels/butterfly.hpp"
+#include "kernels/finish.hpp"
+
+namespace centerburst::cuda {
+
+using Complex = Cartesian<float>;
+
+/// About |x| / |p| for noise. The phase weights include it; the projection does not depend on it.
+__device__ inline double phase_gain(int samples, int reach) {
+  return sqrt(samples / (2.0 * reach + 1));
+}
+
+/// Whether phase_gain may be too far off, so that the two norms have to be measured. They need not
+/// be if the segment holds the largest sample and a fair share of the scan.
+__device__ inline bool needs_balance(bool zpd_is_largest, int samples, int reach) {
+  return !zpd_is_largest || samples > 64 * Index{reach};
+}
+
+/// Factors that bring x and p to a norm of 1.
+struct Balance {
+  float x_gain = 1;
+  float p_gain = 1;
+  /// Undoes x_gain.
+  float x_norm = 1;
+
+  Balance() = default;
+  __device__ Balance(float x_energy, float p_energy)
+      : x_gain(x_energy > 0 ? rsqrtf(x_energy) : 0),
+        p_gain(p_energy > 0 ? rsqrtf(p_energy) : 0),
+        x_norm(x_energy * x_gain) {}
+};
+
+/// A power of two near `excursion`. Dividing by it is exact, and keeps squares of bins within
+/// float32 whatever the samples' unit.
+__device__ inline float magnitude_of(float excursion) {
+  return __int_as_float(__float_as_int(fminf(fmaxf(excursion, 0x1p-120F), 0x1p120F)) & 0x7f800000);
+}
+
+/// Spelt out, so that every copy of it rounds alike wherever a pixel lies in its batch.
+__device__ inline float dot(Complex a, Complex b) { return fmaf(a.re, b.re, a.im * b.im); }
+
+/// 2 X[k] and 2 P[k], from Z[k] and Z[M - k].
+struct Unpacked {
+  Complex x;
+  Complex p;
+
+  __device__ Unpacked(Complex bin, Complex mirror)
+      : x{bin.re + mirror.re, bin.im - mirror.im}, p{bin.im + mirror.im, mirror.re - bin.re} {}
+
+  __device__ float phase_norm() const { return dot(p, p); }
+  __device__ float projection() const { return dot(x, p) * rsqrtf(phase_norm()); }
+  __device__ float magnitude() const { return sqrtf(dot(x, x)); }
+};
+
+}  // namespace centerburst::cuda

@@ -1,0 +1,55 @@
+#pragma once
+
+// Move-only owners of CUDA's resources.
+
+#include <cuda_runtime_api.h>
+
+#include <memory>
+#include <span>
+#include <type_traits>
+
+#include "core/index.hpp"
+
+namespace centerburst::cuda {
+
+/// Throws a device error that says what could not be done: "The GPU failed to <action>".
+void check(cudaError_t status, const char* action);
+
+/// For right after a kernel's launch.
+inline void check_launch() { check(cudaGetLastError(), "start a kernel"); }
+
+template <auto Destroy>
+struct Destroyer {
+  template <class Handle>
+  void operator()(Handle handle) const {
+    Destroy(handle);
+  }
+};
+
+template <class T>
+using DeviceArray = std::unique_ptr<T, Destroyer<cudaFree>>;
+using Stream = std::unique_ptr<std::remove_pointer_t<cudaStream_t>, Destroyer<cudaStreamDestroy>>;
+using Event = std::unique_ptr<std::remove_pointer_t<cudaEvent_t>, Destroyer<cudaEventDestroy>>;
+
+/// Zeroed, and ready for any stream.
+void* allocate_device_bytes(Index bytes);
+/// Returns when the data is ready for any stream.
+void copy_to_device(void* target, const void* source, Index bytes);
+
+template <class T>
+DeviceArray<T> allocate_device(Index size) {
+  return DeviceArray<T>(static_cast<T*>(allocate_device_bytes(size * size_of<T>)));
+}
+
+template <class T>
+DeviceArray<T> upload(std::span<const T> values) {
+  DeviceArray<T> array = allocate_device<T>(std::ssize(values));
+  copy_to_device(array.get(), values.data(), std::ssize(values) * size_of<T>);
+  return array;
+}
+
+Stream make_stream();
+Event make_event();
+double seconds_between(const Event& start, const Event& end);
+
+}  // namespace centerburst::cuda

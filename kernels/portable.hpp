@@ -1,0 +1,65 @@
+#pragma once
+
+// Arithmetic that the CPU and the CUDA kernels share.
+
+// Always inlined: an out-of-line copy built for AVX-512 could be linked into the baseline's code.
+#ifdef __CUDACC__
+#define CENTERBURST_INLINE __host__ __device__ __forceinline__
+#else
+#define CENTERBURST_INLINE [[gnu::always_inline]] inline
+#endif
+
+namespace centerburst {
+
+template <class T>
+CENTERBURST_INLINE constexpr T lesser(T a, T b) {
+  return a < b ? a : b;
+}
+
+template <class T>
+CENTERBURST_INLINE constexpr T greater(T a, T b) {
+  return a > b ? a : b;
+}
+
+/// cos(pi u) for u from 0 to 1, within 1e-13. Unlike std::cos it vectorises and is constexpr.
+CENTERBURST_INLINE constexpr double cos_pi(double u) {
+  const double x = 3.14159265358979323846 * (0.5 - u);
+  const double xx = x * x;
+  double series = 1.0 / 355687428096000;
+  series = series * xx - 1.0 / 1307674368000;
+  series = series * xx + 1.0 / 6227020800;
+  series = series * xx - 1.0 / 39916800;
+  series = series * xx + 1.0 / 362880;
+  series = series * xx - 1.0 / 5040;
+  series = series * xx + 1.0 / 120;
+  series = series * xx - 1.0 / 6;
+  return x + x * xx * series;
+}
+
+template <int Value>
+struct Constant {
+  static constexpr int value = Value;
+  CENTERBURST_INLINE constexpr operator int() const { return Value; }
+};
+
+/// A loop whose counter is known at compile time, which keeps the arrays it indexes in registers.
+template <int End, int Begin = 0, class Body>
+CENTERBURST_INLINE void unrolled(const Body& body) {
+  if constexpr (End - Begin == 1) {
+    body(Constant<Begin>{});
+  } else if constexpr (End > Begin) {
+    unrolled<(Begin + End) / 2, Begin>(body);
+    unrolled<End, (Begin + End) / 2>(body);
+  }
+}
+
+/// A small array for host and device code.
+template <class T, int Size>
+struct Registers {
+  T values[Size];  // NOLINT(*-avoid-c-arrays): std::array is not for device code
+
+  CENTERBURST_INLINE T& operator[](int i) { return values[i]; }
+  CENTERBURST_INLINE const T& operator[](int i) const { return values[i]; }
+};
+
+}  // namespace centerburst

@@ -1,0 +1,25 @@
+# From a config to results in memory. Links no HDF5 and no file code.
+add_library(centerburst_pipeline STATIC
+  backends.cpp
+  batch_buffer.cpp
+  config/config.cpp
+  config/manual.cpp
+  config/sections.cpp
+  config/stage_list.cpp
+  config/tree.cpp
+  plan.cpp
+  reference.cpp
+  validator.cpp)
+target_link_libraries(centerburst_pipeline
+  PUBLIC centerburst_stages centerburst_kernels
+  PRIVATE yaml-cpp::yaml-cpp)
+
+# From file to file.
+add_library(centerburst_job STATIC
+  job/compute_times.cpp
+  job/geometry.cpp
+  job/job.cpp
+  job/stream.cpp
+  job/summary.cpp
+  job/tiling.cpp)
+target_link_libraries(centerburst_job PUBLIC centerburst_pipeline centerburst_datasets)

@@ -1,0 +1,92 @@
+#include "pipeline/backends.hpp"
+
+#include <algorithm>
+
+#include "core/error.hpp"
+#include "core/parallel.hpp"
+#include "kernels/cpu/cpu_backend.hpp"
+#include "kernels/cuda/cuda_backend.hpp"
+#include "pipeline/batch_buffer.hpp"
+#include "pipeline/reference.hpp"
+
+namespace centerburst {
+namespace {
+
+/// The driver, a context, a cuFFT plan and the pinned tiles.
+constexpr double gpu_start_seconds = 0.6;
+/// About what the page cache takes. Either backend hides its work behind the writing.
+constexpr double written_bytes_per_second = 3e9;
+
+/// One tile for each of reading, upload, download and writing.
+constexpr Index gpu_workers = 4;
+/// Large enough that the bus runs at full rate, and small enough to be pinned quickly.
+constexpr Index gpu_tile_bytes = 16 * mebibyte;
+/// A tile that stays in the core's cache from the read to the write.
+constexpr Index cpu_tile_bytes = 2 * mebibyte;
+
+bool gpu_would_win(const Options& run, const Program& program, Index pixels) {
+  const auto count = static_cast<double>(pixels);
+  const auto cores = static_cast<double>(std::min({cpu_threads(run), available_threads(), pixels}));
+  const double writing =
+      count * static_cast<double>(program.output_bytes()) / written_bytes_per_second;
+  const double computing =
+      count * cpu::estimate_pixel_seconds(program, run.get<std::string>("simd"));
+  return (computing + writing) / cores > gpu_start_seconds + writing;
+}
+
+}  // namespace
+
+std::string_view to_string(BackendKind kind) {
+  return kind == BackendKind::cuda ? "cuda" : kind == BackendKind::cpu ? "cpu" : "reference";
+}
+
+BackendChoice choose_backend(const Options& run, const Plan& plan, Index pixels) {
+  const auto asked = run.get<std::string>("backend");
+  if (asked == "cpu") return {BackendKind::cpu, ""};
+  if (asked == "reference") return {BackendKind::reference, ""};
+  // Even asking the driver for its GPUs takes longer than a small job.
+  if (asked == "auto" && !gpu_would_win(run, plan.program(), pixels)) {
+    return {BackendKind::cpu, "a GPU would not finish this job sooner"};
+  }
+  const auto obstacle = cuda::why_unavailable();
+  if (!obstacle)
+    return {BackendKind::cuda, asked == "auto" ? "the job outweighs the GPU's start-up" : ""};
+  if (asked == "auto") return {BackendKind::cpu, *obstacle};
+  fail(ErrorKind::device, "the cuda backend cannot run: {}. Use --backend cpu or auto.", *obstacle);
+}
+
+std::unique_ptr<Backend> make_backend(BackendKind kind, const Options& run, const Plan& plan) {
+  if (kind == BackendKind::reference) return make_reference_backend(plan);
+  return make_fast_backend(kind, run, plan.program());
+}
+
+std::unique_ptr<Backend> make_fast_backend(BackendKind kind, const Options& run,
+                                           const Program& program) {
+  if (kind == BackendKind::cuda) return cuda::make_backend(program);
+  return cpu::make_backend(program, run.get<std::string>("simd"));
+}
+
+Footprint footprint(BackendKind kind, const Options& run, const Plan& plan) {
+  if (kind == BackendKind::reference) return {.runner_bytes = plan.reference_bytes()};
+  const Footprint on_cpu = cpu::footprint(plan.program(), run.get<std::string>("simd"));
+  // The GPU's tables are built on the host, and the summary times the CPU beside it.
+  return kind == BackendKind::cpu
+             ? on_cpu
+             : Footprint{.shared_bytes = on_cpu.shared_bytes + on_cpu.runner_bytes};
+}
+
+Index cpu_threads(const Options& run) {
+  return run.find<Index>("threads").value_or(available_threads());
+}
+
+Appetite appetite(BackendKind kind, const Options& run, const Program& program, Index pixels) {
+  const Index pixel_bytes = BatchBuffer::pixel_bytes(program);
+  if (kind == BackendKind::cuda) {
+    return {run.find<Index>("threads").value_or(gpu_workers),
+            std::clamp<Index>(gpu_tile_bytes / pixel_bytes, 1, pixels)};
+  }
+  const Index threads = cpu_threads(run);
+  return {threads, std::clamp<Index>(cpu_tile_bytes / pixel_bytes, 1, ceil_div(pixels, threads))};
+}
+
+}  // namespace centerburst

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "core/backend.hpp"
+#include "pipeline/plan.hpp"
+
+namespace centerburst {
+
+enum class BackendKind { cuda, cpu, reference };
+
+std::string_view to_string(BackendKind kind);
+
+struct BackendChoice {
+  BackendKind kind;
+  /// Why `auto` took it. Empty if the user did.
+  std::string reason;
+};
+
+/// Follows `run.backend`. `pixels` and the plan tell `auto` how large the job is.
+BackendChoice choose_backend(const Options& run, const Plan& plan, Index pixels);
+
+/// `plan` must outlive the backend.
+std::unique_ptr<Backend> make_backend(BackendKind kind, const Options& run, const Plan& plan);
+
+/// For `cuda` and `cpu`, which need only the plan's program.
+std::unique_ptr<Backend> make_fast_backend(BackendKind kind, const Options& run,
+                                           const Program& program);
+
+Footprint footprint(BackendKind kind, const Options& run, const Plan& plan);
+
+/// `run.threads`, or the cores that the process may use.
+Index cpu_threads(const Options& run);
+
+/// How many runners keep a backend busy, and on how many pixels at a time.
+struct Appetite {
+  Index workers;
+  Index tile_pixels;
+};
+
+Appetite appetite(BackendKind kind, const Options& run, const Program& program, Index pixels);
+
+}  // namespace centerburst

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "pipeline/config/stage_list.hpp"
+
+namespace centerburst {
+
+/// A config whose keys, values and order of stages have been checked.
+struct Config {
+  Options input;
+  Options instrument;
+  std::vector<StageConfig> stages;
+  Options output;
+  Options run;
+
+  [[nodiscard]] double opd_step_cm() const;
+  /// YAML with every default and implied stage filled in. It runs as it is, from anywhere.
+  [[nodiscard]] std::string resolved() const;
+};
+
+Config read_config(ConfigNode tree, const std::vector<Override>& overrides = {});
+
+}  // namespace centerburst

@@ -1,0 +1,47 @@
+#include "pipeline/config/manual.hpp"
+
+#include <fmt/format.h>
+
+#include "pipeline/config/sections.hpp"
+#include "stages/registry.hpp"
+
+namespace centerburst {
+namespace {
+
+/// Takes a Section or a StageType.
+template <class Described>
+std::string table(const Described& described) {
+  std::string text = fmt::format(
+      "\n### {}\n\n{}.\n\n| key | meaning | values | default |\n| --- | --- | --- | --- |\n",
+      described.name, described.summary);
+  for (const OptionSpec& option : described.options) {
+    text += fmt::format("| `{}` | {} | {} | {} |\n", option.name, option.help,
+                        option.describe_values(), option.fallback);
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string options_manual() {
+  std::string text = "# Options\n\nThis page is the output of `restore options`.\n\n## Sections\n";
+  for (const Section& section :
+       {input_section(), instrument_section(), output_section(), run_section()}) {
+    text += table(section);
+  }
+  text += "\n## Stages\n";
+  for (const StageType& stage : stage_types()) text += table(stage);
+  return text;
+}
+
+std::string stages_overview() {
+  std::string text = "Stages (`restore options` explains every key):\n";
+  for (const StageType& stage : stage_types()) {
+    std::vector<std::string_view> names;
+    for (const OptionSpec& option : stage.options) names.push_back(option.name);
+    text += fmt::format("  {:<20}{}\n", stage.name, fmt::join(names, ", "));
+  }
+  return text;
+}
+
+}  // namespace centerburst

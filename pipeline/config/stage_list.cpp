@@ -1,0 +1,115 @@
+#include "pipeline/config/stage_list.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/limits.hpp"
+#include "core/names.hpp"
+#include "stages/registry.hpp"
+
+namespace centerburst {
+namespace {
+
+using Kind = ConfigNode::Kind;
+
+/// The stage's options, under its name as their key.
+using StageNodes = std::vector<ConfigNode>;
+
+const StageType& type_of(const std::string& name, const ConfigNode& mention) {
+  if (const StageType* type = find_stage_type(name)) return *type;
+  std::vector<std::string_view> names;
+  for (const StageType& type : stage_types()) names.push_back(type.name);
+  if (name.find(':') != std::string::npos)
+    mention.reject(fmt::format("'{}' needs a space after the colon.", name));
+  mention.reject(fmt::format("unknown stage '{}'. {}", name, suggest_name(name, names)));
+}
+
+ConfigNode read_item(const ConfigNode& item) {
+  if (item.kind == Kind::scalar) return {.key = canonical_name(item.text), .origin = item.origin};
+  if (item.kind == Kind::map && item.children.size() == 1) return item.children.front();
+  if (item.kind == Kind::map && item.children.size() > 1) {
+    item.children[1].reject(
+        fmt::format("'{}' stands beside the stage '{}'. Indent it further if it "
+                    "is an option, or start it with '- ' if it is a stage.",
+                    item.children[1].key, item.children[0].key));
+  }
+  item.reject("a stage is a name, or a name with options, such as fft: {zero_fill: 2}.");
+}
+
+void insert_implied(StageNodes& stages) {
+  if (std::ranges::count(stages, "zpd", &ConfigNode::key) > 0) return;
+  const auto first_user = std::ranges::find_if(
+      stages, [](const ConfigNode& stage) { return type_of(stage.key, stage).needs_zpd; });
+  if (first_user != stages.end())
+    stages.insert(first_user, {.key = "zpd", .origin = first_user->origin});
+}
+
+void apply_override(const Override& change, StageNodes& stages) {
+  const std::string& name = change.keys[1];
+  type_of(name, change.value);
+  const auto count = std::ranges::count(stages, name, &ConfigNode::key);
+  if (count != 1) {
+    change.value.reject(
+        fmt::format("the config has {} '{}' stages, and --set changes a stage that "
+                    "it has once. Edit the file, or set the list: stages=[...].",
+                    count, name));
+  }
+  change.apply(*std::ranges::find(stages, name, &ConfigNode::key), 2);
+}
+
+void check_order(const StageNodes& stages) {
+  for (auto stage = stages.begin(); stage != stages.end(); ++stage) {
+    const StageType& type = type_of(stage->key, *stage);
+    for (auto earlier = stages.begin(); earlier != stage; ++earlier) {
+      if (type.at_most_once && earlier->key == type.name) {
+        stage->reject(fmt::format("a chain has at most one {}. Remove this one or that at {}.",
+                                  type.name, earlier->origin.place));
+      }
+      if (std::ranges::count(type.precedes, earlier->key) > 0) {
+        stage->reject(fmt::format("{0} must come before {1}. Move {0} above {1} ({2}).", type.name,
+                                  earlier->key, earlier->origin.place));
+      }
+    }
+    for (const std::string_view needed : type.needs) {
+      if (std::ranges::count(stages, needed, &ConfigNode::key) == 0) {
+        const bool comes_first = std::ranges::count(type.precedes, needed) > 0;
+        stage->reject(fmt::format("{0} needs {1}. Add {1} {2} it.", type.name, needed,
+                                  comes_first ? "after" : "before"));
+      }
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<StageConfig> read_stages(const ConfigNode& list,
+                                     const std::vector<Override>& overrides) {
+  if (list.kind != Kind::list || list.children.empty()) {
+    list.reject(
+        "stages must be a list with '- ' before each stage, such as dc_removal, "
+        "apodization, phase_correction and fft.");
+  }
+  if (std::ssize(list.children) > limits::stages) {
+    list.reject(fmt::format("there are {} stages, and the limit is {}. Remove some.",
+                            list.children.size(), limits::stages));
+  }
+  StageNodes nodes;
+  for (const ConfigNode& item : list.children) {
+    // A dash with nothing after it is what is left of a stage that was commented out.
+    if (item.kind != Kind::empty) nodes.push_back(read_item(item));
+  }
+  for (const ConfigNode& node : nodes) type_of(node.key, node);
+  insert_implied(nodes);
+  for (const Override& change : overrides) apply_override(change, nodes);
+  check_order(nodes);
+
+  std::vector<StageConfig> stages;
+  for (const ConfigNode& node : nodes) {
+    const StageType& type = type_of(node.key, node);
+    stages.push_back({&type, Options(type.name, type.options, node)});
+  }
+  return stages;
+}
+
+}  // namespace centerburst

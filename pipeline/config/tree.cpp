@@ -1,0 +1,170 @@
+#include "pipeline/config/tree.hpp"
+
+#include <yaml-cpp/yaml.h>
+
+#include <algorithm>
+#include <fstream>
+#include <map>
+#include <sstream>
+
+#include "core/error.hpp"
+#include "core/limits.hpp"
+#include "core/names.hpp"
+
+namespace centerburst {
+namespace {
+
+using Kind = ConfigNode::Kind;
+
+/// No config that keeps to the limits comes near these, but aliases can multiply a short text.
+constexpr int max_depth = 16;
+constexpr Index max_nodes = 20'000;
+constexpr Index max_scalar_bytes = 4 * kibibyte;
+
+class Converter {
+ public:
+  Converter(Origin source, bool with_lines) : source_(std::move(source)), with_lines_(with_lines) {}
+
+  ConfigNode convert_text(const std::string& text) {
+    try {
+      std::vector<YAML::Node> documents = YAML::LoadAll(text);
+      std::erase_if(documents, [](const YAML::Node& document) { return document.IsNull(); });
+      if (documents.size() > 1) {
+        at(documents[1].Mark())
+            .reject("a second YAML document starts here. Remove the '---' before it.");
+      }
+      return documents.empty() ? ConfigNode{.origin = source_}
+                               : convert(documents[0], documents[0].Mark(), 0);
+    } catch (const YAML::Exception& error) {
+      at(error.mark)
+          .reject(fmt::format("this is not valid YAML ({}). {}", error.msg,
+                              syntax_hint(text, error.mark)));
+    }
+  }
+
+ private:
+  [[nodiscard]] ConfigNode at(const YAML::Mark& mark) const {
+    ConfigNode node{.origin = source_};
+    if (with_lines_ && !mark.is_null()) node.origin.place += fmt::format(":{}", mark.line + 1);
+    return node;
+  }
+
+  static const char* syntax_hint(const std::string& text, const YAML::Mark& mark) {
+    std::istringstream lines(text);
+    std::string line;
+    for (int number = 0; number <= mark.line; ++number) std::getline(lines, line);
+    if (line.find('\t') != std::string::npos) return "The line has a tab: indent with spaces.";
+    if (line.find("{stem}") != std::string::npos) return "Put a path that has {stem} in quotes.";
+    return "Check the indentation, brackets and quotes here and on the line above.";
+  }
+
+  ConfigNode convert(const YAML::Node& yaml, const YAML::Mark& mark, int depth) {
+    ConfigNode node = at(mark);
+    if (depth > max_depth || ++nodes_ > max_nodes || std::ssize(yaml.Scalar()) > max_scalar_bytes) {
+      node.reject(
+          fmt::format("the config is too large here: it may have {} stages, {} values, and {} "
+                      "bytes in a value. Check that this is the right file.",
+                      limits::stages, max_nodes, max_scalar_bytes));
+    }
+    if (yaml.IsScalar()) {
+      node.kind = Kind::scalar;
+      node.text = yaml.Scalar();
+    } else if (yaml.IsSequence()) {
+      node.kind = Kind::list;
+      for (const YAML::Node& item : yaml)
+        node.children.push_back(convert(item, item.Mark(), depth + 1));
+    } else if (yaml.IsMap()) {
+      node.kind = Kind::map;
+      convert_entries(yaml, node, depth);
+    }
+    return node;
+  }
+
+  void convert_entries(const YAML::Node& yaml, ConfigNode& map, int depth) {
+    std::map<std::string, std::string> places;
+    for (const auto& entry : yaml) {
+      const ConfigNode key = convert(entry.first, entry.first.Mark(), depth + 1);
+      if (key.text.empty())
+        key.reject("a key must be a name. Put a path that has {stem} in quotes.");
+      ConfigNode& child =
+          map.children.emplace_back(convert(entry.second, entry.first.Mark(), depth + 1));
+      child.key = canonical_name(key.text);
+      // yaml-cpp would keep both, and say nothing.
+      if (const auto [first, is_new] = places.emplace(child.key, key.origin.place); !is_new) {
+        key.reject(fmt::format("the key '{}' is repeated; it is also at {}. Keep one.", child.key,
+                               first->second));
+      }
+    }
+  }
+
+  Origin source_;
+  bool with_lines_;
+  Index nodes_ = 0;
+};
+
+}  // namespace
+
+ConfigNode parse_tree(const std::string& yaml, const Origin& source) {
+  if (std::ssize(yaml) > limits::config_bytes) {
+    fail(ErrorKind::config,
+         "{} is larger than the limit of 1 MB for a config. Check that it is the "
+         "right file.",
+         source.place);
+  }
+  return Converter(source, true).convert_text(yaml);
+}
+
+ConfigNode load_tree(const std::filesystem::path& path) {
+  std::ifstream file(path, std::ios::binary);
+  std::string text(limits::config_bytes + 1, '\0');
+  file.read(text.data(), std::ssize(text));
+  if (!file.is_open() || file.bad()) {
+    fail(ErrorKind::config, "cannot read the config {}: {}. Check the path after --config.",
+         path.string(), std::generic_category().message(errno));
+  }
+  text.resize(file.gcount());
+  if (text.starts_with("\x89HDF")) {
+    fail(ErrorKind::config,
+         "{} is an HDF5 file. --config takes a YAML file, whose input.path names "
+         "the cube.",
+         path.string());
+  }
+  return parse_tree(text, {path.string(), std::filesystem::absolute(path).parent_path()});
+}
+
+Override::Override(const std::string& assignment, const std::string& argument) {
+  const Origin origin{argument, std::filesystem::current_path()};
+  const std::size_t equals = assignment.find('=');
+  std::istringstream dotted(assignment.substr(0, equals));
+  for (std::string key; std::getline(dotted, key, '.');) keys.push_back(canonical_name(key));
+  if (equals == std::string::npos || keys.empty() || std::ssize(keys) > max_depth ||
+      std::ranges::any_of(keys, &std::string::empty)) {
+    fail(ErrorKind::config, "{}: write key=value, such as stages.fft.zero_fill=2.", argument);
+  }
+  const std::string text = assignment.substr(equals + 1);
+  // A name means what it says, even with '#', ': ' or braces in it.
+  const bool is_name = keys.back() == "path" || keys.back() == "dataset";
+  value = is_name && !text.empty()
+              ? ConfigNode{.kind = Kind::scalar, .text = text, .origin = origin}
+              : Converter(origin, false).convert_text(text);
+}
+
+void Override::apply(ConfigNode& node, std::size_t first_key) const {
+  if (first_key == keys.size()) {
+    const std::string key = node.key;
+    node = value;
+    node.key = key;
+    return;
+  }
+  if (node.kind == Kind::empty) node.kind = Kind::map;
+  if (node.kind != Kind::map) {
+    value.reject(fmt::format("'{}' has no keys below it. Set it as a whole.", node.key));
+  }
+  auto child = std::ranges::find(node.children, keys[first_key], &ConfigNode::key);
+  if (child == node.children.end()) {
+    child = node.children.insert(child, {.key = keys[first_key], .origin = value.origin});
+  }
+  apply(*child, first_key + 1);
+}
+
+}  // namespace centerburst

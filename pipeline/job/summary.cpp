@@ -1,0 +1,112 @@
+#include "pipeline/job/summary.hpp"
+
+#include "centerburst/version.hpp"
+
+namespace centerburst {
+namespace {
+
+template <class T>
+Json or_null(const std::optional<T>& value) {
+  return value ? Json(*value) : Json();
+}
+
+Json flags_json(const FlagCounts& counts) {
+  std::vector<Json::Member> members{{"pixels", counts.pixels}};
+  for (std::size_t i = 0; i < flag_names.size(); ++i)
+    members.push_back({flag_names[i].name, counts.by_flag[i]});
+  return Json::object(members);
+}
+
+Json compute_json(const Summary& summary) {
+  std::vector<Json::Member> members;
+  for (const ComputeTime& time : summary.compute_times) {
+    members.push_back(
+        {to_string(time.backend),
+         Json::object({{"seconds", time.seconds},
+                       {"threads", time.threads},
+                       {"measured_pixels", time.measured_pixels},
+                       {"scaled_from_sample", time.measured_pixels < summary.pixels()}})});
+  }
+  return Json::object(members);
+}
+
+Json wavenumber_json(const Summary& summary) {
+  const Signal& output = summary.output;
+  if (!output.is_spectrum()) return {};
+  return Json::object({{"min", output.coordinate(0)},
+                       {"max", output.coordinate(output.length - 1)},
+                       {"step", output.coordinate(1) - output.coordinate(0)},
+                       {"resolution", or_null(summary.resolution)}});
+}
+
+}  // namespace
+
+void FlagCounts::count(std::uint32_t flags) {
+  if (flags == 0) return;
+  ++pixels;
+  for (std::size_t i = 0; i < flag_names.size(); ++i)
+    by_flag[i] += (flags & flag_names[i].bit) != 0 ? 1 : 0;
+}
+
+FlagCounts& FlagCounts::operator+=(const FlagCounts& other) {
+  pixels += other.pixels;
+  for (std::size_t i = 0; i < by_flag.size(); ++i) by_flag[i] += other.by_flag[i];
+  return *this;
+}
+
+std::vector<std::pair<const char*, double>> Timings::steps() const {
+  return {{"setup", setup},
+          {"unpack", unpack},
+          {"read", read},
+          {"upload", runner.upload},
+          {"compute", runner.compute},
+          {"download", runner.download},
+          {"validate", validate},
+          {"write", write},
+          {"sync", sync}};
+}
+
+Json Timings::to_json() const {
+  std::vector<Json::Member> members{{"total", total}};
+  for (const auto& [name, seconds] : steps()) members.push_back({name, seconds});
+  return Json::object(members);
+}
+
+Json Summary::validation_json() const {
+  const bool ran = validation.pixels > 0;
+  return Json::object({{"result", ran ? "passed" : "skipped"},
+                       {"mode", validate_mode},
+                       {"pixels", validation.pixels},
+                       {"noise_pixels", validation.noise_pixels},
+                       {"undetermined_bins", validation.undetermined_bins},
+                       {"largest_error", ran ? Json(validation.largest_error) : Json()},
+                       {"tolerance", tolerance}});
+}
+
+Json Summary::to_json() const {
+  return Json::object({{"status", "done"},
+                       {"version", version},
+                       {"input", Json::object({{"path", input_path},
+                                               {"dataset", dataset},
+                                               {"shape", Json::array_of(input_shape)},
+                                               {"type", to_string(sample_type)},
+                                               {"opd_axis", opd_axis}})},
+                       {"output", Json::object({{"path", output_path},
+                                                {"shape", Json::array_of(output_shape)},
+                                                {"complex", output.is_complex}})},
+                       {"pixels", pixels()},
+                       {"wavenumber", wavenumber_json(*this)},
+                       {"typical_zpd", or_null(typical_zpd)},
+                       {"backend", to_string(backend.kind)},
+                       {"backend_description", backend_description},
+                       {"backend_reason", backend.reason},
+                       {"workers", workers},
+                       {"tile_pixels", tile_pixels},
+                       {"flagged", flags_json(flagged)},
+                       {"validation", validation_json()},
+                       {"timings", timings.to_json()},
+                       {"compute", compute_json(*this)},
+                       {"warnings", Json::array_of(warnings)}});
+}
+
+}  // namespace centerburst

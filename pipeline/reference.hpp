@@ -1,0 +1,41 @@
+#pragma once
+
+// The stages' own formulas in float64: as a backend, and as the judge of the other backends.
+
+#include <memory>
+#include <string>
+
+#include "core/backend.hpp"
+#include "pipeline/plan.hpp"
+
+namespace centerburst {
+
+class ReferenceDft;
+
+/// `plan` must outlive the backend.
+std::unique_ptr<Backend> make_reference_backend(const Plan& plan);
+
+struct Deviation {
+  /// The norm of the difference over that of the reference's whole transform. Infinite if the ZPD,
+  /// the flags or a NaN differ.
+  double error = 0;
+  /// What differs, if the error is infinite.
+  std::string mismatch = {};
+  Index undetermined_bins = 0;
+};
+
+/// Serves one thread.
+class Judge {
+ public:
+  explicit Judge(const Plan& plan);
+  ~Judge();
+
+  /// Compares one pixel of a finished batch with the reference.
+  Deviation measure(const Batch& batch, Index pixel);
+
+ private:
+  const Plan& plan_;
+  std::unique_ptr<ReferenceDft> dft_;
+};
+
+}  // namespace centerburst

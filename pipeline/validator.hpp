@@ -1,0 +1,46 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "pipeline/batch_buffer.hpp"
+#include "pipeline/reference.hpp"
+
+namespace centerburst {
+
+struct ValidationTally {
+  Index pixels = 0;
+  Index noise_pixels = 0;
+  Index undetermined_bins = 0;
+  double largest_error = 0;
+  /// The reference's time for `pixels`, on one thread.
+  double reference_seconds = 0;
+
+  ValidationTally& operator+=(const ValidationTally& other);
+};
+
+/// Up to 256 pixel numbers, ascending: the first, the last, and one from each stretch between.
+std::vector<Index> sample_of_pixels(Index pixels);
+
+/// Holds results to the tolerance, and throws at the first that misses it. Serves one thread.
+class Validator {
+ public:
+  Validator(const Plan& plan, double tolerance);
+
+  /// `name` says which pixel of the cube this is.
+  void check(const Batch& batch, Index pixel, const std::string& name);
+  /// Sends seeded white noise through `runner`, because smooth data can hide a wrong window.
+  void check_noise(Runner& runner, const BatchBuffer& buffer, bool interleaved);
+
+  [[nodiscard]] const ValidationTally& tally() const { return tally_; }
+
+ private:
+  Deviation require_close(const Batch& batch, Index pixel, const std::string& name);
+
+  const Program& program_;
+  double tolerance_;
+  Judge judge_;
+  ValidationTally tally_;
+};
+
+}  // namespace centerburst

@@ -1,0 +1,41 @@
+#!/usr/bin/env bash
+# Installs the Debian or Ubuntu packages of the named groups that are missing.
+# Groups: build, python, benchmarks, lint.
+set -euo pipefail
+
+packages=()
+for group in "$@"; do
+  case $group in
+    build)
+      packages+=(g++ libcli11-dev libdeflate-dev libeigen3-dev libfmt-dev libgtest-dev libhdf5-dev
+        libyaml-cpp-dev)
+      command -v cmake >/dev/null || packages+=(cmake)
+      command -v ninja >/dev/null || packages+=(ninja-build)
+      ;;
+    python) packages+=(python3-h5netcdf python3-h5py python3-netcdf4 python3-pytest python3-xarray) ;;
+    benchmarks) packages+=(libfftw3-dev) ;;
+    lint) packages+=(clang-format clang-tidy python3-venv shellcheck) ;;
+    *) echo "unknown group of packages: $group" >&2 && exit 2 ;;
+  esac
+done
+
+if ! command -v dpkg-query >/dev/null; then
+  echo "This is not Debian or Ubuntu. Make sure that you have: ${packages[*]}" >&2
+  exit 0
+fi
+
+missing=()
+for package in "${packages[@]}"; do
+  [[ $(dpkg-query -Wf '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || missing+=("$package")
+done
+((${#missing[@]})) || exit 0
+
+as_root=()
+((EUID == 0)) || as_root=(sudo)
+echo "Installing ${missing[*]}"
+# A machine without a network may have all that it needs from elsewhere; if not, CMake will say.
+{
+  "${as_root[@]}" apt-get update -qq &&
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+      apt-get install -qq --no-install-recommends "${missing[@]}" >/dev/null
+} || echo "Could not install ${missing[*]}; going on without." >&2

@@ -1,0 +1,24 @@
+#!/usr/bin/env bash
+# Runs the formatters in check mode, the linters and the type checker. Needs a configured build.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+build=${BUILD_DIR:-build}
+scripts/install-packages.sh lint
+if [[ ! -x $build/lint/bin/mypy ]]; then
+  /usr/bin/python3 -m venv "$build/lint"
+  "$build/lint/bin/pip" install --quiet ruff==0.8.6 mypy==1.14.1 numpy==2.2.1
+fi
+
+files() { git ls-files --cached --others --exclude-standard -z -- "$@"; }
+files '*.cpp' '*.hpp' '*.cu' '*.cuh' | xargs -0 clang-format --dry-run --Werror
+files '*.sh' .ci/run | xargs -0 shellcheck
+"$build/lint/bin/ruff" format --check
+"$build/lint/bin/ruff" check
+"$build/lint/bin/mypy"
+# Clang 14 cannot parse the headers of CUDA 13, so .cu files have only nvcc's warnings.
+run-clang-tidy -p "$build" -j "$(nproc)" -quiet '\.cpp$' >"$build/clang-tidy.log" 2>&1 || {
+  grep -A3 -E '(error|warning):' "$build/clang-tidy.log"
+  exit 1
+}
+echo "Lint passed."

@@ -1,0 +1,48 @@
+#!/usr/bin/env bash
+# The slow checks that CI leaves out. Arguments name some of them; the default is all that can run.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+# The whole suite without CUDA, under AddressSanitizer and UndefinedBehaviorSanitizer.
+check_address() {
+  CENTERBURST_SANITIZED=1 BUILD_DIR=build-address \
+    scripts/test.sh -DCENTERBURST_CUDA=OFF -DCENTERBURST_SANITIZE=address,undefined
+}
+
+# The tests that run several workers, under ThreadSanitizer, which needs fixed addresses.
+check_thread() {
+  BUILD_DIR=build-thread TARGET=centerburst_tests \
+    scripts/build.sh -DCENTERBURST_CUDA=OFF -DCENTERBURST_SANITIZE=thread
+  setarch -R build-thread/centerburst_tests --gtest_brief=1 --gtest_filter='*SameBits*'
+}
+
+# The installed program, outside the checkout, and the demo.
+check_install() (
+  scripts/demo.sh
+  prefix=$(mktemp -d)
+  trap 'rm -rf "$prefix"' EXIT
+  cmake --install build --prefix "$prefix"
+  cd "$prefix"
+  bin/restore simulate
+  bin/restore --config cube.yaml
+)
+
+# The kernels under each of compute-sanitizer's tools.
+check_gpu() {
+  TARGET=centerburst_tests scripts/build.sh
+  for tool in memcheck initcheck racecheck synccheck; do
+    CENTERBURST_REQUIRE_GPU=1 compute-sanitizer --tool "$tool" --error-exitcode 1 \
+      build/centerburst_tests --gtest_brief=1 --gtest_filter='*/cuda*'
+  done
+}
+
+checks=("$@")
+if (($# == 0)); then
+  checks=(address thread install)
+  if nvidia-smi -L &>/dev/null; then checks+=(gpu); else echo "No GPU: leaving its check out."; fi
+fi
+for check in "${checks[@]}"; do
+  echo "== $check"
+  "check_$check"
+done
+echo "Release check passed: ${checks[*]}."

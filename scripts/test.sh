@@ -1,0 +1,10 @@
+#!/usr/bin/env bash
+# Builds and runs all tests. Arguments go to CMake.
+# CENTERBURST_REQUIRE_GPU=1 makes a missing GPU a failure instead of a skip.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+build=${BUILD_DIR:-build}
+TARGET=all scripts/build.sh -DCENTERBURST_TESTS=ON "$@"
+"$build/centerburst_tests" --gtest_brief=1
+CENTERBURST_RESTORE=$(realpath "$build/restore") scripts/python.sh -m pytest

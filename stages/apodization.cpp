@@ -1,0 +1,55 @@
+// x <- x w(|t| / half_width)
+
+#include "stages/reference_pixel.hpp"
+#include "stages/registry.hpp"
+#include "stages/windows.hpp"
+
+namespace centerburst {
+namespace {
+
+class Apodization final : public Stage {
+ public:
+  Apodization(const Options& options, Signal& signal)
+      : samples_(signal.length), window_(read_window(options)) {
+    if (window_.half_width != Window::long_wing) {
+      signal.window_half_width =
+          std::min(window_.half_width, signal.window_half_width.value_or(window_.half_width));
+    }
+  }
+
+  void apply(ReferencePixel& pixel) const override {
+    const Index half_width = window_.half_width == Window::long_wing
+                                 ? Wings(samples_, pixel.zpd).long_wing
+                                 : window_.half_width;
+    pixel.x *= evaluate_window(window_, pixel.offsets(), half_width);
+  }
+
+  void lower(std::vector<Op>& ops) const override { ops.emplace_back(op::Weigh{window_}); }
+
+  [[nodiscard]] Index reference_bytes() const override { return 2 * samples_ * size_of<double>; }
+
+ private:
+  Index samples_;
+  Window window_;
+};
+
+}  // namespace
+
+StageType apodization_stage() {
+  return {.name = "apodization",
+          .summary =
+              "Multiplies by a window centred on the ZPD, trading resolution for lower "
+              "side lobes",
+          .options = {window_option(),
+                      {.name = "half_width",
+                       .type = OptionType::integer,
+                       .help = "samples from the ZPD to the window's end; auto is the long wing",
+                       .fallback = OptionSpec::automatic,
+                       .min = 1},
+                      edge_taper_option()},
+          .precedes = {"fft"},
+          .needs_zpd = true,
+          .make = make_stage<Apodization>};
+}
+
+}  // namespace centerburst

@@ -1,0 +1,72 @@
+// Keeps the bins with min <= wavenumber <= max.
+
+#include <fmt/core.h>
+
+#include <limits>
+
+#include "stages/reference_pixel.hpp"
+#include "stages/registry.hpp"
+
+namespace centerburst {
+namespace {
+
+class Crop final : public Stage {
+ public:
+  Crop(const Options& options, Signal& signal) {
+    constexpr double unbounded = std::numeric_limits<double>::infinity();
+    const double min = options.find<double>("min").value_or(-unbounded);
+    const double max = options.find<double>("max").value_or(unbounded);
+    if (min == -unbounded && max == unbounded) options.reject("needs min or max, in cm-1.");
+    if (min > max) options.reject("min", "lies above max. Swap the two.");
+
+    Index end = signal.length;
+    while (first_ < end && signal.coordinate(first_) < min) ++first_;
+    while (first_ < end && signal.coordinate(end - 1) > max) --end;
+    count_ = end - first_;
+    if (count_ == 0) {
+      options.reject(
+          fmt::format("keeps no bin: the spectrum runs from {:g} to {:g} cm-1 in steps "
+                      "of {:g}. Widen the range, or check the instrument's OPD step.",
+                      signal.coordinate(0), signal.coordinate(signal.length - 1),
+                      signal.coordinate(1) - signal.coordinate(0)));
+    }
+    signal.first_bin += first_;
+    signal.length = count_;
+  }
+
+  void apply(ReferencePixel& pixel) const override {
+    const auto keep = [&](auto& bins) {
+      if (bins.size() > 0) bins = bins.segment(first_, count_).eval();
+    };
+    keep(pixel.x);
+    keep(pixel.imaginary);
+    keep(pixel.undetermined);
+  }
+
+  void lower(std::vector<Op>& ops) const override {
+    ops.emplace_back(op::SelectBins{first_, count_});
+  }
+
+  [[nodiscard]] Index reference_bytes() const override { return count_ * size_of<double>; }
+
+ private:
+  Index first_ = 0;
+  Index count_ = 0;
+};
+
+}  // namespace
+
+StageType crop_stage() {
+  return {.name = "crop",
+          .summary = "Keeps a band of the spectrum",
+          .options = {{.name = "min",
+                       .type = OptionType::real,
+                       .help = "the lowest wavenumber kept, in cm-1"},
+                      {.name = "max",
+                       .type = OptionType::real,
+                       .help = "the highest wavenumber kept, in cm-1"}},
+          .needs = {"fft"},
+          .make = make_stage<Crop>};
+}
+
+}  // namespace centerburst

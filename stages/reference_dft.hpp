@@ -1,0 +1,28 @@
+#pragma once
+
+#include <Eigen/Core>
+#include <memory>
+
+#include "core/index.hpp"
+
+namespace centerburst {
+
+/// The float64 transform of a real sequence of any length. Keeps its tables between calls, and so
+/// serves one thread.
+class ReferenceDft {
+ public:
+  ReferenceDft();
+  ~ReferenceDft();
+
+  /// Bins 0 to M/2 of the sum of x[n] exp(-2 pi i k n / M), M being the size of x.
+  Eigen::ArrayXcd operator()(const Eigen::ArrayXd& x);
+
+  /// The memory that a call takes at its peak, tables included.
+  static Index bytes(Index length);
+
+ private:
+  struct Tables;
+  std::unique_ptr<Tables> tables_;
+};
+
+}  // namespace centerburst

@@ -1,0 +1,77 @@
+#include "stages/windows.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <numbers>
+
+namespace centerburst {
+namespace {
+
+using enum WindowShape::Series;
+
+struct NamedWindow {
+  std::string_view name;
+  WindowShape shape;
+};
+
+constexpr std::array<NamedWindow, 10> windows{{
+    {"boxcar", {cosines, {1}}},
+    {"triangle", {triangle, {}}},
+    {"hann", {cosines, {0.5, 0.5}}},
+    {"happ_genzel", {cosines, {0.54, 0.46}}},
+    {"blackman_harris_3", {cosines, {0.42323, 0.49755, 0.07922}}},
+    {"blackman_harris_4", {cosines, {0.35875, 0.48829, 0.14128, 0.01168}}},
+    {"blackman_nuttall", {cosines, {0.3635819, 0.4891775, 0.1365995, 0.0106411}}},
+    {"norton_beer_weak", {parabolas, {0.384093, -0.087577, 0.703484}}},
+    {"norton_beer_medium", {parabolas, {0.152442, -0.136176, 0.983734}}},
+    {"norton_beer_strong", {parabolas, {0.045335, 0, 0.554883, 0, 0.399782}}},
+}};
+
+double evaluate_shape(const WindowShape& shape, double u) {
+  if (shape.series == triangle) return 1 - u;
+  double sum = shape.terms[0];
+  for (int k = 1; k < WindowShape::max_terms; ++k) {
+    if (shape.terms[k] == 0) continue;
+    sum += shape.terms[k] *
+           (shape.series == cosines ? std::cos(std::numbers::pi * k * u) : std::pow(1 - u * u, k));
+  }
+  return sum;
+}
+
+}  // namespace
+
+OptionSpec window_option() {
+  OptionSpec spec{.name = "window",
+                  .type = OptionType::choice,
+                  .help = "the shape of the window",
+                  .fallback = "blackman_harris_3"};
+  for (const NamedWindow& window : windows) spec.choices.push_back(window.name);
+  return spec;
+}
+
+OptionSpec edge_taper_option() {
+  return {.name = "edge_taper",
+          .type = OptionType::real,
+          .help = "the outer fraction of the window over which it is also drawn down to 0",
+          .fallback = "0",
+          .min = 0,
+          .max = 1};
+}
+
+Window read_window(const Options& options) {
+  const auto name = options.get<std::string>("window");
+  return {.shape = std::ranges::find(windows, name, &NamedWindow::name)->shape,
+          .half_width = options.find<Index>("half_width").value_or(Window::long_wing),
+          .edge_taper = options.get<double>("edge_taper")};
+}
+
+Eigen::ArrayXd evaluate_window(const Window& window, const Eigen::ArrayXd& t, Index half_width) {
+  return (t.abs() / static_cast<double>(std::max<Index>(half_width, 1))).unaryExpr([&](double u) {
+    if (u > 1) return 0.0;
+    const double taper = window.edge_taper > 0 ? std::min((1 - u) / window.edge_taper, 1.0) : 1;
+    return evaluate_shape(window.shape, u) * taper;
+  });
+}
+
+}  // namespace centerburst

@@ -1,0 +1,20 @@
+find_package(GTest REQUIRED)
+
+add_executable(centerburst_tests
+  bad_pixel_test.cpp
+  box_test.cpp
+  closed_form_test.cpp
+  config_test.cpp
+  direct_sum_test.cpp
+  same_bits_test.cpp
+  support/backends.cpp
+  support/direct_sum.cpp
+  support/signals.cpp
+  validation_test.cpp)
+target_link_libraries(centerburst_tests PRIVATE centerburst_job GTest::gtest_main)
+# The suite's own code is not worth optimising; the code under test is.
+target_compile_options(centerburst_tests PRIVATE -O0)
+set_source_files_properties(support/direct_sum.cpp PROPERTIES COMPILE_OPTIONS -O2)
+
+# One process, as each would have to start the GPU anew.
+add_test(NAME centerburst_tests COMMAND centerburst_tests --gtest_brief=1)

@@ -1,0 +1,154 @@
+#include "tests/support/direct_sum.hpp"
+
+#include <fmt/core.h>
+
+#include "core/random.hpp"
+#include "tests/support/backends.hpp"
+
+namespace centerburst::test {
+namespace {
+
+class AgainstTheDirectSum : public OnEveryBackend {
+ protected:
+  static void expect_match(const Recipe& recipe, const Cube& exact) {
+    const Cube cube = exact.rounded();
+    SCOPED_TRACE(fmt::format("{} samples of {}: {}", cube.rows[0].size(), to_string(cube.type),
+                             recipe.stages()));
+    const Restored restored = restore(recipe.stages(), cube);
+    EXPECT_LT(restored.largest_error, accuracy);
+    for (std::size_t pixel = 0; pixel < cube.rows.size(); ++pixel) {
+      const DirectSum sum(recipe, cube.rows[pixel], step_cm);
+      ASSERT_EQ(restored.zpd[pixel], sum.zpd) << "pixel " << pixel;
+      // The reference's own error is its rounding to float32.
+      EXPECT_LT(sum.error_of(restored.spectra[pixel]), is_reference() ? 1e-7 : accuracy)
+          << "pixel " << pixel;
+    }
+  }
+};
+
+INSTANTIATE_TEST_SUITE_P(On, AgainstTheDirectSum, testing::ValuesIn(backend_cases()),
+                         testing::PrintToStringParamName());
+
+/// A burst of either polarity under noise, and noise alone.
+Cube sample_cube(Index samples, double zpd, SampleType type, std::uint64_t seed) {
+  const bool is_narrow = bytes_of(type) == 1;
+  const double height = (is_narrow ? 50 : 9000) * (seed % 2 == 0 ? 1 : -1);
+  const double pedestal = is_narrow ? 64 : 20000;
+  return {{interferogram(samples, zpd, {{0.2, 0.06, height}}, 0.4, pedestal) +
+               noise(samples, seed, -3, 3),
+           noise(samples, seed + 1, 0, is_narrow ? 120 : 30000)},
+          type};
+}
+
+/// Seeded choices.
+class Dice {
+ public:
+  explicit Dice(std::uint64_t seed) : seed_(random_bits(seed, 0)) {}
+
+  Index between(Index low, Index high) {
+    return low + static_cast<Index>(random_bits(seed_, throws_++) % (high - low + 1));
+  }
+  bool one_in(Index count) { return between(1, count) == 1; }
+
+  WindowChoice window(Index samples) {
+    return {window_names()[between(0, 9)], one_in(2) ? between(2, 2 * samples) : 0,
+            one_in(3) ? static_cast<double>(between(1, 100)) / 100 : 0};
+  }
+
+ private:
+  std::uint64_t seed_;
+  std::uint64_t throws_ = 0;
+};
+
+Recipe random_recipe(Dice& dice, Index samples, Index zpd) {
+  Recipe recipe;
+  recipe.fit_order = dice.one_in(2) ? 0 : static_cast<int>(dice.between(-1, 4));
+  if (dice.one_in(4)) recipe.search = {dice.between(0, zpd), dice.between(zpd, samples - 1)};
+  if (const Index anywhere = dice.between(0, samples - 1); dice.one_in(5))
+    recipe.search = {anywhere, anywhere};
+  recipe.apodization = dice.one_in(6) ? std::nullopt : std::optional(dice.window(samples));
+  recipe.apodize_after_phase = dice.one_in(2);
+  if (dice.one_in(3)) recipe.phase_method = dice.one_in(2) ? "magnitude" : "";
+  recipe.phase_window = dice.window(samples / 4 + 1);
+  recipe.smooth_ramp = dice.one_in(2);
+  recipe.length =
+      dice.one_in(3) ? dice.between(samples / 2, 3 * samples) : Index{1} << dice.between(6, 12);
+  return recipe;
+}
+
+TEST_P(AgainstTheDirectSum, RandomLengthsZpdsTypesAndOptions) {
+  for (std::uint64_t seed = 0; seed < 150; ++seed) {
+    Dice dice(seed);
+    const Index samples = dice.between(8, dice.one_in(4) ? 1200 : 200);
+    const Index zpd = dice.between(0, samples - 1);
+    const auto type = static_cast<SampleType>(dice.one_in(3)   ? dice.between(0, 9)
+                                              : dice.one_in(3) ? 8
+                                                               : dice.between(2, 3));
+    SCOPED_TRACE(fmt::format("seed {}", seed));
+    expect_match(random_recipe(dice, samples, zpd),
+                 sample_cube(samples, static_cast<double>(zpd) + 0.2, type, seed));
+  }
+}
+
+TEST_P(AgainstTheDirectSum, EveryPowerOfTwoWithAndWithoutZeroFill) {
+  for (Index length = 16; length <= 16384; length *= 2) {
+    for (const Index samples : {length, length / 2, length / 2 + 1, length / 5 + 4}) {
+      if (samples > 8192) continue;
+      const SampleType type = samples % 2 == 0 ? SampleType::uint16 : SampleType::float32;
+      expect_match({.length = length},
+                   sample_cube(samples, static_cast<double>(samples) / 7, type, length));
+    }
+  }
+}
+
+TEST_P(AgainstTheDirectSum, LengthsOfEveryRadixAndPrimes) {
+  for (const Index length :
+       {2, 3, 4, 5, 17, 24, 96, 160, 224, 480, 509, 1120, 2000, 2003, 3360, 4000}) {
+    for (const char* method : {"mertz", "magnitude", ""}) {
+      expect_match({.phase_method = method, .length = length},
+                   sample_cube(std::max<Index>(length - 3, 5), static_cast<double>(length) / 3,
+                               SampleType::int16, length));
+    }
+  }
+}
+
+TEST_P(AgainstTheDirectSum, TheZpdAtAndNearEitherEnd) {
+  for (const Index zpd : {0, 1, 2, 149, 150, 297, 298, 299}) {
+    const Cube cube = sample_cube(300, static_cast<double>(zpd), SampleType::uint16, zpd);
+    expect_match({.length = 1024}, cube);
+    expect_match({.search = std::pair(zpd, zpd), .smooth_ramp = false, .length = 512}, cube);
+  }
+}
+
+TEST_P(AgainstTheDirectSum, TheShortestInterferograms) {
+  for (const Index samples : {2, 3, 4, 5}) {
+    expect_match({.fit_order = -1, .length = 8}, {{noise(samples, samples, -1, 1)}});
+  }
+}
+
+TEST_P(AgainstTheDirectSum, EverySampleTypeOverItsWholeRange) {
+  for (int number = 0; number < 10; ++number) {
+    const auto type = static_cast<SampleType>(number);
+    const double high = 0.99 * std::min(saturation_level(type), 1e30);
+    const double low = to_string(type).starts_with("u") ? 0 : -high;
+    expect_match({.length = 512}, {{noise(333, number, low, high)}, type});
+  }
+}
+
+TEST_P(AgainstTheDirectSum, APhaseSegmentFarWeakerOrStrongerThanTheRest) {
+  const Row burst_elsewhere =
+      interferogram(2000, 1500, {{0.2, 0.06, 1e4}}) + noise(2000, 1, -0.01, 0.01);
+  expect_match({.search = std::pair(1000, 1000), .length = 2048}, {{burst_elsewhere}});
+  expect_match({.search = std::pair(1450, 1450),
+                .apodization = WindowChoice{.half_width = 10},
+                .apodize_after_phase = true,
+                .length = 2048},
+               {{burst_elsewhere}});
+}
+
+TEST_P(AgainstTheDirectSum, APolynomialOfAHighOrder) {
+  expect_match({.fit_order = 9, .length = 512}, sample_cube(400, 90, SampleType::uint16, 4));
+}
+
+}  // namespace
+}  // namespace centerburst::test

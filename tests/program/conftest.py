@@ -1,0 +1,113 @@
+"""These tests run the built program as a user would, on files that h5py writes and reads."""
+
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import h5py
+import numpy as np
+import pytest
+
+ROOT = Path(__file__).parents[2]
+RESTORE = Path(os.environ.get("CENTERBURST_RESTORE", ROOT / "build/restore"))
+
+CONFIG = """\
+input: {path: cube.h5}
+instrument: {opd_step_cm: 1.25e-4}
+stages:
+  - dc_removal
+  - apodization
+  - phase_correction
+  - fft: {zero_fill: 2}
+output: {path: spectra.h5}
+"""
+
+
+def interferograms(pixels=(5, 7), samples=96):
+    """Whole numbers from 0 to 120, which every numeric type holds exactly."""
+    t = np.arange(samples) - samples // 4
+    burst = 50 * np.exp(-(t**2) / 9) * np.cos(1.3 * t + 0.2)
+    noise = np.random.default_rng(1).integers(0, 9, (*pixels, samples))
+    return (60 + burst + noise).astype(np.uint16)
+
+
+class Workshop:
+    """A folder with cube.yaml in it, and the means to run `restore` there."""
+
+    def __init__(self, folder):
+        self.folder = folder
+        self.cube = folder / "cube.h5"
+        self.config = folder / "cube.yaml"
+        self.output = folder / "spectra.h5"
+        self.config.write_text(CONFIG)
+
+    def write_cube(self, data=None, **options):
+        with h5py.File(self.cube, "w") as file:
+            file.create_dataset("cube", data=interferograms() if data is None else data, **options)
+
+    def simulate(self, *arguments):
+        """Replaces the cube, and keeps the config."""
+        self.run("simulate", "--output", "simulated.h5", "--no-truth", "--force", *arguments)
+        (self.folder / "simulated.h5").replace(self.cube)
+        (self.folder / "simulated.yaml").unlink()
+
+    def command(self, *settings):
+        return [RESTORE, "--config", self.config, *(f"--set={setting}" for setting in settings)]
+
+    def execute(self, command, code=0, **options):
+        result = subprocess.run(command, cwd=self.folder, capture_output=True, text=True, **options)
+        assert result.returncode == code, result.stdout + result.stderr
+        return result
+
+    def run(self, *arguments, code=0):
+        return self.execute([RESTORE, *arguments], code)
+
+    def restore(self, *settings):
+        """Returns the summary."""
+        return json.loads(self.execute([*self.command(*settings), "--json", "-"]).stdout)
+
+    def spectra(self, *settings):
+        self.restore(*settings)
+        with h5py.File(self.output) as file:
+            return file["spectra"][...]
+
+    def snapshot(self):
+        return {path: path.read_bytes() for path in self.folder.iterdir() if path.is_file()}
+
+    def refusal(self, code, *settings, flags=(), **options):
+        """Returns the message of a run that must fail briefly and leave every file as it was."""
+        before = self.snapshot()
+        message = self.execute([*self.command(*settings), *flags], code, **options).stderr
+        assert self.snapshot() == before
+        assert message.startswith("restore: error: ")
+        assert message.count("\n") < 8
+        assert "HDF5-DIAG" not in message
+        return message
+
+
+@pytest.fixture
+def shop(tmp_path):
+    return Workshop(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def gpu_obstacle(tmp_path_factory):
+    """Why the cuda backend cannot run, or None."""
+    shop = Workshop(tmp_path_factory.mktemp("gpu"))
+    shop.write_cube()
+    result = subprocess.run(shop.command("run.backend=cuda"), capture_output=True, text=True)
+    return result.stderr.strip() if "the cuda backend cannot run" in result.stderr else None
+
+
+@pytest.fixture
+def gpu(gpu_obstacle):
+    if gpu_obstacle:
+        (pytest.fail if os.environ.get("CENTERBURST_REQUIRE_GPU") else pytest.skip)("no GPU")
+
+
+@pytest.fixture(params=["reference", "cpu", "cuda"])
+def backend(request):
+    if request.param == "cuda":
+        request.getfixturevalue("gpu")
+    return request.param

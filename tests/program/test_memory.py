@@ -1,0 +1,56 @@
+import os
+import subprocess
+import sys
+
+import h5py
+import numpy as np
+import pytest
+from conftest import interferograms
+
+pytestmark = pytest.mark.skipif(
+    "CENTERBURST_SANITIZED" in os.environ, reason="a sanitizer adds memory of its own"
+)
+
+# A child starts at its parent's peak, so a small process has to stand between pytest and restore.
+MEASURE = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
+
+
+def peak_mb(shop, *settings):
+    command = [sys.executable, "-S", "-c", MEASURE, *shop.command("run.backend=cpu", *settings)]
+    peak = int(subprocess.check_output(command, cwd=shop.folder)) / 1024
+    shop.output.unlink()
+    return peak
+
+
+@pytest.mark.parametrize(("layout", "axis"), [([], -1), (["--frame-first"], 0)])
+def test_a_gigabyte_fits_a_small_budget_as_a_tenth_of_it_does(shop, layout, axis):
+    settings = ["run.memory_mb=128", f"input.opd_axis={axis}", "stages.fft.zero_fill=1"]
+    peaks = []
+    for pixels in ("54x500", "540x500"):
+        shop.simulate("--pixels", pixels, *layout)
+        peaks.append(peak_mb(shop, *settings, "run.threads=16"))
+    shop.cube.unlink()
+    assert peaks[1] < 228
+    assert peaks[1] < peaks[0] + 30
+
+
+def test_compressed_frames_larger_than_the_budget(shop):
+    frames = np.moveaxis(interferograms((16, 256), 1000), -1, 0)
+    with h5py.File(shop.cube, "w") as file:
+        shape = (1000, 512, 256)
+        cube = file.create_dataset("cube", shape, "u2", chunks=(1, *shape[1:]), compression=1)
+        for number, frame in enumerate(frames):
+            if number < 260:
+                cube[number] = np.tile(frame, (32, 1))
+    assert peak_mb(shop, "run.memory_mb=32", "input.opd_axis=0", "stages.fft.zero_fill=1") < 132
+
+
+@pytest.mark.parametrize("length", [2**22, 1000003])
+def test_long_interferograms(shop, length):
+    shop.simulate("--pixels", "6", "--samples", "1000000")
+    stages = f"stages=[dc_removal, apodization, phase_correction, fft: {{length: {length}}}]"
+    assert peak_mb(shop, "run.memory_mb=400", "run.threads=6", stages) < 500

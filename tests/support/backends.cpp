@@ -1,0 +1,116 @@
+#include "tests/support/backends.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstdlib>
+
+#include "kernels/cpu/simd_kernels.hpp"
+#include "kernels/cuda/cuda_backend.hpp"
+#include "pipeline/backends.hpp"
+#include "pipeline/batch_buffer.hpp"
+#include "pipeline/reference.hpp"
+
+namespace centerburst::test {
+namespace {
+
+template <class T>
+T to_sample(double value) {
+  return static_cast<T>(std::is_integral_v<T> ? std::round(value) : value);
+}
+
+void store_samples(const Cube& cube, Index interleave, std::byte* memory) {
+  visit_type(cube.type, [&]<class T>(T) {
+    for (Index pixel = 0; pixel < std::ssize(cube.rows); ++pixel) {
+      const std::vector<double>& row = cube.rows[pixel];
+      T* first = reinterpret_cast<T*>(memory) + pixel / interleave * interleave * std::ssize(row) +
+                 pixel % interleave;
+      for (Index i = 0; i < std::ssize(row); ++i) first[i * interleave] = to_sample<T>(row[i]);
+    }
+  });
+}
+
+Restored collect(const Plan& plan, const Batch& batch) {
+  Restored restored{plan.output(),
+                    {},
+                    {batch.zpd, batch.zpd + batch.pixels},
+                    {batch.flags, batch.flags + batch.pixels}};
+  Judge judge(plan);
+  const float* value = batch.spectra;
+  for (Index pixel = 0; pixel < batch.pixels; ++pixel) {
+    auto& spectrum = restored.spectra.emplace_back(plan.output().length);
+    for (auto& bin : spectrum) {
+      bin.real(*value++);
+      if (plan.output().is_complex) bin.imag(*value++);
+    }
+    restored.largest_error = std::max(restored.largest_error, judge.measure(batch, pixel).error);
+  }
+  return restored;
+}
+
+}  // namespace
+
+Cube Cube::rounded() const {
+  Cube result = *this;
+  visit_type(type, [&]<class T>(T) {
+    for (auto& row : result.rows) {
+      for (double& value : row) value = static_cast<double>(to_sample<T>(value));
+    }
+  });
+  return result;
+}
+
+std::ostream& operator<<(std::ostream& out, const BackendCase& backend) {
+  return out << backend.name;
+}
+
+std::vector<BackendCase> backend_cases() {
+  return {{"reference", "backend: reference"},
+          {"baseline", "backend: cpu, simd: baseline"},
+          {"avx2", "backend: cpu, simd: avx2"},
+          {"avx512", "backend: cpu, simd: avx512"},
+          {"cuda", "backend: cuda"}};
+}
+
+void OnEveryBackend::SetUp() {
+  const std::string& name = GetParam().name;
+  if (name.starts_with("cuda")) {
+    const auto obstacle = cuda::why_unavailable();
+    if (obstacle && std::getenv("CENTERBURST_REQUIRE_GPU") != nullptr) FAIL() << *obstacle;
+    if (obstacle) GTEST_SKIP() << *obstacle;
+  } else if (!is_reference() &&
+             std::ranges::count(cpu::supported_kernels(), name, &cpu::SimdKernels::name) == 0) {
+    GTEST_SKIP() << "this processor lacks " << name;
+  }
+}
+
+Config OnEveryBackend::make_config(const std::string& stages, const std::string& instrument) {
+  const std::string text =
+      fmt::format("instrument: {{{}}}\nstages: [{}]\nrun: {{{}}}",
+                  instrument.empty() ? fmt::format("opd_step_cm: {}", step_cm) : instrument, stages,
+                  GetParam().run);
+  return read_config(parse_tree(text, {"test", {}}));
+}
+
+Restored OnEveryBackend::restore(const std::string& stages, const Cube& cube,
+                                 const Variation& variation) {
+  Config config = make_config(stages, variation.instrument);
+  config.run.set("fft_passes", variation.passes);
+  const Plan plan(config, cube.type, std::ssize(cube.rows.front()));
+  const Index pixels = std::ssize(cube.rows);
+  const BackendKind kind = choose_backend(config.run, plan, pixels).kind;
+
+  Program program = plan.program();
+  if (variation.tamper) std::ranges::for_each(program.ops, variation.tamper);
+  const auto backend = kind == BackendKind::reference
+                           ? make_reference_backend(plan)
+                           : make_fast_backend(kind, config.run, program);
+  const BatchBuffer buffer(*backend, program, pixels);
+  store_samples(cube, variation.interleave, buffer.samples());
+  const Batch batch = buffer.batch(0, pixels, variation.interleave);
+  backend->make_runner(pixels)->run(batch);
+  return collect(plan, batch);
+}
+
+}  // namespace centerburst::test
