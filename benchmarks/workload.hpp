@@ -48,14 +48,17 @@ struct Workload {
   void save_sample(const std::string& contender, const float* spectra) const {
     std::ofstream file(sample_folder / contender, std::ios::binary);
     for (Index pixel = 0; pixel < pixels(); pixel += 251) {
-      file.write(reinterpret_cast<const char*>(spectra + pixel * program().output_floats), program().output_bytes());
+      file.write(reinterpret_cast<const char*>(spectra + pixel * program().output_floats),
+                 program().output_bytes());
     }
   }
 };
 
-inline int run_program(int count, char** arguments, const std::function<Json(const Workload&)>& measure) {
+inline int run_program(int count, char** arguments,
+                       const std::function<Json(const Workload&)>& measure) {
   try {
-    if (count != 3) throw std::invalid_argument("expected CONFIG SAMPLE_FOLDER; see docs/performance.md");
+    if (count != 3)
+      throw std::invalid_argument("expected CONFIG SAMPLE_FOLDER; see docs/performance.md");
     fmt::print("{}\n", measure(Workload(arguments[1], arguments[2])).text());
     return 0;
   } catch (const std::exception& error) {

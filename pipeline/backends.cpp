@@ -4,6 +4,7 @@
 
 #include "core/error.hpp"
 #include "core/parallel.hpp"
+#include "kernels/chain.hpp"
 #include "kernels/cpu/cpu_backend.hpp"
 #include "kernels/cuda/cuda_backend.hpp"
 #include "pipeline/batch_buffer.hpp"
@@ -82,8 +83,10 @@ Index cpu_threads(const Options& run) {
 Appetite appetite(BackendKind kind, const Options& run, const Program& program, Index pixels) {
   const Index pixel_bytes = BatchBuffer::pixel_bytes(program);
   if (kind == BackendKind::cuda) {
+    const Index length = std::max<Index>(Chain(program).transform.length, 1);
+    const Index tile_pixels = std::min(gpu_tile_bytes / pixel_bytes, cuda::batch_points / length);
     return {run.find<Index>("threads").value_or(gpu_workers),
-            std::clamp<Index>(gpu_tile_bytes / pixel_bytes, 1, pixels)};
+            std::clamp<Index>(tile_pixels, 1, pixels)};
   }
   const Index threads = cpu_threads(run);
   return {threads, std::clamp<Index>(cpu_tile_bytes / pixel_bytes, 1, ceil_div(pixels, threads))};

@@ -75,7 +75,8 @@ TEST_P(ClosedForm, ALineOfDepthOneHalfKeepsItInASingleSidedScan) {
   constexpr double width = 0.002;
   const Band line{0.25, width,
                   -0.5 * broad.density(0.25) * width * std::sqrt(2 * std::numbers::pi)};
-  // A phase error of 0.7 puts the largest sample beside the ZPD, which only the smooth ramp forgives.
+  // A phase error of 0.7 puts the largest sample beside the ZPD, which only the smooth ramp
+  // forgives.
   for (const auto& [ramp, phase_error] : {std::pair{"smooth", 0.7}, {"linear", 0.0}}) {
     for (const double zpd : {64.0, 64.3, 1982.6}) {
       for (const double phase : {0.0, phase_error, std::numbers::pi}) {

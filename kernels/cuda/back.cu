@@ -11,6 +11,13 @@ constexpr unsigned block_size = 256;
 /// Enough loads in flight to fill the memory's pipeline.
 constexpr unsigned bins_per_thread = 4;
 
+/// Moves the origin of bin k from sample 0 to the ZPD. Between X and P that cancels.
+__device__ __noinline__ Complex about_zpd(Complex x, int k, int zpd, int length) {
+  Complex turn;
+  sincospif(2.0 * (Index{k} * zpd % length) / length, &turn.im, &turn.re);
+  return x * turn;
+}
+
 __global__ void __launch_bounds__(block_size)
     unpack(Back back, const float2* __restrict__ all_packed, int length,
            const Scaling* __restrict__ scalings, unsigned total, float* __restrict__ spectra) {
@@ -32,14 +39,16 @@ __global__ void __launch_bounds__(block_size)
     if (position >= total) return;
     const Unpacked bin({bins[i].x, bins[i].y}, {mirrors[i].x, mirrors[i].y});
     const float factor = scaling[i].factor / 2;
-    if (back.finish == Finish::complex) {
-      spectra[2 * position] = bin.x.re * factor;
-      spectra[2 * position + 1] = bin.x.im * factor;
-    } else if (back.finish == Finish::magnitude) {
+    if (back.finish == Finish::magnitude) {
       spectra[position] = bin.magnitude() * factor;
+    } else if (back.finish == Finish::projection && !scaling[i].phase_is_zero &&
+               bin.phase_norm() > smallest_norm) {
+      spectra[position] = bin.projection() * factor;
     } else {
-      const bool has_phase = !scaling[i].phase_is_zero && bin.phase_norm() > smallest_norm;
-      spectra[position] = (has_phase ? bin.projection() : bin.x.re) * factor;
+      const int k = back.first_bin + static_cast<unsigned>(position) % back.bins;
+      const Complex x = about_zpd(bin.x, k, scaling[i].zpd, length);
+      if (back.finish == Finish::complex) spectra[2 * position + 1] = x.im * factor;
+      spectra[back.finish == Finish::complex ? 2 * position : position] = x.re * factor;
     }
   });
 }

@@ -11,6 +11,10 @@
 
 namespace centerburst::cuda {
 
+/// The points in a batch of cuFFT's transforms. cuFFT picks its algorithm by the batch, so the
+/// batch is fixed and the last one padded; otherwise a pixel's bits could depend on the tile size.
+inline constexpr Index batch_points = Index{1} << 22;
+
 /// Why the backend cannot run here, or nothing if it can. Does not create a context.
 std::optional<std::string> why_unavailable();
 

@@ -1,20 +1,14 @@
 #include "kernels/cuda/cufft_path.hpp"
 
 #include <algorithm>
-#include <cstdlib>
 
 #include "core/error.hpp"
+#include "kernels/cuda/cuda_backend.hpp"
 
 namespace centerburst::cuda {
 namespace {
 
-/// cuFFT picks its algorithm by the batch, so the batch depends on the length alone and the last
-/// one is padded. Otherwise a pixel's bits could depend on the tile size.
-Index batch_for(Index length) {
-  const Index points =
-      Index{1} << (std::getenv("CB_BATCH") ? std::atoi(std::getenv("CB_BATCH")) : 24);
-  return std::max<Index>(points / length, 1);
-}
+constexpr Index max_lanes = 3;
 
 void check_cufft(cufftResult status, const char* action) {
   if (status == CUFFT_SUCCESS) return;
@@ -24,45 +18,62 @@ void check_cufft(cufftResult status, const char* action) {
                                     : fmt::format("code {}", static_cast<int>(status)));
 }
 
+/// Makes `waiting` wait for what `leading` has been given so far.
+void chain_streams(cudaStream_t leading, const Event& event, cudaStream_t waiting) {
+  check(cudaEventRecord(event.get(), leading), "order its work");
+  check(cudaStreamWaitEvent(waiting, event.get()), "order its work");
+}
+
 }  // namespace
 
-CufftPath::Plan::Plan() { check_cufft(cufftCreate(&handle_), "start"); }
+CufftPath::Lane::Lane(Index length, Index batch)
+    : packed(allocate_device<float2>(batch * length)),
+      transformed(allocate_device<float2>(batch * length)),
+      scalings(allocate_device<Scaling>(batch)) {
+  // Always complex: a real transform might pair two pixels, and one's rounding reach the other.
+  check_cufft(cufftPlan1d(&plan, static_cast<int>(length), CUFFT_C2C, static_cast<int>(batch)),
+              "plan the transform");
+  check_cufft(cufftSetStream(plan, stream.get()), "take its stream");
+}
 
-CufftPath::CufftPath(const Front& front, const Back& back, Index passes)
+CufftPath::CufftPath(const Front& front, const Back& back, Index passes, Index expected_pixels)
     : front_(front),
       back_(back),
       passes_(passes),
-      batch_(batch_for(front.length)),
-      packed_(allocate_device<float2>(batch_ * front.length)),
-      discarded_(allocate_device<float2>(passes > 1 ? batch_ * front.length : 0)),
-      scalings_(allocate_device<Scaling>(batch_)) {
-  // Always complex: a real transform might pair two pixels, and one's NaN would reach the other.
-  long long length = front.length;
-  std::size_t workspace_bytes = 0;
-  check_cufft(cufftMakePlanMany64(plan_.handle(), 1, &length, nullptr, 1, length, nullptr, 1,
-                                  length, CUFFT_C2C, batch_, &workspace_bytes),
-              "plan the transform");
+      batch_(std::max<Index>(batch_points / front.length, 1)) {
+  const Index lanes =
+      front.length > batch_points ? 1 : std::min(ceil_div(expected_pixels, batch_), max_lanes);
+  while (std::ssize(lanes_) < lanes) lanes_.emplace_back(front.length, batch_);
 }
 
 void CufftPath::enqueue(const Rows& rows, float* spectra, cudaStream_t stream) {
-  check_cufft(cufftSetStream(plan_.handle(), stream), "take the stream");
   const Index row_bytes = rows.samples * bytes_of(rows.type);
   const Index spectrum_floats = Index{back_.bins} * (back_.finish == Finish::complex ? 2 : 1);
-  for (Index first = 0; first < rows.pixels; first += batch_) {
+  const Index batches = ceil_div(rows.pixels, batch_);
+  const Index lanes = std::min(batches, std::ssize(lanes_));
+
+  for (Index i = 0; i < lanes; ++i) chain_streams(stream, input_ready_, lanes_[i].stream.get());
+  for (Index number = 0; number < batches; ++number) {
+    const Index first = number * batch_;
     const Rows some{static_cast<const std::byte*>(rows.data) + first * row_bytes,
                     rows.type,
                     rows.samples,
                     std::min(batch_, rows.pixels - first),
                     rows.zpd + first,
                     rows.flags + first};
-    launch_front(front_, some, packed_.get(), scalings_.get(), stream);
-    for (Index pass = 1; pass <= passes_; ++pass) {
-      float2* target = pass == passes_ ? packed_.get() : discarded_.get();
-      check_cufft(cufftExecC2C(plan_.handle(), packed_.get(), target, CUFFT_FORWARD), "transform");
-    }
-    launch_back(back_, packed_.get(), front_.length, scalings_.get(), some.pixels,
-                spectra + first * spectrum_floats, stream);
+    enqueue_batch(lanes_[number % lanes], some, spectra + first * spectrum_floats);
   }
+  for (Index i = 0; i < lanes; ++i) chain_streams(lanes_[i].stream.get(), lanes_[i].done, stream);
+}
+
+void CufftPath::enqueue_batch(const Lane& lane, const Rows& rows, float* spectra) const {
+  launch_front(front_, rows, lane.packed.get(), lane.scalings.get(), lane.stream.get());
+  for (Index pass = 0; pass < passes_; ++pass) {
+    check_cufft(cufftExecC2C(lane.plan, lane.packed.get(), lane.transformed.get(), CUFFT_FORWARD),
+                "transform");
+  }
+  launch_back(back_, lane.transformed.get(), front_.length, lane.scalings.get(), rows.pixels,
+              spectra, lane.stream.get());
 }
 
 }  // namespace centerburst::cuda

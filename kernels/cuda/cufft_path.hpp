@@ -2,6 +2,8 @@
 
 #include <cufft.h>
 
+#include <deque>
+
 #include "kernels/cuda/launches.hpp"
 #include "kernels/cuda/runtime.hpp"
 
@@ -10,33 +12,35 @@ namespace centerburst::cuda {
 /// Front kernel, batched cuFFT and back kernel, with their workspace. Serves one stream at a time.
 class CufftPath {
  public:
-  CufftPath(const Front& front, const Back& back, Index passes);
+  CufftPath(const Front& front, const Back& back, Index passes, Index expected_pixels);
 
   void enqueue(const Rows& rows, float* spectra, cudaStream_t stream);
 
  private:
-  class Plan {
-   public:
-    Plan();
-    Plan(const Plan&) = delete;
-    Plan& operator=(const Plan&) = delete;
-    ~Plan() { cufftDestroy(handle_); }
+  /// Batches go round a few lanes, so that one's kernels fill the GPU while another's drain.
+  struct Lane {
+    Lane(Index length, Index batch);
+    Lane(const Lane&) = delete;
+    Lane& operator=(const Lane&) = delete;
+    ~Lane() { cufftDestroy(plan); }
 
-    [[nodiscard]] cufftHandle handle() const { return handle_; }
-
-   private:
-    cufftHandle handle_ = 0;
+    /// cuFFT leaves it intact, so the zero fill is written once and every pass has the same input.
+    DeviceArray<float2> packed;
+    DeviceArray<float2> transformed;
+    DeviceArray<Scaling> scalings;
+    Stream stream = make_stream();
+    Event done = make_event(cudaEventDisableTiming);
+    cufftHandle plan = 0;
   };
+
+  void enqueue_batch(const Lane& lane, const Rows& rows, float* spectra) const;
 
   Front front_;
   Back back_;
   Index passes_;
   Index batch_;
-  Plan plan_;
-  DeviceArray<float2> packed_;
-  /// Where all passes but the last write, so that each has the same input.
-  DeviceArray<float2> discarded_;
-  DeviceArray<Scaling> scalings_;
+  Event input_ready_ = make_event(cudaEventDisableTiming);
+  std::deque<Lane> lanes_;
 };
 
 }  // namespace centerburst::cuda

@@ -19,7 +19,7 @@ DeviceRunner::DeviceRunner(const DeviceProgram& program, Index expected_pixels)
     head_output_ = allocate_device<float>(slice_pixels_ * program.program().samples);
   }
   if (const auto& front = program.front())
-    cufft_.emplace(*front, program.back(), program.program().passes);
+    cufft_.emplace(*front, program.back(), program.program().passes, expected_pixels);
 }
 
 void DeviceRunner::enqueue(const Batch& batch, cudaStream_t stream) {

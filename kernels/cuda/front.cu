@@ -32,8 +32,9 @@ __global__ void __launch_bounds__(max_group_size)
     if (threadIdx.x == 0) rows.zpd[pixel] = zpd, rows.flags[pixel] = flags;
   }
   if (!usable) {
-    for (int slot = threadIdx.x; slot < front.length; slot += blockDim.x) packed[slot] = {0, 0};
-    if (threadIdx.x == 0) scalings[pixel] = {filler(flags), true};
+    for (int slot = threadIdx.x; slot < min(samples, front.length); slot += blockDim.x)
+      packed[slot] = {0, 0};
+    if (threadIdx.x == 0) scalings[pixel] = {filler(flags), zpd, true};
     return;
   }
 
@@ -61,27 +62,19 @@ __global__ void __launch_bounds__(max_group_size)
     balance = Balance(energy.re, energy.im);
   }
   if (threadIdx.x == 0)
-    scalings[pixel] = {front.scale * unit * balance.x_norm, balance.p_gain == 0};
+    scalings[pixel] = {front.scale * unit * balance.x_norm, zpd, balance.p_gain == 0};
 
-  // Slot s takes the samples with i - z = s, modulo the length.
-  const int shift = zpd % front.length;
-  const auto first_sample = [&](int slot) {
-    return slot + shift - (slot + shift >= front.length ? front.length : 0);
-  };
   const auto put = [&](int slot, Complex value) {
     packed[slot] = {value.re * balance.x_gain, value.im * balance.p_gain};
   };
   if (samples <= front.length) {
-#pragma unroll(Tabulated ? 4 : 1)
-    for (int slot = threadIdx.x; slot < front.length; slot += blockDim.x) {
-      const int i = first_sample(slot);
-      put(slot, i < samples ? weighed(i) : Complex{});
-    }
+#pragma unroll(Tabulated ? 8 : 1)
+    for (int i = threadIdx.x; i < samples; i += blockDim.x) put(i, weighed(i));
     return;
   }
   for (int slot = threadIdx.x; slot < front.length; slot += blockDim.x) {
     Cartesian<double> sum{};
-    for (int i = first_sample(slot); i < samples; i += front.length) {
+    for (int i = slot; i < samples; i += front.length) {
       const Complex value = weighed(i);
       sum = sum + Cartesian<double>{value.re, value.im};
     }
@@ -101,7 +94,7 @@ void launch_front(const Front& front, const Rows& rows, float2* packed, Scaling*
   const auto kernel = rows.type == SampleType::uint16  ? kernel_for<std::uint16_t>(front)
                       : rows.type == SampleType::int16 ? kernel_for<std::int16_t>(front)
                                                        : kernel_for<float>(front);
-  const GroupLaunch launch(std::max(rows.samples, front.length), rows.pixels);
+  const GroupLaunch launch(rows.samples, rows.pixels);
   kernel<<<launch.grid, launch.block, 0, stream>>>(front, rows, packed, scalings);
   check_launch();
 }

@@ -83,14 +83,15 @@ struct Back {
 };
 
 /// What the front tells the back about a pixel.
-struct Scaling {
+struct alignas(16) Scaling {
   /// From the transform's values to the spectrum's: NaN or 0 for a pixel that has none.
   float factor;
+  int zpd;
   bool phase_is_zero;
 };
 
-/// Writes each pixel's interferogram and phase segment, rotated to the ZPD, as the real and the
-/// imaginary part of one transform's input.
+/// Writes each pixel's interferogram and phase segment as the real and the imaginary part of one
+/// transform's input. It leaves the zero fill alone, which is why it does not rotate to the ZPD.
 void launch_front(const Front& front, const Rows& rows, float2* packed, Scaling* scalings,
                   cudaStream_t stream);
 

@@ -49,7 +49,7 @@ DeviceArray<T> upload(std::span<const T> values) {
 }
 
 Stream make_stream();
-Event make_event();
+Event make_event(unsigned flags = cudaEventDefault);
 double seconds_between(const Event& start, const Event& end);
 
 }  // namespace centerburst::cuda
