@@ -1,27 +1,48 @@
-"""The GPU backend against JAX and torch.compile, on resident data. Times are in milliseconds."""
+"""The GPU backend against JAX, torch.compile and the bus. Times are in milliseconds."""
 
 import os
+from dataclasses import replace
 
-from harness import CASES, parse_arguments, print_header, print_row, require_equal, simulated
+import harness
+from harness import milliseconds, print_header, print_row, require_equal
 from peers import time_jax, time_torch
+
+CASES = (
+    *harness.CASES,
+    *harness.ODD_CASES,
+    replace(harness.CASES[1], name="camera, int16", dtype="int16"),
+    replace(harness.CASES[1], name="camera, float32", dtype="float32"),
+)
 
 
 def main() -> None:
     # JAX would otherwise take most of the card's memory from the other contenders.
     os.environ["XLA_PYTHON_CLIENT_PREALLOCATE"] = "false"
-    arguments = parse_arguments(__doc__, [case.name for case in CASES])
-    print_header("case", "JAX", "torch.compile", "cuFFT path", "times the faster peer")
-    for case in (case for case in CASES if case.name in arguments.only):
-        with simulated(case, arguments.folder) as cube:
+    cases, folder = harness.parse_arguments(__doc__, CASES)
+    print_header(
+        *("case", "JAX", "torch.compile", "fused", "gain", "cuFFT", "gain"),
+        *("host to host", "copying", "of its rate"),
+    )
+    for case in cases:
+        with harness.simulated(case, folder) as cube:
             ours = cube.run_program("gpu_benchmark")
-            expected, rows = cube.saved_sample("cufft"), cube.rows()
+            expected, rows = cube.saved_sample("fused"), cube.rows()
+            for name in ("cufft", "host_to_host"):
+                require_equal(name, cube.saved_sample(name), expected)
         peers = []
         for time_peer in (time_jax, time_torch):
             seconds, sample = time_peer(rows, case.length)
             require_equal(time_peer.__name__, sample, expected)
             peers.append(seconds)
-        times = (f"{1e3 * seconds:.2f}" for seconds in (*peers, ours["cufft"]))
-        print_row(case.name, *times, f"{min(peers) / ours['cufft']:.2f}")
+        print_row(
+            case.name,
+            *milliseconds(*peers, ours["fused"]),
+            f"{min(peers) / ours['fused']:.1f}",
+            *milliseconds(ours["cufft"]),
+            f"{min(peers) / ours['cufft']:.2f}",
+            *milliseconds(ours["host_to_host"], ours["duplex_copy"]),
+            f"{ours['duplex_copy'] / ours['host_to_host']:.0%}",
+        )
 
 
 if __name__ == "__main__":

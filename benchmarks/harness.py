@@ -31,6 +31,7 @@ class Case:
     pixels: tuple[int, int]
     samples: int
     zpd: int
+    dtype: str = "uint16"
 
     @property
     def length(self) -> int:
@@ -43,6 +44,12 @@ CASES = (
     Case("pushbroom", (1024, 1024), 256, 32),
     Case("camera", (512, 640), 2000, 1000),
     Case("microscope", (256, 256), 4096, 512),
+)
+# Lengths of real instruments, to show that nothing is tuned to the three above.
+ODD_CASES = (
+    Case("311 samples", (1024, 1024), 311, 68),
+    Case("1975 samples", (512, 640), 1975, 987),
+    Case("3177 samples", (256, 256), 3177, 400),
 )
 
 
@@ -61,6 +68,10 @@ class Cube:
     def config(self) -> Path:
         return self.folder / "cube.yaml"
 
+    @property
+    def output(self) -> Path:
+        return self.folder / "cube_spectra.h5"
+
     def rows(self) -> Any:
         with h5py.File(self.path) as file:
             return file["interferogram"][...].reshape(-1, self.case.samples)
@@ -69,6 +80,17 @@ class Cube:
         """Runs one of the benchmark programs, and returns its seconds."""
         output = subprocess.check_output([BUILD / name, self.config, self.folder])
         return dict(json.loads(output))
+
+    def restore(self, *settings: str) -> float:
+        """Returns the seconds of the whole process, which leaves no output behind."""
+        command = [str(BUILD / "restore"), f"--config={self.config}"]
+        start = time.perf_counter()
+        subprocess.check_output([*command, *(f"--set={setting}" for setting in settings)])
+        seconds = time.perf_counter() - start
+        with h5py.File(self.output) as file:
+            file["spectra"][0, ::SAMPLE_STEP].tofile(self.folder / "restore")
+        self.output.unlink()
+        return seconds
 
     def saved_sample(self, contender: str) -> Any:
         values = np.fromfile(self.folder / contender, np.float32)
@@ -82,6 +104,9 @@ def simulated(case: Case, parent: Path, *options: str) -> Iterator[Cube]:
         size = [f"--pixels={case.pixels[0]}x{case.pixels[1]}", f"--samples={case.samples}"]
         command = [str(BUILD / "restore"), "simulate", f"--output={cube.path}", "--no-truth"]
         subprocess.check_output([*command, *size, f"--zpd={case.zpd}", *options])
+        if case.dtype != "uint16":
+            with h5py.File(cube.path, "a") as file:
+                file["interferogram"] = file.pop("interferogram")[...].astype(case.dtype)
         yield cube
 
 
@@ -102,11 +127,20 @@ def require_equal(name: str, found: Any, expected: Any) -> None:
         raise SystemExit(f"{name} computes something else: it differs by {errors.max():.1e}")
 
 
-def parse_arguments(description: str | None, names: Sequence[str]) -> argparse.Namespace:
+def parse_arguments(description: str | None, cases: Sequence[Case]) -> tuple[list[Case], Path]:
+    """Returns the cases to run, and the folder for their cubes."""
+    names = [case.name for case in cases]
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("--only", nargs="+", choices=names, default=names, help="cases to run")
     parser.add_argument("--folder", type=Path, default=tempfile.gettempdir(), help="for the cubes")
-    return parser.parse_args()
+    arguments = parser.parse_args()
+    return [case for case in cases if case.name in arguments.only], arguments.folder
+
+
+def milliseconds(*seconds: float) -> list[str]:
+    return [
+        f"{1e3 * value:.{2 if value < 0.02 else 1 if value < 0.2 else 0}f}" for value in seconds
+    ]
 
 
 def print_row(*cells: object) -> None:

@@ -1,12 +1,21 @@
 """The usual chain in array libraries, as a capable user of each would write it."""
 
 import math
+import os
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 from typing import Any
+
+import h5py
+import numpy as np
 
 from harness import SAMPLE_STEP, SCALE, median_seconds
 
 PHASE_HALF_WIDTH = 128
+THREADS = len(os.sched_getaffinity(0))
+# NumPy's temporaries of this many points stay in a core's cache.
+SCIPY_TILE_POINTS = 2**18
 
 
 def mertz(xp: Any, rfft: Callable[..., Any], rows: Any, index: Any, length: int) -> Any:
@@ -58,3 +67,39 @@ def time_torch(rows: Any, length: int) -> tuple[float, Any]:
     )
     seconds = median_seconds(lambda: (chain(resident), torch.cuda.synchronize()))
     return seconds, chain(resident)[::SAMPLE_STEP].cpu().numpy()
+
+
+def scipy_into(spectra: Any, rows: Any, length: int) -> None:
+    import scipy.fft
+
+    index = np.arange(rows.shape[-1], dtype=np.float32)
+    step = SCIPY_TILE_POINTS // length
+    for first in range(0, len(rows), step):
+        tile = rows[first : first + step].astype(np.float32)
+        spectra[first : first + step] = mertz(np, scipy.fft.rfft, tile, index, length)
+
+
+def time_scipy(rows: Any, length: int) -> tuple[float, Any]:
+    spectra = np.empty((len(rows), length // 2 + 1), np.float32)
+    shares = np.array_split(spectra, 4 * THREADS), np.array_split(rows, 4 * THREADS)
+    with ThreadPoolExecutor(THREADS) as pool:
+        seconds = median_seconds(
+            lambda: list(pool.map(lambda out, x: scipy_into(out, x, length), *shares)), repeats=1
+        )
+    return seconds, spectra[::SAMPLE_STEP]
+
+
+def h5py_script(source: Path, target: Path, length: int) -> Any:
+    """From file to file on all cores, a line of the image at a time. Returns a sample."""
+    with h5py.File(source) as cube_file, h5py.File(target, "w") as spectra_file:
+        cube = cube_file["interferogram"]
+        spectra = spectra_file.create_dataset("spectra", (*cube.shape[:2], length // 2 + 1), "f4")
+
+        def restore_line(y: int) -> None:
+            line = np.empty(spectra.shape[1:], np.float32)
+            scipy_into(line, cube[y], length)
+            spectra[y] = line
+
+        with ThreadPoolExecutor(THREADS) as pool:
+            list(pool.map(restore_line, range(len(cube))))
+        return spectra[0, ::SAMPLE_STEP]

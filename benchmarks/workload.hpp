@@ -6,27 +6,14 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <filesystem>
 #include <fstream>
 #include <functional>
 
-#include "core/stopwatch.hpp"
+#include "core/timing.hpp"
 #include "pipeline/job/job.hpp"
 
 namespace centerburst::benchmark {
-
-inline double median_seconds(int repeats, const std::function<void()>& work) {
-  work();
-  std::vector<double> seconds;
-  for (int repeat = 0; repeat < repeats; ++repeat) {
-    const Stopwatch watch;
-    work();
-    seconds.push_back(watch.seconds());
-  }
-  std::ranges::sort(seconds);
-  return seconds[seconds.size() / 2];
-}
 
 struct Workload {
   Config config;

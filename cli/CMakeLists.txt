@@ -2,6 +2,8 @@ add_executable(restore
   arguments.cpp
   commands.cpp
   main.cpp
+  side_output.cpp
+  study_text.cpp
   summary_text.cpp
   terminal.cpp)
 target_link_libraries(restore PRIVATE centerburst_job CLI11::CLI11)

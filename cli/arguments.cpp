@@ -5,6 +5,7 @@
 
 #include "centerburst/version.hpp"
 #include "core/error.hpp"
+#include "core/limits.hpp"
 #include "core/names.hpp"
 #include "pipeline/config/manual.hpp"
 
@@ -18,6 +19,49 @@ void add_config_options(CLI::App& app, ConfigArguments& config) {
       ->type_name("KEY=VALUE")
       ->allow_extra_args(false);
 }
+
+void sort_without_repeats(std::vector<Index>& numbers) {
+  std::ranges::sort(numbers);
+  numbers.erase(std::unique(numbers.begin(), numbers.end()), numbers.end());
+}
+
+struct BenchArguments {
+  BenchCommand bench;
+  bool sweep = false;
+  std::vector<Index> lengths;
+
+  void add_to(CLI::App& app) {
+    add_config_options(app, bench.config);
+    app.add_option("--passes", bench.passes, "How often each transform runs [1,10,100]")
+        ->delimiter(',')
+        ->check(CLI::Range(Index{1}, limits::passes));
+    for (CLI::Option* option :
+         {app.add_flag("--sweep", sweep,
+                       "Times one transform of 256 to 2^22 points, with no config"),
+          app.add_option("--lengths", lengths, "The same for these lengths")
+              ->delimiter(',')
+              ->check(CLI::Range(Index{2}, limits::samples))}) {
+      option->excludes("--config", "--backend", "--set", "--passes");
+    }
+    app.add_option("--repeats", bench.repeats, "Timed runs after one to warm up")
+        ->check(CLI::Range(1, 1000))
+        ->capture_default_str();
+    app.add_option("--json", bench.json, "Writes the results as JSON; - is standard output")
+        ->type_name("FILE");
+    app.add_option("--plot", bench.plot, "Writes a plot as SVG")->type_name("FILE");
+  }
+
+  BenchCommand command() {
+    sort_without_repeats(bench.passes);
+    sort_without_repeats(lengths);
+    if (sweep || !lengths.empty()) bench.lengths = lengths;
+    if (!bench.lengths && bench.config.path.empty()) {
+      fail(ErrorKind::config,
+           "restore bench needs --config for the study of passes, or --sweep for that of lengths.");
+    }
+    return bench;
+  }
+};
 
 /// What `restore simulate` was told. The rest comes from the workload.
 struct SimulateArguments {
@@ -87,6 +131,10 @@ Command parse_arguments(int count, const char* const* arguments) {
   app.add_option("--json", restore.json, "Writes the summary as JSON; - is standard output")
       ->type_name("FILE");
 
+  BenchArguments bench;
+  CLI::App* bench_app =
+      app.add_subcommand("bench", "Times the backends over FFT passes or lengths");
+  bench.add_to(*bench_app);
   SimulateArguments simulate;
   CLI::App* simulate_app =
       app.add_subcommand("simulate", "Writes a synthetic cube, its true spectra and a config");
@@ -107,6 +155,7 @@ Command parse_arguments(int count, const char* const* arguments) {
     fail(ErrorKind::config, "{0} does not go with restore {1} there. See restore {1} --help.",
          app.parse_order()[0]->get_name(), app.get_subcommands()[0]->get_name());
   }
+  if (bench_app->parsed()) return bench.command();
   if (simulate_app->parsed()) return simulate.command();
   if (options_app->parsed()) return PrintCommand{options_manual()};
   if (restore.config.path.empty()) {

@@ -22,6 +22,16 @@ struct RestoreCommand {
   std::optional<std::string> json;
 };
 
+struct BenchCommand {
+  ConfigArguments config;
+  std::vector<Index> passes{1, 10, 100};
+  /// Set for a sweep of the length in place of the passes; empty for the default lengths.
+  std::optional<std::vector<Index>> lengths;
+  Index repeats = 5;
+  std::optional<std::string> json;
+  std::optional<std::string> plot;
+};
+
 struct SimulateCommand {
   Simulation simulation;
   SimulatedFile file;
@@ -32,7 +42,7 @@ struct PrintCommand {
   std::string text;
 };
 
-using Command = std::variant<RestoreCommand, SimulateCommand, PrintCommand>;
+using Command = std::variant<RestoreCommand, BenchCommand, SimulateCommand, PrintCommand>;
 
 Command parse_arguments(int count, const char* const* arguments);
 

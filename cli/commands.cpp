@@ -1,8 +1,11 @@
 #include "cli/commands.hpp"
 
+#include "cli/side_output.hpp"
+#include "cli/study_text.hpp"
 #include "cli/summary_text.hpp"
 #include "cli/terminal.hpp"
-#include "pipeline/job/job.hpp"
+#include "pipeline/job/load_rows.hpp"
+#include "pipeline/study/length_sweep.hpp"
 
 namespace centerburst::cli {
 namespace {
@@ -17,29 +20,20 @@ Config load_config(const ConfigArguments& arguments) {
   return read_config(load_tree(arguments.path), overrides);
 }
 
-/// A file beside the main output. It is claimed before the work, so that a bad path costs no run.
-class SideOutput {
- public:
-  SideOutput(const std::optional<std::string>& target, const std::vector<fs::path>& files_in_use)
-      : to_standard_output_(target == "-" || target == "/dev/stdout") {
-    if (!target || to_standard_output_) return;
-    refuse_to_replace(*target, files_in_use);
-    file_.emplace(*target);
+struct StudyOutputs {
+  SideOutput json;
+  SideOutput plot;
+
+  StudyOutputs(const BenchCommand& command, std::vector<fs::path> files_in_use)
+      : json(command.json, files_in_use), plot(command.plot, files_in_use) {}
+
+  /// Takes a PassStudy or a LengthSweep.
+  template <class Study>
+  void write(const Study& study, const std::string& text) {
+    fmt::print(plot.other_stream() == stderr ? stderr : json.other_stream(), "{}", text);
+    json.write(study.to_json().text() + "\n");
+    plot.write(study.to_plot().to_svg());
   }
-
-  /// Where text for people goes, so that it does not mix with this output.
-  [[nodiscard]] std::FILE* other_stream() const { return to_standard_output_ ? stderr : stdout; }
-
-  void write(const std::string& text) {
-    if (to_standard_output_) fmt::print("{}", text);
-    if (!file_) return;
-    file_->file().write(0, text.data(), std::ssize(text));
-    file_->commit();
-  }
-
- private:
-  bool to_standard_output_;
-  std::optional<PartialFile> file_;
 };
 
 }  // namespace
@@ -60,6 +54,27 @@ void run(const RestoreCommand& command) {
     fmt::print(stderr, "restore: warning: {}\n", warning);
   fmt::print(json.other_stream(), "{}", summary_text(summary));
   json.write(summary.to_json().text() + "\n");
+}
+
+void run(const BenchCommand& command) {
+  if (command.lengths) {
+    StudyOutputs outputs(command, {});
+    const LengthSweep sweep = sweep_lengths(
+        backend_contenders(), command.lengths->empty() ? default_sweep_lengths() : *command.lengths,
+        command.repeats);
+    return outputs.write(sweep, sweep.to_table());
+  }
+  const Config config = load_config(command.config);
+  const OpenedInput input(config);
+  std::vector<fs::path> files_in_use = input.cube->info().files;
+  files_in_use.emplace_back(command.config.path);
+  if (config.output.find<std::string>("path")) files_in_use.push_back(output_path(config));
+  StudyOutputs outputs(command, files_in_use);
+
+  const std::vector<std::byte> rows = load_rows(input, config.run);
+  const PassStudy study = study_passes(config, {input.cube->info().type, input.geometry.samples,
+                                                rows, command.passes, command.repeats});
+  outputs.write(study, study_text(study, volume(input.geometry.pixel_shape)));
 }
 
 void run(const SimulateCommand& command) {

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "core/timing.hpp"
+
 namespace centerburst::cli {
 namespace {
 
@@ -75,13 +77,6 @@ std::string compute_text(const Summary& summary) {
 }
 
 }  // namespace
-
-std::string format_seconds(double seconds) {
-  if (seconds >= 100) return fmt::format("{:.0f} s", seconds);
-  if (seconds >= 0.9995) return fmt::format("{:.3g} s", seconds);
-  return seconds >= 0.9995e-3 ? fmt::format("{:.3g} ms", seconds * 1e3)
-                              : fmt::format("{:.3g} us", seconds * 1e6);
-}
 
 std::string summary_text(const Summary& summary) {
   std::string text;

@@ -6,5 +6,6 @@ add_library(centerburst_core STATIC
   names.cpp
   options.cpp
   parallel.cpp
-  sample_type.cpp)
+  sample_type.cpp
+  timing.cpp)
 target_link_libraries(centerburst_core PUBLIC centerburst_settings fmt::fmt Threads::Threads)

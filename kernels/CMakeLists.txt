@@ -38,6 +38,9 @@ if(CENTERBURST_HAVE_CUDA)
     cuda/device_runner.cpp
     cuda/fill_weights.cu
     cuda/front.cu
+    cuda/fused/float_samples.cu
+    cuda/fused/integer_samples.cu
+    cuda/fused_path.cpp
     cuda/head.cu
     cuda/runtime.cpp)
   target_link_libraries(centerburst_kernels PUBLIC CUDA::cudart_static CUDA::cufft)

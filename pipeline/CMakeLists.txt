@@ -9,6 +9,10 @@ add_library(centerburst_pipeline STATIC
   config/tree.cpp
   plan.cpp
   reference.cpp
+  study/length_sweep.cpp
+  study/pass_study.cpp
+  study/plot.cpp
+  study/resident_run.cpp
   validator.cpp)
 target_link_libraries(centerburst_pipeline
   PUBLIC centerburst_stages centerburst_kernels
@@ -19,6 +23,7 @@ add_library(centerburst_job STATIC
   job/compute_times.cpp
   job/geometry.cpp
   job/job.cpp
+  job/load_rows.cpp
   job/stream.cpp
   job/summary.cpp
   job/tiling.cpp)

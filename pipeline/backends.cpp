@@ -41,19 +41,27 @@ std::string_view to_string(BackendKind kind) {
   return kind == BackendKind::cuda ? "cuda" : kind == BackendKind::cpu ? "cpu" : "reference";
 }
 
-BackendChoice choose_backend(const Options& run, const Plan& plan, Index pixels) {
+std::vector<BackendKind> present_backends(const Options& run) {
   const auto asked = run.get<std::string>("backend");
-  if (asked == "cpu") return {BackendKind::cpu, ""};
-  if (asked == "reference") return {BackendKind::reference, ""};
-  // Even asking the driver for its GPUs takes longer than a small job.
-  if (asked == "auto" && !gpu_would_win(run, plan.program(), pixels)) {
-    return {BackendKind::cpu, "a GPU would not finish this job sooner"};
-  }
+  if (asked == "cpu") return {BackendKind::cpu};
+  if (asked == "reference") return {BackendKind::reference};
   const auto obstacle = cuda::why_unavailable();
-  if (!obstacle)
-    return {BackendKind::cuda, asked == "auto" ? "the job outweighs the GPU's start-up" : ""};
-  if (asked == "auto") return {BackendKind::cpu, *obstacle};
-  fail(ErrorKind::device, "the cuda backend cannot run: {}. Use --backend cpu or auto.", *obstacle);
+  if (asked == "cuda") {
+    if (!obstacle) return {BackendKind::cuda};
+    fail(ErrorKind::device, "the cuda backend cannot run: {}. Use --backend cpu or auto.",
+         *obstacle);
+  }
+  if (obstacle) return {BackendKind::cpu, BackendKind::reference};
+  return {BackendKind::cuda, BackendKind::cpu, BackendKind::reference};
+}
+
+BackendChoice choose_backend(const Options& run, const Plan& plan, Index pixels) {
+  if (run.get<std::string>("backend") != "auto") return {present_backends(run).front(), ""};
+  // Even asking the driver for its GPUs takes longer than a small job.
+  if (!gpu_would_win(run, plan.program(), pixels))
+    return {BackendKind::cpu, "a GPU would not finish this job sooner"};
+  if (const auto obstacle = cuda::why_unavailable()) return {BackendKind::cpu, *obstacle};
+  return {BackendKind::cuda, "the job outweighs the GPU's start-up"};
 }
 
 std::unique_ptr<Backend> make_backend(BackendKind kind, const Options& run, const Plan& plan) {
@@ -63,7 +71,10 @@ std::unique_ptr<Backend> make_backend(BackendKind kind, const Options& run, cons
 
 std::unique_ptr<Backend> make_fast_backend(BackendKind kind, const Options& run,
                                            const Program& program) {
-  if (kind == BackendKind::cuda) return cuda::make_backend(program);
+  if (kind == BackendKind::cuda) {
+    const bool forced = run.get<std::string>("gpu_fft") == "cufft";
+    return cuda::make_backend(program, forced ? cuda::Path::cufft : cuda::Path::fastest);
+  }
   return cpu::make_backend(program, run.get<std::string>("simd"));
 }
 

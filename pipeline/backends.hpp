@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "core/backend.hpp"
 #include "pipeline/plan.hpp"
@@ -22,6 +23,9 @@ struct BackendChoice {
 
 /// Follows `run.backend`. `pixels` and the plan tell `auto` how large the job is.
 BackendChoice choose_backend(const Options& run, const Plan& plan, Index pixels);
+
+/// The backend that `run.backend` names, or for `auto` all that can run here, the fastest first.
+std::vector<BackendKind> present_backends(const Options& run);
 
 /// `plan` must outlive the backend.
 std::unique_ptr<Backend> make_backend(BackendKind kind, const Options& run, const Plan& plan);

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # Runs the formatters in check mode, the linters and the type checker. Needs a configured build.
+# Arguments go to run-clang-tidy.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -17,7 +18,7 @@ files '*.sh' .ci/run | xargs -0 shellcheck
 "$build/lint/bin/ruff" check
 "$build/lint/bin/mypy"
 # Clang 14 cannot parse the headers of CUDA 13, so .cu files have only nvcc's warnings.
-run-clang-tidy -p "$build" -j "$(nproc)" -quiet '\.cpp$' >"$build/clang-tidy.log" 2>&1 || {
+run-clang-tidy -p "$build" -j "$(nproc)" -quiet "$@" '\.cpp$' >"$build/clang-tidy.log" 2>&1 || {
   grep -A3 -E '(error|warning):' "$build/clang-tidy.log"
   exit 1
 }

@@ -16,6 +16,12 @@ check_thread() {
   setarch -R build-thread/centerburst_tests --gtest_brief=1 --gtest_filter='*SameBits*'
 }
 
+# clang-tidy's path-sensitive analyser, on the product's own code.
+check_paths() {
+  cmake -B build-paths --log-level=WARNING -DCENTERBURST_TESTS=OFF
+  BUILD_DIR=build-paths scripts/lint.sh -checks='-*,clang-analyzer-*'
+}
+
 # The installed program, outside the checkout, and the demo.
 check_install() (
   scripts/demo.sh
@@ -41,7 +47,7 @@ check_gpu() {
 
 checks=("$@")
 if (($# == 0)); then
-  checks=(address thread install)
+  checks=(address thread paths install)
   if nvidia-smi -L &>/dev/null; then checks+=(gpu); else echo "No GPU: leaving its check out."; fi
 fi
 for check in "${checks[@]}"; do

@@ -9,6 +9,7 @@
 namespace centerburst::test {
 namespace {
 
+using BadPixels = OnEveryBackend;
 ON_EVERY_BACKEND(BadPixels);
 
 const std::vector<std::string> chains{

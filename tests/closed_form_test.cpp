@@ -10,6 +10,7 @@
 namespace centerburst::test {
 namespace {
 
+using ClosedForm = OnEveryBackend;
 ON_EVERY_BACKEND(ClosedForm);
 
 constexpr Band broad{0.22, 0.04, 1000};

@@ -26,8 +26,7 @@ class AgainstTheDirectSum : public OnEveryBackend {
   }
 };
 
-INSTANTIATE_TEST_SUITE_P(On, AgainstTheDirectSum, testing::ValuesIn(backend_cases()),
-                         testing::PrintToStringParamName());
+ON_EVERY_BACKEND(AgainstTheDirectSum);
 
 /// A burst of either polarity under noise, and noise alone.
 Cube sample_cube(Index samples, double zpd, SampleType type, std::uint64_t seed) {

@@ -56,8 +56,7 @@ class SameBits : public OnEveryBackend {
   fs::path folder_ = fs::temp_directory_path() / fmt::format("centerburst-test-{}", getpid());
 };
 
-INSTANTIATE_TEST_SUITE_P(On, SameBits, testing::ValuesIn(backend_cases()),
-                         testing::PrintToStringParamName());
+ON_EVERY_BACKEND(SameBits);
 
 TEST_P(SameBits, ForAnyTileSizeThreadCountAndFileLayout) {
   const std::vector<std::byte> expected = run_on_file(false, {"run.threads=1"});

@@ -11,6 +11,7 @@
 namespace centerburst::test {
 namespace {
 
+using Validation = OnEveryBackend;
 ON_EVERY_BACKEND(Validation);
 
 constexpr const char* usual_chain = "dc_removal, apodization, phase_correction, fft";

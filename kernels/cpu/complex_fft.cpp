@@ -62,7 +62,7 @@ ComplexFft::ComplexFft(Index vectors, int lanes) : order_(vectors) {
     passes_.push_back({radix, stride, reinterpret_cast<const float*>(twiddles.data())});
     // Each pass sorts the bins by their next lowest digit.
     for (Index q = 0; q < vectors; ++q) {
-      order_[q] += static_cast<std::int32_t>(q / (vectors / block) % radix * stride);
+      order_[q] += static_cast<std::int32_t>(q * block / vectors % radix * stride);
     }
     block = stride;
   }

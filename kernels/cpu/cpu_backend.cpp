@@ -50,7 +50,7 @@ double estimate_pixel_seconds(const Program& program, std::string_view simd) {
   double nanoseconds = static_cast<double>(program.samples) * (sample_ns + head_op_ns * head_ops);
   if (chain.has_transform()) {
     const RealFft::Layout layout(chain.transform.length, select_kernels(simd).lanes);
-    const Index transforms =
+    const int transforms =
         (chain.finish == Finish::projection ? 2 : 1) * (layout.by_halves ? 1 : 2);
     nanoseconds += vector_butterfly_ns *
                    static_cast<double>(program.passes * transforms * layout.vectors) *

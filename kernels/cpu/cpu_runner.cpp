@@ -38,7 +38,7 @@ CpuRunner::CpuRunner(const PreparedProgram& prepared)
     : prepared_(prepared),
       program_(prepared.program),
       chain_(prepared.chain),
-      direct_kernels_(nullptr),
+
       saturation_level_(saturation_level(program_.sample_type)),
       wide_(wide_samples(program_, chain_)),
       rows_(allocate_pageable(pixels_per_gather(program_) * program_.input_bytes())) {

@@ -35,7 +35,7 @@ class CpuRunner final : public Runner {
   const Program& program_;
   const Chain& chain_;
   /// Null if the samples have to be widened to float64.
-  const SampleKernels* direct_kernels_;
+  const SampleKernels* direct_kernels_ = nullptr;
   double saturation_level_;
   AlignedArray<double> wide_;
   HostBuffer rows_;

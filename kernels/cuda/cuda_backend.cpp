@@ -60,12 +60,13 @@ class HostRunner final : public Runner {
 
 class CudaBackend final : public Backend {
  public:
-  explicit CudaBackend(const Program& program) : program_(program) {}
+  CudaBackend(const Program& program, Path path) : program_(program, path) {}
 
   [[nodiscard]] std::string description() const override {
     cudaDeviceProp properties{};
     check(cudaGetDeviceProperties(&properties, 0), "describe itself");
-    return fmt::format("{}, cuFFT", static_cast<const char*>(properties.name));
+    const char* path = program_.fused() ? ", fused kernel" : program_.front() ? ", cuFFT" : "";
+    return fmt::format("{}{}", static_cast<const char*>(properties.name), path);
   }
 
   [[nodiscard]] std::unique_ptr<Runner> make_runner(Index max_pixels) const override {
@@ -94,8 +95,8 @@ std::optional<std::string> why_unavailable() {
   return fmt::format("no usable GPU was found: {}", cudaGetErrorString(status));
 }
 
-std::unique_ptr<Backend> make_backend(const Program& program) {
-  return std::make_unique<CudaBackend>(program);
+std::unique_ptr<Backend> make_backend(const Program& program, Path path) {
+  return std::make_unique<CudaBackend>(program, path);
 }
 
 }  // namespace centerburst::cuda

@@ -18,7 +18,12 @@ inline constexpr Index batch_points = Index{1} << 22;
 /// Why the backend cannot run here, or nothing if it can. Does not create a context.
 std::optional<std::string> why_unavailable();
 
+enum class Path {
+  fastest,  ///< the fused kernel where there is one
+  cufft,
+};
+
 /// Uses the first visible GPU. The backend must be available.
-std::unique_ptr<Backend> make_backend(const Program& program);
+std::unique_ptr<Backend> make_backend(const Program& program, Path path);
 
 }  // namespace centerburst::cuda

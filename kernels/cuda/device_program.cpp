@@ -7,7 +7,8 @@
 namespace centerburst::cuda {
 namespace {
 
-/// Every ZPD of 8192 samples, 256 MB. Of a table, only the rows in use occupy the cache.
+/// Every ZPD of the fused kernel's 8192 samples, 256 MB. Of a table, only the rows in use occupy
+/// the cache.
 constexpr Index max_table_weights = Index{8192} * 8192;
 
 bool front_reads(SampleType type) {
@@ -31,12 +32,17 @@ HeadStep to_step(const Chain::HeadOp& op) {
 
 }  // namespace
 
-DeviceProgram::DeviceProgram(const Program& program) : program_(program) {
+DeviceProgram::DeviceProgram(const Program& program, Path path) : program_(program) {
   const Chain chain(program);
   if (!chain.head.empty() || !chain.has_transform() || !front_reads(program.sample_type)) {
     head_ = prepare_head(chain);
   }
   if (!chain.has_transform()) return;
+  if (path == Path::fastest) {
+    fused_ = FusedPath::make(head_ ? SampleType::float32 : program.sample_type,
+                             static_cast<int>(program.samples),
+                             static_cast<int>(chain.transform.length));
+  }
   front_ = {.after_head = head_.has_value(),
             .remove_mean = chain.remove_mean && !head_,
             .find = chain.zpd_range,
@@ -63,7 +69,7 @@ Head DeviceProgram::prepare_head(const Chain& chain) {
 
 Weights DeviceProgram::prepare_weights(const Chain& chain) {
   const Index zpd_count = chain.zpd_range.last - chain.zpd_range.first + 1;
-  const Index pitch = round_up(program_.samples, 32);
+  const Index pitch = fused_ ? fused_->weights_read() : round_up(program_.samples, 32);
   weight_steps_ = upload<WeightStep>(chain.weights);
   if (zpd_count * pitch <= max_table_weights) {
     main_weights_ = allocate_device<float>(zpd_count * pitch);

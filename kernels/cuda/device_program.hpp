@@ -3,15 +3,15 @@
 #include <optional>
 
 #include "kernels/chain.hpp"
-#include "kernels/cuda/launches.hpp"
-#include "kernels/cuda/runtime.hpp"
+#include "kernels/cuda/cuda_backend.hpp"
+#include "kernels/cuda/fused_path.hpp"
 
 namespace centerburst::cuda {
 
 /// A program as kernel arguments, with the tables on the device that all its runners share.
 class DeviceProgram {
  public:
-  explicit DeviceProgram(const Program& program);
+  DeviceProgram(const Program& program, Path path);
 
   [[nodiscard]] const Program& program() const { return program_; }
   /// Empty if the front kernel takes the samples as they are.
@@ -19,6 +19,8 @@ class DeviceProgram {
   /// Empty without a transform.
   [[nodiscard]] const std::optional<Front>& front() const { return front_; }
   [[nodiscard]] const Back& back() const { return back_; }
+  /// Empty if cuFFT does the transform.
+  [[nodiscard]] const std::optional<FusedPath>& fused() const { return fused_; }
 
  private:
   Head prepare_head(const Chain& chain);
@@ -28,6 +30,7 @@ class DeviceProgram {
   std::optional<Head> head_;
   std::optional<Front> front_;
   Back back_{};
+  std::optional<FusedPath> fused_;
 
   DeviceArray<HeadStep> head_steps_;
   DeviceArray<double> basis_;

@@ -18,7 +18,7 @@ DeviceRunner::DeviceRunner(const DeviceProgram& program, Index expected_pixels)
     head_scratch_ = allocate_device<double>(slice_pixels_ * program.program().samples);
     head_output_ = allocate_device<float>(slice_pixels_ * program.program().samples);
   }
-  if (const auto& front = program.front())
+  if (const auto& front = program.front(); front && !program.fused())
     cufft_.emplace(*front, program.back(), program.program().passes, expected_pixels);
 }
 
@@ -43,12 +43,19 @@ void DeviceRunner::enqueue(const Batch& batch, cudaStream_t stream) {
 }
 
 void DeviceRunner::enqueue_rows(Rows rows, float* spectra, cudaStream_t stream) {
+  const auto& front = program_.front();
   if (const auto& head = program_.head()) {
-    launch_head(*head, rows, head_scratch_.get(), cufft_ ? head_output_.get() : spectra, stream);
+    launch_head(*head, rows, head_scratch_.get(), front ? head_output_.get() : spectra, stream);
     rows.data = head_output_.get();
     rows.type = SampleType::float32;
   }
   if (cufft_) cufft_->enqueue(rows, spectra, stream);
+  if (const auto& fused = program_.fused(); fused && front) {
+    // The transform cannot be told from the rest of this kernel, so a pass repeats all of it.
+    for (Index pass = 0; pass < program_.program().passes; ++pass) {
+      fused->enqueue(*front, program_.back(), rows, spectra, stream);
+    }
+  }
 }
 
 }  // namespace centerburst::cuda

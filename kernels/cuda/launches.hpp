@@ -98,4 +98,14 @@ void launch_front(const Front& front, const Rows& rows, float2* packed, Scaling*
 void launch_back(const Back& back, const float2* packed, int length, const Scaling* scalings,
                  Index pixels, float* spectra, cudaStream_t stream);
 
+/// Takes (Front, Back, Rows, twiddles, spectra). A block has `block.y` pixels.
+struct FusedKernel {
+  const void* function;
+  dim3 block;
+  int shared_bytes;
+};
+
+FusedKernel fused_kernel_for_integers(int samples, int length);
+FusedKernel fused_kernel_for_floats(int samples, int length);
+
 }  // namespace centerburst::cuda

@@ -54,7 +54,7 @@ struct Unpacked {
 
   __device__ float phase_norm() const { return dot(p, p); }
   __device__ float projection() const { return dot(x, p) * rsqrtf(phase_norm()); }
-  __device__ float magnitude() const { return sqrtf(dot(x, x)); }
+  __device__ float magnitude() const { return dot(x, x) * rsqrtf(dot(x, x) + smallest_norm); }
 };
 
 }  // namespace centerburst::cuda

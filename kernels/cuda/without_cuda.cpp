@@ -9,7 +9,7 @@ constexpr const char* reason = "this build has no CUDA support";
 
 std::optional<std::string> why_unavailable() { return reason; }
 
-std::unique_ptr<Backend> make_backend(const Program& /*program*/) {
+std::unique_ptr<Backend> make_backend(const Program& /*program*/, Path /*path*/) {
   throw Error(ErrorKind::device, reason);
 }
 

@@ -52,18 +52,23 @@ Wish make_wish(const CubeInfo& cube, const Geometry& geometry, const Plan& plan,
   return {workers, run.find<Index>("tile_pixels").value_or(std::max(tile_pixels, run_pixels))};
 }
 
-[[noreturn]] void refuse(const Options& run, Index needed, std::string_view purpose) {
-  run.reject("memory_mb",
-             fmt::format("is {:g}, and {} needs {} MB. Raise it to that or more.",
-                         run.get<double>("memory_mb"), purpose, ceil_div(needed, mebibyte)));
+}  // namespace
+
+Index memory_budget(const Options& run) {
+  return static_cast<Index>(std::min(run.get<double>("memory_mb"), 0x1p40) * mebibyte);
 }
 
-}  // namespace
+void require_memory(const Options& run, Index bytes, std::string_view purpose) {
+  if (bytes <= memory_budget(run)) return;
+  run.reject("memory_mb",
+             fmt::format("is {:g}, and {} needs {} MB. Raise it to that or more.",
+                         run.get<double>("memory_mb"), purpose, ceil_div(bytes, mebibyte)));
+}
 
 Tiling plan_tiling(const CubeReader& cube, const Geometry& geometry, const Plan& plan,
                    BackendKind backend, const Options& run) {
   const CubeInfo& info = cube.info();
-  const auto budget = static_cast<Index>(std::min(run.get<double>("memory_mb"), 0x1p40) * mebibyte);
+  const Index budget = memory_budget(run);
   const bool validates = run.get<std::string>("validate") != "none";
   const auto [shared_bytes, runner_bytes] = footprint(backend, run, plan);
   const Costs costs{shared_bytes, runner_bytes + (validates ? plan.reference_bytes() : 0),
@@ -71,7 +76,7 @@ Tiling plan_tiling(const CubeReader& cube, const Geometry& geometry, const Plan&
   const Wish wish = make_wish(info, geometry, plan, backend, run);
   const Shape& pixels = geometry.pixel_shape;
   const Shape single(pixels.size(), 1);
-  const Tiling ignoring_blocks = fit(pixels, single, wish, costs, budget);
+  Tiling ignoring_blocks = fit(pixels, single, wish, costs, budget);
 
   // Tiles of whole blocks unpack each block once, if they fit and leave work for most workers.
   const Shape block = without_axis(info.block, geometry.opd_axis);
@@ -86,9 +91,9 @@ Tiling plan_tiling(const CubeReader& cube, const Geometry& geometry, const Plan&
 
   const Index block_bytes = volume(info.block) * bytes_of(info.type);
   const Index unpacker_bytes = info.blocks_are_packed ? block_bytes + cube.scratch_bytes() : 0;
-  if (costs.least(1) > budget && costs.least(1) >= unpacker_bytes)
-    refuse(run, costs.least(1), "one pixel");
-  if (unpacker_bytes > budget) refuse(run, unpacker_bytes, "unpacking one chunk of the input");
+  require_memory(
+      run, std::max(costs.least(1), unpacker_bytes),
+      unpacker_bytes > costs.least(1) ? "unpacking one chunk of the input" : "one pixel");
   if (!info.blocks_are_packed) return ignoring_blocks;
 
   const Index cube_bytes = Grid(info.shape, info.block).size() * block_bytes;

@@ -17,6 +17,12 @@ struct Tiling {
   Index unpack_workers = 0;
 };
 
+/// `run.memory_mb` in bytes.
+Index memory_budget(const Options& run);
+
+/// Refuses a budget that cannot hold what `purpose` needs.
+void require_memory(const Options& run, Index bytes, std::string_view purpose);
+
 Tiling plan_tiling(const CubeReader& cube, const Geometry& geometry, const Plan& plan,
                    BackendKind backend, const Options& run);
 

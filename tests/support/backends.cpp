@@ -70,7 +70,8 @@ std::vector<BackendCase> backend_cases() {
           {"baseline", "backend: cpu, simd: baseline"},
           {"avx2", "backend: cpu, simd: avx2"},
           {"avx512", "backend: cpu, simd: avx512"},
-          {"cuda", "backend: cuda"}};
+          {"cuda", "backend: cuda"},
+          {"cuda_cufft", "backend: cuda, gpu_fft: cufft"}};
 }
 
 void OnEveryBackend::SetUp() {

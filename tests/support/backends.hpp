@@ -70,7 +70,6 @@ class OnEveryBackend : public testing::TestWithParam<BackendCase> {
 std::vector<BackendCase> backend_cases();
 
 #define ON_EVERY_BACKEND(Suite)                                           \
-  using Suite = OnEveryBackend;                                           \
   INSTANTIATE_TEST_SUITE_P(On, Suite, testing::ValuesIn(backend_cases()), \
                            testing::PrintToStringParamName())
 

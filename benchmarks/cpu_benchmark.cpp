@@ -1,0 +1,44 @@
+// Times a config's cube in memory on all cores: the CPU backend, and the chain on FFTW.
+
+#include "benchmarks/fftw_chain.hpp"
+#include "benchmarks/workload.hpp"
+#include "kernels/cpu/cpu_backend.hpp"
+#include "kernels/cpu/simd_kernels.hpp"
+#include "pipeline/study/resident_run.hpp"
+
+namespace centerburst::benchmark {
+namespace {
+
+constexpr Index repeats = 7;
+
+Json measure(const Workload& workload) {
+  const Program& program = workload.program();
+  const Index pixels = workload.pixels();
+  const BatchBuffer buffer(*cpu::make_backend(program, "auto"), program, pixels);
+  workload.read_into(buffer.samples());
+  const Batch batch = buffer.batch(0, pixels);
+
+  const auto time = [&](const char* name, const Backend& backend) {
+    ResidentRun run(backend, program,
+                    appetite(BackendKind::cpu, workload.config.run, program, pixels));
+    std::fill_n(batch.spectra, pixels * program.output_floats, 0.0F);
+    const double seconds = time_repeats(repeats, [&] { run.run(batch); }).median;
+    workload.save_sample(name, batch.spectra);
+    return seconds;
+  };
+  std::vector<Json::Member> seconds;
+  for (const cpu::SimdKernels* kernels : cpu::supported_kernels()) {
+    seconds.push_back(
+        {kernels->name, time(kernels->name, *cpu::make_backend(program, kernels->name))});
+  }
+  seconds.push_back({"fftw", std::min(time("fftw", *make_fftw_backend(program, 1)),
+                                      time("fftw", *make_fftw_backend(program, 4)))});
+  return Json::object(seconds);
+}
+
+}  // namespace
+}  // namespace centerburst::benchmark
+
+int main(int argc, char** argv) {
+  return centerburst::benchmark::run_program(argc, argv, centerburst::benchmark::measure);
+}

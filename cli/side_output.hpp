@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdio>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "datasets/partial_file.hpp"
+
+namespace centerburst::cli {
+
+/// An optional text file beside the main output, or `-` for standard output. It is claimed before
+/// the work, so that a bad path costs no run.
+class SideOutput {
+ public:
+  /// Refuses to be one of `files_in_use`, and then joins them.
+  SideOutput(const std::optional<std::string>& target,
+             std::vector<std::filesystem::path>& files_in_use);
+
+  /// Where text for people goes, so that it does not mix with this output.
+  [[nodiscard]] std::FILE* other_stream() const { return to_standard_output_ ? stderr : stdout; }
+
+  void write(const std::string& text);
+
+ private:
+  bool to_standard_output_;
+  std::optional<PartialFile> file_;
+};
+
+}  // namespace centerburst::cli

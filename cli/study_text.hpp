@@ -1,0 +1,11 @@
+#pragma once
+
+#include <string>
+
+#include "pipeline/study/pass_study.hpp"
+
+namespace centerburst::cli {
+
+std::string study_text(const PassStudy& study, Index cube_pixels);
+
+}  // namespace centerburst::cli

@@ -1,0 +1,95 @@
+#pragma once
+
+// From the last pass to a pixel's output. A thread takes the butterflies j and butterflies - j,
+// which between them hold every bin k together with its mirror Length - k.
+
+#include "kernels/cuda/fused/fft.cuh"
+
+namespace centerburst::cuda::fused {
+
+template <int Length>
+struct BinWriter {
+  using Transform = Fft<Length>;
+  static constexpr int radix = Transform::last_radix;
+  static constexpr int butterflies = Transform::butterflies;
+
+  Back back;
+  Scaling scaling;
+  float* spectrum;
+
+  __device__ void write_all(const float2* shared) const {
+    unrolled<last_radix_limit / radix>([&](int turn) {
+      const int j = threadIdx.x + turn * Transform::threads;
+      const int partner = j == 0 ? butterflies / 2 : butterflies - j;
+      typename Transform::Bins own = Transform::last_pass(shared, j);
+      typename Transform::Bins other = Transform::last_pass(shared, partner);
+      if (turn == 0) {
+        // Butterflies 0 and butterflies / 2 are their own mirrors. Sort them into the same pattern.
+        if (j == 0) {
+          write_bins([&](const auto& write) {
+            write(0, Length / 2, Unpacked(own[radix / 2], own[radix / 2]));
+          });
+        }
+        const auto pick = [&](Complex special, Complex usual) {
+          return Complex{j == 0 ? special.re : usual.re, j == 0 ? special.im : usual.im};
+        };
+        unrolled<radix, radix / 2>([&](int n) {
+          const Complex displaced = other[n];
+          other[n] = pick(own[(n + 1) % radix], other[n]);
+          own[n] = pick(displaced, own[n]);
+        });
+      }
+      write_bins([&](const auto& write) {
+        unrolled<radix / 2>([&](int n) {
+          write(j, n * butterflies, Unpacked(own[n], other[radix - 1 - n]));
+          write(partner, n * butterflies, Unpacked(other[n], own[radix - 1 - n]));
+        });
+      });
+    });
+  }
+
+ private:
+  [[nodiscard]] __device__ bool is_kept(int k) const {
+    return static_cast<unsigned>(k - back.first_bin) < static_cast<unsigned>(back.bins);
+  }
+
+  /// A bin is given as a thread's own part and a constant, which becomes part of the instruction.
+  __device__ void store(int base, int offset, float value) const {
+    if (is_kept(base + offset))
+      (spectrum + (base - back.first_bin))[offset] = value * scaling.factor;
+  }
+
+  template <class ForEachBin>
+  __device__ void write_bins(const ForEachBin& for_each_bin) const {
+    if (back.finish == Finish::projection && !scaling.phase_is_zero) {
+      float weakest = 1;
+      for_each_bin([&](int base, int offset, const Unpacked& bin) {
+        weakest = fminf(weakest, bin.phase_norm());
+        store(base, offset, bin.projection());
+      });
+      if (weakest > smallest_norm) return;
+    } else if (back.finish == Finish::magnitude) {
+      for_each_bin(
+          [&](int base, int offset, const Unpacked& bin) { store(base, offset, bin.magnitude()); });
+      return;
+    }
+    for_each_bin(
+        [&](int base, int offset, const Unpacked& bin) { write_rotated(base + offset, bin); });
+  }
+
+  /// For complex bins, and for the real part that stands in where there is no phase. These need
+  /// their origin moved from sample 0 to the ZPD, which between X and P cancels.
+  __device__ void write_rotated(int k, const Unpacked& bin) const {
+    Complex turn;
+    const int steps = (k * scaling.zpd + Length / 2) % static_cast<unsigned>(Length) - Length / 2;
+    __sincosf(steps * (6.283185307F / Length), &turn.im, &turn.re);
+    const Complex x = bin.x * turn;
+    const bool is_complex = back.finish == Finish::complex;
+    float* place = spectrum + (k - back.first_bin) * (is_complex ? 2 : 1);
+    const bool lacks_phase = scaling.phase_is_zero | (bin.phase_norm() <= smallest_norm);
+    if (is_kept(k) & (is_complex | lacks_phase)) place[0] = x.re * scaling.factor;
+    if (is_kept(k) & is_complex) place[1] = x.im * scaling.factor;
+  }
+};
+
+}  // namespace centerburst::cuda::fused

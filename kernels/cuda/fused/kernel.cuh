@@ -1,0 +1,132 @@
+#pragma once
+
+// The usual chain in one kernel, which reads each sample once and writes each bin once.
+
+#include "kernels/cuda/fused/bins.cuh"
+#include "kernels/cuda/fused/samples.cuh"
+#include "kernels/cuda/pixel_weights.cuh"
+
+namespace centerburst::cuda::fused {
+
+/// Has the second-level cache fetch the row of a team that starts a little later.
+template <class Team, class Sample>
+__device__ inline void prefetch_row(const Sample* all_rows, const Rows& rows, Index pixel) {
+  constexpr int threads_ahead = CB_AHEAD;
+  constexpr int line_samples = 128 / sizeof(Sample);
+  const Index later = pixel + threads_ahead / Team::threads;
+  if (threads_ahead > 0 && later < rows.pixels && threadIdx.x * line_samples < rows.samples) {
+    asm volatile("prefetch.global.L2 [%0];" ::"l"(all_rows + later * rows.samples +
+                                                  threadIdx.x * line_samples));
+  }
+}
+
+template <class Team, int Count>
+__device__ inline Registers<Complex, Count> weigh(const Registers<float, Count>& values,
+                                                  const WeightRows& weights) {
+  constexpr int threads = Team::threads;
+  constexpr int group = 4;
+  const float* main = weights.main + threadIdx.x;
+  const int slot = threadIdx.x - weights.phase_start;
+  const float* phase = weights.phase + slot;
+  Registers<Complex, Count> packed;
+  unrolled<Count>([&](int r) { packed[r] = {__ldg(main + r * threads), 0}; });
+  unrolled<Count / group>([&](int number) {
+    // Most of a long row lies outside the phase segment.
+    const int start = number * group * threads - weights.phase_start;
+    if (threads >= warp_size &&
+        (start >= static_cast<int>(weights.phase_width) || start + group * threads <= 0))
+      return;
+    unrolled<group>([&](int member) {
+      const int r = number * group + member;
+      if (static_cast<unsigned>(slot + r * threads) < weights.phase_width)
+        packed[r].im = __ldg(phase + r * threads);
+    });
+  });
+  unrolled<Count>([&](int r) { packed[r] = {packed[r].re * values[r], packed[r].im * values[r]}; });
+  return packed;
+}
+
+template <class Team, int Count>
+__device__ inline Balance balance_if(bool needed, Registers<Complex, Count>& packed) {
+  if (!__any_sync(whole_warp, needed)) return {};
+  Complex energy{};
+  unrolled<Count>([&](int r) {
+    energy = {fmaf(packed[r].re, packed[r].re, energy.re),
+              fmaf(packed[r].im, packed[r].im, energy.im)};
+  });
+  energy = Team::reduce(energy, [](Complex a, Complex b) { return a + b; });
+  const Balance balance = needed ? Balance(energy.re, energy.im) : Balance();
+  unrolled<Count>([&](int r) {
+    packed[r] = {packed[r].re * balance.x_gain, packed[r].im * balance.p_gain};
+  });
+  return balance;
+}
+
+template <class Sample, int Length, int Count>
+__global__ void __launch_bounds__(Team<Length>::threads* Team<Length>::per_block,
+                                  CB_RESIDENT / (Team<Length>::threads * Team<Length>::per_block))
+    restore_pixels(Front front, Back back, Rows rows, const float2* twiddles, float* spectra) {
+  using Own = Team<Length>;
+  extern __shared__ float4 block_memory[];
+  const int team = Own::per_block > 1 ? threadIdx.y : 0;
+  float2* shared = reinterpret_cast<float2*>(block_memory) + team * Fft<Length>::shared_values;
+  // A team past the end repeats the last pixel, to keep its warp whole, and writes nothing.
+  const Index number = Index{blockIdx.x} * Own::per_block + team;
+  const Index pixel = lesser(number, rows.pixels - 1);
+  if (number != pixel) back.bins = 0;
+
+  const auto* all_rows = static_cast<const Sample*>(rows.data);
+  prefetch_row<Own>(all_rows, rows, pixel);
+  const Centred<Count> centred =
+      centre<Own, Count>(all_rows + pixel * rows.samples, rows, front.remove_mean);
+
+  const auto first = static_cast<int>(front.find.first);
+  const auto last = static_cast<int>(front.find.last);
+  const bool searches_all = !front.after_head && last - first + 1 == rows.samples;
+  std::uint32_t flags = centred.flags;
+  int zpd = first;
+  if (front.after_head) {
+    flags = rows.flags[pixel];
+    zpd = rows.zpd[pixel];
+  } else {
+    if (searches_all && std::is_integral_v<Sample>) {
+      zpd = centred.farthest;
+    } else if (first < last) {
+      zpd = search<Own>(centred.values, first, last);
+    }
+    if ((flags & flag::unusable) != 0) {
+      zpd = first;
+    } else {
+      flags |= edge_flag(front.find, zpd);
+    }
+    if (threadIdx.x == 0 && number == pixel) rows.zpd[pixel] = zpd, rows.flags[pixel] = flags;
+  }
+
+  Registers<Complex, Count> packed = weigh<Own>(centred.values, WeightRows(front.weights, zpd));
+  const int reach = segment_reach(front.weights, rows.samples, zpd);
+  const Balance balance =
+      balance_if<Own>(front.has_phase && needs_balance(searches_all, rows.samples, reach), packed);
+  const float factor = (flags & flag::unusable) != 0
+                           ? filler(flags)
+                           : front.scale / 2 * centred.unit * balance.x_norm;
+
+  Fft<Length>::first_pass(packed, twiddles, shared);
+  Fft<Length>::middle_pass(twiddles, shared);
+  float* spectrum = spectra + pixel * (back.finish == Finish::complex ? 2 * back.bins : back.bins);
+  BinWriter<Length>{back, {factor, zpd, balance.p_gain == 0}, spectrum}.write_all(shared);
+}
+
+template <class Sample, int Length = min_length>
+FusedKernel select_kernel(int samples, int length) {
+  if constexpr (Length < max_length) {
+    if (length > Length) return select_kernel<Sample, 2 * Length>(samples, length);
+  }
+  const auto kernel = samples_per_thread(samples, length) == values_per_thread
+                          ? restore_pixels<Sample, Length, values_per_thread>
+                          : restore_pixels<Sample, Length, values_per_thread / 2>;
+  return {reinterpret_cast<const void*>(kernel),
+          dim3(Team<Length>::threads, Team<Length>::per_block),
+          static_cast<int>(Team<Length>::per_block * Fft<Length>::shared_values * sizeof(float2))};
+}
+
+}  // namespace centerburst::cuda::fused

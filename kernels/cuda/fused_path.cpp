@@ -1,0 +1,71 @@
+#include "kernels/cuda/fused_path.hpp"
+
+#include <array>
+#include <bit>
+#include <cmath>
+#include <numbers>
+#include <vector>
+
+#include "kernels/cuda/fused/layout.hpp"
+
+namespace centerburst::cuda {
+namespace {
+
+/// exp(-2 pi i k / n)
+float2 unit_root(int k, int n) {
+  const double angle = -2 * std::numbers::pi * k / n;
+  return {static_cast<float>(std::cos(angle)), static_cast<float>(std::sin(angle))};
+}
+
+/// [bin][thread] for the first pass, then [bin][column] for the middle one.
+std::vector<float2> make_twiddles(int length) {
+  const int threads = length / fused::values_per_thread;
+  std::vector<float2> table;
+  for (int power = 0; power < fused::values_per_thread; ++power) {
+    for (int thread = 0; thread < threads; ++thread)
+      table.push_back(unit_root(power * thread, length));
+  }
+  for (int i = 0; i < threads; ++i) {
+    table.push_back(
+        unit_root(i / fused::last_radix_limit * (i % fused::last_radix_limit), threads));
+  }
+  return table;
+}
+
+}  // namespace
+
+std::optional<FusedPath> FusedPath::make(SampleType type, int samples, int length) {
+  if (!std::has_single_bit<unsigned>(length) || length < fused::min_length ||
+      length > fused::max_length || samples > length) {
+    return std::nullopt;
+  }
+  const FusedKernel kernel = type == SampleType::float32
+                                 ? fused_kernel_for_floats(samples, length)
+                                 : fused_kernel_for_integers(samples, length);
+  int available = 0;
+  check(cudaDeviceGetAttribute(&available, cudaDevAttrMaxSharedMemoryPerBlockOptin, 0),
+        "describe itself");
+  if (kernel.shared_bytes > available) return std::nullopt;
+  return FusedPath(kernel, samples, length);
+}
+
+FusedPath::FusedPath(const FusedKernel& kernel, int samples, int length)
+    : kernel_(kernel),
+      weights_read_(fused::samples_per_thread(samples, length) * static_cast<int>(kernel.block.x)),
+      twiddles_(upload<float2>(make_twiddles(length))) {
+  check(cudaFuncSetAttribute(kernel.function, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                             kernel.shared_bytes),
+        "load a kernel");
+}
+
+void FusedPath::enqueue(Front front, Back back, Rows rows, float* spectra,
+                        cudaStream_t stream) const {
+  const float2* twiddles = twiddles_.get();
+  std::array<void*, 5> arguments{&front, &back, &rows, &twiddles, &spectra};
+  const auto blocks = static_cast<unsigned>(ceil_div(rows.pixels, kernel_.block.y));
+  check(cudaLaunchKernel(kernel_.function, blocks, kernel_.block, arguments.data(),
+                         kernel_.shared_bytes, stream),
+        "start a kernel");
+}
+
+}  // namespace centerburst::cuda
