@@ -19,8 +19,7 @@ Json measure(const Workload& workload) {
   const Batch batch = buffer.batch(0, pixels);
 
   const auto time = [&](const char* name, const Backend& backend) {
-    ResidentRun run(backend, program,
-                    appetite(BackendKind::cpu, workload.config.run, program, pixels));
+    ResidentRun run(BackendKind::cpu, backend, workload.config.run, program, pixels);
     std::fill_n(batch.spectra, pixels * program.output_floats, 0.0F);
     const double seconds = time_repeats(repeats, [&] { run.run(batch); }).median;
     workload.save_sample(name, batch.spectra);

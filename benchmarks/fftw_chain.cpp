@@ -100,8 +100,8 @@ class FftwRunner final : public Runner {
       const Complexes b = load_reversed(bins + 2 * (length - k - lanes + 1));
       const Complexes x{a.re + b.re, a.im - b.im};
       const Complexes p{a.im + b.im, b.re - a.re};
-      store(spectrum + k, (x.re * p.re + x.im * p.im) *
-                              over_sqrt(scale / 2, p.re * p.re + p.im * p.im + smallest_norm));
+      store(spectrum + k, over_sqrt(scale / 2, x.re * p.re + x.im * p.im,
+                                    p.re * p.re + p.im * p.im + smallest_norm));
       __builtin_prefetch(future_row + (k * input_step >> 8));
     }
     spectrum[length / 2] = (bins[length + 1] < 0 ? -scale : scale) * bins[length];

@@ -33,8 +33,7 @@ class GpuBenchmark {
   }
 
   double host_to_host() {
-    ResidentRun run(*backend_, program_,
-                    appetite(BackendKind::cuda, workload_.config.run, program_, pixels_));
+    ResidentRun run(BackendKind::cuda, *backend_, workload_.config.run, program_, pixels_);
     std::fill_n(batch_.spectra, pixels_ * program_.output_floats, 0.0F);
     const double seconds = time([&] { run.run(batch_); });
     workload_.save_sample("host_to_host", batch_.spectra);

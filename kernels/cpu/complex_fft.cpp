@@ -28,7 +28,12 @@ std::vector<int> choose_radices(Index vectors, int lanes) {
 
 std::complex<float> unit_root(Index k, Index n) {
   const double turns = static_cast<double>(k % n) / static_cast<double>(n);
-  return std::complex<float>(std::polar(1.0, -2 * std::numbers::pi * turns));
+  const std::complex<double> root = std::polar(1.0, -2 * std::numbers::pi * turns);
+  // A zero left as 1e-16 ends up squared, and a subnormal costs as much as a short transform.
+  const auto exact = [](double part) {
+    return std::abs(part) < 1e-12 ? 0 : static_cast<float>(part);
+  };
+  return {exact(root.real()), exact(root.imag())};
 }
 
 AlignedArray<float> tabulate(Index count, int lanes,

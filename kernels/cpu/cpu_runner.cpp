@@ -76,13 +76,21 @@ void CpuRunner::restore_rows(const std::byte* rows, Index count, const Batch& ba
                              Index first_pixel) {
   const Index row_bytes = program_.input_bytes();
   for (Index pixel = first_pixel; pixel < first_pixel + count; ++pixel, rows += row_bytes) {
-    const Found found = restore(rows, batch.spectra + pixel * program_.output_floats);
+    float* output = batch.spectra + pixel * program_.output_floats;
+    const auto* next_output = reinterpret_cast<const std::byte*>(output + program_.output_floats);
+    Lookahead ahead;
+    if (pixel + 1 < first_pixel + count) {
+      ahead = {{rows + row_bytes, rows + 2 * row_bytes},
+               {next_output, next_output + program_.output_bytes()}};
+    }
+    const Found found = restore(rows, output, ahead);
     batch.zpd[pixel] = static_cast<std::int32_t>(found.zpd);
     batch.flags[pixel] = found.flags;
   }
 }
 
-CpuRunner::Found CpuRunner::restore(const std::byte* samples, float* output) {
+CpuRunner::Found CpuRunner::restore(const std::byte* samples, float* output,
+                                    const Lookahead& ahead) {
   const SampleRow row = direct_kernels_ != nullptr
                             ? SampleRow{samples, bytes_of(program_.sample_type), direct_kernels_}
                             : widen(samples);
@@ -104,7 +112,7 @@ CpuRunner::Found CpuRunner::restore(const std::byte* samples, float* output) {
   if (!chain_.head.empty()) stats = row.kernels->stats(row.data, program_.samples);
   const double mean = chain_.remove_mean ? stats.sum / static_cast<double>(program_.samples) : 0;
   if (chain_.find_zpd) find_zpd(*chain_.find_zpd, row, stats, mean, found);
-  transform_->run(row, found.zpd, mean, stats.excursion(mean), output);
+  transform_->run(row, found.zpd, mean, stats.excursion(mean), output, ahead);
   return found;
 }
 

@@ -24,7 +24,7 @@ class CpuRunner final : public Runner {
   };
 
   void restore_rows(const std::byte* rows, Index count, const Batch& batch, Index first_pixel);
-  Found restore(const std::byte* samples, float* output);
+  Found restore(const std::byte* samples, float* output, const Lookahead& ahead);
   SampleRow widen(const std::byte* samples);
   void run_head(Found& found);
   void apply_window(const WeightStep& step, Index zpd);

@@ -48,7 +48,7 @@ Index PixelTransform::bytes(const Program& program, const Chain& chain,
 }
 
 void PixelTransform::run(const SampleRow& row, Index zpd, double mean, double excursion,
-                         float* output) {
+                         float* output, Lookahead ahead) {
   const bool has_phase = chain_.finish == Finish::projection;
   const Index after = program_.samples - 1 - zpd;
   const Index reach = std::min({chain_.phase_reach, zpd, after});
@@ -58,8 +58,9 @@ void PixelTransform::run(const SampleRow& row, Index zpd, double mean, double ex
   interferogram_.assign({row, zpd, zpd, after, mean, 1 / unit, weights.main + zpd});
   if (has_phase) segment_.assign({row, zpd, reach, reach, mean, 1 / unit, weights.phase});
   for (Index pass = 0; pass < program_.passes; ++pass) {
-    fft_.transform(interferogram_.data(), staging_.data(), spectrum_.data());
-    if (has_phase) fft_.transform_short(segment_.data(), reach, staging_.data(), phase_.data());
+    fft_.transform(interferogram_.data(), staging_.data(), spectrum_.data(), ahead);
+    if (has_phase)
+      fft_.transform_short(segment_.data(), reach, staging_.data(), phase_.data(), ahead);
   }
 
   const bool in_place = finishes_in_place(chain_, fft_.layout());

@@ -14,7 +14,8 @@ class PixelTransform {
   static Index bytes(const Program& program, const Chain& chain, const RealFft::Layout& layout);
 
   /// `excursion` is the largest |x - mean|.
-  void run(const SampleRow& row, Index zpd, double mean, double excursion, float* output);
+  void run(const SampleRow& row, Index zpd, double mean, double excursion, float* output,
+           Lookahead ahead);
 
  private:
   const Program& program_;

@@ -28,9 +28,8 @@ RealFft::Layout::Layout(Index transform_length, int vector_lanes)
 }
 
 Index RealFft::Layout::table_bytes() const {
-  const Index own_floats = by_halves
-                               ? length / 2 + (2 * longest_direct_reach(*this) + 2) * 2 * lanes
-                               : 2 * input_floats() + spectrum_floats();
+  const Index own_floats = by_halves ? length / 2 + (longest_direct_reach(*this) + 1) * 2 * lanes
+                                     : 2 * input_floats() + spectrum_floats();
   return ComplexFft::table_bytes(vectors, lanes) + own_floats * size_of<float>;
 }
 
@@ -45,9 +44,8 @@ RealFft::RealFft(const SimdKernels& kernels, Index length, Index short_reach)
     return unit_root(vector * lanes + lane + length / 4, length);
   });
   roots_reach_ = std::min(ceil_div(short_reach, 2), longest_direct_reach(layout_));
-  roots_ = tabulate(2 * roots_reach_ + 1, lanes, [&](Index row, int lane) {
-    return unit_root((row - roots_reach_) * lane, length / 2);
-  });
+  roots_ = tabulate(roots_reach_ + 1, lanes,
+                    [&](Index n, int lane) { return unit_root(n * lane, length / 2); });
 }
 
 void RealFft::prepare_chirp() {
@@ -64,8 +62,9 @@ void RealFft::prepare_chirp() {
     for (Index lag = 1 - length; lag <= length / 2; ++lag) {
       kernel.data()[(lag + points) % points] = std::conj(chirp(lag)) / static_cast<float>(points);
     }
+    Lookahead nothing;
     kernels_.transform(fft_.tables(), reinterpret_cast<const float*>(kernel.data()),
-                       spectrum.data());
+                       spectrum.data(), nothing);
   }
   kernel_spectrum_ = tabulate(layout_.vectors, lanes, [&](Index vector, int lane) {
     const float* stored = spectrum.data() + Index{2} * lanes * fft_.tables().order[vector];
@@ -74,20 +73,20 @@ void RealFft::prepare_chirp() {
   chirp_tables_ = {length, chirp_.data(), kernel_spectrum_.data()};
 }
 
-void RealFft::transform(const float* input, float* staging, float* spectrum) const {
+void RealFft::transform(const float* input, float* staging, float* spectrum,
+                        Lookahead& ahead) const {
   if (layout_.by_halves) {
-    kernels_.transform(fft_.tables(), input, spectrum);
+    kernels_.transform(fft_.tables(), input, spectrum, ahead);
   } else {
-    kernels_.transform_chirp(fft_.tables(), chirp_tables_, input, staging, spectrum);
+    kernels_.transform_chirp(fft_.tables(), chirp_tables_, input, staging, spectrum, ahead);
   }
 }
 
-void RealFft::transform_short(const float* input, Index reach, float* staging,
-                              float* spectrum) const {
+void RealFft::transform_short(const float* input, Index reach, float* staging, float* spectrum,
+                              Lookahead& ahead) const {
   const Index pairs = ceil_div(reach, 2);
-  if (pairs > roots_reach_) return transform(input, staging, spectrum);
-  const float* roots = roots_.data() + (roots_reach_ - pairs) * 2 * layout_.lanes;
-  kernels_.transform_short(fft_.tables(), input, pairs, roots, spectrum);
+  if (pairs > roots_reach_) return transform(input, staging, spectrum, ahead);
+  kernels_.transform_short(fft_.tables(), input, pairs, roots_.data(), spectrum, ahead);
 }
 
 void RealFft::finish(const FinishJob& job) const {

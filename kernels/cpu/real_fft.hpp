@@ -34,9 +34,10 @@ class RealFft {
 
   [[nodiscard]] const Layout& layout() const { return layout_; }
 
-  void transform(const float* input, float* staging, float* spectrum) const;
+  void transform(const float* input, float* staging, float* spectrum, Lookahead& ahead) const;
   /// The same for an input that is 0 except from index -reach to reach, taken cyclically.
-  void transform_short(const float* input, Index reach, float* staging, float* spectrum) const;
+  void transform_short(const float* input, Index reach, float* staging, float* spectrum,
+                       Lookahead& ahead) const;
   /// Writes bins 0 to length / 2, and nothing beyond them if the layout is by halves.
   void finish(const FinishJob& job) const;
 

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "core/index.hpp"
+#include "kernels/cpu/lookahead.hpp"
 #include "kernels/finish.hpp"
 #include "kernels/row_stats.hpp"
 #include "kernels/weights.hpp"
@@ -89,11 +90,11 @@ struct SimdKernels {
   void (*remove_component)(double* samples, const double* direction, Index count);
 
   /// Transforms interleaved complex numbers. Reads one complex vector past their end.
-  void (*transform)(const FftTables& fft, const float* input, float* spectrum);
+  void (*transform)(const FftTables& fft, const float* input, float* spectrum, Lookahead& ahead);
   /// The same for an input that is 0 except from index -reach to reach, taken cyclically. Row
-  /// reach + n of `roots` is a complex vector of exp(-2 pi i n lane / points).
+  /// n of `roots` is a complex vector of exp(-2 pi i n lane / points).
   void (*transform_short)(const FftTables& fft, const float* input, Index reach, const float* roots,
-                          float* spectrum);
+                          float* spectrum, Lookahead& ahead);
   /// Finishes a real transform that was computed as a complex one of half its length.
   /// `twiddles` holds -i exp(-2 pi i k / length) as complex vectors.
   void (*finish_halves)(const FftTables& fft, const float* twiddles, const FinishJob& job);
@@ -101,7 +102,7 @@ struct SimdKernels {
   /// Transforms a real input of any length, but for a last factor that finish_chirp applies.
   /// `staging` is as large as a spectrum buffer.
   void (*transform_chirp)(const FftTables& fft, const ChirpTables& chirp, const float* input,
-                          float* staging, float* spectrum);
+                          float* staging, float* spectrum, Lookahead& ahead);
   /// Writes up to a complex vector past the last bin.
   void (*finish_chirp)(const FftTables& fft, const ChirpTables& chirp, const FinishJob& job);
 };

@@ -50,14 +50,14 @@ __global__ void __launch_bounds__(max_group_size)
     return Complex{value * weight.re, value * weight.im};
   };
 
+  constexpr int burst = Tabulated ? 8 : 1;
   Balance balance;
   if (front.has_phase &&
       needs_balance(searches_all, samples, segment_reach(front.weights, samples, zpd))) {
     Complex energy{};
-    for (int i = threadIdx.x; i < samples; i += blockDim.x) {
-      const Complex value = weighed(i);
+    for_own_share<burst>(0, samples - 1, weighed, [&](int /*i*/, Complex value) {
       energy = energy + Complex{value.re * value.re, value.im * value.im};
-    }
+    });
     energy = group_reduce(energy, [](Complex a, Complex b) { return a + b; });
     balance = Balance(energy.re, energy.im);
   }
@@ -67,11 +67,7 @@ __global__ void __launch_bounds__(max_group_size)
   const auto put = [&](int slot, Complex value) {
     packed[slot] = {value.re * balance.x_gain, value.im * balance.p_gain};
   };
-  if (samples <= front.length) {
-#pragma unroll(Tabulated ? 8 : 1)
-    for (int i = threadIdx.x; i < samples; i += blockDim.x) put(i, weighed(i));
-    return;
-  }
+  if (samples <= front.length) return for_own_share<burst>(0, samples - 1, weighed, put);
   for (int slot = threadIdx.x; slot < front.length; slot += blockDim.x) {
     Cartesian<double> sum{};
     for (int i = slot; i < samples; i += front.length) {

@@ -68,6 +68,20 @@ __device__ inline T group_reduce(T value, const Combine& combine) {
   return value;
 }
 
+/// Calls use(i, load(i)) for a thread's share of the indices from `first` to `last`. It loads
+/// `Burst` values before it uses any, or the thread would wait for memory once for each.
+template <int Burst = 8, class Load, class Use>
+__device__ inline void for_own_share(int first, int last, const Load& load, const Use& use) {
+  const int step = blockDim.x;
+  for (int start = first + threadIdx.x; start <= last; start += Burst * step) {
+    Registers<decltype(load(0)), Burst> values;
+    unrolled<Burst>([&](int n) { values[n] = load(min(start + n * step, last)); });
+    unrolled<Burst>([&](int n) {
+      if (start + n * step <= last) use(start + n * step, values[n]);
+    });
+  }
+}
+
 /// The extremes of some samples with their first positions, and their sum.
 template <class Sample>
 struct Survey {
@@ -96,13 +110,13 @@ template <class Sample>
 __device__ inline Survey<Sample> survey(const Sample* row, int first, int last) {
   using Result = Survey<Sample>;
   Result own{row[first], row[first], first, first, 0};
-#pragma unroll 8
-  for (int i = first + threadIdx.x; i <= last; i += blockDim.x) {
-    const typename Result::Value value = row[i];
-    if (value < own.min) own.min = value, own.min_at = i;
-    if (value > own.max) own.max = value, own.max_at = i;
-    own.sum += value;
-  }
+  for_own_share(
+      first, last, [&](int i) { return row[i]; },
+      [&](int i, typename Result::Value value) {
+        if (value < own.min) own.min = value, own.min_at = i;
+        if (value > own.max) own.max = value, own.max_at = i;
+        own.sum += value;
+      });
   return group_reduce(own, [](Result a, Result b) {
     if (b.min < a.min || (b.min == a.min && b.min_at < a.min_at))
       a.min = b.min, a.min_at = b.min_at;

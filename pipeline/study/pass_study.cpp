@@ -39,7 +39,7 @@ void study_backend(BackendKind kind, const Stopwatch& startup, Config& config,
     const Program& program = plan.program();
     const Index pixels = pixels_to_measure(kind, config.run, plan, study.pixels);
     const auto backend = make_backend(kind, config.run, plan);
-    ResidentRun run(*backend, program, appetite(kind, config.run, program, pixels));
+    ResidentRun run(kind, *backend, config.run, program, pixels);
     if (!buffer) {
       buffer.emplace(*backend, program, pixels);
       setup_seconds = startup.seconds();

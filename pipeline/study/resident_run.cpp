@@ -6,8 +6,14 @@
 
 namespace centerburst {
 
-ResidentRun::ResidentRun(const Backend& backend, const Program& program, const Appetite& appetite)
-    : program_(program), tile_pixels_(appetite.tile_pixels), runners_(appetite.workers) {
+ResidentRun::ResidentRun(BackendKind kind, const Backend& backend, const Options& run,
+                         const Program& program, Index pixels)
+    : program_(program) {
+  const auto [workers, file_tile] = appetite(kind, run, program, pixels);
+  // No tile has to be pinned here, and the bus pauses less often between larger ones.
+  const Index tile = kind == BackendKind::cuda ? 4 * file_tile : file_tile;
+  tile_pixels_ = std::min(run.find<Index>("tile_pixels").value_or(tile), pixels);
+  runners_.resize(std::min(workers, ceil_div(pixels, tile_pixels_)));
   for (auto& runner : runners_) runner = backend.make_runner(tile_pixels_);
 }
 

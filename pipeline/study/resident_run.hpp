@@ -11,7 +11,8 @@ namespace centerburst {
 class ResidentRun {
  public:
   /// `backend` and `program` must outlive this.
-  ResidentRun(const Backend& backend, const Program& program, const Appetite& appetite);
+  ResidentRun(BackendKind kind, const Backend& backend, const Options& run, const Program& program,
+              Index pixels);
 
   /// Returns the runners' seconds, summed.
   RunnerSeconds run(const Batch& rows, Index most_workers);

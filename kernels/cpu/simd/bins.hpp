@@ -20,11 +20,11 @@ CENTERBURST_INLINE auto finished(const Bins& bins, float scale) {
     return Complexes{x.re * scale, x.im * scale};
   } else if constexpr (Kind == Finish::magnitude) {
     const Floats norm = x.re * x.re + x.im * x.im;
-    return norm * over_sqrt(scale, norm + smallest_norm);
+    return over_sqrt(scale, norm, norm + smallest_norm);
   } else {
-    const Floats norm = p.re * p.re + p.im * p.im;
-    return norm > smallest_norm ? (x.re * p.re + x.im * p.im) * over_sqrt(scale, norm)
-                                : x.re * scale;
+    // Too small to change any other P, this gives P = 0 the phase 0.
+    const Floats re = p.re + 1e-18F;
+    return over_sqrt(scale, x.re * re + x.im * p.im, re * re + p.im * p.im);
   }
 }
 
@@ -57,8 +57,10 @@ template <Finish Kind>
   const Index vectors = fft.vectors;
   const std::int32_t* const order = fft.order;
 
+  const Index iterations = (vectors + 1) / 2;
   Index following = order[0];
-  for (Index q = 0; 2 * q < vectors; ++q) {
+#pragma GCC unroll 2
+  for (Index q = 0; q < iterations; ++q) {
     const Index own = order[q];
     const Index mirror = order[vectors - 1 - q];
     const Complexes twiddle = load_complexes(twiddles, q);
@@ -70,9 +72,10 @@ template <Finish Kind>
       const Complexes one = load_complexes(buffer, following);
       const Complexes b{shuffle(most.re, one.re, mirrored), shuffle(most.im, one.im, mirrored)};
       const Complexes even{a.re + b.re, a.im - b.im};
-      const Complexes odd = Complexes{a.re - b.re, a.im + b.im} * twiddle;
-      lower = even + odd;
-      upper = {even.re - odd.re, odd.im - even.im};
+      const Complexes odd{a.re - b.re, a.im + b.im};
+      lower = {even.re + odd.re * twiddle.re - odd.im * twiddle.im,
+               even.im + odd.re * twiddle.im + odd.im * twiddle.re};
+      upper = {2 * even.re - lower.re, lower.im - 2 * even.im};
     };
     Bins lower{};
     Bins upper{};

@@ -7,6 +7,9 @@
 
 namespace centerburst::cpu::CENTERBURST_ISA {
 
+/// The cache lines to fetch ahead in the time that a step on this many vectors takes.
+constexpr int lines_per(int vectors) { return vectors * lanes / 64; }
+
 template <int Radix, class Input, class Output>
 CENTERBURST_INLINE void dft(const Input& input, const Output& output) {
   if constexpr (Radix % 2 == 0) {
@@ -18,11 +21,12 @@ CENTERBURST_INLINE void dft(const Input& input, const Output& output) {
 
 /// One step of decimation in frequency over `vectors` complex vectors.
 template <int Radix>
-[[gnu::flatten]] void run_radix(const FftPass& pass, float* data, Index vectors) {
+[[gnu::flatten]] void run_radix(const FftPass& pass, float* data, Index vectors, Lookahead& ahead) {
   const Index stride = pass.stride;
   const float* const end = data + vectors * complex_floats;
   if (stride == 1) {
     for (; data != end; data += Radix * complex_floats) {
+      ahead.advance<lines_per(Radix)>();
       dft<Radix>([&](int n) { return load_complexes(data, n); },
                  [&](int k, Complexes bin) { store_complexes(data, k, bin); });
     }
@@ -37,6 +41,7 @@ template <int Radix>
     const float* twiddles = first_twiddles;
     for (Index j = 1; j < stride; ++j, data += complex_floats) {
       twiddles += Index{2} * (Radix - 1);
+      ahead.advance<lines_per(Radix)>();
       dft<Radix>(input, [&](Index k, Complexes bin) {
         if (k > 0) bin = bin * Cartesian<float>{twiddles[2 * k - 2], twiddles[2 * k - 1]};
         store_complexes(data, k * stride, bin);
@@ -45,33 +50,35 @@ template <int Radix>
   }
 }
 
-inline void run_pass(const FftPass& pass, float* data, Index vectors) {
+inline void run_pass(const FftPass& pass, float* data, Index vectors, Lookahead& ahead) {
   // clang-format off
   switch (pass.radix) {
-    case 2: return run_radix<2>(pass, data, vectors);
-    case 3: return run_radix<3>(pass, data, vectors);
-    case 4: return run_radix<4>(pass, data, vectors);
-    case 5: return run_radix<5>(pass, data, vectors);
-    case 7: return run_radix<7>(pass, data, vectors);
-    case 8: return run_radix<8>(pass, data, vectors);
-    default: return run_radix<16>(pass, data, vectors);
+    case 2: return run_radix<2>(pass, data, vectors, ahead);
+    case 3: return run_radix<3>(pass, data, vectors, ahead);
+    case 4: return run_radix<4>(pass, data, vectors, ahead);
+    case 5: return run_radix<5>(pass, data, vectors, ahead);
+    case 7: return run_radix<7>(pass, data, vectors, ahead);
+    case 8: return run_radix<8>(pass, data, vectors, ahead);
+    default: return run_radix<16>(pass, data, vectors, ahead);
   }
   // clang-format on
 }
 
 /// Runs the passes over one block, depth first until its parts fit the first-level cache.
-inline void run_passes(const FftPass* pass, const FftPass* end, float* data, Index vectors) {
+inline void run_passes(const FftPass* pass, const FftPass* end, float* data, Index vectors,
+                       Lookahead& ahead) {
   if (vectors * size_of<Complexes> <= 16 * kibibyte) {
-    for (; pass != end; ++pass) run_pass(*pass, data, vectors);
+    for (; pass != end; ++pass) run_pass(*pass, data, vectors, ahead);
     return;
   }
-  run_pass(*pass, data, vectors);
+  run_pass(*pass, data, vectors, ahead);
   for (Index part = 0; part < pass->radix; ++part) {
-    run_passes(pass + 1, end, data + part * pass->stride * complex_floats, pass->stride);
+    run_passes(pass + 1, end, data + part * pass->stride * complex_floats, pass->stride, ahead);
   }
 }
 
-[[gnu::flatten]] inline void run_entry(const FftTables& fft, const float* input, float* spectrum) {
+[[gnu::flatten]] inline void run_entry(const FftTables& fft, const float* input, float* spectrum,
+                                       Lookahead& ahead) {
   const Index vectors = fft.vectors;
   const float* twiddles = fft.entry_twiddles;
   for (Index first = 0; first < vectors; first += lanes) {
@@ -90,7 +97,9 @@ inline void run_passes(const FftPass* pass, const FftPass* end, float* data, Ind
           im[k] = bin.im;
         });
     twiddles += (lanes - 1) * complex_floats;
+    ahead.advance<lines_per(lanes)>();
     const auto scatter = [&](Registers<Floats, lanes>& part, float* target) {
+      ahead.advance<lines_per(lanes)>();
       transpose(part);
       unrolled<lanes>([&](int lane) {
         store(target + (first + split_lane_source(lane, lanes)) * complex_floats, part[lane]);
@@ -101,44 +110,50 @@ inline void run_passes(const FftPass* pass, const FftPass* end, float* data, Ind
   }
 }
 
-inline void transform(const FftTables& fft, const float* input, float* spectrum) {
-  run_entry(fft, input, spectrum);
-  run_passes(fft.passes, fft.passes + fft.pass_count, spectrum, fft.vectors);
+inline void transform(const FftTables& fft, const float* input, float* spectrum, Lookahead& ahead) {
+  run_entry(fft, input, spectrum, ahead);
+  run_passes(fft.passes, fft.passes + fft.pass_count, spectrum, fft.vectors, ahead);
 }
 
 /// For few inputs, the entry step is cheaper as a direct sum, which needs no transposition.
-inline void transform_short(const FftTables& fft, const float* input, Index reach,
-                            const float* roots, float* spectrum) {
+[[gnu::flatten]] inline void run_short_entry(const FftTables& fft, const float* input, Index reach,
+                                             const float* roots, float* spectrum) {
   const Index vectors = fft.vectors;
   const float* const input_end = input + vectors * complex_floats;
-  const auto term = [&](Index n, const float* origin) {
-    return load_complexes(roots, reach + n) * Cartesian<float>{origin[2 * n], origin[2 * n + 1]};
+  // Input n goes to slot n mod vectors, and input -n to the mirrored slot with the conjugate root.
+  const auto add_terms = [&](Index n, Index slot, Index mirror, const auto& previous) {
+    const Complexes root = load_complexes(roots, n);
+    const auto add = [&](Index place, Floats re, Floats im, const float* value) {
+      const Complexes sum = previous(place);
+      store_complexes(
+          spectrum, place,
+          {sum.re + re * value[0] - im * value[1], sum.im + re * value[1] + im * value[0]});
+    };
+    add(slot, root.re, root.im, input + 2 * n);
+    add(mirror, root.re, -root.im, input_end - 2 * n);
   };
-  const Index ahead = lesser(reach + 1, vectors);
-  const Index behind = greater(vectors - reach, ahead);
-  for (Index n = 0; n < ahead; ++n) store_complexes(spectrum, n, term(n, input));
-  for (Index slot = ahead; slot < behind; ++slot) store_complexes(spectrum, slot, Complexes{});
-  for (Index slot = behind; slot < vectors; ++slot) {
-    store_complexes(spectrum, slot, term(slot - vectors, input_end));
-  }
-
-  // Inputs that are `vectors` apart share a slot.
-  const auto add = [&](Index slot, Complexes value) {
-    store_complexes(spectrum, slot, load_complexes(spectrum, slot) + value);
-  };
-  for (Index n = ahead, slot = 0; n <= reach; ++n, ++slot) {
+  store_complexes(spectrum, 0, {Floats{} + input[0], Floats{} + input[1]});
+  const Index alone = lesser(reach, (vectors - 1) / 2);
+  // Adding -0 is the one addition that the compiler may leave out.
+  for (Index n = 1; n <= alone; ++n)
+    add_terms(n, n, vectors - n, [](Index) { return Complexes{-Floats{}, -Floats{}}; });
+  for (Index slot = alone + 1; slot < vectors - alone; ++slot)
+    store_complexes(spectrum, slot, Complexes{});
+  for (Index n = alone + 1, slot = n; n <= reach; ++n, ++slot) {
     if (slot == vectors) slot = 0;
-    add(slot, term(n, input));
+    add_terms(n, slot, slot == 0 ? 0 : vectors - slot,
+              [&](Index place) { return load_complexes(spectrum, place); });
   }
-  for (Index n = behind - vectors - 1, slot = behind - 1; n >= -reach; --n, --slot) {
-    if (slot < 0) slot = vectors - 1;
-    add(slot, term(n, input_end));
-  }
-  run_passes(fft.passes, fft.passes + fft.pass_count, spectrum, vectors);
+}
+
+inline void transform_short(const FftTables& fft, const float* input, Index reach,
+                            const float* roots, float* spectrum, Lookahead& ahead) {
+  run_short_entry(fft, input, reach, roots, spectrum);
+  run_passes(fft.passes, fft.passes + fft.pass_count, spectrum, fft.vectors, ahead);
 }
 
 inline void transform_chirp(const FftTables& fft, const ChirpTables& chirp, const float* input,
-                            float* staging, float* spectrum) {
+                            float* staging, float* spectrum, Lookahead& ahead) {
   const Index used = (chirp.length + lanes - 1) / lanes;
   for (Index q = 0; q < used; ++q) {
     const auto some = load<Floats>(input + q * lanes);
@@ -146,14 +161,14 @@ inline void transform_chirp(const FftTables& fft, const ChirpTables& chirp, cons
     store_interleaved(staging + q * complex_floats, {some * factor.re, some * factor.im});
   }
   std::memset(staging + used * complex_floats, 0, (fft.vectors - used) * sizeof(Complexes));
-  transform(fft, staging, spectrum);
+  transform(fft, staging, spectrum, ahead);
   // The inverse transform is the forward one between two conjugations.
   for (Index q = 0; q < fft.vectors; ++q) {
     const Complexes product =
         load_complexes(spectrum, fft.order[q]) * load_complexes(chirp.kernel_spectrum, q);
     store_interleaved(staging + q * complex_floats, conjugate(product));
   }
-  transform(fft, staging, spectrum);
+  transform(fft, staging, spectrum, ahead);
 }
 
 }  // namespace centerburst::cpu::CENTERBURST_ISA

@@ -186,8 +186,8 @@ CENTERBURST_INLINE Floats load_as_floats(const T* memory) {
   return __builtin_convertvector(reinterpret_cast<Integers>(wide), Floats);
 }
 
-/// factor / sqrt(x), from the processor's estimate and one step of Newton's method.
-CENTERBURST_INLINE Floats over_sqrt(float factor, Floats x) {
+/// scale * value / sqrt(x), from the processor's estimate and one step of Newton's method.
+CENTERBURST_INLINE Floats over_sqrt(float scale, Floats value, Floats x) {
 #if defined(__AVX512F__)
   const Floats estimate = _mm512_maskz_rsqrt14_ps(0xffff, x);
 #elif defined(__AVX2__)
@@ -198,7 +198,7 @@ CENTERBURST_INLINE Floats over_sqrt(float factor, Floats x) {
   Floats estimate{};
   for (int lane = 0; lane < lanes; ++lane) estimate[lane] = 1 / __builtin_sqrtf(x[lane]);
 #endif
-  return estimate * (1.5F * factor - 0.5F * factor * (x * estimate * estimate));
+  return (value * estimate) * (1.5F * scale - 0.5F * scale * (x * estimate * estimate));
 }
 
 }  // namespace centerburst::cpu::CENTERBURST_ISA

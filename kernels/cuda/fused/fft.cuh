@@ -33,9 +33,8 @@ struct Fft {
                                     float2* shared) {
     const float2* own_twiddles = twiddles + threadIdx.x;
     float2* column = shared + threadIdx.x;
-    // A large team's twiddles would crowd the cache, so it loads a third and multiplies out the
-    // rest.
-    const auto is_loaded = [](int k) { return threads <= CB_FULL || k < 4 || k % 4 == 0; };
+    // Loads are dearer than products here, so only a third of the twiddles is loaded.
+    const auto is_loaded = [](int k) { return k < 4 || k % 4 == 0; };
     Registers<Complex, values_per_thread> powers;
     unrolled<values_per_thread, 1>([&](int k) {
       if (is_loaded(k)) powers[k] = load_twiddle(own_twiddles + k * threads);

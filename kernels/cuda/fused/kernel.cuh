@@ -8,17 +8,8 @@
 
 namespace centerburst::cuda::fused {
 
-/// Has the second-level cache fetch the row of a team that starts a little later.
-template <class Team, class Sample>
-__device__ inline void prefetch_row(const Sample* all_rows, const Rows& rows, Index pixel) {
-  constexpr int threads_ahead = CB_AHEAD;
-  constexpr int line_samples = 128 / sizeof(Sample);
-  const Index later = pixel + threads_ahead / Team::threads;
-  if (threads_ahead > 0 && later < rows.pixels && threadIdx.x * line_samples < rows.samples) {
-    asm volatile("prefetch.global.L2 [%0];" ::"l"(all_rows + later * rows.samples +
-                                                  threadIdx.x * line_samples));
-  }
-}
+/// Leaves each thread 128 registers. With more threads and fewer registers it runs slower.
+inline constexpr int threads_per_multiprocessor = 512;
 
 template <class Team, int Count>
 __device__ inline Registers<Complex, Count> weigh(const Registers<float, Count>& values,
@@ -64,7 +55,8 @@ __device__ inline Balance balance_if(bool needed, Registers<Complex, Count>& pac
 
 template <class Sample, int Length, int Count>
 __global__ void __launch_bounds__(Team<Length>::threads* Team<Length>::per_block,
-                                  CB_RESIDENT / (Team<Length>::threads * Team<Length>::per_block))
+                                  threads_per_multiprocessor /
+                                      (Team<Length>::threads * Team<Length>::per_block))
     restore_pixels(Front front, Back back, Rows rows, const float2* twiddles, float* spectra) {
   using Own = Team<Length>;
   extern __shared__ float4 block_memory[];
@@ -76,7 +68,7 @@ __global__ void __launch_bounds__(Team<Length>::threads* Team<Length>::per_block
   if (number != pixel) back.bins = 0;
 
   const auto* all_rows = static_cast<const Sample*>(rows.data);
-  prefetch_row<Own>(all_rows, rows, pixel);
+
   const Centred<Count> centred =
       centre<Own, Count>(all_rows + pixel * rows.samples, rows, front.remove_mean);
 

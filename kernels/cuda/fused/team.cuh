@@ -6,25 +6,13 @@
 #include "kernels/cuda/fused/layout.hpp"
 #include "kernels/cuda/pixel_group.cuh"
 
-#ifndef CB_BLOCK
-#define CB_BLOCK 128
-#endif
-#ifndef CB_FULL
-#define CB_FULL 64
-#endif
-#ifndef CB_AHEAD
-#define CB_AHEAD 131072
-#endif
-#ifndef CB_RESIDENT
-#define CB_RESIDENT 512
-#endif
 namespace centerburst::cuda::fused {
 
 template <int Length>
 struct Team {
   static constexpr int threads = Length / values_per_thread;
   static constexpr int warps = threads / warp_size;
-  static constexpr int per_block = warps > 1 ? 1 : CB_BLOCK / threads;
+  static constexpr int per_block = warps > 1 ? 1 : 128 / threads;
 
   __device__ static void sync() {
     if constexpr (warps > 1) {
