@@ -25,17 +25,16 @@ JOBS: tuple[tuple[Case, tuple[str, ...]], ...] = (
         (),
     ),
 )
-ROUNDS = 3
 
 
 def main() -> None:
-    cases, folder = harness.parse_arguments(__doc__, [case for case, _ in JOBS])
+    arguments = harness.parse_arguments(__doc__, [case for case, _ in JOBS])
     print_header("job", "cpu", "cuda", "auto", "behind the better")
-    for case, settings in (job for job in JOBS if job[0] in cases):
-        with harness.simulated(case, folder) as cube:
+    for case, settings in (job for job in JOBS if job[0] in arguments.cases):
+        with harness.simulated(case, arguments.folder) as cube:
             cpu, cuda, auto = (
                 statistics.median(
-                    cube.restore(f"run.backend={name}", *settings) for _ in range(ROUNDS)
+                    cube.restore(f"run.backend={name}", *settings) for _ in range(arguments.rounds)
                 )
                 for name in ("cpu", "cuda", "auto")
             )

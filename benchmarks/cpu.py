@@ -6,12 +6,12 @@ from peers import time_scipy
 
 
 def main() -> None:
-    cases, folder = harness.parse_arguments(__doc__, (*harness.CASES, *harness.ODD_CASES))
+    arguments = harness.parse_arguments(__doc__, (*harness.CASES, *harness.ODD_CASES))
     print_header(
         "case", "ours", "FFTW chain", "gain", "SciPy", "gain", "ours with narrower vectors"
     )
-    for case in cases:
-        with harness.simulated(case, folder) as cube:
+    for case in arguments.cases:
+        with harness.simulated(case, arguments.folder) as cube:
             ours = cube.run_program("cpu_benchmark")
             scipy_seconds, expected = time_scipy(cube.rows(), case.length)
             for name in ours:

@@ -15,7 +15,7 @@ from pathlib import Path
 
 import h5py
 import harness
-from harness import Case, Cube, print_header, print_row, require_equal
+from harness import Case, Cube, print_header, print_row, require_equal, timed
 from peers import THREADS, h5py_script
 
 CAMERA = harness.CASES[1]
@@ -27,13 +27,6 @@ CASES = (
     replace(CAMERA, name="script"),
 )
 BLOCK_BYTES = 4 << 20
-ROUNDS = 3
-
-
-def timed(work: Callable[[], object]) -> float:
-    start = time.perf_counter()
-    work()
-    return time.perf_counter() - start
 
 
 def write_seconds(folder: Path, size: int, sync: bool = True) -> float:
@@ -95,15 +88,15 @@ def yardstick_for(cube: Cube) -> Callable[[], float]:
     return inflate_spill_and_write
 
 
-def measure(case: Case, folder: Path, backends: list[str]) -> None:
+def measure(case: Case, arguments: harness.Arguments, backends: list[str]) -> None:
     layout = ["--frame-first"] if "frames" in case.name else []
-    with harness.simulated(case, folder, *layout) as cube:
+    with harness.simulated(case, arguments.folder, *layout) as cube:
         yardstick = yardstick_for(cube)
         os.sync()
         # In turns, since a disk's speed drifts.
         rounds = [
             [*(cube.restore(f"run.backend={backend}") for backend in backends), yardstick()]
-            for _ in range(ROUNDS)
+            for _ in range(arguments.rounds)
         ]
     *ours, other = map(statistics.median, zip(*rounds, strict=True))
     cells = (f"{seconds:.2f} ({seconds / other:.2f})" for seconds in ours)
@@ -112,12 +105,12 @@ def measure(case: Case, folder: Path, backends: list[str]) -> None:
 
 
 def main() -> None:
-    cases, folder = harness.parse_arguments(__doc__, CASES)
+    arguments = harness.parse_arguments(__doc__, CASES)
     has_gpu = subprocess.run("nvidia-smi -L", shell=True, capture_output=True).returncode == 0
     backends = ["cpu", "cuda"] if has_gpu else ["cpu"]
     print_header("case", "samples", "yardstick", *(f"{backend} (ratio)" for backend in backends))
-    for case in cases:
-        measure(case, folder, backends)
+    for case in arguments.cases:
+        measure(case, arguments, backends)
 
 
 if __name__ == "__main__":

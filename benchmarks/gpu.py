@@ -18,13 +18,13 @@ CASES = (
 def main() -> None:
     # JAX would otherwise take most of the card's memory from the other contenders.
     os.environ["XLA_PYTHON_CLIENT_PREALLOCATE"] = "false"
-    cases, folder = harness.parse_arguments(__doc__, CASES)
+    arguments = harness.parse_arguments(__doc__, CASES)
     print_header(
         *("case", "JAX", "torch.compile", "fused", "gain", "cuFFT", "gain"),
         *("host to host", "copying", "of its rate"),
     )
-    for case in cases:
-        with harness.simulated(case, folder) as cube:
+    for case in arguments.cases:
+        with harness.simulated(case, arguments.folder) as cube:
             ours = cube.run_program("gpu_benchmark")
             expected, rows = cube.saved_sample("fused"), cube.rows()
             for name in ("cufft", "host_to_host"):

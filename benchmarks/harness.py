@@ -84,9 +84,8 @@ class Cube:
     def restore(self, *settings: str) -> float:
         """Returns the seconds of the whole process, which leaves no output behind."""
         command = [str(BUILD / "restore"), f"--config={self.config}"]
-        start = time.perf_counter()
-        subprocess.check_output([*command, *(f"--set={setting}" for setting in settings)])
-        seconds = time.perf_counter() - start
+        command += (f"--set={setting}" for setting in settings)
+        seconds = timed(lambda: subprocess.check_output(command))
         with h5py.File(self.output) as file:
             file["spectra"][0, ::SAMPLE_STEP].tofile(self.folder / "restore")
         self.output.unlink()
@@ -110,14 +109,15 @@ def simulated(case: Case, parent: Path, *options: str) -> Iterator[Cube]:
         yield cube
 
 
+def timed(work: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    work()
+    return time.perf_counter() - start
+
+
 def median_seconds(work: Callable[[], object], repeats: int = 7) -> float:
     work()
-    seconds = []
-    for _ in range(repeats):
-        start = time.perf_counter()
-        work()
-        seconds.append(time.perf_counter() - start)
-    return statistics.median(seconds)
+    return statistics.median(timed(work) for _ in range(repeats))
 
 
 def require_equal(name: str, found: Any, expected: Any) -> None:
@@ -127,14 +127,25 @@ def require_equal(name: str, found: Any, expected: Any) -> None:
         raise SystemExit(f"{name} computes something else: it differs by {errors.max():.1e}")
 
 
-def parse_arguments(description: str | None, cases: Sequence[Case]) -> tuple[list[Case], Path]:
-    """Returns the cases to run, and the folder for their cubes."""
+@dataclass(frozen=True)
+class Arguments:
+    cases: list[Case]
+    folder: Path
+    rounds: int
+
+
+def parse_arguments(description: str | None, cases: Sequence[Case]) -> Arguments:
     names = [case.name for case in cases]
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("--only", nargs="+", choices=names, default=names, help="cases to run")
     parser.add_argument("--folder", type=Path, default=tempfile.gettempdir(), help="for the cubes")
-    arguments = parser.parse_args()
-    return [case for case in cases if case.name in arguments.only], arguments.folder
+    parser.add_argument(
+        "--rounds", type=int, default=3, help="of whole runs, where those are timed"
+    )
+    given = parser.parse_args()
+    return Arguments(
+        [case for case in cases if case.name in given.only], given.folder, given.rounds
+    )
 
 
 def milliseconds(*seconds: float) -> list[str]:

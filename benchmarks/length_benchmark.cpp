@@ -74,6 +74,8 @@ int main(int argc, char** argv) {
   using namespace centerburst;
   try {
     if (argc != 2) throw std::invalid_argument("usage: length_benchmark PLOT.svg");
+    // Measuring the longest plans takes FFTW minutes, which /etc/fftw/wisdomf can save.
+    fftwf_import_system_wisdom();
     std::vector<Contender> contenders = backend_contenders();
     contenders.push_back({"FFTW", benchmark::prepare_fftw});
     contenders.push_back({"radix-2", benchmark::prepare_radix2});

@@ -9,8 +9,8 @@ from typing import Any
 
 import h5py
 import numpy as np
-
-from harness import SAMPLE_STEP, SCALE, median_seconds
+import scipy.fft
+from harness import SAMPLE_STEP, SCALE, median_seconds, timed
 
 PHASE_HALF_WIDTH = 128
 THREADS = len(os.sched_getaffinity(0))
@@ -70,8 +70,6 @@ def time_torch(rows: Any, length: int) -> tuple[float, Any]:
 
 
 def scipy_into(spectra: Any, rows: Any, length: int) -> None:
-    import scipy.fft
-
     index = np.arange(rows.shape[-1], dtype=np.float32)
     step = SCIPY_TILE_POINTS // length
     for first in range(0, len(rows), step):
@@ -80,12 +78,11 @@ def scipy_into(spectra: Any, rows: Any, length: int) -> None:
 
 
 def time_scipy(rows: Any, length: int) -> tuple[float, Any]:
-    spectra = np.empty((len(rows), length // 2 + 1), np.float32)
+    spectra = np.ones((len(rows), length // 2 + 1), np.float32)
     shares = np.array_split(spectra, 4 * THREADS), np.array_split(rows, 4 * THREADS)
     with ThreadPoolExecutor(THREADS) as pool:
-        seconds = median_seconds(
-            lambda: list(pool.map(lambda out, x: scipy_into(out, x, length), *shares)), repeats=1
-        )
+        # Seconds long, and so timed once.
+        seconds = timed(lambda: list(pool.map(lambda out, x: scipy_into(out, x, length), *shares)))
     return seconds, spectra[::SAMPLE_STEP]
 
 

@@ -1,5 +1,6 @@
 # From a config to results in memory. Links no HDF5 and no file code.
 add_library(centerburst_pipeline STATIC
+  auto_rule.cpp
   backends.cpp
   batch_buffer.cpp
   config/config.cpp

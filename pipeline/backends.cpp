@@ -7,16 +7,12 @@
 #include "kernels/chain.hpp"
 #include "kernels/cpu/cpu_backend.hpp"
 #include "kernels/cuda/cuda_backend.hpp"
+#include "pipeline/auto_rule.hpp"
 #include "pipeline/batch_buffer.hpp"
 #include "pipeline/reference.hpp"
 
 namespace centerburst {
 namespace {
-
-/// The driver, a context, a cuFFT plan and the pinned tiles.
-constexpr double gpu_start_seconds = 0.6;
-/// About what the page cache takes. Either backend hides its work behind the writing.
-constexpr double written_bytes_per_second = 3e9;
 
 /// One tile for each of reading, upload, download and writing.
 constexpr Index gpu_workers = 4;
@@ -24,16 +20,6 @@ constexpr Index gpu_workers = 4;
 constexpr Index gpu_tile_bytes = 16 * mebibyte;
 /// A tile that stays in the core's cache from the read to the write.
 constexpr Index cpu_tile_bytes = 2 * mebibyte;
-
-bool gpu_would_win(const Options& run, const Program& program, Index pixels) {
-  const auto count = static_cast<double>(pixels);
-  const auto cores = static_cast<double>(std::min({cpu_threads(run), available_threads(), pixels}));
-  const double writing =
-      count * static_cast<double>(program.output_bytes()) / written_bytes_per_second;
-  const double computing =
-      count * cpu::estimate_pixel_seconds(program, run.get<std::string>("simd"));
-  return (computing + writing) / cores > gpu_start_seconds + writing;
-}
 
 }  // namespace
 

@@ -41,9 +41,9 @@ Footprint footprint(const Program& program, std::string_view simd) {
 
 double estimate_pixel_seconds(const Program& program, std::string_view simd) {
   // Fitted to the CPU benchmark, in nanoseconds on a core of about 3 GHz.
-  constexpr double sample_ns = 0.3;
+  constexpr double sample_ns = 0.6;
   constexpr double head_op_ns = 0.7;
-  constexpr double vector_butterfly_ns = 1.0;
+  constexpr double vector_butterfly_ns = 1.5;
 
   const Chain chain(program);
   const auto head_ops = static_cast<double>(std::ssize(chain.head) + chain.head_fit_order + 1);

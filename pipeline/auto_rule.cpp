@@ -1,0 +1,68 @@
+// Either backend hides its arithmetic behind the writing if it can. The GPU always can, but starts
+// late; so it wins where the CPU's cores need longer than that start and the writing together.
+
+#include "pipeline/auto_rule.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "core/parallel.hpp"
+#include "kernels/cpu/cpu_backend.hpp"
+#include "pipeline/backends.hpp"
+#include "pipeline/batch_buffer.hpp"
+
+namespace centerburst {
+namespace {
+
+// Both are measured by the benchmarks; see docs/performance.md.
+constexpr double gpu_start_seconds = 0.42;
+constexpr double written_bytes_per_second = 1.5e9;
+
+/// An estimate within this factor of the tipping point cannot decide, and a trial does.
+constexpr double doubt = 3;
+constexpr double trial_seconds = 0.004;
+
+/// One thread's seconds for a pixel while all threads are busy. The trial runs a few passes at
+/// most.
+double try_cpu(const Options& run, Program program, Index threads, double estimate) {
+  const auto simd = run.get<std::string>("simd");
+  program.passes = std::min<Index>(program.passes, 8);
+  const double trial_estimate = cpu::estimate_pixel_seconds(program, simd);
+  // Only short transforms are tried, whose tables cost neither time nor memory worth counting.
+  if (trial_estimate > trial_seconds / 10) return estimate;
+
+  const auto backend = cpu::make_backend(program, simd);
+  std::vector<double> seconds(threads);
+  run_workers(threads, threads, [&](Index worker, WorkQueue& /*queue*/) {
+    const BatchBuffer buffer(*backend, program, 1);
+    visit_type(program.sample_type, [&]<class T>(T) {
+      auto* samples = reinterpret_cast<T*>(buffer.samples());
+      for (Index i = 0; i < program.samples; ++i)
+        samples[i] = static_cast<T>(i == program.samples / 2 ? 100 : i % 7);
+    });
+    const auto runner = backend->make_runner(1);
+    runner->run(buffer.batch(0, 1));
+    Index pixels = 0;
+    for (; seconds[worker] < trial_seconds; ++pixels)
+      seconds[worker] += runner->run(buffer.batch(0, 1)).compute;
+    seconds[worker] /= static_cast<double>(pixels);
+  });
+  const double mean = std::reduce(seconds.begin(), seconds.end()) / static_cast<double>(threads);
+  return estimate * mean / trial_estimate;
+}
+
+}  // namespace
+
+bool gpu_would_win(const Options& run, const Program& program, Index pixels) {
+  const Index threads = std::min({cpu_threads(run), available_threads(), pixels});
+  const double writing = static_cast<double>(program.output_bytes()) / written_bytes_per_second;
+  // The CPU's seconds for one pixel at which the two backends finish together.
+  const double tipping_point =
+      (gpu_start_seconds / static_cast<double>(pixels) + writing) * static_cast<double>(threads) -
+      writing;
+  const double estimate = cpu::estimate_pixel_seconds(program, run.get<std::string>("simd"));
+  const bool is_close = estimate < doubt * tipping_point && tipping_point < doubt * estimate;
+  return (is_close ? try_cpu(run, program, threads, estimate) : estimate) > tipping_point;
+}
+
+}  // namespace centerburst
