@@ -48,6 +48,7 @@ struct BenchArguments {
         ->capture_default_str();
     app.add_option("--json", bench.json, "Writes the results as JSON; - is standard output")
         ->type_name("FILE");
+    app.add_flag("--force", bench.force, "Lets --json and --plot replace files of another kind");
     app.add_option("--plot", bench.plot, "Writes a plot as SVG")->type_name("FILE");
   }
 

@@ -28,6 +28,7 @@ struct BenchCommand {
   /// Set for a sweep of the length in place of the passes; empty for the default lengths.
   std::optional<std::vector<Index>> lengths;
   Index repeats = 5;
+  bool force = false;
   std::optional<std::string> json;
   std::optional<std::string> plot;
 };

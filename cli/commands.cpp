@@ -25,7 +25,8 @@ struct StudyOutputs {
   SideOutput plot;
 
   StudyOutputs(const BenchCommand& command, std::vector<fs::path> files_in_use)
-      : json(command.json, files_in_use), plot(command.plot, files_in_use) {}
+      : json(command.json, "{", command.force, files_in_use),
+        plot(command.plot, "<svg", command.force, files_in_use) {}
 
   /// Takes a PassStudy or a LengthSweep.
   template <class Study>
@@ -44,7 +45,7 @@ void run(const RestoreCommand& command) {
   const OpenedInput input(config);
   std::vector<fs::path> files_in_use = input.cube->info().files;
   files_in_use.insert(files_in_use.end(), {command.config.path, output});
-  SideOutput json(command.json, files_in_use);
+  SideOutput json(command.json, "{", command.force, files_in_use);
 
   const Summary summary = [&] {
     Terminal terminal;

@@ -23,7 +23,8 @@ int main(int argc, char** argv) {
   try {
     std::visit([](const auto& command) { centerburst::cli::run(command); },
                centerburst::cli::parse_arguments(argc, argv));
-    return 0;
+    if (std::fflush(stdout) == 0) return 0;
+    return report("cannot write to standard output.", static_cast<int>(ErrorKind::output));
   } catch (const centerburst::Error& error) {
     return report(error.what(), static_cast<int>(error.kind()));
   } catch (const std::bad_alloc&) {

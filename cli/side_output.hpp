@@ -14,8 +14,9 @@ namespace centerburst::cli {
 /// the work, so that a bad path costs no run.
 class SideOutput {
  public:
-  /// Refuses to be one of `files_in_use`, and then joins them.
-  SideOutput(const std::optional<std::string>& target,
+  /// Refuses to be one of `files_in_use`, and then joins them. Unless forced, it replaces only a
+  /// file that starts with `opening`, as an earlier one of its kind does.
+  SideOutput(const std::optional<std::string>& target, std::string_view opening, bool force,
              std::vector<std::filesystem::path>& files_in_use);
 
   /// Where text for people goes, so that it does not mix with this output.
@@ -26,6 +27,8 @@ class SideOutput {
  private:
   bool to_standard_output_;
   std::optional<PartialFile> file_;
+  /// A pipe or a device, which is written as it is.
+  std::optional<std::filesystem::path> stream_;
 };
 
 }  // namespace centerburst::cli

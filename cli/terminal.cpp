@@ -23,7 +23,12 @@ void handle_interrupts(void (*handler)(int)) {
 }  // namespace
 
 Terminal::Terminal() {
-  handle_interrupts([](int /*signal*/) { interrupted = true; });
+  handle_interrupts([](int /*signal*/) {
+    interrupted = true;
+    constexpr std::string_view note =
+        "\nrestore: stopping after the tiles in flight; interrupt again to quit at once\n";
+    [[maybe_unused]] const ssize_t written = write(STDERR_FILENO, note.data(), note.size());
+  });
 }
 
 Terminal::~Terminal() {

@@ -15,27 +15,24 @@
 
 namespace centerburst {
 
-struct Attribute {
-  std::string name;
-  std::variant<std::string, Index, std::vector<std::string>> value;
-};
-
 /// An axis of the file's arrays.
 struct Scale {
   std::string path;
   Index length;
-  std::string units = {};
+  std::vector<Attribute> attributes = {};
   Axis::Coordinates listed = {};
   /// Gives the coordinates if none are listed. Without either, they are indices.
   std::function<double(Index)> computed = {};
 };
+
+inline constexpr const char* complex_type_path = "/complex";
 
 struct ArrayLayout {
   std::string path;
   SampleType type;
   /// Positions in FileLayout::scales.
   std::vector<Index> axes;
-  /// Pairs of `type`, as the compound (r, i).
+  /// Pairs of `type`, as the compound (r, i). One array of a file may be complex.
   bool is_complex = false;
   std::vector<Attribute> attributes = {};
 };

@@ -13,13 +13,19 @@
 
 namespace centerburst {
 
+struct Attribute {
+  std::string name;
+  std::variant<std::string, Index, std::vector<std::string>> value;
+};
+
 /// What a file says about one axis. Any part may be empty.
 struct Axis {
-  using Coordinates = std::variant<std::monostate, std::vector<Index>, std::vector<double>,
-                                   std::vector<std::string>>;
+  using Coordinates = std::variant<std::monostate, std::vector<Index>, std::vector<float>,
+                                   std::vector<double>, std::vector<std::string>>;
 
   std::string name;
-  std::string units;
+  /// What gives the coordinates their meaning, such as `units`.
+  std::vector<Attribute> attributes;
   Coordinates coordinates;
 };
 

@@ -35,7 +35,7 @@ void check(const Simulation& simulation) {
   }
 }
 
-std::string config_text(const Simulation& simulation, const SimulatedFile& file) {
+std::string config_text(const fs::path& cube, bool frame_first, Index zero_fill) {
   // A JSON string is a YAML string, whatever the file is called.
   return fmt::format(R"(# Restores a simulated cube.
 input:
@@ -53,13 +53,12 @@ stages:
 output:
   path: {}
 )",
-                     Json(file.path.filename().string()).text(), file.frame_first ? 0 : -1,
-                     Simulation::laser_wavenumber, Simulation::sample_spacing,
-                     simulation.zero_fill(),
-                     Json(file.path.stem().string() + "_spectra.h5").text());
+                     Json(cube.filename().string()).text(), frame_first ? 0 : -1,
+                     Simulation::laser_wavenumber, Simulation::sample_spacing, zero_fill,
+                     Json(cube.stem().string() + "_spectra.h5").text());
 }
 
-void protect_other_files(const fs::path& cube, const fs::path& config, const std::string& text) {
+void protect_other_files(const fs::path& cube, const fs::path& config) {
   std::error_code absent;
   if (fs::is_regular_file(cube, absent) && read_root_attribute(cube, "program") != program_name) {
     fail(ErrorKind::output,
@@ -70,12 +69,14 @@ void protect_other_files(const fs::path& cube, const fs::path& config, const std
   if (!fs::is_regular_file(config, absent)) return;
   std::ostringstream present;
   present << std::ifstream(config).rdbuf();
-  if (present.str() != text) {
-    fail(ErrorKind::output,
-         "{} exists and differs from this cube's config. Choose another "
-         "--output, or add --force.",
-         config.string());
+  for (const bool frame_first : {false, true}) {
+    for (const Index zero_fill : {1, 2}) {
+      if (present.str() == config_text(cube, frame_first, zero_fill)) return;
+    }
   }
+  fail(ErrorKind::output,
+       "{} exists and is not as the simulator wrote it. Choose another --output, or add --force.",
+       config.string());
 }
 
 FileLayout make_layout(const Simulation& simulation, const SimulatedFile& file) {
@@ -99,9 +100,10 @@ FileLayout make_layout(const Simulation& simulation, const SimulatedFile& file) 
   if (file.with_truth) {
     const Index length = simulation.transform_length();
     const auto wavenumber = [length](Index bin) {
-      return static_cast<double>(bin) / (static_cast<double>(length) * Simulation::opd_step_cm);
+      return static_cast<double>(bin) * (1 / Simulation::opd_step_cm) / static_cast<double>(length);
     };
-    layout.scales.push_back({"/truth/wavenumber", length / 2 + 1, "cm-1", {}, wavenumber});
+    layout.scales.push_back(
+        {"/truth/wavenumber", length / 2 + 1, {{"units", "cm-1"}}, {}, wavenumber});
     layout.arrays.push_back(
         {"/truth/spectra", SampleType::float32, with_axis(pixel_axes, rank, rank + 1)});
   }
@@ -138,8 +140,8 @@ fs::path write_simulation(const Simulation& simulation, const SimulatedFile& fil
     fail(ErrorKind::config,
          "--output names the cube, and its config goes beside it. End it in .h5.");
   }
-  const std::string text = config_text(simulation, file);
-  if (!file.force) protect_other_files(file.path, config, text);
+
+  if (!file.force) protect_other_files(file.path, config);
 
   ArrayFile cube(file.path, make_layout(simulation, file));
   const SimulatedInstrument instrument(simulation);
@@ -158,7 +160,7 @@ fs::path write_simulation(const Simulation& simulation, const SimulatedFile& fil
                 });
   }
   cube.publish({{"program", program_name}});
-  write_text_file(config, text);
+  write_text_file(config, config_text(file.path, file.frame_first, simulation.zero_fill()));
   return config;
 }
 

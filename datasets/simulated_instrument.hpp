@@ -22,7 +22,7 @@ struct Simulation {
   static constexpr int sample_spacing = 4;
   static constexpr double opd_step_cm = sample_spacing / (2 * laser_wavenumber);
 
-  /// The least power of two that makes the transform hold twice the long wing.
+  /// 1, or 2 if the transform would not hold twice the long wing otherwise.
   [[nodiscard]] Index zero_fill() const;
   [[nodiscard]] Index transform_length() const;
 };

@@ -17,15 +17,15 @@ enum ArrayNumber : Index { spectra_array, flags_array, zpd_array };
 
 /// Every axis gets a scale with a name of its own: xarray refuses a mix of axes with and without.
 std::vector<Scale> make_scales(const SpectraFile::Contents& contents) {
-  std::set<std::string> taken{"/spectra",          "/flags", "/zpd", "/entry", "/.", "/..",
-                              contents.values.path};
+  std::set<std::string> taken{"/spectra",        "/flags", "/zpd", "/entry",
+                              complex_type_path, "/.",     "/..",  contents.values.path};
   std::vector<Scale> scales;
   for (Index number = 0; number < std::ssize(contents.pixel_axes); ++number) {
     const Axis& axis = contents.pixel_axes[number];
     std::string name = axis.name.empty() ? fmt::format("axis_{}", number) : axis.name;
     std::ranges::replace(name, '/', '_');
     while (!taken.insert("/" + name).second) name += fmt::format("_{}", number);
-    scales.push_back({"/" + name, contents.pixel_shape[number], axis.units, axis.coordinates});
+    scales.push_back({"/" + name, contents.pixel_shape[number], axis.attributes, axis.coordinates});
   }
   scales.push_back(contents.values);
   return scales;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cfloat>
 #include <cstdint>
 
 #include "centerburst/flags.hpp"
@@ -15,8 +16,8 @@ struct RowStats {
   double sum;
 
   [[nodiscard]] CENTERBURST_INLINE std::uint32_t flags(double saturation_level) const {
-    // A NaN or an infinity among the samples always reaches the sum.
-    if (!(sum * 0 == 0)) return flag::not_finite;
+    // A NaN or an infinity among the samples always reaches the sum. Finite means in float32.
+    if (!(sum * 0 == 0) || max > FLT_MAX || min < -FLT_MAX) return flag::not_finite;
     return (min == max ? flag::constant : 0) | (max >= saturation_level ? flag::saturated : 0);
   }
 

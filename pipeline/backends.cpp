@@ -18,7 +18,8 @@ namespace {
 constexpr Index gpu_workers = 4;
 /// Large enough that the bus runs at full rate, and small enough to be pinned quickly.
 constexpr Index gpu_tile_bytes = 16 * mebibyte;
-/// A tile that stays in the core's cache from the read to the write.
+/// A tile that stays in the core's cache from the read to the write. More passes make it smaller,
+/// so that progress and Ctrl-C stay prompt.
 constexpr Index cpu_tile_bytes = 2 * mebibyte;
 
 }  // namespace
@@ -86,7 +87,8 @@ Appetite appetite(BackendKind kind, const Options& run, const Program& program, 
             std::clamp<Index>(tile_pixels, 1, pixels)};
   }
   const Index threads = cpu_threads(run);
-  return {threads, std::clamp<Index>(cpu_tile_bytes / pixel_bytes, 1, ceil_div(pixels, threads))};
+  return {threads, std::clamp<Index>(cpu_tile_bytes / pixel_bytes / program.passes, 1,
+                                     ceil_div(pixels, threads))};
 }
 
 }  // namespace centerburst

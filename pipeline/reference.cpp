@@ -26,7 +26,7 @@ Eigen::ArrayXd load_samples(const Program& program, const Batch& batch, Index pi
 }
 
 void evaluate(const Plan& plan, ReferencePixel& pixel) {
-  if (!pixel.x.allFinite()) {
+  if (!(pixel.x.abs() <= std::numeric_limits<float>::max()).all()) {
     pixel.flags = flag::not_finite;
   } else {
     if ((pixel.x == pixel.x[0]).all()) pixel.flags |= flag::constant;

@@ -30,8 +30,9 @@ struct Signal {
   /// The wavenumber in cm^-1 of a spectrum's value, or an interferogram's OPD in cm from its start.
   [[nodiscard]] double coordinate(Index position) const {
     if (!is_spectrum()) return static_cast<double>(position) * opd_step_cm;
-    return static_cast<double>(first_bin + position) /
-           (static_cast<double>(transform_length) * opd_step_cm);
+    // In this order a round step gives round wavenumbers, which a crop's round limits then keep.
+    return static_cast<double>(first_bin + position) * (1 / opd_step_cm) /
+           static_cast<double>(transform_length);
   }
 };
 

@@ -60,6 +60,20 @@ TEST_P(BadPixels, AreFlaggedAndLeaveTheirNeighboursBitsAlone) {
   }
 }
 
+TEST_P(BadPixels, FiniteMeansFiniteInFloat32) {
+  Cube cube = healthy_cube(SampleType::float64);
+  cube.rows.resize(2);
+  cube.rows[0][7] = 1e300;
+  std::fill(cube.rows[1].begin() + 50, cube.rows[1].end(), std::numeric_limits<float>::lowest());
+  const Restored wide = restore(chains.front(), cube);
+  EXPECT_EQ(wide.flags, (std::vector<std::uint32_t>{flag::not_finite, 0}));
+  EXPECT_LT(wide.largest_error, accuracy);
+
+  const Restored narrow = restore(chains.front(), {{cube.rows[1]}, SampleType::float32});
+  EXPECT_EQ(narrow.flags[0], 0);
+  EXPECT_LT(narrow.largest_error, accuracy);
+}
+
 TEST_P(BadPixels, AnIntegerAtItsMaximumIsSaturated) {
   for (const SampleType type : {SampleType::uint8, SampleType::int8, SampleType::uint16,
                                 SampleType::int16, SampleType::uint32, SampleType::int32}) {

@@ -148,6 +148,16 @@ TEST(Configs, KeepToTheLimits) {
   expect_refusal(instrument + "stages: [" + many + "]", {"limit is 64"});
 }
 
+TEST(Plans, CropKeepsBinsThatLieOnRoundLimits) {
+  for (Index length = 100; length <= 3000; length += 100) {
+    const std::string stages =
+        "stages: [fft: {length: " + std::to_string(length) + "}, crop: {min: 1000, max: 2000}]";
+    const Signal axis = Plan(read(instrument + stages), SampleType::uint16, 100).output();
+    EXPECT_EQ(axis.coordinate(0), 1000) << length;
+    EXPECT_EQ(axis.coordinate(axis.length - 1), 2000) << length;
+  }
+}
+
 TEST(Plans, WarnOfACoarseGridAndOfASingleSidedMagnitude) {
   const auto warnings = [](const std::string& stages, Index zpd) {
     return Plan(read(instrument + "stages: [" + stages + "]"), SampleType::uint16, 256)

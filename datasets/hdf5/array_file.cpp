@@ -45,12 +45,17 @@ class OpenFile {
   Id add_scale(const Scale& scale) {
     Id dataset = write_coordinates(scale);
     checked(H5DSset_scale(dataset, std::filesystem::path(scale.path).filename().c_str()));
-    if (!scale.units.empty()) describe(dataset, {{"units", scale.units}});
+    describe(dataset, scale.attributes);
     return dataset;
   }
 
   void attach(hid_t dataset, hid_t scale, unsigned axis) {
     checked(H5DSattach_scale(dataset, scale, axis));
+  }
+
+  /// netCDF-4 readers pass over a dataset whose compound type has no name in the file.
+  void name_type(const Id& type) {
+    checked(H5Tcommit2(file_, complex_type_path, type, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT));
   }
 
   void add_group(const GroupLayout& layout) {
@@ -102,6 +107,9 @@ class OpenFile {
     };
     if (const auto* whole = std::get_if<std::vector<Index>>(&scale.listed)) {
       return write_all(H5T_NATIVE_INT64, whole->data());
+    }
+    if (const auto* real = std::get_if<std::vector<float>>(&scale.listed)) {
+      return write_all(H5T_NATIVE_FLOAT, real->data());
     }
     if (const auto* real = std::get_if<std::vector<double>>(&scale.listed)) {
       return write_all(H5T_NATIVE_DOUBLE, real->data());
@@ -180,7 +188,9 @@ ArrayFile::ArrayFile(const std::filesystem::path& target, const FileLayout& layo
     for (const Scale& scale : layout.scales) scales.push_back(file.add_scale(scale));
     for (const ArrayLayout& array : layout.arrays) {
       const Shape shape = shape_of(array, layout);
-      const Id dataset = file.reserve(array.path, element_type(array), shape);
+      const Id type = element_type(array);
+      if (array.is_complex) file.name_type(type);
+      const Id dataset = file.reserve(array.path, type, shape);
       for (unsigned axis = 0; axis < shape.size(); ++axis)
         file.attach(dataset, scales[array.axes[axis]], axis);
       file.describe(dataset, array.attributes);

@@ -64,6 +64,12 @@ Shape shape_of(hid_t dataset) {
   return {sizes.begin(), sizes.end()};
 }
 
+Shape chunk_shape(hid_t properties) {
+  std::array<hsize_t, H5S_MAX_RANK> sizes{};
+  const int rank = H5Pget_chunk(properties, H5S_MAX_RANK, sizes.data());
+  return {sizes.begin(), sizes.begin() + std::max(rank, 0)};
+}
+
 bool is_numeric(hid_t dataset) {
   const H5T_class_t kind = H5Tget_class(Id(H5Dget_type(dataset)));
   return kind == H5T_INTEGER || kind == H5T_FLOAT;

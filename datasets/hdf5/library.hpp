@@ -62,6 +62,8 @@ std::vector<hsize_t> to_sizes(const Shape& shape);
 /// A scalar for an empty shape.
 Id make_space(const Shape& shape);
 Shape shape_of(hid_t dataset);
+/// From the creation properties of a chunked dataset.
+Shape chunk_shape(hid_t properties);
 bool is_numeric(hid_t dataset);
 /// UTF-8 text of any length.
 Id text_type();

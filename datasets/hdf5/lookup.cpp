@@ -53,7 +53,8 @@ std::string list_candidates(std::vector<Candidate> candidates) {
 }
 
 /// The library would fill the place of a missing source with zeros, and say nothing.
-fs::path find_virtual_source(hid_t properties, std::size_t mapping, const fs::path& holder) {
+void add_virtual_source(hid_t properties, std::size_t mapping, Sources& sources) {
+  const fs::path holder = sources.files.front();
   const fs::path name = get_name([&](char* text, std::size_t size) {
     return H5Pget_virtual_filename(properties, mapping, text, size);
   });
@@ -61,13 +62,17 @@ fs::path find_virtual_source(hid_t properties, std::size_t mapping, const fs::pa
     return H5Pget_virtual_dsetname(properties, mapping, text, size);
   });
   // A pattern stands for as many sources as there are.
-  if ((name.string() + dataset).find("%b") != std::string::npos) return holder;
+  if ((name.string() + dataset).find("%b") != std::string::npos) return;
   const fs::path folder = holder.parent_path();
   for (const fs::path& place :
        {name == "." ? holder : folder / name, folder / name.filename(), name}) {
     const Id source(H5Fopen(place.c_str(), H5F_ACC_RDONLY, H5P_DEFAULT));
-    if (source.is_valid() && Id(H5Dopen2(source, dataset.c_str(), H5P_DEFAULT)).is_valid())
-      return place;
+    const Id values(H5Dopen2(source, dataset.c_str(), H5P_DEFAULT));
+    if (!values.is_valid()) continue;
+    const Id storage(H5Dget_create_plist(values));
+    if (H5Pget_nfilters(storage) > 0) sources.filtered_chunk = chunk_shape(storage);
+    sources.files.push_back(place);
+    return;
   }
   fail(ErrorKind::input,
        "{} takes values from {} in {}, which cannot be opened. Put that file beside it.",
@@ -89,6 +94,9 @@ Axis::Coordinates read_coordinates(hid_t scale, Index length) {
     case H5T_INTEGER:
       return read_numbers<Index>(scale, H5T_NATIVE_INT64, length);
     case H5T_FLOAT:
+      // Widened, 0.2 would no longer equal the 0.2 that users select by.
+      if (H5Tget_size(Id(H5Dget_type(scale))) <= sizeof(float))
+        return read_numbers<float>(scale, H5T_NATIVE_FLOAT, length);
       return read_numbers<double>(scale, H5T_NATIVE_DOUBLE, length);
     default:
       std::vector<std::string> labels = read_strings(scale);
@@ -148,21 +156,20 @@ Id open_numeric_dataset(hid_t file, const fs::path& path, const std::string& nam
        list_candidates(find_candidates(file)));
 }
 
-std::vector<fs::path> files_of(hid_t dataset) {
+Sources sources_of(hid_t dataset) {
   const fs::path holder =
       get_name([&](char* name, std::size_t size) { return H5Fget_name(dataset, name, size); });
-  std::vector<fs::path> files{holder};
+  Sources sources{{holder}};
   const Id properties(H5Dget_create_plist(dataset));
   for (int i = 0; i < H5Pget_external_count(properties); ++i) {
     std::array<char, PATH_MAX + 1> name{};
     H5Pget_external(properties, i, PATH_MAX, name.data(), nullptr, nullptr);
-    files.emplace_back(name.data());
+    sources.files.emplace_back(name.data());
   }
   std::size_t mappings = 0;
   if (H5Pget_layout(properties) == H5D_VIRTUAL) H5Pget_virtual_count(properties, &mappings);
-  for (std::size_t i = 0; i < mappings; ++i)
-    files.push_back(find_virtual_source(properties, i, holder));
-  return files;
+  for (std::size_t i = 0; i < mappings; ++i) add_virtual_source(properties, i, sources);
+  return sources;
 }
 
 Axis read_axis(hid_t dataset, Index axis) {
@@ -181,7 +188,10 @@ Axis read_axis(hid_t dataset, Index axis) {
   if (!scale.is_valid()) return result;
   if (result.name.empty()) result.name = fs::path(path_of(scale)).filename();
   result.coordinates = read_coordinates(scale, shape_of(dataset)[axis]);
-  result.units = read_text_attribute(scale, "units").value_or("");
+  for (const char* name : {"units", "calendar", "long_name", "standard_name"}) {
+    if (const auto text = read_text_attribute(scale, name))
+      result.attributes.push_back({name, *text});
+  }
   return result;
 }
 

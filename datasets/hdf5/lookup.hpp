@@ -17,8 +17,14 @@ std::string only_candidate(hid_t file, const std::filesystem::path& path);
 /// Opens a numeric dataset, or lists those that there are.
 Id open_numeric_dataset(hid_t file, const std::filesystem::path& path, const std::string& name);
 
-/// The file that holds the dataset itself, then those to which it refers for its values.
-std::vector<std::filesystem::path> files_of(hid_t dataset);
+struct Sources {
+  /// The file that holds the dataset itself, then those to which it refers for its values.
+  std::vector<std::filesystem::path> files;
+  /// The chunk of a virtual dataset's source, if one is compressed or otherwise filtered.
+  Shape filtered_chunk = {};
+};
+
+Sources sources_of(hid_t dataset);
 
 /// From the axis's dimension scale and label.
 Axis read_axis(hid_t dataset, Index axis);

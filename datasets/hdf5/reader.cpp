@@ -17,6 +17,9 @@ namespace centerburst {
 namespace hdf5 {
 namespace {
 
+constexpr Index small_chunk_bytes = 32 * kibibyte;
+constexpr Index thin_chunk_length = 16;
+
 /// The smallest of our types that holds every value of the stored one.
 SampleType sample_type_for(hid_t stored) {
   using enum SampleType;
@@ -44,7 +47,8 @@ class Reader final : public CubeReader {
     info_.dataset = name ? *name : only_candidate(file_, path);
     dataset_ = open_numeric_dataset(file_, path, info_.dataset);
     title_ = fmt::format("{} in {}", info_.dataset, path.string());
-    info_.files = files_of(dataset_);
+    const Sources sources = sources_of(dataset_);
+    info_.files = sources.files;
     info_.shape = shape_of(dataset_);
     check_shape();
 
@@ -58,6 +62,7 @@ class Reader final : public CubeReader {
     const Id properties(H5Dget_create_plist(dataset_));
     info_.block = Shape(info_.shape.size(), 1);
     if (H5Pget_layout(properties) == H5D_CHUNKED) inspect_chunks(properties, is_plain);
+    if (!sources.filtered_chunk.empty()) follow_chunks_of_source(sources.filtered_chunk);
     if (is_plain && H5Pget_layout(properties) == H5D_CONTIGUOUS &&
         H5Pget_external_count(properties) == 0 && H5Dget_storage_size(dataset_) > 0) {
       raw_file_.emplace(info_.files.front(), O_RDONLY, ErrorKind::input);
@@ -82,13 +87,16 @@ class Reader final : public CubeReader {
     if (contiguous_) {
       contiguous_->read(box, target);
       if (swapped_) swap_bytes(target, volume(box.extent), info_.type);
-    } else if (format_) {
+    } else if (chunk_.empty()) {
+      read_through_library(box, box, target);
+    } else {
+      // One by one even through the library, which takes kilobytes for each chunk in a selection.
       const Grid chunks(info_.shape, chunk_);
       chunks.for_each_touched(box, [&](Index number) {
-        read_chunk({chunks[number].start, chunk_}, box, target, scratch);
+        const Box chunk = chunks[number];
+        if (format_) return read_chunk({chunk.start, chunk_}, box, target, scratch);
+        read_through_library(intersect(chunk, box), box, target);
       });
-    } else {
-      read_through_library(box, box, target);
     }
   }
 
@@ -108,9 +116,7 @@ class Reader final : public CubeReader {
   }
 
   void inspect_chunks(hid_t properties, bool is_plain) {
-    std::vector<hsize_t> sizes(info_.shape.size());
-    H5Pget_chunk(properties, static_cast<int>(sizes.size()), sizes.data());
-    chunk_.assign(sizes.begin(), sizes.end());
+    chunk_ = chunk_shape(properties);
     info_.block = Grid(info_.shape, chunk_)[0].extent;
 
     ChunkFormat format{{}, bytes_of(info_.type), volume(chunk_) * bytes_of(info_.type)};
@@ -127,13 +133,26 @@ class Reader final : public CubeReader {
       }
       format.filters.push_back(filter);
     }
-    info_.blocks_are_packed = !format.filters.empty();
+    // A part of a small chunk, or of one that is thin along the last axis, takes the library longer
+    // than the whole takes us.
+    const bool is_thin = info_.block.back() < std::min(info_.shape.back(), thin_chunk_length);
+    info_.blocks_are_packed =
+        !format.filters.empty() || format.chunk_bytes < small_chunk_bytes || is_thin;
     unsigned unfiltered_edges = 0;
     H5Pget_chunk_opts(properties, &unfiltered_edges);
     if (info_.blocks_are_packed && is_plain && unfiltered_edges == 0 &&
         std::ranges::all_of(format.filters, can_undo)) {
       format_ = format;
     }
+  }
+
+  /// A virtual dataset usually stacks its sources, so their chunks tile its last axes.
+  void follow_chunks_of_source(Shape chunk) {
+    if (chunk.size() > info_.shape.size()) return;
+    chunk.insert(chunk.begin(), info_.shape.size() - chunk.size(), 1);
+    chunk_ = chunk;
+    info_.block = Grid(info_.shape, chunk_)[0].extent;
+    info_.blocks_are_packed = true;
   }
 
   void read_chunk(const Box& chunk, const Box& box, std::byte* target, ReadScratch& scratch) const {

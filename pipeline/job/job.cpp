@@ -38,7 +38,7 @@ SpectraFile::Contents describe_contents(const OpenedInput& input) {
       .pixel_axes = {},
       .values = {.path = is_spectrum ? "/wavenumber" : "/opd",
                  .length = signal.length,
-                 .units = is_spectrum ? "cm-1" : "cm",
+                 .attributes = {{"units", is_spectrum ? "cm-1" : "cm"}},
                  .computed = [signal](Index position) { return signal.coordinate(position); }},
       .is_complex = signal.is_complex,
       .units = is_spectrum ? "counts cm" : "counts",

@@ -101,6 +101,10 @@ def test_another_file_needs_force(shop):
     shop.output.write_text("a thesis")
     assert "--force" in shop.refusal(4)
     shop.execute([*shop.command(), "--force"])
+    (shop.folder / "other.h5").write_bytes(shop.cube.read_bytes())
+    assert "--force" in shop.refusal(4, flags=["--json", "other.h5"])
+    for target in ("run.json", "run.json", "/dev/null"):
+        shop.execute([*shop.command(), "--json", target])
     assert h5py.is_hdf5(shop.output)
 
 
@@ -173,3 +177,5 @@ def test_the_simulator_replaces_only_its_own_files(shop):
     for arguments in (["--samples", "1"], ["--zpd", "2000"], ["--pixels", "0x4"], ["--noise=-1"]):
         shop.execute([RESTORE, "simulate", "--output", "new.h5", *arguments], code=2)
     assert shop.snapshot() == before
+    for arguments in ([], ["--zpd", "10", "--frame-first"]):
+        shop.run("simulate", "--output", "new.h5", "--pixels", "2", *arguments)

@@ -95,6 +95,20 @@ def test_links_and_virtual_datasets(shop, expected):
     assert "raw.h5" in shop.refusal(3, "input.dataset=virtual")
 
 
+def test_a_virtual_stack_of_compressed_frames_is_unpacked_once(shop, expected):
+    layout = h5py.VirtualLayout((96, 5, 7), "u2")
+    with h5py.File(shop.folder / "raw.h5", "w") as file:
+        for number, frame in enumerate(np.moveaxis(interferograms(), -1, 0)):
+            layout[number] = h5py.VirtualSource(
+                file.create_dataset(str(number), data=frame, compression=1)
+            )
+    with h5py.File(shop.cube, "w") as file:
+        file.create_virtual_dataset("cube", layout)
+    settings = ["input.opd_axis=0", "run.tile_pixels=7"]
+    assert shop.restore(*settings)["timings"]["unpack"] > 0
+    np.testing.assert_array_equal(shop.spectra(*settings), expected)
+
+
 def test_the_only_candidate_is_found_among_scales_and_notes(shop):
     with h5py.File(shop.cube, "w") as file:
         file["scan/data"] = interferograms()

@@ -49,6 +49,14 @@ def test_compressed_frames_larger_than_the_budget(shop):
     assert peak_mb(shop, "run.memory_mb=32", "input.opd_axis=0", "stages.fft.zero_fill=1") < 132
 
 
+@pytest.mark.parametrize("options", [{}, {"scaleoffset": 0}])
+def test_very_many_small_chunks(shop, options):
+    shop.write_cube(
+        np.moveaxis(interferograms((64, 16), 1024), -1, 0), chunks=(1, 1, 16), **options
+    )
+    assert peak_mb(shop, "run.memory_mb=32", "input.opd_axis=0") < 132
+
+
 @pytest.mark.parametrize("length", [2**22, 1000003])
 def test_long_interferograms(shop, length):
     shop.simulate("--pixels", "6", "--samples", "1000000")

@@ -56,7 +56,10 @@ def test_opens_in_xarray_with_the_inputs_coordinates(shop, engine):
     source = xarray.DataArray(
         np.moveaxis(interferograms((3, 5, 7)), -1, 1),
         dims=("site", "opd", "y", "x"),
-        coords={"site": ["a", "b", "é"], "x": ("x", np.arange(7) * 5.5, {"units": "um"})},
+        coords={
+            "site": ["a", "b", "é"],
+            "x": ("x", np.arange(7, dtype="f4") / 10, {"units": "um", "long_name": "across"}),
+        },
     )
     source.to_dataset(name="cube").to_netcdf(shop.cube, engine=engine)
     expected = shop.spectra("input.opd_axis=1")
@@ -64,9 +67,13 @@ def test_opens_in_xarray_with_the_inputs_coordinates(shop, engine):
     with xarray.open_dataset(shop.output, engine=engine) as result:
         assert result.spectra.dims == ("site", "y", "x", "wavenumber")
         assert result.flags.dims == result.zpd.dims == ("site", "y", "x")
-        assert result.x.units == "um"
+        assert result.x.attrs == {"units": "um", "long_name": "across"}
         assert list(result.y) == [0, 1, 2, 3, 4]
-        assert result.spectra.sel(site="é", y=1, x=11, wavenumber=1000) == expected[2, 1, 2, 32]
+        assert result.spectra.sel(site="é", y=1, x=0.2, wavenumber=1000) == expected[2, 1, 2, 32]
+
+    expected = shop.spectra("input.opd_axis=1", "stages=[fft]")
+    with xarray.open_dataset(shop.output, engine=engine) as result:
+        np.testing.assert_array_equal(result.spectra.values.view("c8"), expected)
 
 
 def test_axes_get_names_of_their_own(shop):

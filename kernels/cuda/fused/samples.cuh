@@ -122,13 +122,15 @@ __device__ inline Centred<Count> centre(const float* row, const Rows& rows, bool
   };
   // Differences from the thread's first sample are free of the pedestal, and can add up in float32.
   FloatSurvey own{0, values[0], values[0]};
+  // Shrunk by a power of two, they cannot overflow even where the largest float marks missing data.
+  constexpr float shrink = 0.5F / values_per_thread;
   float differences = 0;
   unrolled<Count, 1>([&](int r) {
-    differences += values[r] - values[0];
+    differences += fmaf(values[r], shrink, -shrink * values[0]);
     own.low = fminf(own.low, values[r]);
     own.high = fmaxf(own.high, values[r]);
   });
-  own.sum = double{Count} * values[0] + differences;
+  own.sum = double{Count} * values[0] + double{differences} / shrink;
   const auto [padded_sum, low, high] = Team::reduce(own, [](FloatSurvey a, FloatSurvey b) {
     return FloatSurvey{a.sum + b.sum, fminf(a.low, b.low), fmaxf(a.high, b.high)};
   });
@@ -138,8 +140,9 @@ __device__ inline Centred<Count> centre(const float* row, const Rows& rows, bool
   centred.farthest = -1;
   // The mean as two floats: subtracting the first is exact under a pedestal.
   const float inverse = __fdividef(1, samples);
-  const float coarse = remove_mean ? static_cast<float>(sum) * inverse : 0;
-  const float fine = remove_mean ? static_cast<float>(sum - double{coarse} * samples) * inverse : 0;
+  const float coarse = remove_mean ? fminf(fmaxf(sum * inverse, low), high) : 0;
+  const float fine =
+      remove_mean ? static_cast<float>((sum - double{coarse} * samples) * inverse) : 0;
   centred.unit = magnitude_of(fmaxf(high - coarse, coarse - low));
   const float gain = 1 / centred.unit;
   unrolled<Count>([&](int r) { values[r] = fmaf(values[r] - coarse, gain, -fine * gain); });
