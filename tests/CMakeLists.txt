@@ -6,6 +6,7 @@ add_executable(centerburst_tests
   closed_form_test.cpp
   config_test.cpp
   direct_sum_test.cpp
+  fused_kernel_test.cpp
   pass_study_test.cpp
   same_bits_test.cpp
   support/backends.cpp

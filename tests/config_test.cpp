@@ -54,6 +54,8 @@ TEST(Configs, MeanTheSameHoweverTheyAreTyped) {
            "\xEF\xBB\xBFInstrument:\r\n  OPD-Step-cm: '0.0001'\r\n\r\nSTAGES:\r\n- "
            "DC-Removal:\r\n- Apodization:\r\n"
            "    Window: Happ-Genzel\r\n    half_width: 010\r\n",
+           "instrument:\r  opd_step_cm: 1e-4\rstages:\r- dc_removal\r- apodization: {window: "
+           "happ_genzel, half_width: 10}\r",
            "---\n# title\ninstrument: {opd_step_cm: +1.0E-4}\nrun:\nstages:\n  - dc_removal: {}\n  "
            "- # fft\n"
            "  - apodization: {half_width: 1e1, window: \"happ_genzel\", edge_taper: ~}\n---\n",
@@ -97,6 +99,7 @@ TEST(Configs, ExplainCommonSlipsOfTyping) {
   expect_refusal(instrument + "stages:\n\t- fft\n", {"cube.yaml:3", "tab"});
   expect_refusal(instrument + "stages:\n  - fft:\n    zero_fill: 2\n", {"cube.yaml:4", "Indent"});
   expect_refusal(instrument + "stages: [fft: {zero_fill:2}]", {"space after the colon"});
+  expect_refusal(instrument + "run:\n  backend:\u00a0cpu\n  threads: 1\n", {"no-break space"});
   expect_refusal(instrument + "stages: [fft", {"not valid YAML"});
   expect_refusal(instrument + "stages: fft", {"must be a list"});
   expect_refusal("", {"stages"});

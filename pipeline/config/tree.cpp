@@ -54,6 +54,8 @@ class Converter {
     std::string line;
     for (int number = 0; number <= mark.line; ++number) std::getline(lines, line);
     if (line.find('\t') != std::string::npos) return "The line has a tab: indent with spaces.";
+    if (line.find("\u00a0") != std::string::npos)
+      return "The line has a no-break space: type a plain one.";
     if (line.find("{stem}") != std::string::npos) return "Put a path that has {stem} in quotes.";
     return "Check the indentation, brackets and quotes here and on the line above.";
   }
@@ -104,13 +106,15 @@ class Converter {
 
 }  // namespace
 
-ConfigNode parse_tree(const std::string& yaml, const Origin& source) {
+ConfigNode parse_tree(std::string yaml, const Origin& source) {
   if (std::ssize(yaml) > limits::config_bytes) {
     fail(ErrorKind::config,
          "{} is larger than the limit of 1 MB for a config. Check that it is the "
          "right file.",
          source.place);
   }
+  // YAML ends a line at a lone carriage return too, and yaml-cpp does not.
+  if (yaml.find('\n') == std::string::npos) std::ranges::replace(yaml, '\r', '\n');
   return Converter(source, true).convert_text(yaml);
 }
 
@@ -129,7 +133,8 @@ ConfigNode load_tree(const std::filesystem::path& path) {
          "the cube.",
          path.string());
   }
-  return parse_tree(text, {path.string(), std::filesystem::absolute(path).parent_path()});
+  return parse_tree(std::move(text),
+                    {path.string(), std::filesystem::absolute(path).parent_path()});
 }
 
 Override::Override(const std::string& assignment, const std::string& argument) {

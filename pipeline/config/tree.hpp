@@ -10,7 +10,7 @@
 namespace centerburst {
 
 /// `source.place` names the text; each node's origin adds its line.
-ConfigNode parse_tree(const std::string& yaml, const Origin& source);
+ConfigNode parse_tree(std::string yaml, const Origin& source);
 
 ConfigNode load_tree(const std::filesystem::path& path);
 

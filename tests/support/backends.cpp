@@ -98,6 +98,7 @@ Restored OnEveryBackend::restore(const std::string& stages, const Cube& cube,
                                  const Variation& variation) {
   Config config = make_config(stages, variation.instrument);
   config.run.set("fft_passes", variation.passes);
+  if (variation.force_cufft) config.run.set("gpu_fft", "cufft");
   const Plan plan(config, cube.type, std::ssize(cube.rows.front()));
   const Index pixels = std::ssize(cube.rows);
   const BackendKind kind = choose_backend(config.run, plan, pixels).kind;
@@ -111,7 +112,9 @@ Restored OnEveryBackend::restore(const std::string& stages, const Cube& cube,
   store_samples(cube, variation.interleave, buffer.samples());
   const Batch batch = buffer.batch(0, pixels, variation.interleave);
   backend->make_runner(pixels)->run(batch);
-  return collect(plan, batch);
+  Restored restored = collect(plan, batch);
+  restored.backend_description = backend->description();
+  return restored;
 }
 
 }  // namespace centerburst::test

@@ -33,6 +33,7 @@ struct Restored {
   std::vector<std::uint32_t> flags;
   /// Against the reference, by the rule of validation.
   double largest_error = 0;
+  std::string backend_description = {};
 };
 
 struct BackendCase {
@@ -56,6 +57,7 @@ class OnEveryBackend : public testing::TestWithParam<BackendCase> {
     std::string instrument = {};
     Index interleave = 1;
     Index passes = 1;
+    bool force_cufft = false;
     /// Changes the ops that the backend gets, and not the reference's stages.
     std::function<void(Op&)> tamper = {};
   };

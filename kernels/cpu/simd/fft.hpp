@@ -64,23 +64,31 @@ inline void run_pass(const FftPass& pass, float* data, Index vectors, Lookahead&
   // clang-format on
 }
 
+inline void run_passes_by_parts(const FftPass* pass, const FftPass* end, float* data, Index vectors,
+                                Lookahead& ahead);
+
 /// Runs the passes over one block, depth first until its parts fit the first-level cache.
-inline void run_passes(const FftPass* pass, const FftPass* end, float* data, Index vectors,
-                       Lookahead& ahead) {
-  if (vectors * size_of<Complexes> <= 16 * kibibyte) {
-    for (; pass != end; ++pass) run_pass(*pass, data, vectors, ahead);
-    return;
-  }
+CENTERBURST_INLINE void run_passes(const FftPass* pass, const FftPass* end, float* data,
+                                   Index vectors, Lookahead& ahead) {
+  if (vectors * size_of < Complexes >> 16 * kibibyte)
+    return run_passes_by_parts(pass, end, data, vectors, ahead);
+  for (; pass != end; ++pass) run_pass(*pass, data, vectors, ahead);
+}
+
+inline void run_passes_by_parts(const FftPass* pass, const FftPass* end, float* data, Index vectors,
+                                Lookahead& ahead) {
   run_pass(*pass, data, vectors, ahead);
   for (Index part = 0; part < pass->radix; ++part) {
     run_passes(pass + 1, end, data + part * pass->stride * complex_floats, pass->stride, ahead);
   }
 }
 
-[[gnu::flatten]] inline void run_entry(const FftTables& fft, const float* input, float* spectrum,
-                                       Lookahead& ahead) {
-  const Index vectors = fft.vectors;
-  const float* twiddles = fft.entry_twiddles;
+/// `count` is the number of vectors, as an Index or a Constant.
+template <class Count>
+[[gnu::flatten, gnu::noinline]] void run_entry(Count count, const float* twiddles,
+                                               const float* input, float* spectrum,
+                                               Lookahead& ahead) {
+  const Index vectors = count;
   for (Index first = 0; first < vectors; first += lanes) {
     Registers<Floats, lanes> re;
     Registers<Floats, lanes> im;
@@ -111,38 +119,60 @@ inline void run_passes(const FftPass* pass, const FftPass* end, float* data, Ind
 }
 
 inline void transform(const FftTables& fft, const float* input, float* spectrum, Lookahead& ahead) {
-  run_entry(fft, input, spectrum, ahead);
+  // With one block to do, working out its addresses would take a sixth of the time.
+  if (fft.vectors == lanes) {
+    run_entry(Constant<lanes>{}, fft.entry_twiddles, input, spectrum, ahead);
+  } else {
+    run_entry(fft.vectors, fft.entry_twiddles, input, spectrum, ahead);
+  }
   run_passes(fft.passes, fft.passes + fft.pass_count, spectrum, fft.vectors, ahead);
 }
 
-/// For few inputs, the entry step is cheaper as a direct sum, which needs no transposition.
+/// For few inputs, the entry step is cheaper as a direct sum, which needs no transposition. Input n
+/// adds to slot n mod vectors, and input -n to the mirrored slot with the conjugate root.
 [[gnu::flatten]] inline void run_short_entry(const FftTables& fft, const float* input, Index reach,
                                              const float* roots, float* spectrum) {
   const Index vectors = fft.vectors;
   const float* const input_end = input + vectors * complex_floats;
-  // Input n goes to slot n mod vectors, and input -n to the mirrored slot with the conjugate root.
-  const auto add_terms = [&](Index n, Index slot, Index mirror, const auto& previous) {
-    const Complexes root = load_complexes(roots, n);
-    const auto add = [&](Index place, Floats re, Floats im, const float* value) {
-      const Complexes sum = previous(place);
-      store_complexes(
-          spectrum, place,
-          {sum.re + re * value[0] - im * value[1], sum.im + re * value[1] + im * value[0]});
-    };
-    add(slot, root.re, root.im, input + 2 * n);
-    add(mirror, root.re, -root.im, input_end - 2 * n);
+  const auto add_later = [&](Complexes sum, Index n) {
+    const auto [re, im] = load_complexes(roots, n);
+    const float* value = input + 2 * n;
+    return Complexes{sum.re + re * value[0] - im * value[1],
+                     sum.im + re * value[1] + im * value[0]};
   };
-  store_complexes(spectrum, 0, {Floats{} + input[0], Floats{} + input[1]});
-  const Index alone = lesser(reach, (vectors - 1) / 2);
+  const auto add_earlier = [&](Complexes sum, Index n) {
+    const auto [re, im] = load_complexes(roots, n);
+    const float* value = input_end - 2 * n;
+    return Complexes{sum.re + re * value[0] + im * value[1],
+                     sum.im + re * value[1] - im * value[0]};
+  };
   // Adding -0 is the one addition that the compiler may leave out.
-  for (Index n = 1; n <= alone; ++n)
-    add_terms(n, n, vectors - n, [](Index) { return Complexes{-Floats{}, -Floats{}}; });
-  for (Index slot = alone + 1; slot < vectors - alone; ++slot)
-    store_complexes(spectrum, slot, Complexes{});
-  for (Index n = alone + 1, slot = n; n <= reach; ++n, ++slot) {
+  const Complexes nothing{-Floats{}, -Floats{}};
+
+  // First every slot is written once, with one input or with two.
+  store_complexes(spectrum, 0, {Floats{} + input[0], Floats{} + input[1]});
+  const bool two_each = reach >= vectors - 1;
+  const Index done = two_each ? vectors - 1 : lesser(reach, (vectors - 1) / 2);
+  if (two_each) {
+    for (Index n = 1, mirror = vectors - 1; n <= mirror; ++n, --mirror) {
+      const Complexes own = add_earlier(add_later(nothing, n), mirror);
+      store_complexes(spectrum, mirror, add_earlier(add_later(nothing, mirror), n));
+      store_complexes(spectrum, n, own);
+    }
+  } else {
+    for (Index n = 1; n <= done; ++n) {
+      const Complexes own = add_later(nothing, n);
+      store_complexes(spectrum, vectors - n, add_earlier(nothing, n));
+      store_complexes(spectrum, n, own);
+    }
+    for (Index slot = done + 1; slot < vectors - done; ++slot)
+      store_complexes(spectrum, slot, Complexes{});
+  }
+  for (Index n = done + 1, slot = n; n <= reach; ++n, ++slot) {
     if (slot == vectors) slot = 0;
-    add_terms(n, slot, slot == 0 ? 0 : vectors - slot,
-              [&](Index place) { return load_complexes(spectrum, place); });
+    const Index mirror = slot == 0 ? 0 : vectors - slot;
+    store_complexes(spectrum, slot, add_later(load_complexes(spectrum, slot), n));
+    store_complexes(spectrum, mirror, add_earlier(load_complexes(spectrum, mirror), n));
   }
 }
 
