@@ -51,12 +51,19 @@ class Converter {
 
   static const char* syntax_hint(const std::string& text, const YAML::Mark& mark) {
     std::istringstream lines(text);
-    std::string line;
-    for (int number = 0; number <= mark.line; ++number) std::getline(lines, line);
-    if (line.find('\t') != std::string::npos) return "The line has a tab: indent with spaces.";
-    if (line.find("\u00a0") != std::string::npos)
-      return "The line has a no-break space: type a plain one.";
-    if (line.find("{stem}") != std::string::npos) return "Put a path that has {stem} in quotes.";
+    std::string suspects;
+    for (int number = 0; number <= mark.line; ++number) {
+      std::string next;
+      std::getline(lines, next);
+      // The parser may stumble only on the line after the slip.
+      if (number >= mark.line - 1) suspects += next;
+    }
+    if (suspects.find('\t') != std::string::npos)
+      return "This line or the one above has a tab: indent with spaces.";
+    if (suspects.find("\u00a0") != std::string::npos)
+      return "This line or the one above has a no-break space: type a plain one.";
+    if (suspects.find("{stem}") != std::string::npos)
+      return "Put a path that has {stem} in quotes.";
     return "Check the indentation, brackets and quotes here and on the line above.";
   }
 
