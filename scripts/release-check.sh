@@ -37,7 +37,7 @@ check_install() (
 check_gpu() {
   TARGET=centerburst_tests scripts/build.sh
   for tool in memcheck initcheck racecheck synccheck; do
-    # racecheck stalls on the test with many threads; other tests run the same kernels.
+    # racecheck takes too long over the test with many threads; other tests run the same kernels.
     [[ $tool == racecheck ]] && left_out='*ThreadCount*' || left_out=''
     CENTERBURST_REQUIRE_GPU=1 compute-sanitizer --tool "$tool" --error-exitcode 1 \
       --kernel-name kns=centerburst \
