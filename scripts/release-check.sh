@@ -37,8 +37,8 @@ check_install() (
 check_gpu() {
   TARGET=centerburst_tests scripts/build.sh
   for tool in memcheck initcheck racecheck synccheck; do
-    # racecheck takes too long over the test with many threads; other tests run the same kernels.
-    [[ $tool == racecheck ]] && left_out='*ThreadCount*' || left_out=''
+    # The two slow tools take too long over the test with many threads; others run its kernels.
+    [[ $tool == racecheck || $tool == initcheck ]] && left_out='*ThreadCount*' || left_out=''
     CENTERBURST_REQUIRE_GPU=1 compute-sanitizer --tool "$tool" --error-exitcode 1 \
       --kernel-name kns=centerburst \
       build/centerburst_tests --gtest_brief=1 --gtest_filter="*/cuda*:-$left_out"
