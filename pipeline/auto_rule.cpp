@@ -54,7 +54,7 @@ double try_cpu(const Options& run, Program program, Index threads, double estima
 }  // namespace
 
 bool gpu_would_win(const Options& run, const Program& program, Index pixels) {
-  const Index threads = std::min({cpu_threads(run), available_threads(), pixels});
+  const Index threads = busy_cores(run, pixels);
   const double writing = static_cast<double>(program.output_bytes()) / written_bytes_per_second;
   // The CPU's seconds for one pixel at which the two backends finish together.
   const double tipping_point =

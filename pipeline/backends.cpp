@@ -78,6 +78,10 @@ Index cpu_threads(const Options& run) {
   return run.find<Index>("threads").value_or(available_threads());
 }
 
+Index busy_cores(const Options& run, Index pixels) {
+  return std::min({cpu_threads(run), available_threads(), pixels});
+}
+
 Appetite appetite(BackendKind kind, const Options& run, const Program& program, Index pixels) {
   const Index pixel_bytes = BatchBuffer::pixel_bytes(program);
   if (kind == BackendKind::cuda) {

@@ -39,6 +39,9 @@ Footprint footprint(BackendKind kind, const Options& run, const Plan& plan);
 /// `run.threads`, or the cores that the process may use.
 Index cpu_threads(const Options& run);
 
+/// How many of those threads can work on this many pixels at the same moment.
+Index busy_cores(const Options& run, Index pixels);
+
 /// How many runners keep a backend busy, and on how many pixels at a time.
 struct Appetite {
   Index workers;

@@ -115,9 +115,13 @@ class Reader final : public CubeReader {
     }
   }
 
+  void set_chunk(const Shape& chunk) {
+    chunk_ = chunk;
+    info_.block = Grid(info_.shape, chunk)[0].extent;
+  }
+
   void inspect_chunks(hid_t properties, bool is_plain) {
-    chunk_ = chunk_shape(properties);
-    info_.block = Grid(info_.shape, chunk_)[0].extent;
+    set_chunk(chunk_shape(properties));
 
     ChunkFormat format{{}, bytes_of(info_.type), volume(chunk_) * bytes_of(info_.type)};
     for (int i = 0; i < H5Pget_nfilters(properties); ++i) {
@@ -150,8 +154,7 @@ class Reader final : public CubeReader {
   void follow_chunks_of_source(Shape chunk) {
     if (chunk.size() > info_.shape.size()) return;
     chunk.insert(chunk.begin(), info_.shape.size() - chunk.size(), 1);
-    chunk_ = chunk;
-    info_.block = Grid(info_.shape, chunk_)[0].extent;
+    set_chunk(chunk);
     info_.blocks_are_packed = true;
   }
 

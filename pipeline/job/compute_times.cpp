@@ -1,9 +1,5 @@
 #include "pipeline/job/compute_times.hpp"
 
-#include <algorithm>
-
-#include "core/parallel.hpp"
-
 namespace centerburst {
 namespace {
 
@@ -41,7 +37,7 @@ std::vector<ComputeTime> compare_compute_times(const Stream& stream, BackendKind
                                   pixels, side_by_side}};
   if (tally.validation.pixels == 0) return times;
 
-  const Index threads = std::min({cpu_threads(stream.run), available_threads(), pixels});
+  const Index threads = busy_cores(stream.run, pixels);
   const double pixels_per_thread = static_cast<double>(pixels) / static_cast<double>(threads);
   if (backend == BackendKind::cuda && !tally.sampled_rows.empty()) {
     const auto [seconds, timed] = time_cpu(stream, tally.sampled_rows);

@@ -142,9 +142,8 @@ Plot PassStudy::to_plot() const {
   for (const PassResult& result : results) {
     const auto passes = static_cast<double>(result.passes);
     const bool is_scaled = result.measured_pixels < pixels;
-    plot.add(result.backend == BackendKind::reference && is_scaled ? "reference (scaled)"
-                                                                   : to_string(result.backend),
-             passes, result.seconds.median);
+    plot.add(is_scaled ? "reference (scaled)" : to_string(result.backend), passes,
+             result.seconds.median);
     if (result.backend == BackendKind::cuda)
       plot.add("cuda with set-up", passes, result.seconds.median + result.setup_seconds);
   }

@@ -70,8 +70,8 @@ inline void run_passes_by_parts(const FftPass* pass, const FftPass* end, float* 
 /// Runs the passes over one block, depth first until its parts fit the first-level cache.
 CENTERBURST_INLINE void run_passes(const FftPass* pass, const FftPass* end, float* data,
                                    Index vectors, Lookahead& ahead) {
-  if (vectors * size_of < Complexes >> 16 * kibibyte)
-    return run_passes_by_parts(pass, end, data, vectors, ahead);
+  constexpr Index cached_vectors = 16 * kibibyte / size_of<Complexes>;
+  if (vectors > cached_vectors) return run_passes_by_parts(pass, end, data, vectors, ahead);
   for (; pass != end; ++pass) run_pass(*pass, data, vectors, ahead);
 }
 
