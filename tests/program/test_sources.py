@@ -88,6 +88,7 @@ def test_the_noise_of_a_ratio_is_that_of_each_sweeps_ratio(lab):
     sweeps = (single_beam(cube) / single_beam(background).mean(axis=0))[..., 8:]
     np.testing.assert_allclose(result.spectra, -np.log10(sweeps.mean(axis=0)), atol=2e-6)
     assert_close(result.noise, np.log10(sweeps).std(axis=0, ddof=1) / np.sqrt(6))
+    pytest.importorskip("h5netcdf")
     with xarray.open_dataset(lab.output, engine="h5netcdf") as opened:
         assert opened.noise.dims == opened.spectra.dims == ("axis_1", "wavenumber")
         assert opened.zpd.dims == ("sweep", "axis_1")
