@@ -81,8 +81,8 @@ void run(const BenchCommand& command) {
 
 void run(const SimulateCommand& command) {
   const fs::path config = write_simulation(command.simulation, command.file);
-  fmt::print("Wrote {}: {} pixels of {} samples. Its config is {}.\n", command.file.path.string(),
-             to_string(command.simulation.pixels), command.simulation.samples, config.string());
+  fmt::print("Wrote {}: {}. Its config is {}.\n", command.file.path.string(),
+             describe_size(command.simulation), config.string());
 }
 
 void run(const PrintCommand& command) { fmt::print("{}", command.text); }

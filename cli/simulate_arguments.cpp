@@ -34,6 +34,8 @@ void SimulateArguments::add_to(CLI::App& app) {
   add_cube_options(app);
   app.option_defaults()->group("Scene");
   add_scene_options(app);
+  app.option_defaults()->group("Motion");
+  add_motion_options(app);
   app.option_defaults()->group("Interferometer");
   add_scan_options(app);
   app.option_defaults()->group("Detector");
@@ -71,6 +73,15 @@ void SimulateArguments::add_scene_options(CLI::App& app) {
                  "The same, for one tile of a mosaic")
       ->type_name("YxX")
       ->delimiter('x');
+}
+
+void SimulateArguments::add_motion_options(CLI::App& app) {
+  app.add_option("--texture", simulation_.texture,
+                 "A ground whose brightness varies by this share, rms [0.15 if it moves]");
+  app.add_option("--scan", simulation_.scan,
+                 "Push-broom frames at so many columns a frame; --pixels is then lines x rows");
+  app.add_option("--speed-error", simulation_.speed_error, "The scan is faster by this share");
+  app.add_option("--shake", simulation_.shake, "An error of the pointing, in pixels rms");
 }
 
 void SimulateArguments::add_scan_options(CLI::App& app) {

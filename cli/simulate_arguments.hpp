@@ -17,6 +17,7 @@ class SimulateArguments {
  private:
   void add_cube_options(CLI::App& app);
   void add_scene_options(CLI::App& app);
+  void add_motion_options(CLI::App& app);
   void add_scan_options(CLI::App& app);
   void add_detector_options(CLI::App& app);
 

@@ -16,9 +16,12 @@ add_library(centerburst_datasets STATIC
   simulator/fill.cpp
   simulator/instrument.cpp
   simulator/interferometer.cpp
+  simulator/motion.cpp
   simulator/scene.cpp
   simulator/simulated_file.cpp
   simulator/simulation.cpp
+  simulator/texture.cpp
+  simulator/textured_scene.cpp
   simulator/thermal_scene.cpp
   simulator/truth_grid.cpp
   spectra_file.cpp

@@ -1,10 +1,13 @@
 #include "datasets/simulator/check.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <initializer_list>
 
 #include "core/error.hpp"
 #include "core/limits.hpp"
+#include "datasets/simulator/motion.hpp"
+#include "datasets/simulator/texture.hpp"
 
 namespace centerburst {
 namespace {
@@ -54,6 +57,7 @@ void check_strengths(const Simulation& simulation) {
   // Together these two still leave the samples in order.
   require_range<double>("--wobble", simulation.wobble, 0, 10, " samples");
   require_range<double>("--jitter", simulation.jitter, 0, 0.4, " samples");
+  require_range<double>("--shake", simulation.shake, 0, 10, " pixels");
   require_range<double>("--drift", detector.drift, 0, 0.5);
   require_range<double>("--gain-spread", detector.gain_spread, 0, 0.5);
   require_range<double>("--nonlinearity", detector.nonlinearity, 0, 0.5);
@@ -81,7 +85,45 @@ void check_angles(const Simulation& simulation) {
   }
 }
 
-void check_combinations(const Simulation& simulation) {
+void check_scan(const Simulation& simulation) {
+  if (!simulation.scan) {
+    if (simulation.speed_error != 0) fail(ErrorKind::config, "--speed-error needs --scan.");
+    return;
+  }
+  require_range<double>("--scan", std::abs(*simulation.scan), 0.01, 100,
+                        " columns a frame, of either sign");
+  require_range<double>("--speed-error", simulation.speed_error, -0.5, 0.5);
+  constexpr double most_frames = 1e6;
+  if (nominal_frames(simulation) > most_frames) {
+    fail(ErrorKind::config,
+         "this scan takes more than {} frames. Raise --scan, or lower --samples or the lines of "
+         "--pixels.",
+         most_frames);
+  }
+}
+
+void check_texture(const Simulation& simulation) {
+  if (!simulation.is_textured()) return;
+  if (simulation.pixels.size() != 2) {
+    fail(ErrorKind::config,
+         "with --texture, --scan or --shake, --pixels takes two lengths, such as 64x64.");
+  }
+  require_range<double>("--texture", simulation.texture_rms(), 0, 0.3);
+  // The pedestal and the continuum's centre burst, at the mean brightness.
+  constexpr double peak_counts = 31000;
+  const DetectorDefects& detector = simulation.detector;
+  const double highest = peak_counts * (1 + texture_peak * simulation.texture_rms()) *
+                             (1 + detector.drift) * (1 + detector.gain_spread) +
+                         detector.dark;
+  if (highest > 65535 && !simulation.float_samples) {
+    fail(ErrorKind::config,
+         "the brightest ground could read {:.0f} counts, more than 16 bits hold. Lower --texture, "
+         "--drift, --gain-spread or --dark, or add --float.",
+         highest);
+  }
+}
+
+void check_combinations(const Simulation& simulation, const SimulatedFile& file) {
   const DetectorDefects& detector = simulation.detector;
   const Feature line{"--scene line", simulation.scene == SceneKind::line};
   const Feature difference{"--scene difference", simulation.scene == SceneKind::difference};
@@ -95,6 +137,12 @@ void check_combinations(const Simulation& simulation) {
   const Feature gains{"--gain-spread", detector.gain_spread > 0};
   const Feature dark{"--dark", detector.dark > 0};
   const Feature spikes{"--spikes", detector.spikes > 0};
+  const Feature clip{"--clip", detector.clip.has_value()};
+  const Feature dead{"--dead-pixels", detector.dead_pixels > 0};
+  const Feature angles{"--focal-length", simulation.focal_length.has_value()};
+  const Feature scan{"--scan", simulation.scan.has_value()};
+  const Feature shake{"--shake", simulation.shake > 0};
+  const Feature texture{"--texture", simulation.texture.has_value()};
 
   if (simulation.line_depth > 0 && !thermal.is_present) {
     fail(ErrorKind::config, "--line-depth needs --scene thermal.");
@@ -102,11 +150,7 @@ void check_combinations(const Simulation& simulation) {
   exclude(background, {line, difference, thermal}, "that scene has no gases to leave out");
   exclude(
       {"--background-pixels", background.is_present && simulation.background != simulation.pixels},
-      {gains,
-       dark,
-       {"--dead-pixels", detector.dead_pixels > 0},
-       {"--focal-length", simulation.focal_length.has_value()}},
-      "a smaller background cannot share a defect of each pixel");
+      {gains, dark, dead, angles}, "a smaller background cannot share a defect of each pixel");
   exclude(folding, {thermal}, "blackbodies this cold give no light in that band");
   exclude(folding, {wobble, jitter}, "an undersampled band cannot be interpolated");
   exclude(complex, {folding}, "complex samples have their own band");
@@ -117,20 +161,34 @@ void check_combinations(const Simulation& simulation) {
            dark,
            spikes,
            {"--nonlinearity", detector.nonlinearity > 0},
-           {"--clip", detector.clip.has_value()},
+           clip,
            wobble,
            jitter},
           "an instrument corrects that before it makes the samples complex");
   exclude({"--samples under 256", simulation.samples < 256}, {drift, spikes},
           "so short a scan cannot tell it from the centre burst");
+  for (const Feature& textured : {scan, shake, texture}) {
+    exclude(textured, {line, difference, thermal, background},
+            "the textured ground is a scene of its own, with one view");
+    exclude(textured, {complex}, "complex samples have no pedestal to show the texture");
+  }
+  for (const Feature& motion : {scan, shake}) {
+    exclude(motion, {spikes, clip, dead, angles},
+            "its correction needs each interferogram to come from one pixel");
+  }
+  exclude(scan,
+          {{"--sweeps", simulation.sweeps.has_value()}, {"--frame-first", file.frame_first}, drift},
+          "a push-broom frame holds every OPD at once");
 }
 
 }  // namespace
 
-void check_simulation(const Simulation& simulation) {
+void check_simulation(const Simulation& simulation, const SimulatedFile& file) {
   check_sizes(simulation);
   check_strengths(simulation);
-  check_combinations(simulation);
+  check_combinations(simulation, file);
+  check_texture(simulation);
+  check_scan(simulation);
   check_angles(simulation);
 }
 

@@ -1,10 +1,10 @@
 #pragma once
 
-#include "datasets/simulator/simulation.hpp"
+#include "datasets/simulator/simulated_file.hpp"
 
 namespace centerburst {
 
 /// Refuses bad values and defects that do not go together, in the words of the command line.
-void check_simulation(const Simulation& simulation);
+void check_simulation(const Simulation& simulation, const SimulatedFile& file);
 
 }  // namespace centerburst

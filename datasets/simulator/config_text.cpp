@@ -34,6 +34,10 @@ void add_instrument(const Simulation& simulation, ConfigLines& lines) {
   if (simulation.complex_samples)
     lines.add("  band_centre: {:g}", Simulation::complex_centre / Simulation::opd_step_cm);
   if (simulation.detector.clip) lines.add("  saturation_level: {}", *simulation.detector.clip);
+  if (simulation.scan) {
+    lines.add("  scan: {{frame_axis: 0, columns_per_frame: {}}}",
+              simulation.has_scan_errors() ? "auto" : fmt::format("{}", *simulation.scan));
+  }
 }
 
 void add_detector_stages(const Simulation& simulation, ConfigLines& lines) {
@@ -44,6 +48,7 @@ void add_detector_stages(const Simulation& simulation, ConfigLines& lines) {
               Detector(simulation).quadratic_coefficient());
   }
   if (defects.gain_spread > 0) lines.add("  - flat_field: {{gain: {{dataset: /gain}}}}");
+  if (simulation.shake > 0 && !simulation.scan) lines.add("  - steady");
   if (defects.spikes > 0) lines.add("  - despike");
   if (defects.drift > 0) {
     // The drift has one period in a scan, so it is faster in a short one.

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "datasets/simulator/fill.hpp"
+#include "datasets/simulator/motion.hpp"
 #include "datasets/simulator/thermal_scene.hpp"
 #include "datasets/simulator/truth_grid.hpp"
 
@@ -14,7 +15,7 @@ SimulatedContents::SimulatedContents(const Simulation& simulation, const Simulat
     : simulation_(simulation),
       frame_first_(file.frame_first),
       instrument_(simulation),
-      pixel_axes_(add_pixel_scales(simulation.pixels, "/")),
+      pixel_axes_(add_trace_scales()),
       sample_axis_(add_scale({"/sample", simulation.samples})) {
   if (simulation.sweeps) sweep_axis_ = add_scale({"/sweep", *simulation.sweeps});
   add_view("/interferogram", View::scene, pixel_axes_, sweep_axis_);
@@ -43,6 +44,12 @@ SimulatedContents::Axes SimulatedContents::add_pixel_scales(const Shape& pixels,
     axes.push_back(add_scale({prefix + name, pixels[axis]}));
   }
   return axes;
+}
+
+SimulatedContents::Axes SimulatedContents::add_trace_scales() {
+  const Shape& traces = instrument_.pixels_of(View::scene);
+  if (!simulation_.scan) return add_pixel_scales(traces, "/");
+  return {add_scale({"/frame", traces[0]}), add_scale({"/y", traces[1]})};
 }
 
 void SimulatedContents::add_view(const std::string& path, View view, const Axes& pixel_axes,
@@ -96,12 +103,14 @@ void SimulatedContents::add_other_views() {
 
 void SimulatedContents::add_corrections() {
   const Detector& detector = instrument_.detector();
+  const Axes detector_axes =
+      simulation_.scan ? Axes{pixel_axes_.back(), sample_axis_} : pixel_axes_;
   if (simulation_.detector.dark > 0) {
-    add_map({"/dark", SampleType::float32, pixel_axes_, false, {{"units", "counts"}}},
+    add_map({"/dark", SampleType::float32, detector_axes, false, {{"units", "counts"}}},
             [&detector](Index pixel) { return detector.dark(pixel); });
   }
   if (simulation_.detector.gain_spread > 0) {
-    add_map({"/gain", SampleType::float32, pixel_axes_},
+    add_map({"/gain", SampleType::float32, detector_axes},
             [&detector](Index pixel) { return detector.gain(pixel); });
   }
   if (simulation_.focal_length) {
@@ -121,10 +130,13 @@ void SimulatedContents::add_truth() {
       add_scale({"/truth/wavenumber", grid.bins(), {{"units", "cm-1"}}, {}, [grid](Index bin) {
                    return grid.wavenumber(bin);
                  }});
-  layout_.arrays.push_back({"/truth/spectra", SampleType::float32,
-                            with_axis(pixel_axes_, std::ssize(pixel_axes_), bin_axis)});
+  Axes axes = with_axis(pixel_axes_, std::ssize(pixel_axes_), bin_axis);
+  if (simulation_.scan)
+    axes.front() = add_scale({"/truth/line", instrument_.textured_scene()->points().front()});
+  layout_.arrays.push_back({"/truth/spectra", SampleType::float32, axes});
   writers_.emplace_back(
       [this](const RawArray& array) { fill_truth(array, simulation_, instrument_.scene()); });
+  if (simulation_.scan || simulation_.shake > 0) add_true_offsets();
 
   const Detector& detector = instrument_.detector();
   if (simulation_.scene == SceneKind::thermal) {
@@ -144,6 +156,19 @@ void SimulatedContents::add_truth() {
               return static_cast<double>(detector.spike(interferogram).value_or(-1));
             });
   }
+}
+
+void SimulatedContents::add_true_offsets() {
+  Axes axes{simulation_.scan ? pixel_axes_.front() : sample_axis_,
+            add_scale({"/truth/offset_axis", 2})};
+  if (sweep_axis_) axes = with_axis(axes, 0, *sweep_axis_);
+  // A scan lists the direction of its motion first, and a staring camera the rows.
+  const Index place_of_rows = simulation_.scan ? 1 : 0;
+  add_map({"/truth/offsets", SampleType::float64, axes, false, {{"units", "pixels"}}},
+          [this, place_of_rows](Index element) {
+            const SceneOffset offset = scene_offset(simulation_, element / 2);
+            return element % 2 == place_of_rows ? offset.rows : offset.columns;
+          });
 }
 
 }  // namespace centerburst

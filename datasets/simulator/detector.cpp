@@ -9,7 +9,6 @@ namespace {
 
 using Draw = Simulation::Draw;
 
-constexpr double pedestal_counts = 20000;
 constexpr double spike_counts = 5000;
 
 }  // namespace
@@ -42,6 +41,21 @@ double Detector::quadratic_coefficient() const {
   return simulation_.detector.nonlinearity / pedestal_counts;
 }
 
+template <class Gain, class Dark>
+void Detector::respond(const Gain& gain_at, const Dark& dark_at, std::span<double> counts) const {
+  const DetectorDefects& defects = simulation_.detector;
+  if (defects.gain_spread > 0) {
+    for (Index i = 0; i < std::ssize(counts); ++i) counts[i] *= gain_at(i);
+  }
+  if (defects.nonlinearity > 0) {
+    const double a = quadratic_coefficient();
+    for (double& x : counts) x = 2 * x / (1 + std::sqrt(1 + 4 * a * std::max(x, 0.0)));
+  }
+  if (defects.dark > 0) {
+    for (Index i = 0; i < std::ssize(counts); ++i) counts[i] += dark_at(i);
+  }
+}
+
 void Detector::read(Index pixel, Index sweep, bool is_scene, Index first,
                     std::span<const float> fringes, std::span<double> counts) const {
   const DetectorDefects& defects = simulation_.detector;
@@ -49,21 +63,28 @@ void Detector::read(Index pixel, Index sweep, bool is_scene, Index first,
     std::ranges::fill(counts, dark(pixel));
     return;
   }
-  const auto change = [&](const auto& to) { std::ranges::transform(counts, counts.begin(), to); };
-  const double pedestal = simulation_.complex_samples ? 0 : pedestal_counts;
-  std::ranges::transform(fringes, counts.begin(), [&](float fringe) { return pedestal + fringe; });
+  add_pedestal(fringes, counts);
   if (is_scene && defects.drift > 0) add_drift(first, counts);
-  if (defects.gain_spread > 0) change([factor = gain(pixel)](double x) { return factor * x; });
-  if (defects.nonlinearity > 0) {
-    change([a = quadratic_coefficient()](double x) {
-      return 2 * x / (1 + std::sqrt(1 + 4 * a * std::max(x, 0.0)));
-    });
-  }
-  if (defects.dark > 0) change([offset = dark(pixel)](double x) { return offset + x; });
+  respond([factor = gain(pixel)](Index) { return factor; },
+          [offset = dark(pixel)](Index) { return offset; }, counts);
   if (is_scene && defects.spikes > 0)
     add_spike(sweep * volume(simulation_.pixels) + pixel, first, counts);
-  if (defects.clip)
-    change([level = static_cast<double>(*defects.clip)](double x) { return std::min(x, level); });
+  if (!defects.clip) return;
+  const auto level = static_cast<double>(*defects.clip);
+  for (double& x : counts) x = std::min(x, level);
+}
+
+void Detector::read_row(Index row, Index first, std::span<const float> fringes,
+                        std::span<double> counts) const {
+  const Index pixel = row * simulation_.samples + first;
+  add_pedestal(fringes, counts);
+  respond([&](Index i) { return gain(pixel + i); }, [&](Index i) { return dark(pixel + i); },
+          counts);
+}
+
+void Detector::add_pedestal(std::span<const float> fringes, std::span<double> counts) const {
+  const double pedestal = simulation_.complex_samples ? 0 : pedestal_counts;
+  std::ranges::transform(fringes, counts.begin(), [&](float fringe) { return pedestal + fringe; });
 }
 
 void Detector::add_drift(Index first, std::span<double> counts) const {

@@ -24,8 +24,10 @@ void fill_pieces(const RawArray& array, const Grid& pieces, Index parts, const G
 }
 
 /// Many values of each pixel in a piece, since its properties are worked out once for each piece.
-Shape cell_along(const Shape& shape, Index axis) {
-  Shape granule(shape.size(), 1);
+/// A piece is also `least_width` long on every other axis that allows it.
+Shape cell_along(const Shape& shape, Index axis, Index least_width = 1) {
+  Shape granule = shape;
+  for (Index& length : granule) length = std::min(length, least_width);
   granule[axis] = std::min<Index>(shape[axis], 64);
   return grow_cell(shape, granule, mebibyte);
 }
@@ -56,7 +58,9 @@ void fill_samples(const RawArray& array, const SimulatedInstrument& instrument,
   const Shape& pixels = instrument.pixels_of(recording.view);
   Index axis = recording.frame_first ? 0 : std::ssize(pixels);
   Shape shape = with_axis(pixels, axis, recording.samples);
-  Shape cell = cell_along(shape, axis);
+  const TexturedScene* textured = instrument.textured_scene();
+  // A texture is worked out with a margin, which would dwarf a thin piece.
+  Shape cell = cell_along(shape, axis, textured != nullptr ? 16 : 1);
   if (recording.sweeps) {
     shape = with_axis(shape, 0, *recording.sweeps);
     cell = with_axis(cell, 0, 1);
@@ -72,10 +76,18 @@ void fill_samples(const RawArray& array, const SimulatedInstrument& instrument,
     const Index pixel_stride = parts * (recording.frame_first ? 1 : length);
     std::vector<float> scratch(length);
     std::vector<double> counts(length);
+    std::vector<GroundPoint> ground;
+    if (textured != nullptr) {
+      ground = textured->seen(recording.sweeps ? box_without_axis(box, 0) : box,
+                              recording.sweeps ? box.start[0] : 0, piece.start[axis], length);
+    }
     for_each_element(traces, box, [&](Index trace, Index slot) {
+      std::span<const GroundPoint> seen = ground;
+      if (!seen.empty()) seen = seen.subspan(slot * length, length);
       for (Index part = 0; part < parts; ++part) {
-        instrument.record({recording.view, trace / pixel_count, trace % pixel_count, part == 1},
-                          piece.start[axis], scratch, counts);
+        instrument.record(
+            {recording.view, trace / pixel_count, trace % pixel_count, part == 1, seen},
+            piece.start[axis], scratch, counts);
         store_counts(counts, values + slot * pixel_stride + part, sample_stride);
       }
     });
@@ -107,8 +119,9 @@ void fill_interferograms(const RawArray& array, const SimulatedInstrument& instr
 
 void fill_truth(const RawArray& array, const Simulation& simulation, const Scene& scene) {
   const TruthGrid grid(simulation);
-  const Index axis = std::ssize(simulation.pixels);
-  const Shape shape = with_axis(simulation.pixels, axis, grid.bins());
+  const Shape& shape = array.shape();
+  const Index axis = std::ssize(shape) - 1;
+  const Shape pixels = without_axis(shape, axis);
   Shape cell = cell_along(shape, axis);
   // Each bin of a piece also holds every component in float64.
   cell[axis] = std::min(cell[axis], 64 * kibibyte);
@@ -116,10 +129,9 @@ void fill_truth(const RawArray& array, const Simulation& simulation, const Scene
     const Index length = piece.extent[axis];
     const SampledComponents bins =
         sample_components(simulation, scene, grid, piece.start[axis], length);
-    for_each_element(
-        simulation.pixels, box_without_axis(piece, axis), [&](Index pixel, Index slot) {
-          scene.truth({simulation.pixels, pixel}, bins, std::span(values + slot * length, length));
-        });
+    for_each_element(pixels, box_without_axis(piece, axis), [&](Index pixel, Index slot) {
+      scene.truth({pixels, pixel}, bins, std::span(values + slot * length, length));
+    });
   });
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "datasets/simulator/textured_scene.hpp"
 #include "datasets/simulator/thermal_scene.hpp"
 
 namespace centerburst {
@@ -17,9 +18,7 @@ Component continuum() { return {{0.20, 0.05, brightness}, {0.31, 0.045, 0.6 * br
 class GasScene final : public Scene {
  public:
   explicit GasScene(const Simulation& simulation)
-      : Scene({continuum(),
-               {absorption(simulation, 0.16, 0.5), absorption(simulation, 0.34, 0.3)},
-               {absorption(simulation, 0.25, 0.6)}}),
+      : Scene(gas_components(simulation)),
         pixels_(simulation.pixels),
         tile_(simulation.background) {}
 
@@ -41,10 +40,6 @@ class GasScene final : public Scene {
   }
 
  private:
-  static Band absorption(const Simulation& simulation, double centre, double depth) {
-    return {centre, resolved_line_width(simulation), -depth * spectrum_of(continuum(), centre)};
-  }
-
   /// A mosaic repeats the optics of one tile, which is all that its background shows.
   [[nodiscard]] Place in_tile(const Place& place) const {
     if (tile_.empty()) return place;
@@ -93,7 +88,15 @@ std::unique_ptr<Scene> make_scene(const Simulation& simulation) {
     case SceneKind::gases:
       break;
   }
+  if (simulation.is_textured()) return std::make_unique<TexturedScene>(simulation);
   return std::make_unique<GasScene>(simulation);
+}
+
+std::vector<Component> gas_components(const Simulation& simulation) {
+  const auto absorption = [&](double centre, double depth) {
+    return Band{centre, resolved_line_width(simulation), -depth * spectrum_of(continuum(), centre)};
+  };
+  return {continuum(), {absorption(0.16, 0.5), absorption(0.34, 0.3)}, {absorption(0.25, 0.6)}};
 }
 
 double resolved_line_width(const Simulation& simulation) {

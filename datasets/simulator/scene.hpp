@@ -54,6 +54,9 @@ class Scene {
 
 std::unique_ptr<Scene> make_scene(const Simulation& simulation);
 
+/// A continuum, and what each of two gases takes from it.
+std::vector<Component> gas_components(const Simulation& simulation);
+
 /// Wide enough for the scan to resolve, so that apodization changes a line by under 1%.
 double resolved_line_width(const Simulation& simulation);
 

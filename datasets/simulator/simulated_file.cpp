@@ -7,6 +7,7 @@
 #include "datasets/simulator/check.hpp"
 #include "datasets/simulator/config_text.hpp"
 #include "datasets/simulator/contents.hpp"
+#include "datasets/simulator/motion.hpp"
 
 namespace centerburst {
 namespace {
@@ -38,7 +39,7 @@ void protect_other_files(const fs::path& cube, const fs::path& config,
 }  // namespace
 
 fs::path write_simulation(const Simulation& simulation, const SimulatedFile& file) {
-  check_simulation(simulation);
+  check_simulation(simulation, file);
   fs::path config = fs::path(file.path).replace_extension(".yaml");
   if (config == file.path) {
     fail(ErrorKind::config,
@@ -53,6 +54,14 @@ fs::path write_simulation(const Simulation& simulation, const SimulatedFile& fil
   cube.publish({{"program", simulator_name}, {"config", text}});
   write_text_file(config, text);
   return config;
+}
+
+std::string describe_size(const Simulation& simulation) {
+  if (!simulation.scan)
+    return fmt::format("{} pixels of {} samples", to_string(simulation.pixels), simulation.samples);
+  const ScanExtent scan = scan_extent(simulation);
+  return fmt::format("{} frames of {} pixels, which give {} lines", scan.frames,
+                     to_string({simulation.pixels.back(), simulation.samples}), scan.lines);
 }
 
 }  // namespace centerburst

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <string>
 
 #include "datasets/simulator/simulation.hpp"
 
@@ -17,5 +18,8 @@ struct SimulatedFile {
 
 /// Writes the cube, and beside it a config that restores it. Returns the config's path.
 std::filesystem::path write_simulation(const Simulation& simulation, const SimulatedFile& file);
+
+/// The cube's size in words.
+std::string describe_size(const Simulation& simulation);
 
 }  // namespace centerburst

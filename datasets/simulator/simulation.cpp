@@ -34,8 +34,12 @@ double Simulation::cosine(Index pixel) const {
                                     from_axis(1, pixel % columns, columns));
 }
 
+std::uint64_t Simulation::seed_of(Draw stream) const {
+  return random_bits(~seed, static_cast<std::uint64_t>(stream));
+}
+
 double Simulation::draw(Draw stream, Index number) const {
-  return random_unit(random_bits(~seed, static_cast<std::uint64_t>(stream)), number);
+  return random_unit(seed_of(stream), number);
 }
 
 const std::array<Workload, 3>& workloads() {

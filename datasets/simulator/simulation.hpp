@@ -31,6 +31,7 @@ struct DetectorDefects {
 
 /// Frequencies are in cycles a sample throughout the simulator.
 struct Simulation {
+  /// In a push-broom scan, the ground lines and the detector's rows.
   Shape pixels;
   Index samples;
   /// Near the middle of the array; it lies up to two samples earlier or later elsewhere.
@@ -44,6 +45,15 @@ struct Simulation {
   double line_depth = 0;
   /// The pixels of a view without the gases, which tile the scene's. Empty for no such view.
   Shape background = {};
+
+  /// The rms share by which the ground's brightness varies. Motion implies a texture.
+  std::optional<double> texture = {};
+  /// The nominal columns a frame of a push-broom scan, whose columns are the samples.
+  std::optional<double> scan = {};
+  /// The share by which the scan is faster than that.
+  double speed_error = 0;
+  /// The rms error of the pointing, in pixels along each axis.
+  double shake = 0;
 
   std::optional<Index> sweeps = {};
   Index folding_order = 0;
@@ -67,6 +77,9 @@ struct Simulation {
 
   [[nodiscard]] Index long_wing() const;
   [[nodiscard]] bool has_uneven_steps() const { return wobble > 0 || jitter > 0; }
+  [[nodiscard]] bool is_textured() const { return texture || scan || shake > 0; }
+  [[nodiscard]] double texture_rms() const { return texture.value_or(0.15); }
+  [[nodiscard]] bool has_scan_errors() const { return speed_error != 0 || shake > 0; }
   /// A scene lies between 0 and 0.5; this much is added to give the light's true frequency.
   [[nodiscard]] double band_start() const;
   /// The OPD at which a sample is taken, in steps from the ZPD.
@@ -75,7 +88,19 @@ struct Simulation {
   [[nodiscard]] double cosine(Index pixel) const;
 
   /// Defects draw from streams of their own, so that adding one changes no other.
-  enum class Draw { jitter, gain, dark, dead, has_spike, spike_place, spike_sign };
+  enum class Draw {
+    jitter,
+    gain,
+    dark,
+    dead,
+    has_spike,
+    spike_place,
+    spike_sign,
+    texture,
+    row_shake,
+    column_shake
+  };
+  [[nodiscard]] std::uint64_t seed_of(Draw stream) const;
   /// Uniform in [0, 1).
   [[nodiscard]] double draw(Draw stream, Index number) const;
 };

@@ -30,7 +30,8 @@ def test_its_own_config_runs_and_the_noise_is_as_asked(shop):
 def simulated(shop, flags):
     shop.run("simulate", "--output", "sim.h5", *flags.split())
     with h5py.File(shop.folder / "sim.h5") as cube:
-        return {name: cube[name][...] for name in cube if name != "truth"}
+        names = [*cube, *(f"truth/{name}" for name in cube["truth"])]
+        return {name: cube[name][...] for name in names if name != "truth"}
 
 
 def test_defects_do_not_depend_on_the_layout(shop):
@@ -50,6 +51,114 @@ def test_every_view_and_sweep_has_its_own_noise(shop):
     assert cube["hot"].shape == (2, 2, 2000)
     wings = [cube[view][..., :800].reshape(-1, 800) for view in ("interferogram", "hot", "cold")]
     assert abs(np.corrcoef(np.concatenate(wings)) - np.eye(16)).max() < 0.2
+
+
+def shifted(images, offset, axis):
+    """Band-limited interpolation at index - offset, which is good away from the edges."""
+    index = np.arange(images.shape[axis])
+    distance = index[:, None] - offset - index
+    weights = np.sinc(distance) * np.exp(-(distance**2) / 18)
+    return np.moveaxis(np.tensordot(weights, images, (1, axis)), 0, axis)
+
+
+def error_of_restoring(shop, interferograms, truth):
+    shop.write_cube(interferograms)
+    spectra = shop.spectra(f"instrument.opd_step_cm={1 / 7899}")
+    return (np.linalg.norm(spectra - truth, axis=-1) / np.linalg.norm(truth, axis=-1)).max()
+
+
+@pytest.mark.parametrize(("speed", "frames"), [(1, 261), (-1, 261), (0.5, 516), (-0.25, 1026)])
+def test_unsheared_frames_give_the_true_spectra(shop, speed, frames):
+    defects = "--dark 900 --gain-spread 0.2 --nonlinearity 0.1"
+    cube = simulated(shop, f"--scan={speed} --pixels 6x5 --samples 256 --zpd 64 {defects}")
+    assert cube["interferogram"].shape == (frames, 5, 256)
+    assert cube["dark"].shape == cube["gain"].shape == (5, 256)
+    np.testing.assert_array_equal(cube["truth/offsets"], np.outer(range(frames), [speed, 0]))
+    config = (shop.folder / "sim.yaml").read_text()
+    assert f"scan: {{frame_axis: 0, columns_per_frame: {speed}}}" in config
+
+    counts = cube["interferogram"] - cube["dark"]
+    light = (counts + 0.1 * counts**2 / 20000) / cube["gain"]
+    columns = np.arange(256)
+    delays = ((columns if speed > 0 else 255 - columns) / abs(speed)).astype(int)
+    lines = np.stack([light[line + delays, :, columns].T for line in range(6)])
+    assert error_of_restoring(shop, lines, cube["truth/spectra"]) < 0.01
+
+
+@pytest.mark.parametrize("speed", [0.7, -1.6])
+def test_an_uneven_scan_moves_by_its_offsets(shop, speed):
+    flags = f"--scan={speed} --speed-error 0.05 --shake 0.3 --noise 0 --float"
+    cube = simulated(shop, f"{flags} --pixels 20x40 --samples 256 --zpd 16")
+    assert "columns_per_frame: auto" in (shop.folder / "sim.yaml").read_text()
+    assert "steady" not in (shop.folder / "sim.yaml").read_text()
+    offsets, truth = cube["truth/offsets"], cube["truth/spectra"]
+    assert not offsets[0].any()
+    errors = offsets - np.outer(range(len(offsets)), [1.05 * speed, 0])
+    np.testing.assert_allclose(errors.std(axis=0), 0.3, rtol=0.25)
+    mean_speed = offsets[-1, 0] / (len(offsets) - 1)
+    assert len(truth) == (abs(offsets[:, 0]).max() + 0.05 - 255) // abs(mean_speed) + 1 == 20
+
+    # Away from the ZPD a frame is a picture of the brightness.
+    pictures = cube["interferogram"][..., 150:] / 20000
+    for frame in (1, 50, len(offsets) - 1):
+        along, across = offsets[frame] - offsets[frame - 1]
+        moved = shifted(shifted(pictures[frame - 1], across, 0), along, 1)
+        assert abs(moved - pictures[frame])[12:-12, 12:-12].max() < 1e-3
+
+    # No gas absorbs in this bin. Each line is looked up as it passes the pictures' middle.
+    continuum = truth[..., 26] / truth[..., 26].mean()
+    columns = (0 if speed > 0 else 255) - np.arange(20)[:, None] * mean_speed + offsets[:, 0] - 150
+    seen = np.array(
+        [
+            shifted(shifted(pictures[f], -offsets[f, 1], 0), 50 - columns[line, f], 1)[:, 50]
+            for line, f in enumerate(abs(columns - 50).argmin(axis=1))
+        ]
+    )
+    assert (seen / continuum)[:, 12:-12].std() < 3e-3
+
+
+def test_a_shaking_camera_moves_by_its_offsets(shop):
+    flags = "--pixels 40x70 --samples 400 --zpd 16 --sweeps 2 --noise 0 --float --dark 900"
+    still = simulated(shop, f"{flags} --texture 0.15")
+    assert "steady" not in (shop.folder / "sim.yaml").read_text()
+    frames = simulated(shop, f"{flags} --shake 0.5 --frame-first")
+    cube = simulated(shop, f"{flags} --shake 0.5")
+    assert "/dark}}\n  - steady\n  - dc_removal" in (shop.folder / "sim.yaml").read_text()
+    np.testing.assert_array_equal(
+        np.moveaxis(frames["interferogram"], 1, -1), cube["interferogram"]
+    )
+    np.testing.assert_array_equal(cube["truth/spectra"], still["truth/spectra"])
+    offsets = cube["truth/offsets"]
+    assert offsets.shape == (2, 400, 2)
+    assert not offsets[0, 0].any()
+    np.testing.assert_allclose(offsets.std(axis=(0, 1)), 0.5, rtol=0.15)
+
+    ground = still["interferogram"][0, ..., -1] - cube["dark"]
+    for sweep, sample in [(0, 300), (0, 399), (1, 300)]:
+        rows, columns = offsets[sweep, sample]
+        picture = cube["interferogram"][sweep, ..., sample] - cube["dark"]
+        moved = shifted(shifted(ground, rows, 0), columns, 1)
+        assert abs(moved - picture)[12:-12, 12:-12].max() < 1e-3 * 20000
+
+
+@pytest.mark.parametrize("texture", [0, 0.15, 0.3])
+def test_the_texture_is_as_strong_as_asked(shop, texture):
+    cube = simulated(shop, f"--texture {texture} --pixels 200x200 --samples 128")
+    counts, truth = cube["interferogram"], cube["truth/spectra"]
+    assert counts.min() > 0 and counts.max() < 65535
+    assert truth.min() >= 0
+    assert counts[..., 0].std() / 20000 == pytest.approx(texture, rel=0.1, abs=2e-4)
+    gas_over_continuum = truth[..., 32] / truth[..., 13]
+    assert gas_over_continuum.std() / gas_over_continuum.mean() == pytest.approx(
+        0.8 * texture, rel=0.2, abs=1e-4
+    )
+
+
+def test_a_still_texture_is_restored_by_its_config(shop):
+    truth = simulated(shop, "--texture 0.2 --pixels 6x9 --gain-spread 0.1")["truth/spectra"]
+    shop.run("--config", "sim.yaml")
+    with h5py.File(shop.folder / "sim_spectra.h5") as result:
+        np.testing.assert_allclose(result["spectra"], truth, atol=0.01 * truth.max())
 
 
 def test_a_changed_config_is_kept(shop):
@@ -83,6 +192,19 @@ def test_a_changed_config_is_kept(shop):
         ("--folding-order 1 --wobble 1", "does not go with --wobble"),
         ("--complex --drift 0.1", "does not go with --drift"),
         ("--samples 100 --spikes 1", "does not go with --spikes"),
+        ("--texture 0.31", "--texture must"),
+        ("--texture 0.3 --gain-spread 0.2", "more than 16 bits"),
+        ("--scan 0", "--scan must"),
+        ("--scan nan", "--scan must"),
+        ("--scan 0.01 --samples 20000", "frames"),
+        ("--scan 1 --speed-error=-1", "--speed-error must"),
+        ("--speed-error 0.1", "needs --scan"),
+        ("--shake=-1", "--shake must"),
+        ("--scan 1 --pixels 8", "two lengths"),
+        ("--scan 1 --frame-first", "--scan does not go with --frame-first"),
+        ("--scan 1 --sweeps 2", "--scan does not go with --sweeps"),
+        ("--shake 1 --dead-pixels 0.1", "--shake does not go with --dead-pixels"),
+        ("--texture 0 --background", "--texture does not go with --background"),
     ],
 )
 def test_bad_flags_are_refused(shop, flags, words):
