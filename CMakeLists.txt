@@ -28,6 +28,7 @@ add_subdirectory(stages)
 add_subdirectory(kernels)
 add_subdirectory(datasets)
 add_subdirectory(pipeline)
+add_subdirectory(library)
 add_subdirectory(cli)
 
 install(TARGETS restore)

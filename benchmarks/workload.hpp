@@ -15,9 +15,14 @@
 
 namespace centerburst::benchmark {
 
+inline const OpenedInput& measured(OpenedInput& input) {
+  input.measure_motion({});
+  return input;
+}
+
 struct Workload {
   OpenedInput input;
-  ResidentInput resident{input};
+  ResidentInput resident{measured(input)};
   const Options& run = input.config.run;
   const Plan& plan = input.plan.spectra;
   std::filesystem::path sample_folder;

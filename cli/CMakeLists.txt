@@ -2,6 +2,7 @@ add_executable(restore
   arguments.cpp
   commands.cpp
   main.cpp
+  match_arguments.cpp
   side_output.cpp
   simulate_arguments.cpp
   study_text.cpp

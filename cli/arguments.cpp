@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "centerburst/version.hpp"
+#include "cli/match_arguments.hpp"
 #include "cli/simulate_arguments.hpp"
 #include "core/error.hpp"
 #include "core/limits.hpp"
@@ -84,6 +85,10 @@ Command parse_arguments(int count, const char* const* arguments) {
   CLI::App* bench_app =
       app.add_subcommand("bench", "Times the backends over FFT passes or lengths");
   bench.add_to(*bench_app);
+  MatchCommand match;
+  CLI::App* match_app =
+      app.add_subcommand("match", "Finds and counts a template in a cube or an image");
+  add_match_options(*match_app, match);
   SimulateArguments simulate;
   CLI::App* simulate_app =
       app.add_subcommand("simulate", "Writes a synthetic cube, its true spectra and a config");
@@ -105,6 +110,7 @@ Command parse_arguments(int count, const char* const* arguments) {
          app.parse_order()[0]->get_name(), app.get_subcommands()[0]->get_name());
   }
   if (bench_app->parsed()) return bench.command();
+  if (match_app->parsed()) return completed(match);
   if (simulate_app->parsed()) return simulate.command();
   if (options_app->parsed()) return PrintCommand{options_manual()};
   if (restore.config.path.empty()) {

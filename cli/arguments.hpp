@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "datasets/simulator/simulated_file.hpp"
+#include "pipeline/job/match.hpp"
 
 namespace centerburst::cli {
 
@@ -33,6 +34,13 @@ struct BenchCommand {
   std::optional<std::string> plot;
 };
 
+struct MatchCommand {
+  MatchRequest request;
+  std::string backend = "auto";
+  bool force = false;
+  std::optional<std::string> json;
+};
+
 struct SimulateCommand {
   Simulation simulation;
   SimulatedFile file;
@@ -43,7 +51,8 @@ struct PrintCommand {
   std::string text;
 };
 
-using Command = std::variant<RestoreCommand, BenchCommand, SimulateCommand, PrintCommand>;
+using Command =
+    std::variant<RestoreCommand, BenchCommand, MatchCommand, SimulateCommand, PrintCommand>;
 
 Command parse_arguments(int count, const char* const* arguments);
 

@@ -43,7 +43,7 @@ struct StudyOutputs {
 void run(const RestoreCommand& command) {
   const Config config = load_config(command.config);
   const fs::path output = output_path(config);
-  const OpenedInput input(config);
+  OpenedInput input(config);
   std::vector<fs::path> files_in_use = input.cubes.files();
   files_in_use.insert(files_in_use.end(), {command.config.path, output});
   SideOutput json(command.json, "{", command.force, files_in_use);
@@ -67,16 +67,28 @@ void run(const BenchCommand& command) {
     return outputs.write(sweep, sweep.to_table());
   }
   const Config config = load_config(command.config);
-  const OpenedInput input(config);
+  OpenedInput input(config);
   std::vector<fs::path> files_in_use = input.cubes.files();
   files_in_use.emplace_back(command.config.path);
   if (config.output.find<std::string>("path")) files_in_use.push_back(output_path(config));
   StudyOutputs outputs(command, files_in_use);
 
+  input.measure_motion({});
   const Plan& plan = input.plan.spectra;
   const PassStudy study =
       study_passes(config.run, plan, ResidentInput(input).cube(), command.passes, command.repeats);
   outputs.write(study, study_text(study, volume(plan.output.pixels)));
+}
+
+void run(const MatchCommand& command) {
+  MatchRequest request = command.request;
+  // One image does not repay a GPU's start-up.
+  if (command.backend != "auto") request.backend = named_backend(command.backend);
+  std::vector<fs::path> files_in_use{request.scene.path, request.pattern.path};
+  SideOutput json(command.json, "{", command.force, files_in_use);
+  const MatchResult result = run_match(request);
+  fmt::print(json.other_stream(), "{}", result.to_table());
+  json.write(result.to_json().text() + "\n");
 }
 
 void run(const SimulateCommand& command) {

@@ -6,6 +6,7 @@ namespace centerburst::cli {
 
 void run(const RestoreCommand& command);
 void run(const BenchCommand& command);
+void run(const MatchCommand& command);
 void run(const SimulateCommand& command);
 void run(const PrintCommand& command);
 

@@ -13,15 +13,27 @@ std::string counted(Index count, std::string_view noun) {
 
 std::string axis_text(const Summary& summary) {
   const Signal& output = summary.output;
+  const std::string unit = output.axis_unit() + (output.is_spectrum() ? ""
+                                                 : output.first_lag   ? " of lag"
+                                                                      : " of OPD");
   std::string text = fmt::format("{:.6g} to {:.6g} {} in steps of {:.4g}", output.coordinate(0),
-                                 output.coordinate(output.length - 1),
-                                 output.is_spectrum() ? output.axis_unit() : "cm of OPD",
+                                 output.coordinate(output.length - 1), unit,
                                  output.coordinate(1) - output.coordinate(0));
   if (output.is_spectrum() && summary.resolution)
     text += fmt::format(", resolution {:.4g}{}", *summary.resolution,
                         output.axis_unit() == "cm-1" ? "" : " cm-1");
   if (summary.typical_zpd) text += fmt::format(", ZPD near sample {}", *summary.typical_zpd);
   return text;
+}
+
+std::string motion_text(const MotionSummary& motion) {
+  if (!motion.speed) {
+    return fmt::format("over {:.2f} rows and {:.2f} columns in {} frames", motion.range[0],
+                       motion.range[1], motion.frames);
+  }
+  return fmt::format(
+      "{:.5g} columns a frame in {} frames, straying over {:.2f} columns and {:.2f} rows",
+      *motion.speed, motion.frames, motion.range[0], motion.range[1]);
 }
 
 std::string backend_text(const Summary& summary) {
@@ -88,6 +100,7 @@ std::string summary_text(const Summary& summary) {
                              summary.output.is_complex ? "complex float32" : "float32",
                              summary.output.quantity));
   line("axis", axis_text(summary));
+  if (const auto motion = summary.motion()) line("motion", motion_text(*motion));
   line("backend", backend_text(summary));
   line("flagged", flagged_text(summary));
   line("validation", validation_text(summary));

@@ -2,6 +2,8 @@ add_library(centerburst_core STATIC
   backend.cpp
   box.cpp
   config_node.cpp
+  flight.cpp
+  fourier.cpp
   gather.cpp
   json.cpp
   linear_map.cpp
@@ -10,5 +12,6 @@ add_library(centerburst_core STATIC
   parallel.cpp
   program.cpp
   sample_type.cpp
+  thread_pool.cpp
   timing.cpp)
 target_link_libraries(centerburst_core PUBLIC centerburst_settings fmt::fmt Threads::Threads)

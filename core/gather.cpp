@@ -4,14 +4,22 @@
 
 namespace centerburst {
 
+Gather::Gather(std::shared_ptr<const Flight> path) : Gather(path->detector.pixels) {
+  flight = std::move(path);
+  const Shape counts = flight->largest_need(Shape(input.size(), 1));
+  for (std::size_t axis = 0; axis < axes.size(); ++axis) axes[axis].count = counts[axis];
+}
+
 Shape Gather::output() const {
   Shape shape = input;
+  if (flight) shape[flight->detector.frame_axis] = flight->lines;
   for (std::size_t axis = 0; axis < axes.size(); ++axis)
     shape[axis] = ceil_div(shape[axis], axes[axis].step);
   return shape;
 }
 
 Box Gather::needs(const Box& output) const {
+  if (flight) return flight->needs(output);
   Box box = output;
   for (std::size_t axis = 0; axis < axes.size(); ++axis) {
     const auto [step, first, count] = axes[axis];
@@ -22,6 +30,7 @@ Box Gather::needs(const Box& output) const {
 }
 
 Shape Gather::largest_need(Shape extent) const {
+  if (flight) return flight->largest_need(extent);
   for (std::size_t axis = 0; axis < axes.size(); ++axis)
     extent[axis] = std::min((extent[axis] - 1) * axes[axis].step + axes[axis].count, input[axis]);
   return extent;

@@ -1,9 +1,10 @@
 #pragma once
 
+#include <memory>
 #include <span>
 #include <vector>
 
-#include "core/box.hpp"
+#include "core/flight.hpp"
 
 namespace centerburst {
 
@@ -19,6 +20,8 @@ struct Gather {
   /// Takes each pixel as it is, until `axes` says otherwise.
   explicit Gather(const Shape& pixels) : input(pixels), axes(pixels.size()) {}
 
+  explicit Gather(std::shared_ptr<const Flight> path);
+
   [[nodiscard]] Shape output() const;
   /// The input pixels from which a box of output pixels is made.
   [[nodiscard]] Box needs(const Box& output) const;
@@ -26,7 +29,9 @@ struct Gather {
   [[nodiscard]] Shape largest_need(Shape extent) const;
 
   Shape input;
+  /// With a flight, these only say how much neighbouring outputs overlap.
   std::vector<Reach> axes;
+  std::shared_ptr<const Flight> flight;
 };
 
 /// The pixels before the first of `gathers` from which a box after the last is made.

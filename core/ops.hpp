@@ -4,10 +4,12 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <variant>
 #include <vector>
 
-#include "core/index.hpp"
+#include "core/flight.hpp"
+#include "core/fourier.hpp"
 #include "core/linear_map.hpp"
 
 namespace centerburst {
@@ -123,6 +125,17 @@ struct Transform {
   Index bins;
 };
 
+/// Ends a program, in place of a transform. The result is complex if either side is.
+struct Correlate {
+  Correlation sizes;
+  Constants<float> reference;
+  bool reference_is_complex;
+
+  [[nodiscard]] Images<const float> reference_image() const {
+    return {reference->data(), reference_is_complex};
+  }
+};
+
 // Directly after the transform.
 
 struct ProjectOnPhase {
@@ -191,6 +204,21 @@ struct InheritFlags {
 
 // Across pixels. Each of these takes the next of Program::gathers.
 
+/// Collects push-broom frames into lines. Only Polynomial and Rescale may come earlier, and they
+/// then act on each reading alone.
+struct Assemble {
+  std::shared_ptr<const Flight> flight;
+};
+
+/// Takes each sample from where the scene had moved to. What comes earlier is as for Assemble.
+struct Steady {
+  Index row_axis;
+  Index column_axis;
+  std::optional<Index> sweep_axis;
+  /// [sweep][sample][rows, columns]
+  Constants<double> offsets;
+};
+
 /// The mean of the usable interferograms, flagged if that leaves some out.
 struct BinPixels {};
 
@@ -209,8 +237,9 @@ struct ReplaceFlagged {
 using Op =
     std::variant<op::Polynomial, op::Rescale, op::RepairSpikes, op::DivideByTrend, op::MapSamples,
                  op::SubtractFit, op::FindZpd, op::Weigh, op::TakePhaseSegment, op::Ramp,
-                 op::Transform, op::ProjectOnPhase, op::Magnitude, op::SelectBins,
+                 op::Transform, op::Correlate, op::ProjectOnPhase, op::Magnitude, op::SelectBins,
                  op::ProjectOnTable, op::Angle, op::Ratio, op::Calibrate, op::InvertPlanck,
-                 op::Interpolate, op::InheritFlags, op::BinPixels, op::Average, op::ReplaceFlagged>;
+                 op::Interpolate, op::InheritFlags, op::Assemble, op::Steady, op::BinPixels,
+                 op::Average, op::ReplaceFlagged>;
 
 }  // namespace centerburst

@@ -105,6 +105,7 @@ struct ValueParser {
       case OptionType::choices:
         return list(node, &ValueParser::choice);
       case OptionType::source:
+      case OptionType::group:
         return {};
       case OptionType::integer:
         return integer(node);
@@ -172,6 +173,8 @@ std::string OptionSpec::describe_values() const {
       return fmt::format("a list out of {}", fmt::join(choices, ", "));
     case OptionType::source:
       return "a source";
+    case OptionType::group:
+      return "a map of the keys below";
     case OptionType::integer:
       return "a whole number" + bounds;
     case OptionType::real:
@@ -206,9 +209,10 @@ Options::Options(std::string_view name, std::span<const OptionSpec> specs, const
     if (!superseded && given.kind == Kind::empty && !spec.fallback.empty())
       given = default_node(spec, given);
     entries_.push_back({&spec, ValueParser{spec, name}.parse(given), given.origin.place});
-    if (spec.type == OptionType::source && given.kind != Kind::empty) {
-      entries_.back().source.emplace_back(fmt::format("{}.{}", name, spec.name), spec.members,
-                                          source_node(given));
+    if (!spec.members.empty() && given.kind != Kind::empty) {
+      entries_.back().source.emplace_back(
+          fmt::format("{}.{}", name, spec.name), spec.members,
+          spec.type == OptionType::source ? source_node(given) : given);
     }
   }
 }
@@ -226,7 +230,10 @@ const Options& Options::source(std::string_view key) const {
 std::vector<Options*> Options::sources() {
   std::vector<Options*> all;
   for (Entry& entry : entries_) {
-    for (Options& given : entry.source) all.push_back(&given);
+    for (Options& given : entry.source) {
+      if (entry.spec->type == OptionType::source) all.push_back(&given);
+      std::ranges::copy(given.sources(), std::back_inserter(all));
+    }
   }
   return all;
 }

@@ -28,6 +28,8 @@ enum class OptionType {
   choices,
   /// An array in a file: a map of OptionSpec::members, or the file's name alone.
   source,
+  /// A map of OptionSpec::members.
+  group,
 };
 
 /// The one description of an option. Parsing, help, the resolved config and the manual's reference
@@ -71,7 +73,7 @@ class Options {
     const OptionSpec* spec;
     OptionValue value;
     std::string place;
-    /// The one map of a source that is given.
+    /// The one map of a source or group that is given.
     std::vector<Options> source = {};
   };
 
@@ -91,10 +93,10 @@ class Options {
     reject_as_missing(key);
   }
 
-  /// Null if the source is not given.
+  /// Null if the source, or the group, is not given.
   [[nodiscard]] const Options* find_source(std::string_view key) const;
   [[nodiscard]] const Options& source(std::string_view key) const;
-  /// All sources that are given.
+  /// All sources that are given, those in groups too.
   [[nodiscard]] std::vector<Options*> sources();
   /// Gives the source `key` the file and dataset of `other`.
   void set_source(std::string_view key, const Options& other);

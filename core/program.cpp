@@ -12,6 +12,13 @@ Index Program::inputs_per_pixel() const {
   return count;
 }
 
+Index Program::motion_op() const {
+  const auto moves = [](const Op& op) {
+    return std::holds_alternative<op::Assemble>(op) || std::holds_alternative<op::Steady>(op);
+  };
+  return std::ranges::find_if(ops, moves) - ops.begin();
+}
+
 Box Program::region(Index level, Box tile) const {
   return trace_back(std::span(gathers).subspan(level), std::move(tile));
 }

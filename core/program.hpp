@@ -42,6 +42,9 @@ struct Program {
 
   /// How many pixels of the input there are for one of the output, at most.
   [[nodiscard]] Index inputs_per_pixel() const;
+  /// Where the op is that takes its samples from a moving scene, or the number of ops.
+  [[nodiscard]] Index motion_op() const;
+  [[nodiscard]] bool has_motion() const { return motion_op() < std::ssize(ops); }
   /// The pixels that a tile of the output needs at a level, which counts the gathers done so far.
   /// Level 0 is the input.
   [[nodiscard]] Box region(Index level, Box tile) const;

@@ -6,23 +6,10 @@
 #include <string_view>
 #include <type_traits>
 
+#include "centerburst/array.hpp"
 #include "core/index.hpp"
 
 namespace centerburst {
-
-/// The types in which samples reach a backend, in the machine's byte order.
-enum class SampleType {
-  uint8,
-  int8,
-  uint16,
-  int16,
-  uint32,
-  int32,
-  uint64,
-  int64,
-  float32,
-  float64
-};
 
 /// Calls `visit` with a zero of the C++ type that `type` stands for.
 template <class Visitor>
@@ -44,18 +31,7 @@ constexpr decltype(auto) visit_type(SampleType type, Visitor&& visit) {
   return visit(double{});
 }
 
-constexpr Index bytes_of(SampleType type) {
-  return visit_type(type, []<class T>(T) { return size_of<T>; });
-}
-
-/// A real sample, or a complex one as its real and then its imaginary part.
-struct SampleFormat {
-  SampleType type = SampleType::float32;
-  bool is_complex = false;
-
-  [[nodiscard]] constexpr int parts() const { return is_complex ? 2 : 1; }
-  [[nodiscard]] constexpr Index bytes() const { return parts() * bytes_of(type); }
-};
+constexpr Index bytes_of(SampleType type) { return SampleFormat{type}.bytes(); }
 
 /// Samples at or beyond these are saturated.
 struct Saturation {

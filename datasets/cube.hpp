@@ -62,9 +62,15 @@ class CubeReader {
   virtual void read(const Box& box, std::byte* target, ReadScratch& scratch) const = 0;
 };
 
-/// Without a `dataset`, takes the file's only candidate. `key` is where the config names the two.
+/// The keys or flags with which the user names a cube, for messages.
+struct CubeKeys {
+  std::string path = "input.path";
+  std::string dataset = "input.dataset";
+};
+
+/// Without a `dataset`, takes the file's only candidate.
 std::unique_ptr<CubeReader> open_cube(const std::filesystem::path& path,
                                       const std::optional<std::string>& dataset,
-                                      std::string_view key = "input");
+                                      const CubeKeys& keys = {});
 
 }  // namespace centerburst

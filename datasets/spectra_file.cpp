@@ -27,6 +27,7 @@ std::vector<Scale> make_scales(const SpectraFile::Contents& contents) {
                               "/.",
                               "/..",
                               contents.values.path};
+  if (contents.path) taken.insert({"/offsets", "/frame", "/direction"});
   std::vector<Scale> scales;
   for (Index number = 0; number < std::ssize(contents.pixel_axes); ++number) {
     const Axis& axis = contents.pixel_axes[number];
@@ -39,6 +40,19 @@ std::vector<Scale> make_scales(const SpectraFile::Contents& contents) {
   }
   scales.push_back(contents.values);
   return scales;
+}
+
+void add_offsets(const SpectraFile::Path& path, FileLayout& layout) {
+  Shape axes{std::ssize(layout.scales), std::ssize(layout.scales) + 1};
+  if (path.sweep_axis) axes = with_axis(axes, 0, *path.sweep_axis);
+  layout.scales.push_back({"/frame", path.frames});
+  layout.scales.push_back({"/direction", 2, {}, path.directions});
+  layout.arrays.push_back(
+      {"/offsets",
+       SampleType::float64,
+       axes,
+       false,
+       {{"long_name", "the scene's motion over the detector"}, {"units", "pixels"}}});
 }
 
 FileLayout make_layout(const SpectraFile::Contents& contents) {
@@ -69,6 +83,8 @@ FileLayout make_layout(const SpectraFile::Contents& contents) {
                              with_axis(with_sweeps, rank, std::ssize(layout.scales) - 1), false,
                              describe("phase", "rad")});
   }
+
+  if (contents.path) add_offsets(*contents.path, layout);
 
   std::vector<std::string> axis_names;
   for (const Index axis : axes) axis_names.push_back(layout.scales[axis].path.substr(1));
@@ -114,9 +130,18 @@ void SpectraFile::write_phase(const Box& pixels, const float* phase) const {
   write("/phase", pixels, false, phase);
 }
 
+void SpectraFile::write_offsets(const double* offsets) const {
+  const RawArray& array = array_at("/offsets");
+  array.write(Box::whole(array.shape()), offsets);
+}
+
+const RawArray& SpectraFile::array_at(std::string_view path) const {
+  return file_.array(std::ranges::find(array_paths_, path) - array_paths_.begin());
+}
+
 void SpectraFile::write(std::string_view path, Box pixels, bool is_averaged,
                         const void* values) const {
-  const RawArray& array = file_.array(std::ranges::find(array_paths_, path) - array_paths_.begin());
+  const RawArray& array = array_at(path);
   if (is_averaged && averaged_axis_)
     pixels = {without_axis(pixels.start, *averaged_axis_),
               without_axis(pixels.extent, *averaged_axis_)};

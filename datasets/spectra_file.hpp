@@ -9,6 +9,14 @@ namespace centerburst {
 /// The output of a run, in the format that docs/files.md describes.
 class SpectraFile {
  public:
+  /// The scene's two offsets in each frame.
+  struct Path {
+    Index frames;
+    /// Among the pixel axes, if each sweep has frames of its own.
+    std::optional<Index> sweep_axis;
+    std::vector<std::string> directions;
+  };
+
   struct Contents {
     Shape pixel_shape;
     std::vector<Axis> pixel_axes;
@@ -23,6 +31,7 @@ class SpectraFile {
     bool has_noise;
     /// The phase's last axis, which may be `values`. Empty without a phase.
     std::optional<Scale> phase_values;
+    std::optional<Path> path;
   };
 
   /// How the spectra came about. `timings` and `validation` are JSON.
@@ -46,12 +55,15 @@ class SpectraFile {
   void write_noise(const Box& pixels, const float* noise) const;
   void write_phase(const Box& pixels, const float* phase) const;
 
+  void write_offsets(const double* offsets) const;
+
   void sync() const { file_.sync(); }
   void publish(const Provenance& provenance);
 
  private:
   SpectraFile(const std::filesystem::path& target, const FileLayout& layout,
               std::optional<Index> averaged_axis);
+  [[nodiscard]] const RawArray& array_at(std::string_view path) const;
   /// `is_averaged` says that the array lacks the averaged axis.
   void write(std::string_view path, Box pixels, bool is_averaged, const void* values) const;
 

@@ -1,9 +1,11 @@
 add_library(centerburst_kernels STATIC
+  frame_view.cpp
   relay.cpp
   schedule.cpp
   cpu/chain_runner.cpp
   cpu/complex_fft.cpp
   cpu/cpu_backend.cpp
+  cpu/cpu_fourier.cpp
   cpu/cpu_runner.cpp
   cpu/real_fft.cpp
   cpu/rotated_row.cpp
@@ -33,7 +35,9 @@ if(CENTERBURST_HAVE_CUDA)
     cuda/back.cu
     cuda/columns.cu
     cuda/cuda_backend.cpp
+    cuda/cuda_fourier.cpp
     cuda/cufft_path.cpp
+    cuda/cufft_plan.cpp
     cuda/device_program.cpp
     cuda/device_runner.cpp
     cuda/fill_weights.cu
@@ -41,6 +45,7 @@ if(CENTERBURST_HAVE_CUDA)
     cuda/fused/float_samples.cu
     cuda/fused/integer_samples.cu
     cuda/fused_path.cpp
+    cuda/pointwise.cu
     cuda/runtime.cpp
     cuda/steps.cu)
   target_link_libraries(centerburst_kernels PUBLIC CUDA::cudart_static CUDA::cufft)

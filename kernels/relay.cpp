@@ -1,6 +1,7 @@
 #include "kernels/relay.hpp"
 
 #include "core/overloaded.hpp"
+#include "kernels/frame_view.hpp"
 
 namespace centerburst {
 namespace {
@@ -58,6 +59,7 @@ Index Relay::workspace_bytes(const Schedule& schedule, const Shape& tile) {
 Relay::Relay(const Schedule& schedule, const Shape& tile, std::byte* workspace)
     : program_(schedule.program),
       inherited_flags_(schedule.inherited_flags),
+      reference_is_complex_(schedule.correlation && schedule.correlation->reference_is_complex),
       legs_(schedule.legs),
       outputs_(legs_.size()),
       flags_(program_.gathers.size() + 1),
@@ -72,10 +74,12 @@ Relay::Relay(const Schedule& schedule, const Shape& tile, std::byte* workspace)
 void Relay::run(const Batch& batch, Executor& executor) {
   bind(batch);
   for (Index number = 0; number < std::ssize(legs_); ++number) {
-    std::visit(Overloaded{[&](const Schedule::HeadLeg&) { run_head(number, batch, executor); },
-                          [&](const Schedule::ChainLeg&) { run_chain(number, batch, executor); },
-                          [&](const ValueStep&) { run_step(number, executor); }},
-               legs_[number].work);
+    std::visit(
+        Overloaded{[&](const Schedule::HeadLeg&) { run_head(number, batch, executor); },
+                   [&](const Schedule::ChainLeg&) { run_chain(number, batch, executor); },
+                   [&](const Schedule::CorrelationLeg&) { run_correlation(number, executor); },
+                   [&](const ValueStep&) { run_step(number, executor); }},
+        legs_[number].work);
     const Index level = legs_[number].level;
     if (number + 1 == std::ssize(legs_) || legs_[number + 1].level != level)
       inherit_flags(level, batch, executor);
@@ -99,7 +103,13 @@ void Relay::bind(const Batch& batch) {
     const auto gather = [&] {
       return view_of(program_.gathers[leg.level - 1], regions_[leg.level - 1], regions_[leg.level]);
     };
+    const auto frames = [&] {
+      return view_frames(program_, batch, regions_[0], regions_[1],
+                         leg.source < 0 ? nullptr : outputs_[leg.source]);
+    };
     const Overloaded bind_step{
+        [&]<class Path>(step::Follow<Path>& step) { step.frames = frames(); },
+        [&](step::Unshear& step) { step.frames = frames(); },
         [&](step::Rescale& step) { tables(step.offset, step.gain, step.gain_offset); },
         [&](step::FindZpd& step) { tables(step.given); },
         [&](step::ProjectOnTable& step) { tables(step.phase); },
@@ -116,31 +126,28 @@ void Relay::bind(const Batch& batch) {
         },
         [](auto& /*step*/) {}};
     if (auto* head = std::get_if<Schedule::HeadLeg>(&leg.work)) {
+      std::visit(bind_step, head->start);
       for (HeadStep& step : head->steps) std::visit(bind_step, step);
     } else if (auto* chain = std::get_if<Schedule::ChainLeg>(&leg.work)) {
       tables(chain->given_zpd);
       if (chain->ratio) bind_step(*chain->ratio);
-    } else {
-      std::visit(bind_step, std::get<ValueStep>(leg.work));
+    } else if (auto* step = std::get_if<ValueStep>(&leg.work)) {
+      std::visit(bind_step, *step);
     }
   }
 }
 
 Rows Relay::rows_for(const Schedule::Leg& leg, const Batch& batch) const {
-  Rows rows{batch.samples,
-            program_.format,
-            static_cast<int>(program_.samples),
-            volume(regions_[leg.level].extent),
-            batch.interleave,
-            leg.level == program_.zpd_level ? batch.zpd : nullptr,
-            flags_[leg.level]};
-  if (leg.source < 0) return rows;
-  rows.data = outputs_[leg.source];
-  rows.interleave = 1;
-  rows.format = std::holds_alternative<Schedule::HeadLeg>(leg.work)
-                    ? SampleFormat{SampleType::float64, program_.format.is_complex}
-                    : SampleFormat{SampleType::float32};
-  return rows;
+  // A head that follows a moving scene finds its own samples.
+  const bool reads_batch = leg.source < 0 && leg.level == 0;
+  const bool has_flags = leg.level > 0 || !program_.has_motion();
+  return {leg.source < 0 ? batch.samples : outputs_[leg.source],
+          leg.input,
+          static_cast<int>(program_.samples),
+          volume(regions_[leg.level].extent),
+          reads_batch ? batch.interleave : 1,
+          leg.level == program_.zpd_level ? batch.zpd : nullptr,
+          has_flags ? flags_[leg.level] : nullptr};
 }
 
 void Relay::run_head(Index number, const Batch& batch, Executor& executor) const {
@@ -150,7 +157,7 @@ void Relay::run_head(Index number, const Batch& batch, Executor& executor) const
   const step::Store pairs{outputs_[number], head.stores_float64, leg.width, rows.format.parts(), 1};
   const step::Store planes{outputs_[number], head.stores_float64, rows.samples, 1,
                            rows.pixels * rows.samples};
-  executor.run_head({head.load, head.steps, head.stores_planes ? planes : pairs}, rows);
+  executor.run_head({head.start, head.steps, head.stores_planes ? planes : pairs}, rows);
 }
 
 void Relay::run_chain(Index number, const Batch& batch, Executor& executor) const {
@@ -171,11 +178,31 @@ void Relay::run_chain(Index number, const Batch& batch, Executor& executor) cons
 
 void Relay::run_step(Index number, Executor& executor) const {
   const Schedule::Leg& leg = legs_[number];
-  const Schedule::Leg& source = legs_[leg.source];
-  executor.run_step(std::get<ValueStep>(leg.work),
-                    {outputs_[leg.source], outputs_[number], static_cast<int>(source.width),
-                     static_cast<int>(leg.width), volume(regions_[leg.level].extent),
-                     flags_[source.level], flags_[leg.level], &leg == &legs_.back()});
+  step::Values values{nullptr,
+                      outputs_[number],
+                      0,
+                      static_cast<int>(leg.width),
+                      volume(regions_[leg.level].extent),
+                      nullptr,
+                      flags_[leg.level],
+                      &leg == &legs_.back()};
+  if (leg.source >= 0) {
+    values.input = outputs_[leg.source];
+    values.input_width = static_cast<int>(legs_[leg.source].width);
+    values.input_flags = flags_[legs_[leg.source].level];
+  }
+  executor.run_step(std::get<ValueStep>(leg.work), values);
+}
+
+void Relay::run_correlation(Index number, Executor& executor) const {
+  const Schedule::Leg& leg = legs_[number];
+  const bool is_complex = program_.format.is_complex;
+  for (Index pass = 0; pass < program_.passes; ++pass) {
+    executor.run_correlation(
+        {static_cast<const float*>(outputs_[leg.source]), is_complex},
+        {static_cast<float*>(outputs_[number]), is_complex || reference_is_complex_},
+        volume(regions_[leg.level].extent));
+  }
 }
 
 void Relay::inherit_flags(Index level, const Batch& batch, Executor& executor) const {

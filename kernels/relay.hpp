@@ -31,6 +31,7 @@ class Executor {
   virtual void run_head(const Head& head, const Rows& rows) = 0;
   virtual void run_chain(const ChainJob& job) = 0;
   virtual void run_step(const ValueStep& step, const step::Values& values) = 0;
+  virtual void run_correlation(Images<const float> input, Images<float> output, Index count) = 0;
 };
 
 /// Takes batches through a schedule, leg by leg. Serves one thread.
@@ -51,10 +52,12 @@ class Relay {
   void run_head(Index number, const Batch& batch, Executor& executor) const;
   void run_chain(Index number, const Batch& batch, Executor& executor) const;
   void run_step(Index number, Executor& executor) const;
+  void run_correlation(Index number, Executor& executor) const;
   void inherit_flags(Index level, const Batch& batch, Executor& executor) const;
 
   const Program& program_;
   const std::vector<TableSlot>& inherited_flags_;
+  bool reference_is_complex_;
   std::vector<Schedule::Leg> legs_;
   /// For each leg.
   std::vector<void*> outputs_;

@@ -1,7 +1,10 @@
 #include "kernels/schedule.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
+
+#include "core/overloaded.hpp"
 
 namespace centerburst {
 namespace {
@@ -44,7 +47,7 @@ class Scheduler {
 
   void run() {
     while (next_ < std::ssize(ops_)) std::visit([&](const auto& op) { add(op); }, ops_[next_++]);
-    if (schedule_.chains.empty()) add_head(false, false);
+    if (schedule_.chains.empty() && !schedule_.correlation) add_head(false, false);
   }
 
  private:
@@ -78,9 +81,48 @@ class Scheduler {
     head_.emplace_back(step::Weigh{{op.smooth ? smooth_ramp : linear_ramp, {}}});
   }
 
+  void add(const op::Assemble& op) {
+    const Flight& flight = *op.flight;
+    const double wait = 1 / flight.spacing;
+    const bool is_on_frames =
+        std::abs(wait - std::round(wait)) * static_cast<double>(program_.samples) < Flight::snap;
+    if (flight.is_even() && is_on_frames && head_.empty() && !program_.format.is_complex) {
+      ++level_;
+      const Index bytes = program_.format.bytes();
+      return add_leg(step::Unshear{std::llround(wait), flight.is_reversed, static_cast<int>(bytes)},
+                     program_.samples, bytes);
+    }
+    const auto if_any = [&](const auto& values) {
+      return values.empty() ? nullptr : place(values);
+    };
+    follow(step::ScanPath{flight.spacing, flight.is_reversed, if_any(flight.travelled),
+                          flight.detector.row_axis ? place(flight.drift) : nullptr,
+                          if_any(flight.entry), flight.furthest, flight.follows_swath});
+  }
+
+  void add(const op::Steady& op) {
+    follow(step::ShakePath{place(*op.offsets), 2 * program_.samples});
+  }
+
+  /// Has the next head start from the frames, corrected by the steps so far.
+  template <class Path>
+  void follow(const Path& path) {
+    if (!head_.empty()) add_head(true, false);
+    ++level_;
+    start_ = step::Follow<Path>{{}, path};
+  }
+
+  void add(const op::Correlate& op) {
+    add_head(false, false);
+    schedule_.correlation = op;
+    schedule_.legs.push_back({Schedule::CorrelationLeg{}, std::ssize(schedule_.legs) - 1, level_,
+                              program_.output_floats, program_.output_bytes()});
+  }
+
   void add(const op::BinPixels& /*op*/) {
     add_head(true, false);
     ++level_;
+    is_binned_ = true;
     add_leg(step::BinPixels{}, schedule_.legs.back().width, size_of<double>);
   }
 
@@ -190,8 +232,9 @@ class Scheduler {
   bool absorb_head(Chain& chain) const {
     using enum SampleType;
     const SampleType type = chain.sample_type;
-    if (level_ > 0 || !(type == uint16 || type == int16 || type == float32 ||
-                        (type == float64 && target_.reads_float64)))
+    if (is_binned_ || !std::holds_alternative<step::Load>(start_) ||
+        !(type == uint16 || type == int16 || type == float32 ||
+          (type == float64 && target_.reads_float64)))
       return false;
     std::vector<HeadStep> rest = head_;
     const bool ends_with_zpd = take_last<step::FindZpd>(rest).has_value();
@@ -219,19 +262,28 @@ class Scheduler {
 
   void add_head(bool stores_float64, bool stores_planes) {
     const Index width = program_.samples * program_.format.parts();
-    const step::Load load{program_.saturation, level_ > 0, static_cast<int>(find_zpd_.first)};
-    schedule_.legs.push_back(
-        {Schedule::HeadLeg{load, std::exchange(head_, {}), stores_float64, stores_planes},
-         std::ssize(schedule_.legs) - 1, level_, width,
-         width * (stores_float64 ? size_of<double> : size_of<float>)});
+    const step::Load load{program_.saturation, is_binned_, static_cast<int>(find_zpd_.first)};
+    std::visit(
+        Overloaded{[&](step::Load& own) { own = load; }, [&](auto& follow) { follow.load = load; }},
+        start_);
+    schedule_.legs.push_back({Schedule::HeadLeg{std::exchange(start_, {}), std::exchange(head_, {}),
+                                                stores_float64, stores_planes},
+                              std::ssize(schedule_.legs) - 1, level_, width,
+                              width * (stores_float64 ? size_of<double> : size_of<float>),
+                              is_binned_
+                                  ? SampleFormat{SampleType::float64, program_.format.is_complex}
+                                  : program_.format});
   }
 
   void add_chain(const Chain& chain, Index source) {
     const Index width = chain.output_floats();
     schedule_.legs.push_back({Schedule::ChainLeg{std::ssize(schedule_.chains),
                                                  {chain.after_head ? no_table : find_zpd_.given}},
-                              source, level_, width,
-                              width * program_.format.parts() * size_of<float>});
+                              source,
+                              level_,
+                              width,
+                              width * program_.format.parts() * size_of<float>,
+                              {chain.sample_type}});
     schedule_.chains.push_back(chain);
   }
 
@@ -269,9 +321,11 @@ class Scheduler {
   std::vector<Op> ops_;
   Index next_ = 0;
   /// The steps on the interferogram that no leg has taken yet.
+  HeadStart start_;
   std::vector<HeadStep> head_;
   op::FindZpd find_zpd_{};
   Index level_ = 0;
+  bool is_binned_ = false;
   /// 2 while the spectrum is complex.
   int parts_ = 1;
 };
@@ -280,6 +334,11 @@ class Scheduler {
 
 Schedule::Schedule(Program source, const Target& target) : program(std::move(source)) {
   Scheduler(*this, target).run();
+}
+
+bool Schedule::has_head() const {
+  return std::ranges::any_of(
+      legs, [](const Leg& leg) { return std::holds_alternative<HeadLeg>(leg.work); });
 }
 
 }  // namespace centerburst

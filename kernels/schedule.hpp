@@ -15,9 +15,9 @@ namespace centerburst {
 /// time. Complex samples and signed phases take the chain once for each real row that they need.
 struct Schedule {
   struct HeadLeg {
-    step::Load load;
+    HeadStart start;
     std::vector<HeadStep> steps;
-    /// float64 for binning, and else float32.
+    /// float64 for binning and assembly, and else float32.
     bool stores_float64;
     /// All real parts and then all imaginary ones, for chains.
     bool stores_planes;
@@ -31,8 +31,11 @@ struct Schedule {
     std::optional<step::Ratio> ratio = {};
   };
 
+  /// Runs `correlation`.
+  struct CorrelationLeg {};
+
   struct Leg {
-    std::variant<HeadLeg, ChainLeg, ValueStep> work;
+    std::variant<HeadLeg, ChainLeg, CorrelationLeg, ValueStep> work;
     /// The leg whose output it reads, or -1 for the batch's samples.
     Index source;
     /// Of its output; see Program::region.
@@ -40,6 +43,8 @@ struct Schedule {
     /// Numbers in a row of its output, and bytes for a pixel.
     Index width;
     Index bytes;
+    /// What a head or a chain reads.
+    SampleFormat input = {};
   };
 
   /// What differs between the backends.
@@ -52,10 +57,11 @@ struct Schedule {
 
   Schedule(Program source, const Target& target);
 
-  [[nodiscard]] bool has_head() const { return std::holds_alternative<HeadLeg>(legs.front().work); }
+  [[nodiscard]] bool has_head() const;
 
   Program program;
   std::vector<Chain> chains;
+  std::optional<op::Correlate> correlation;
   std::vector<Leg> legs;
   /// The tables of flags that the pixels take on after the last leg of the table's level.
   std::vector<TableSlot> inherited_flags;

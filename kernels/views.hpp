@@ -24,6 +24,7 @@ struct Rows {
   Index interleave;
   /// Null before the pixels are binned.
   std::int32_t* zpd;
+  /// Null before frames are assembled.
   std::uint32_t* flags;
   /// The number of the first of these pixels.
   Index first = 0;
@@ -32,8 +33,8 @@ struct Rows {
 
   /// `count` of the pixels, from `start`, as rows at `place`.
   [[nodiscard]] Rows slice(Index start, Index count, const void* place) const {
-    return {place,         format,       samples, count, 1, zpd != nullptr ? zpd + start : nullptr,
-            flags + start, first + start};
+    const auto from_start = [&](auto* all) { return all != nullptr ? all + start : all; };
+    return {place, format, samples, count, 1, from_start(zpd), from_start(flags), first + start};
   }
 
   [[nodiscard]] Rows slice(Index start, Index count) const {

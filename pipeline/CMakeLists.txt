@@ -8,10 +8,17 @@ add_library(centerburst_pipeline STATIC
   config/sections.cpp
   config/stage_list.cpp
   config/tree.cpp
+  correlation/engine.cpp
+  correlation/frames.cpp
+  correlation/image.cpp
+  correlation/registration.cpp
+  correlation/template_match.cpp
+  correlation/tracker.cpp
   geometry.cpp
   instrument.cpp
   job_plan.cpp
   memory_budget.cpp
+  overlap.cpp
   plan.cpp
   reference.cpp
   study/length_sweep.cpp
@@ -25,8 +32,10 @@ target_link_libraries(centerburst_pipeline
 
 # From file to file.
 add_library(centerburst_job STATIC
+  job/band_image.cpp
   job/compute_times.cpp
   job/job.cpp
+  job/match.cpp
   job/opened_input.cpp
   job/output_contents.cpp
   job/resident_input.cpp

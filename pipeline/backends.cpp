@@ -27,17 +27,19 @@ std::string_view to_string(BackendKind kind) {
   return kind == BackendKind::cuda ? "cuda" : kind == BackendKind::cpu ? "cpu" : "reference";
 }
 
-std::vector<BackendKind> present_backends(const Options& run) {
-  const auto asked = run.get<std::string>("backend");
-  if (asked == "cpu") return {BackendKind::cpu};
-  if (asked == "reference") return {BackendKind::reference};
-  const auto obstacle = cuda::why_unavailable();
-  if (asked == "cuda") {
-    if (!obstacle) return {BackendKind::cuda};
+BackendKind named_backend(std::string_view name) {
+  if (name == "cpu") return BackendKind::cpu;
+  if (name == "reference") return BackendKind::reference;
+  if (const auto obstacle = cuda::why_unavailable())
     fail(ErrorKind::device, "the cuda backend cannot run: {}. Use --backend cpu or auto.",
          *obstacle);
-  }
-  if (obstacle) return {BackendKind::cpu, BackendKind::reference};
+  return BackendKind::cuda;
+}
+
+std::vector<BackendKind> present_backends(const Options& run) {
+  if (const auto asked = run.get<std::string>("backend"); asked != "auto")
+    return {named_backend(asked)};
+  if (cuda::why_unavailable()) return {BackendKind::cpu, BackendKind::reference};
   return {BackendKind::cuda, BackendKind::cpu, BackendKind::reference};
 }
 
@@ -90,7 +92,8 @@ Appetite appetite(BackendKind kind, const Options& run, const Plan& plan) {
   const Index pixel_bytes = program.inputs_per_pixel() * program.input_bytes() +
                             program.output_bytes() + 2 * size_of<std::int32_t>;
   if (kind == BackendKind::cuda) {
-    const Index length = std::max<Index>(plan.output.transform_length, 1);
+    const Index length =
+        std::max(plan.output.transform_length, plan.output.first_lag ? plan.output.length : 1);
     const Index tile_pixels = std::min(gpu_tile_bytes / pixel_bytes, cuda::batch_points / length);
     return {run.find<Index>("threads").value_or(gpu_workers),
             std::clamp<Index>(tile_pixels, 1, pixels)};

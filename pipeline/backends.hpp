@@ -6,14 +6,16 @@
 #include <string_view>
 #include <vector>
 
+#include "centerburst/execution.hpp"
 #include "core/backend.hpp"
 #include "pipeline/plan.hpp"
 
 namespace centerburst {
 
-enum class BackendKind { cuda, cpu, reference };
-
 std::string_view to_string(BackendKind kind);
+
+/// The reverse of that. Refuses one that cannot run here.
+BackendKind named_backend(std::string_view name);
 
 struct BackendChoice {
   BackendKind kind;

@@ -23,7 +23,7 @@ Index read_axis(const ArrayInfo& cube, const Options& input, std::string_view ke
 
 }  // namespace
 
-Geometry::Geometry(const ArrayInfo& cube, const Options& input)
+Geometry::Geometry(const ArrayInfo& cube, const Options& input, const Options& instrument)
     : opd_axis(read_axis(cube, input, "opd_axis")),
       samples(cube.shape[opd_axis]),
       pixel_shape(without_axis(cube.shape, opd_axis)) {
@@ -32,23 +32,33 @@ Geometry::Geometry(const ArrayInfo& cube, const Options& input)
          "{} ({}) has {} samples along axis {}, and the limits are 2 and {}. Check input.opd_axis.",
          cube.title, to_string(cube.shape), samples, opd_axis, limits::samples);
   }
-  if (!input.find<Index>("sweep_axis")) return;
-  const Index axis = read_axis(cube, input, "sweep_axis");
-  if (axis == opd_axis)
-    input.reject("sweep_axis", "is the OPD's axis. Change it or input.opd_axis.");
-  sweep_axis = axis < opd_axis ? axis : axis - 1;
+  const auto pixel_axis = [&](const Options& options, std::string_view key) {
+    const Index axis = read_axis(cube, options, key);
+    if (axis == opd_axis) options.reject(key, "is the OPD's axis. Change it or input.opd_axis.");
+    return axis < opd_axis ? axis : axis - 1;
+  };
+  if (input.find<Index>("sweep_axis")) sweep_axis = pixel_axis(input, "sweep_axis");
+  if (const Options* scan = instrument.find_source("scan")) {
+    frame_axis = pixel_axis(*scan, "frame_axis");
+    if (frame_axis == sweep_axis)
+      scan->reject("frame_axis", "is the sweeps' axis. Change it or input.sweep_axis.");
+  }
 }
 
 Shape Geometry::fit_source(const Options& source, const ArrayInfo& array, const Shape& pixels,
                            const std::vector<Index>& opd_lengths) const {
   // It may leave out the OPD axis, the sweeps or both, or else the image, with or without the
-  // sweeps.
+  // sweeps. A scan's may leave out the frames too, but its OPD only if it cannot vary with that.
   const Index rank = std::ssize(pixels) + 1;
+  const auto bit = [&](std::optional<Index> axis) { return axis ? 1U << stored_axis(*axis) : 0; };
   const unsigned opd = 1U << opd_axis;
-  const unsigned sweeps =
-      sweep_axis ? 1U << (*sweep_axis < opd_axis ? *sweep_axis : *sweep_axis + 1) : 0;
+  const unsigned sweeps = bit(sweep_axis);
+  const unsigned missing = !frame_axis || opd_lengths.back() == 1 ? opd : 0;
+  std::vector<unsigned> choices{~opd, ~(opd | sweeps)};
+  for (const unsigned repeats : {0U, sweeps, bit(frame_axis), sweeps | bit(frame_axis)})
+    choices.insert(choices.end(), {repeats, repeats | missing});
   std::set<Shape> readings;
-  for (const unsigned left_out : {0U, opd, sweeps, opd | sweeps, ~opd, ~(opd | sweeps)}) {
+  for (const unsigned left_out : choices) {
     Shape shape = array.shape;
     for (Index axis = 0; axis < rank && axis <= std::ssize(shape); ++axis) {
       if ((left_out >> axis & 1) != 0) shape = with_axis(shape, axis, 1);

@@ -2,29 +2,23 @@
 
 #include <optional>
 
-#include "core/box.hpp"
+#include "core/array_info.hpp"
 #include "core/options.hpp"
-#include "core/sample_type.hpp"
 
 namespace centerburst {
 
-/// What planning needs to know of a stored array.
-struct ArrayInfo {
-  Shape shape;
-  SampleFormat format;
-  /// Which array it is, for messages.
-  std::string title = "the input";
-};
-
 /// A stored cube seen as pixels, each with an interferogram along the OPD axis.
 struct Geometry {
-  /// Checks `input.opd_axis`, `input.sweep_axis` and the number of samples.
-  Geometry(const ArrayInfo& cube, const Options& input);
+  /// Checks the axes that the config names, and the number of samples.
+  Geometry(const ArrayInfo& cube, const Options& input, const Options& instrument);
 
   /// The samples of a box of pixels, as a box of the cube.
   [[nodiscard]] Box samples_of(const Box& pixels) const {
     return pixels.with_whole_axis(opd_axis, samples);
   }
+
+  /// The cube's axis that a pixel axis is.
+  [[nodiscard]] Index stored_axis(Index axis) const { return axis < opd_axis ? axis : axis + 1; }
 
   /// Batch::interleave for the pixels of a box of that extent.
   [[nodiscard]] Index interleave(const Shape& extent) const {
@@ -40,8 +34,9 @@ struct Geometry {
   Index opd_axis;
   Index samples;
   Shape pixel_shape;
-  /// Counted among the pixel axes.
+  /// These are counted among the pixel axes.
   std::optional<Index> sweep_axis;
+  std::optional<Index> frame_axis;
 };
 
 }  // namespace centerburst

@@ -44,7 +44,8 @@ void read_positions(const Options& instrument, const SourceCatalog& sources, Sig
 
 }  // namespace
 
-std::optional<double> read_opd_step(const Options& instrument) {
+std::optional<double> read_opd_step(const Config& config) {
+  const Options& instrument = config.instrument;
   const auto step = instrument.find<double>("opd_step_cm");
   const bool has_laser =
       instrument.find<double>("laser_wavenumber") || instrument.find<double>("sample_spacing");
@@ -59,6 +60,10 @@ std::optional<double> read_opd_step(const Options& instrument) {
     return std::nullopt;
   }
   if (!step && !has_laser) {
+    // Lags count samples.
+    if (find_stage(config.stages, "matched_filter") >= 0 &&
+        find_stage(config.stages, "brightness_correction") < 0)
+      return 1;
     instrument.reject(
         "does not give the OPD between two samples, and a guess would give a wrong "
         "wavenumber axis. Add opd_step_cm, or laser_wavenumber and sample_spacing.");
@@ -74,22 +79,26 @@ Saturation read_saturation(const Options& instrument, SampleType type) {
   return {.high = saturation_level(type)};
 }
 
-Signal describe_samples(const Options& instrument, const Geometry& geometry, SampleFormat format,
+Signal describe_samples(const Config& config, const Geometry& geometry, SampleFormat format,
                         const SourceCatalog* sources) {
+  const Options& instrument = config.instrument;
   const auto band_centre = instrument.find<double>("band_centre");
   Signal signal{.pixels = geometry.pixel_shape,
                 .sweep_axis = geometry.sweep_axis,
+                .frame_axis = geometry.frame_axis,
                 .length = geometry.samples,
                 .is_complex = format.is_complex,
                 .folding_order = instrument.get<Index>("folding_order"),
                 .band_centre = band_centre.value_or(0)};
+  if (const Options* scan = instrument.find_source("scan"))
+    signal.scan = std::make_shared<const Options>(*scan);
   if (format.is_complex && signal.folding_order > 0)
     instrument.reject("folding_order",
                       "is for real samples, and these are complex. Give band_centre instead.");
   if (!format.is_complex && band_centre)
     instrument.reject("band_centre",
                       "is for complex samples, and these are real. Give folding_order instead.");
-  if (const auto step = read_opd_step(instrument)) {
+  if (const auto step = read_opd_step(config)) {
     signal.opd_step_cm = *step;
   } else {
     read_positions(instrument, *sources, signal);

@@ -2,18 +2,19 @@
 
 // What the section `instrument` means for the samples.
 
+#include "pipeline/config/config.hpp"
 #include "pipeline/source_catalog.hpp"
 #include "stages/signal.hpp"
 
 namespace centerburst {
 
 /// Empty if the section gives each sample's position instead.
-std::optional<double> read_opd_step(const Options& instrument);
+std::optional<double> read_opd_step(const Config& config);
 
 Saturation read_saturation(const Options& instrument, SampleType type);
 
 /// The signal before the first stage. `sources` may be null if the config has none.
-Signal describe_samples(const Options& instrument, const Geometry& geometry, SampleFormat format,
+Signal describe_samples(const Config& config, const Geometry& geometry, SampleFormat format,
                         const SourceCatalog* sources);
 
 }  // namespace centerburst

@@ -28,6 +28,7 @@ struct JobPlanner {
   const SourceCatalog* sources;
   JobPlan& job;
   Signal samples;
+  Constants<double> measured_offsets;
   /// By the stage that asked and the name of its source.
   std::map<std::pair<Index, std::string>, Index> table_numbers = {};
   std::map<Index, std::shared_ptr<const void>> kept = {};
@@ -39,10 +40,12 @@ struct JobPlanner {
 /// Makes one plan, and through its stages' requests the plans of the tables that it needs.
 class Planner final : private SideInputs {
  public:
-  Planner(JobPlanner& shared, SampleFormat format, const Shape& shape, Product product)
+  Planner(JobPlanner& shared, SampleFormat format, const Shape& shape, Product product,
+          bool is_source = false)
       : shared_(shared) {
     signal_ = shared.samples;
     signal_.product = product;
+    signal_.is_source = is_source;
     signal_.pixels = without_axis(shape, geometry_.opd_axis);
     program_.format = format;
     program_.samples = geometry_.samples;
@@ -102,8 +105,9 @@ class Planner final : private SideInputs {
                         : product == Product::phase_segment ? find_stage(config_.stages, "fft") + 1
                                                             : stage_;
       Feed feed = shared_.feed_of(source, period());
-      Plan plan = Planner(shared_, shared_.sources->describe(source).format, feed.shape, product)
-                      .make(stages_before(end));
+      Plan plan =
+          Planner(shared_, shared_.sources->describe(source).format, feed.shape, product, true)
+              .make(stages_before(end));
       TableLayout layout{.pixels = plan.output.pixels, .format = {SampleType::int32}, .length = 1};
       if (product != Product::zpd) {
         layout.format = {SampleType::float32, plan.output.is_complex};
@@ -117,6 +121,23 @@ class Planner final : private SideInputs {
           {.pixels = program_.tables[slot].pixels, .format = {SampleType::int32}, .length = 1}};
     }));
     return slot;
+  }
+
+  [[nodiscard]] ArrayInfo describe(const Options& source) const override {
+    return shared_.sources->describe(source);
+  }
+
+  [[nodiscard]] std::vector<double> values(const Options& source) const override {
+    return shared_.sources->read_values(source);
+  }
+
+  Constants<double> measured_offsets(const Registration& request) override {
+    if (program_.format.is_complex) {
+      fail(ErrorKind::input, "the motion cannot be measured in complex frames. Give {}.",
+           request.remedy);
+    }
+    if (!shared_.measured_offsets) shared_.job.pending = request;
+    return shared_.measured_offsets;
   }
 
   void reserve(Index bytes) override {
@@ -156,7 +177,8 @@ class Planner final : private SideInputs {
       for (const TableLayout& table : program_.tables)
         include(table.pixels[axis] * block[table.level]);
     }
-    return period;
+    // On an uneven path no two lines, and no two rows, are assembled alike.
+    return signal_.scan && signal_.offsets ? geometry_.pixel_shape : period;
   }
 
   JobPlanner& shared_;
@@ -181,6 +203,8 @@ Feed JobPlanner::feed_of(const Options& source, const Shape& period) const {
   const Shape stored = geometry.fit_source(source, array, geometry.pixel_shape, {geometry.samples});
   Shape pixels = without_axis(stored, geometry.opd_axis);
   std::ranges::transform(pixels, period, pixels.begin(), std::lcm<Index, Index>);
+  if (const auto axis = geometry.frame_axis; axis && pixels[*axis] > 1)
+    pixels[*axis] = geometry.pixel_shape[*axis];
   return {source, stored, with_axis(pixels, geometry.opd_axis, geometry.samples)};
 }
 
@@ -209,10 +233,12 @@ StageOrder stages_for_phase(const Config& config) {
 
 }  // namespace
 
-JobPlan::JobPlan(const Config& config, const ArrayInfo& input, const SourceCatalog* sources)
-    : geometry(input, config.input), phase_feed{{}, input.shape, input.shape} {
+JobPlan::JobPlan(const Config& config, const ArrayInfo& input, const SourceCatalog* sources,
+                 Constants<double> measured_offsets)
+    : geometry(input, config.input, config.instrument), phase_feed{{}, input.shape, input.shape} {
   JobPlanner shared{config, sources, *this,
-                    describe_samples(config.instrument, geometry, input.format, sources)};
+                    describe_samples(config, geometry, input.format, sources),
+                    std::move(measured_offsets)};
   for (const auto& [type, options] : config.stages) {
     if (type->announce != nullptr) type->announce(options, shared.samples);
   }
@@ -227,7 +253,7 @@ JobPlan::JobPlan(const Config& config, const ArrayInfo& input, const SourceCatal
   if (reference != nullptr) phase_feed = shared.feed_of(*reference, geometry.pixel_shape);
   phase =
       Planner(shared, reference != nullptr ? sources->describe(*reference).format : input.format,
-              input.shape, Product::phase)
+              input.shape, Product::phase, reference != nullptr)
           .make(stages_for_phase(config));
 }
 

@@ -32,7 +32,8 @@ struct TablePlan {
 /// every source that does not fit, has surfaced once it exists.
 struct JobPlan {
   /// `sources` may be null if the config has none.
-  JobPlan(const Config& config, const ArrayInfo& input, const SourceCatalog* sources = nullptr);
+  JobPlan(const Config& config, const ArrayInfo& input, const SourceCatalog* sources = nullptr,
+          Constants<double> measured_offsets = {});
 
   Geometry geometry;
   /// By their numbers. Each needs only earlier ones.
@@ -41,6 +42,8 @@ struct JobPlan {
   std::optional<Plan> noise;
   std::optional<Plan> phase;
   Feed phase_feed;
+  /// If this is set, the plan only stands in for that with the measured offsets, and must not run.
+  std::optional<Registration> pending;
   /// The memory that the stages' own tables take.
   Index reserved_bytes = 0;
 };

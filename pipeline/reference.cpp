@@ -54,7 +54,7 @@ class Reference final : private ReferenceContext {
     inputs_ = program_.region(0, batch.tile);
     zpds_ = program_.region(program_.zpd_level, batch.tile);
     zpd_mismatch.clear();
-    ReferencePixel result = after(std::ssize(plan_.stages), batch.tile.point_at(pixel));
+    ReferencePixel result = after(std::ssize(plan_.stages), batch.tile.point_at(pixel), {});
     result.show_loss();
     return result;
   }
@@ -63,24 +63,29 @@ class Reference final : private ReferenceContext {
   std::string zpd_mismatch;
 
  private:
-  ReferencePixel after(Index stages, const Shape& position) {
-    if (stages == 0) return load(position);
-    return plan_.stages[stages - 1]->evaluate(
-        position, [&](const Shape& other) { return after(stages - 1, other); });
+  ReferencePixel after(Index stages, const Shape& position, std::optional<Index> sample) {
+    if (stages == 0) return load(position, sample);
+    const auto earlier = [&](const Shape& other, std::optional<Index> wanted) {
+      return after(stages - 1, other, wanted ? wanted : sample);
+    };
+    return plan_.stages[stages - 1]->evaluate(position, {this, earlier});
   }
 
-  ReferencePixel load(const Shape& position) {
+  ReferencePixel load(const Shape& position, std::optional<Index> sample) {
     const Index number = inputs_.offset_of(position);
-    const Index column = number % batch_->interleave;
-    ReferencePixel pixel{
-        this, position,
-        widen(batch_->samples, program_.format, (number - column) * program_.samples + column,
-              batch_->interleave, program_.samples)};
+    const Index interleave = batch_->interleave;
+    const Index column = number % interleave;
+    const Index first =
+        (number - column) * program_.samples + column + sample.value_or(0) * interleave;
+    ReferencePixel pixel{.context = this,
+                         .position = position,
+                         .x = widen(batch_->samples, program_.format, first, interleave,
+                                    sample ? 1 : program_.samples),
+                         .only_sample = sample};
     if (!(pixel.x.abs() <= std::numeric_limits<float>::max()).all()) {
       pixel.flags = flag::not_finite;
     } else {
-      if ((pixel.x.colwise().minCoeff() == pixel.x.colwise().maxCoeff()).all())
-        pixel.flags |= flag::constant;
+      if (!sample && is_constant(pixel.x)) pixel.flags |= flag::constant;
       if (pixel.x.maxCoeff() >= program_.saturation.high ||
           pixel.x.minCoeff() <= program_.saturation.low)
         pixel.flags |= flag::saturated;
@@ -89,13 +94,15 @@ class Reference final : private ReferenceContext {
     return pixel;
   }
 
-  [[nodiscard]] Values table_row(TableSlot slot, const Shape& position) const override {
+  [[nodiscard]] Values table_row(TableSlot slot, const Shape& position,
+                                 std::optional<Index> sample) const override {
     const auto& [rows, box] = batch_->tables[slot];
     Index row = 0;
     for (std::size_t axis = 0; axis < position.size(); ++axis)
       row = row * box.extent[axis] + (position[axis] - box.start[axis]) % box.extent[axis];
     const TableLayout& layout = program_.tables[slot];
-    return widen(rows, layout.format, row * layout.length, 1, layout.length);
+    return widen(rows, layout.format, row * layout.length + sample.value_or(0) % layout.length, 1,
+                 sample ? 1 : layout.length);
   }
 
   [[nodiscard]] std::optional<Index> proposed_zpd(const Shape& position) const override {
@@ -202,7 +209,7 @@ Deviation Judge::measure(const Batch& batch, Index pixel) {
     return {infinity,
             fmt::format("has the flags {} and the reference {}", batch.flags[pixel], flags)};
 
-  if (!plan_.output.is_spectrum()) {
+  if (truth.leeway.size() == 0) {
     truth.leeway.setConstant(truth.x.rows(),
                              std::max(truth.x.matrix().norm(), 1e5 * truth.rounding));
     truth.margin.setConstant(truth.x.rows(), infinity);

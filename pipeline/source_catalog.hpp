@@ -11,7 +11,7 @@ class SourceCatalog {
  public:
   virtual ~SourceCatalog() = default;
   [[nodiscard]] virtual ArrayInfo describe(const Options& source) const = 0;
-  /// All values of a real array.
+  /// All numbers of an array, two for each complex value.
   [[nodiscard]] virtual std::vector<double> read_values(const Options& source) const = 0;
 };
 

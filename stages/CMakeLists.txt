@@ -1,5 +1,6 @@
 add_library(centerburst_stages STATIC
   apodization.cpp
+  assemble.cpp
   average_sweeps.cpp
   binning.cpp
   brightness_correction.cpp
@@ -12,6 +13,8 @@ add_library(centerburst_stages STATIC
   flat_field.cpp
   inherited_flags.cpp
   interpolation.cpp
+  matched_filter.cpp
+  motion.cpp
   nonlinearity.cpp
   off_axis.cpp
   phase_correction.cpp
@@ -25,6 +28,7 @@ add_library(centerburst_stages STATIC
   signal.cpp
   sinc_fit.cpp
   splines.cpp
+  steady.cpp
   windows.cpp
   zpd.cpp)
 target_link_libraries(centerburst_stages PUBLIC centerburst_core Eigen3::Eigen)

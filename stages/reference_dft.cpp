@@ -49,12 +49,12 @@ struct ReferenceDft::Tables {
   }
 
   /// As kn = (k^2 + n^2 - (k - n)^2) / 2, the transform is a convolution with a chirp.
-  Eigen::ArrayXcd bluestein(const Eigen::ArrayXd& x) {
+  template <class Array>
+  Eigen::ArrayXcd bluestein(const Array& x, Index bins) {
     if (chirp.size() != x.size()) prepare_bluestein(x.size());
     Eigen::ArrayXcd work = Eigen::ArrayXcd::Zero(kernel_spectrum.size());
     work.head(x.size()) = x * chirp;
     work = (forward(work) * kernel_spectrum).conjugate();
-    const Index bins = x.size() / 2 + 1;
     return forward(work).head(bins).conjugate() * chirp.head(bins) /
            static_cast<double>(work.size());
   }
@@ -64,10 +64,18 @@ ReferenceDft::ReferenceDft() : tables_(std::make_unique<Tables>()) {}
 ReferenceDft::~ReferenceDft() = default;
 
 Eigen::ArrayXcd ReferenceDft::operator()(const Eigen::ArrayXd& x) {
-  if (!has_small_factors(x.size())) return tables_->bluestein(x);
+  if (!has_small_factors(x.size())) return tables_->bluestein(x, x.size() / 2 + 1);
   Eigen::ArrayXcd spectrum(x.size() / 2 + 1);
   tables_->fft.fwd(spectrum.data(), x.data(), x.size());
   return spectrum;
+}
+
+Eigen::ArrayXcd ReferenceDft::of_complex(const Eigen::ArrayXcd& x) {
+  return has_small_factors(x.size()) ? tables_->forward(x) : tables_->bluestein(x, x.size());
+}
+
+Index ReferenceDft::complex_bytes(Index length) {
+  return bytes(length) + 2 * length * size_of<Complex>;
 }
 
 Index ReferenceDft::bytes(Index length) {

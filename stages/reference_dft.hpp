@@ -7,7 +7,7 @@
 
 namespace centerburst {
 
-/// The float64 transform of a real sequence of any length. Keeps its tables between calls, and so
+/// The float64 transform of a sequence of any length. Keeps its tables between calls, and so
 /// serves one thread.
 class ReferenceDft {
  public:
@@ -16,9 +16,12 @@ class ReferenceDft {
 
   /// Bins 0 to M/2 of the sum of x[n] exp(-2 pi i k n / M), M being the size of x.
   Eigen::ArrayXcd operator()(const Eigen::ArrayXd& x);
+  /// All M bins.
+  Eigen::ArrayXcd of_complex(const Eigen::ArrayXcd& x);
 
   /// The memory that a call takes at its peak, tables included.
   static Index bytes(Index length);
+  static Index complex_bytes(Index length);
 
  private:
   struct Tables;

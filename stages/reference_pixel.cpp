@@ -24,6 +24,16 @@ Values from_complex(const Eigen::ArrayXcd& numbers) {
   return values;
 }
 
+bool is_constant(const Values& values) {
+  return (values.colwise().minCoeff() == values.colwise().maxCoeff()).all();
+}
+
+ReferencePixel Upstream::operator()(const Shape& position) const { return evaluate(position, {}); }
+
+ReferencePixel Upstream::reading(const Shape& position, Index sample) const {
+  return evaluate(position, sample);
+}
+
 ReferencePixel PixelStage::evaluate(const Shape& position, const Upstream& upstream) const {
   ReferencePixel pixel = upstream(position);
   apply(pixel);

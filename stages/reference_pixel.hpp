@@ -16,13 +16,16 @@ using Values = Eigen::ArrayXXd;
 
 Eigen::ArrayXcd as_complex(const Values& values);
 Values from_complex(const Eigen::ArrayXcd& numbers);
+bool is_constant(const Values& values);
 
 /// What the reference knows of the tile that a pixel belongs to. Serves one thread.
 class ReferenceContext {
  public:
   virtual ~ReferenceContext() = default;
 
-  [[nodiscard]] virtual Values table_row(TableSlot slot, const Shape& position) const = 0;
+  /// With a `sample`, only the value that serves it.
+  [[nodiscard]] virtual Values table_row(TableSlot slot, const Shape& position,
+                                         std::optional<Index> sample) const = 0;
   /// The ZPD that a fast backend chose, which is taken if it ties with the reference's.
   [[nodiscard]] virtual std::optional<Index> proposed_zpd(const Shape& position) const = 0;
   virtual void report_zpd(const Shape& position, Index zpd) = 0;
@@ -38,6 +41,8 @@ struct ReferencePixel {
   /// The interferogram; after `fft`, the spectrum. Before that, zeros if the pixel is unusable.
   Values x;
   Values phase_segment = {};
+  /// Set if x is this one reading alone.
+  std::optional<Index> only_sample = {};
   Index zpd = 0;
   std::uint32_t flags = 0;
 
@@ -55,7 +60,9 @@ struct ReferencePixel {
   [[nodiscard]] bool is_lost() const {
     return (flags & (flag::not_finite | flag::replaced)) == flag::not_finite;
   }
-  [[nodiscard]] Values table(TableSlot slot) const { return context->table_row(slot, position); }
+  [[nodiscard]] Values table(TableSlot slot) const {
+    return context->table_row(slot, position, only_sample);
+  }
   /// A map's value at every sample, in the shape of x.
   [[nodiscard]] Values table_along_opd(TableSlot slot) const;
   /// t = i - z for every sample.

@@ -9,6 +9,8 @@ const std::vector<StageType>& stage_types() {
       dark_stage(),                   //
       flat_field_stage(),             //
       nonlinearity_stage(),           //
+      assemble_stage(),               //
+      steady_stage(),                 //
       despike_stage(),                //
       brightness_correction_stage(),  //
       binning_stage(),                //
@@ -25,6 +27,7 @@ const std::vector<StageType>& stage_types() {
       calibration_stage(),            //
       resample_stage(),               //
       replace_flagged_stage(),        //
+      matched_filter_stage(),         //
   };
   return types;
 }

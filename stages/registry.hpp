@@ -16,6 +16,8 @@ const StageType* find_stage_type(std::string_view name);
 StageType dark_stage();
 StageType flat_field_stage();
 StageType nonlinearity_stage();
+StageType assemble_stage();
+StageType steady_stage();
 StageType despike_stage();
 StageType brightness_correction_stage();
 StageType binning_stage();
@@ -32,5 +34,6 @@ StageType ratio_stage();
 StageType calibration_stage();
 StageType resample_stage();
 StageType replace_flagged_stage();
+StageType matched_filter_stage();
 
 }  // namespace centerburst

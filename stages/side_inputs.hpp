@@ -3,10 +3,19 @@
 #include <functional>
 #include <memory>
 
+#include "core/array_info.hpp"
 #include "core/options.hpp"
 #include "stages/signal.hpp"
 
 namespace centerburst {
+
+/// A request to measure how the scene moves from frame to frame.
+struct Registration {
+  /// Whether the frames are a push-broom's, or else a staring camera's.
+  bool is_scan;
+  /// The key that gives the offsets instead.
+  std::string_view remedy;
+};
 
 /// What a stage can ask for, while it is planned, beside the values of its own pixels. A source
 /// whose shape does not fit is refused.
@@ -23,6 +32,13 @@ class SideInputs {
   /// is among them, and for a phase segment all up to `fft`. With spectra, the pixels inherit the
   /// source's flags.
   virtual TableSlot restored(const Options& source, Product product) = 0;
+
+  [[nodiscard]] virtual ArrayInfo describe(const Options& source) const = 0;
+  /// All numbers of a source, two for each complex value.
+  [[nodiscard]] virtual std::vector<double> values(const Options& source) const = 0;
+  /// Two for each frame, as Signal::offsets has them. Null until the frames have been read; the job
+  /// is then planned again.
+  virtual Constants<double> measured_offsets(const Registration& request) = 0;
 
   /// Counts the stage's own tables against the memory budget, before they are made.
   virtual void reserve(Index bytes) = 0;

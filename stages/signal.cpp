@@ -3,16 +3,17 @@
 namespace centerburst {
 
 std::string Signal::axis_name() const {
-  if (!is_spectrum()) return "opd";
+  if (!is_spectrum()) return first_lag ? "lag" : "opd";
   return axis_unit() == "cm-1" ? "wavenumber" : "wavelength";
 }
 
 std::string Signal::axis_unit() const {
-  if (!is_spectrum()) return "cm";
+  if (!is_spectrum()) return first_lag ? "samples" : "cm";
   return grid ? grid->unit : "cm-1";
 }
 
 double Signal::coordinate(Index position) const {
+  if (first_lag) return static_cast<double>(*first_lag + position);
   if (!is_spectrum()) return static_cast<double>(position) * opd_step_cm;
   if (grid) return grid->start + static_cast<double>(position) * grid->step;
   // In this order a round step gives round wavenumbers, which a crop's round limits then keep.

@@ -33,11 +33,19 @@ struct EvenGrid {
 /// to stage before any data is touched.
 struct Signal {
   Product product = Product::spectra;
+  /// Whether the chain runs on a source, and not on the input.
+  bool is_source = false;
 
   Shape pixels = {};
   /// It stays among the pixel axes, and has the length 1 once it is averaged.
   std::optional<Index> sweep_axis = {};
   bool is_averaged = false;
+  /// `instrument.scan`, and the axis of its frames, which becomes that of the lines.
+  std::shared_ptr<const Options> scan = {};
+  std::optional<Index> frame_axis = {};
+  /// How far the scene has moved in each frame, if a stage follows an uneven path: along and across
+  /// the track for a scan, and else along the image's two axes.
+  Constants<double> offsets = {};
   /// The steps across pixels so far.
   std::vector<Gather> gathers = {};
 
@@ -86,9 +94,11 @@ struct Signal {
   /// Counted from the wavenumber 0.
   Index first_bin = 0;
   std::optional<EvenGrid> grid = {};
+  /// Set after a matched filter.
+  std::optional<Index> first_lag = {};
 
   [[nodiscard]] bool is_spectrum() const { return transform_length > 0; }
-  /// "wavenumber", "wavelength" or "opd".
+  /// "wavenumber", "wavelength", "opd" or "lag".
   [[nodiscard]] std::string axis_name() const;
   [[nodiscard]] std::string axis_unit() const;
   /// Where a value lies on that axis. The OPD counts from the first sample.

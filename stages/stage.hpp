@@ -1,20 +1,28 @@
 #pragma once
 
-#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "core/function_ref.hpp"
 #include "stages/side_inputs.hpp"
 
 namespace centerburst {
 
+class ReferenceContext;
 struct ReferencePixel;
 
-/// Gives the pixel at a position as the earlier stages leave it.
-using Upstream = std::function<ReferencePixel(const Shape&)>;
+/// Gives what the earlier stages leave.
+struct Upstream {
+  ReferencePixel operator()(const Shape& position) const;
+  /// A pixel of that one sample. Only stages that act on single readings may have come earlier.
+  [[nodiscard]] ReferencePixel reading(const Shape& position, Index sample) const;
+
+  ReferenceContext* context;
+  FunctionRef<ReferencePixel(const Shape&, std::optional<Index> sample)> evaluate;
+};
 
 /// A stage bound to its options and its input. Immutable.
 class Stage {
@@ -51,6 +59,8 @@ struct StageType {
   std::vector<std::string_view> precedes = {};
   /// Stages that must not come later.
   std::vector<std::string_view> follows = {};
+  /// Unless it is empty, the only stages that may come earlier.
+  std::vector<std::string_view> follows_only = {};
   /// Stages without which this one cannot work.
   std::vector<std::string_view> needs = {};
   /// Stages whose work this one does.
@@ -58,6 +68,7 @@ struct StageType {
   bool needs_zpd = false;
   bool needs_real_samples = false;
   bool at_most_once = false;
+  bool ends_chain = false;
   /// The mistake by which it leaves no pixel a value, if there is one.
   std::string_view gives_nan_if = {};
   /// Tells the earlier stages what this one needs of them, before any is made.

@@ -59,9 +59,12 @@ OptionSpec edge_taper_option() {
           .max = 1};
 }
 
+WindowShape read_window_shape(const Options& options) {
+  return std::ranges::find(windows, options.get<std::string>("window"), &NamedWindow::name)->shape;
+}
+
 Window read_window(const Options& options) {
-  const auto name = options.get<std::string>("window");
-  return {.shape = std::ranges::find(windows, name, &NamedWindow::name)->shape,
+  return {.shape = read_window_shape(options),
           .half_width = options.find<Index>("half_width").value_or(Window::long_wing),
           .edge_taper = options.get<double>("edge_taper")};
 }

@@ -9,6 +9,7 @@ namespace centerburst {
 OptionSpec window_option();
 OptionSpec edge_taper_option();
 
+WindowShape read_window_shape(const Options& options);
 /// Reads `window`, `half_width` and `edge_taper`.
 Window read_window(const Options& options);
 

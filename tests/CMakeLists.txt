@@ -6,14 +6,19 @@ add_executable(centerburst_tests
   closed_form_test.cpp
   config_test.cpp
   direct_sum_test.cpp
+  fourier_test.cpp
   fused_kernel_test.cpp
   pass_study_test.cpp
   same_bits_test.cpp
   support/backends.cpp
   support/direct_sum.cpp
+  support/executions.cpp
   support/signals.cpp
   validation_test.cpp)
-target_link_libraries(centerburst_tests PRIVATE centerburst_job GTest::gtest_main)
+target_link_libraries(centerburst_tests PRIVATE centerburst_job centerburst_library GTest::gtest_main)
+if(CENTERBURST_HAVE_CUDA)
+  target_compile_definitions(centerburst_tests PRIVATE CENTERBURST_HAVE_CUDA)
+endif()
 # The suite's own code is not worth optimising; the code under test is.
 target_compile_options(centerburst_tests PRIVATE -O0)
 set_source_files_properties(support/direct_sum.cpp PROPERTIES COMPILE_OPTIONS -O2)

@@ -31,7 +31,8 @@ class SameBits : public OnEveryBackend {
     for (const std::string& setting : settings) overrides.emplace_back(setting, "test");
     const Config config = read_config(
         load_tree(write_simulation({{13, 37}, 300, 60}, {cube, frame_first})), overrides);
-    const Summary summary = run_job(OpenedInput(config), {});
+    OpenedInput input(config);
+    const Summary summary = run_job(input, {});
 
     std::vector<std::byte> bytes;
     for (const char* name : {"/spectra", "/zpd", "/flags"}) {

@@ -37,12 +37,12 @@ std::vector<Candidate> find_candidates(hid_t file) {
   return candidates;
 }
 
-std::string list_candidates(std::vector<Candidate> candidates, std::string_view key) {
+std::string list_candidates(std::vector<Candidate> candidates, const CubeKeys& keys) {
   constexpr std::size_t most_listed = 20;
   if (candidates.empty()) return "It holds no array of integers or floats.";
   std::ranges::stable_sort(candidates, std::greater(),
                            [](const Candidate& c) { return volume(c.shape); });
-  std::string text = fmt::format("Set {}.dataset to one of these:", key);
+  std::string text = fmt::format("Set {} to one of these:", keys.dataset);
   for (std::size_t i = 0; i < std::min(candidates.size(), most_listed); ++i) {
     text += fmt::format("\n  {} ({})", candidates[i].path, to_string(candidates[i].shape));
   }
@@ -106,11 +106,11 @@ Axis::Coordinates read_coordinates(hid_t scale, Index length) {
 
 }  // namespace
 
-Id open_input(const fs::path& path, std::string_view key) {
+Id open_input(const fs::path& path, const CubeKeys& keys) {
   std::error_code unreachable;
   if (fs::exists(path, unreachable) && !fs::is_regular_file(path)) {
-    fail(ErrorKind::input, "{} is a folder or a device. Set {}.path to a file.", path.string(),
-         key);
+    fail(ErrorKind::input, "{} is a folder or a device. Set {} to a file.", path.string(),
+         keys.path);
   }
   const File readable(path, O_RDONLY, ErrorKind::input);
   Id file(H5Fopen(path.c_str(), H5F_ACC_RDONLY, H5P_DEFAULT));
@@ -118,8 +118,8 @@ Id open_input(const fs::path& path, std::string_view key) {
 
   const std::string cause = last_error();
   if (H5Fis_hdf5(path.c_str()) == 0) {
-    fail(ErrorKind::input, "{} is {}. Set {}.path to an HDF5 file.", path.string(),
-         fs::is_empty(path) ? "empty" : "not an HDF5 file", key);
+    fail(ErrorKind::input, "{} is {}. Set {} to an HDF5 file.", path.string(),
+         fs::is_empty(path) ? "empty" : "not an HDF5 file", keys.path);
   }
   if (cause.starts_with("truncated file")) {
     fail(ErrorKind::input,
@@ -133,15 +133,15 @@ Id open_input(const fs::path& path, std::string_view key) {
        path.string(), cause);
 }
 
-std::string only_candidate(hid_t file, const fs::path& path, std::string_view key) {
+std::string only_candidate(hid_t file, const fs::path& path, const CubeKeys& keys) {
   const std::vector<Candidate> candidates = find_candidates(file);
   if (candidates.size() == 1) return candidates.front().path;
   fail(ErrorKind::input, "{} has {} datasets that could be meant. {}", path.string(),
-       candidates.size(), list_candidates(candidates, key));
+       candidates.size(), list_candidates(candidates, keys));
 }
 
 Id open_numeric_dataset(hid_t file, const fs::path& path, const std::string& name,
-                        std::string_view key) {
+                        const CubeKeys& keys) {
   // Without its cache, the library reads just the wanted part of an unfiltered chunk.
   const Id access(H5Pcreate(H5P_DATASET_ACCESS));
   H5Pset_chunk_cache(access, 0, 0, H5D_CHUNK_CACHE_W0_DEFAULT);
@@ -155,7 +155,7 @@ Id open_numeric_dataset(hid_t file, const fs::path& path, const std::string& nam
                         : is_link          ? "has a link to something missing at"
                                            : "has no dataset";
   fail(ErrorKind::input, "{} {} {}. {}", path.string(), problem, name,
-       list_candidates(find_candidates(file), key));
+       list_candidates(find_candidates(file), keys));
 }
 
 Sources sources_of(hid_t dataset) {

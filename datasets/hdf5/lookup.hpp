@@ -9,16 +9,14 @@
 
 namespace centerburst::hdf5 {
 
-// `key` is where the config names the file and the dataset.
-
-Id open_input(const std::filesystem::path& path, std::string_view key);
+Id open_input(const std::filesystem::path& path, const CubeKeys& keys);
 
 /// The path of the only numeric dataset that is not a dimension scale.
-std::string only_candidate(hid_t file, const std::filesystem::path& path, std::string_view key);
+std::string only_candidate(hid_t file, const std::filesystem::path& path, const CubeKeys& keys);
 
 /// Opens a numeric dataset, or lists those that there are.
 Id open_numeric_dataset(hid_t file, const std::filesystem::path& path, const std::string& name,
-                        std::string_view key);
+                        const CubeKeys& keys);
 
 struct Sources {
   /// The file that holds the dataset itself, then those to which it refers for its values.

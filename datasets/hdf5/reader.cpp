@@ -53,16 +53,16 @@ void swap_bytes(std::byte* samples, Index count, SampleFormat format) {
 class Reader final : public CubeReader {
  public:
   Reader(const std::filesystem::path& path, const std::optional<std::string>& name,
-         std::string_view key) {
+         const CubeKeys& keys) {
     const Lock lock;
-    file_ = open_input(path, key);
-    info_.dataset = name ? *name : only_candidate(file_, path, key);
-    dataset_ = open_numeric_dataset(file_, path, info_.dataset, key);
+    file_ = open_input(path, keys);
+    info_.dataset = name ? *name : only_candidate(file_, path, keys);
+    dataset_ = open_numeric_dataset(file_, path, info_.dataset, keys);
     title_ = fmt::format("{} in {}", info_.dataset, path.string());
     const Sources sources = sources_of(dataset_);
     info_.files = sources.files;
     info_.shape = shape_of(dataset_);
-    check_shape(key);
+    check_shape(keys);
 
     const Id stored(H5Dget_type(dataset_));
     const bool is_complex = complex_parts(stored).has_value();
@@ -116,17 +116,17 @@ class Reader final : public CubeReader {
   }
 
  private:
-  void check_shape(std::string_view key) const {
+  void check_shape(const CubeKeys& keys) const {
     if (info_.shape.empty() || std::ssize(info_.shape) > limits::rank) {
-      fail(ErrorKind::input, "{} has {} axes, and 1 to {} are possible. Check {}.dataset.", title_,
-           info_.shape.size(), limits::rank, key);
+      fail(ErrorKind::input, "{} has {} axes, and 1 to {} are possible. Check {}.", title_,
+           info_.shape.size(), limits::rank, keys.dataset);
     }
     double elements = 1;
     for (const Index length : info_.shape)
       elements *= static_cast<double>(static_cast<hsize_t>(length));
     if (elements == 0 || elements > 0x1p56) {
-      fail(ErrorKind::input, "{} is {} ({}). Check {}.dataset.", title_,
-           elements == 0 ? "empty" : "larger than any disk", to_string(info_.shape), key);
+      fail(ErrorKind::input, "{} is {} ({}). Check {}.", title_,
+           elements == 0 ? "empty" : "larger than any disk", to_string(info_.shape), keys.dataset);
     }
   }
 
@@ -244,8 +244,8 @@ class Reader final : public CubeReader {
 
 std::unique_ptr<CubeReader> open_cube(const std::filesystem::path& path,
                                       const std::optional<std::string>& dataset,
-                                      std::string_view key) {
-  return std::make_unique<hdf5::Reader>(path, dataset, key);
+                                      const CubeKeys& keys) {
+  return std::make_unique<hdf5::Reader>(path, dataset, keys);
 }
 
 }  // namespace centerburst

@@ -3,6 +3,8 @@
 #include <stdexcept>
 #include <string>
 
+#include "centerburst/export.h"
+
 namespace centerburst {
 
 /// What was at fault. The values are the exit codes of `restore`.
@@ -16,7 +18,7 @@ enum class ErrorKind {
 };
 
 /// The one exception that Centerburst throws. Its text names the file or key and the remedy.
-class Error : public std::runtime_error {
+class CENTERBURST_API Error : public std::runtime_error {
  public:
   Error(ErrorKind kind, const std::string& message) : std::runtime_error(message), kind_(kind) {}
 

@@ -81,6 +81,15 @@ bool ComplexFft::supports(Index vectors) {
   return product == vectors;
 }
 
+Index ComplexFft::fast_vectors(Index points, int lanes) {
+  const Index needed = ceil_div(points, lanes);
+  // Powers of two make the fastest passes.
+  const Index step = needed > 64 ? 16 : 1;
+  Index vectors = round_up(needed, step);
+  while (!supports(vectors)) vectors += step;
+  return vectors;
+}
+
 Index ComplexFft::table_bytes(Index vectors, int lanes) {
   return (buffer_floats(vectors, lanes) + 4 * vectors) * size_of<float>;
 }

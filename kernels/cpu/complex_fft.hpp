@@ -23,6 +23,8 @@ class ComplexFft {
 
   /// Whether `vectors` is a product of the radices that the kernels have.
   static bool supports(Index vectors);
+  /// The fewest vectors that hold so many points and make a fast transform.
+  static Index fast_vectors(Index points, int lanes);
   /// The size of a spectrum buffer, which also suits an input.
   static Index buffer_floats(Index vectors, int lanes) { return (vectors + lanes) * 2 * lanes; }
   static Index table_bytes(Index vectors, int lanes);

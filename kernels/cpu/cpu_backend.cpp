@@ -49,6 +49,8 @@ double estimate_pixel_seconds(const Program& program, std::string_view simd) {
   constexpr double step_ns = 0.7;
   constexpr double tap_ns = 0.25;
   constexpr double vector_butterfly_ns = 1.5;
+  constexpr double correlation_ns = 6;
+  constexpr double following_ns = 8;
   const auto taps = Overloaded{[](const step::RepairSpikes&) { return op::RepairSpikes::reach; },
                                [](const step::MapSamples& step) {
                                  return step.map.after.taps + (step.map.unknowns > 0 ? 32 : 0);
@@ -64,8 +66,11 @@ double estimate_pixel_seconds(const Program& program, std::string_view simd) {
     const auto add = [&](const auto& step) {
       nanoseconds += static_cast<double>(leg.width) * (step_ns + tap_ns * std::visit(taps, step));
     };
-    if (const auto* head = std::get_if<Schedule::HeadLeg>(&leg.work))
+    if (const auto* head = std::get_if<Schedule::HeadLeg>(&leg.work)) {
       std::ranges::for_each(head->steps, add);
+      if (!std::holds_alternative<step::Load>(head->start))
+        nanoseconds += static_cast<double>(leg.width) * following_ns;
+    }
     if (const auto* step = std::get_if<ValueStep>(&leg.work)) add(*step);
   }
   for (const Chain& chain : schedule.chains) {
@@ -75,6 +80,10 @@ double estimate_pixel_seconds(const Program& program, std::string_view simd) {
     nanoseconds += vector_butterfly_ns *
                    static_cast<double>(program.passes * transforms * layout.vectors) *
                    std::log2(static_cast<double>(layout.vectors * layout.lanes));
+  }
+  if (schedule.correlation) {
+    const auto points = static_cast<double>(schedule.correlation->sizes.period.area());
+    nanoseconds += static_cast<double>(program.passes) * points * correlation_ns;
   }
   return nanoseconds * 1e-9;
 }

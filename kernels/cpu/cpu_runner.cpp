@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/stopwatch.hpp"
+#include "kernels/cpu/cpu_fourier.hpp"
 
 namespace centerburst::cpu {
 namespace {
@@ -27,6 +28,10 @@ CpuRunner::CpuRunner(const PreparedSchedule& prepared, const Shape& tile)
       head_scratch_(head_doubles(prepared.schedule)),
       pixels_per_gather_(pixels_per_gather(prepared.schedule.program)),
       gathered_(allocate_pageable(pixels_per_gather_ * prepared.schedule.program.input_bytes())) {
+  if (const auto& correlation = prepared.schedule.correlation) {
+    correlator_ = make_correlator(correlation->sizes, kernels_);
+    correlator_->set_reference(correlation->reference_image());
+  }
   if (!prepared.fft) return;
   for (const Chain& chain : prepared.schedule.chains)
     chains_.emplace_back(chain, kernels_, *prepared.fft);
@@ -34,7 +39,8 @@ CpuRunner::CpuRunner(const PreparedSchedule& prepared, const Shape& tile)
 
 Index CpuRunner::bytes(const Schedule& schedule) {
   return head_doubles(schedule) * size_of<double> +
-         pixels_per_gather(schedule.program) * schedule.program.input_bytes();
+         pixels_per_gather(schedule.program) * schedule.program.input_bytes() +
+         (schedule.correlation ? correlator_bytes(schedule.correlation->sizes) : 0);
 }
 
 RunnerSeconds CpuRunner::run(const Batch& batch) {
@@ -56,7 +62,11 @@ void CpuRunner::run_step(const ValueStep& step, const step::Values& values) {
   kernels_.run_step(step, values, 0, values.pixels);
 }
 
-void CpuRunner::for_each_slice(const Rows& rows, const std::function<void(const Rows&)>& visit) {
+void CpuRunner::run_correlation(Images<const float> input, Images<float> output, Index count) {
+  correlator_->run(input, output, count, {});
+}
+
+void CpuRunner::for_each_slice(const Rows& rows, FunctionRef<void(const Rows&)> visit) {
   if (rows.interleave == 1) return visit(rows);
   for (Index pixel = 0; pixel < rows.pixels;) {
     const Index column = pixel % rows.interleave;

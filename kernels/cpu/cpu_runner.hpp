@@ -2,6 +2,7 @@
 
 #include <deque>
 
+#include "core/function_ref.hpp"
 #include "kernels/cpu/chain_runner.hpp"
 #include "kernels/cpu/prepared_schedule.hpp"
 
@@ -20,9 +21,10 @@ class CpuRunner final : public Runner, private Executor {
   void run_head(const Head& head, const Rows& rows) override;
   void run_chain(const ChainJob& job) override;
   void run_step(const ValueStep& step, const step::Values& values) override;
+  void run_correlation(Images<const float> input, Images<float> output, Index count) override;
 
   /// Hands on the pixels as rows, a few at a time if they come as frames.
-  void for_each_slice(const Rows& rows, const std::function<void(const Rows&)>& visit);
+  void for_each_slice(const Rows& rows, FunctionRef<void(const Rows&)> visit);
 
   const SimdKernels& kernels_;
   HostBuffer workspace_;
@@ -31,6 +33,7 @@ class CpuRunner final : public Runner, private Executor {
   Index pixels_per_gather_;
   HostBuffer gathered_;
   std::deque<ChainRunner> chains_;
+  std::unique_ptr<Correlator> correlator_;
 };
 
 }  // namespace centerburst::cpu

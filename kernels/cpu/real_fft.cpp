@@ -18,13 +18,8 @@ RealFft::Layout::Layout(Index transform_length, int vector_lanes)
       lanes(vector_lanes),
       by_halves(length % (Index{2} * lanes) == 0 && ComplexFft::supports(length / 2 / lanes)),
       vectors(length / 2 / lanes) {
-  if (by_halves) return;
-  // The convolution spans lags from 1 - length to length / 2. Powers of two make the fastest
-  // passes.
-  const Index needed = ceil_div(length + length / 2, lanes);
-  const Index step = needed > 64 ? 16 : 1;
-  vectors = round_up(needed, step);
-  while (!ComplexFft::supports(vectors)) vectors += step;
+  // The convolution spans lags from 1 - length to length / 2.
+  if (!by_halves) vectors = ComplexFft::fast_vectors(length + length / 2, lanes);
 }
 
 Index RealFft::Layout::table_bytes() const {

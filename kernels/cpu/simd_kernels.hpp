@@ -96,6 +96,8 @@ struct SimdKernels {
   /// n of `roots` is a complex vector of exp(-2 pi i n lane / points).
   void (*transform_short)(const FftTables& fft, const float* input, Index reach, const float* roots,
                           float* spectrum, Lookahead& ahead);
+  /// Writes the bins of a spectrum buffer in their order, interleaved.
+  void (*unload)(const FftTables& fft, const float* spectrum, float* bins);
   /// Finishes a real transform that was computed as a complex one of half its length.
   /// `twiddles` holds -i exp(-2 pi i k / length) as complex vectors.
   void (*finish_halves)(const FftTables& fft, const float* twiddles, const FinishJob& job);

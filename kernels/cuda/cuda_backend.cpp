@@ -59,7 +59,7 @@ class HostRunner final : public Runner {
 
  private:
   void copy(void* target, const void* source, Index bytes) const {
-    check(cudaMemcpyAsync(target, source, bytes, cudaMemcpyDefault, stream_.get()), "copy a tile");
+    enqueue_copy(target, source, bytes, stream_.get());
   }
 
   /// Skips the parts that the last tile needed too.
@@ -120,6 +120,15 @@ std::optional<std::string> why_unavailable() {
     return fmt::format("no NVIDIA driver for CUDA {} was found", CUDART_VERSION / 1000);
   }
   return fmt::format("no usable GPU was found: {}", cudaGetErrorString(status));
+}
+
+bool is_device_memory(const void* address) {
+  cudaPointerAttributes attributes{};
+  check(cudaPointerGetAttributes(&attributes, address), "look at an address");
+  int device = 0;
+  check(cudaGetDevice(&device), "name itself");
+  return attributes.type == cudaMemoryTypeManaged ||
+         (attributes.type == cudaMemoryTypeDevice && attributes.device == device);
 }
 
 std::unique_ptr<Backend> make_backend(const Program& program, Path path) {

@@ -18,6 +18,9 @@ inline constexpr Index batch_points = Index{1} << 22;
 /// Why the backend cannot run here, or nothing if it can. Does not create a context.
 std::optional<std::string> why_unavailable();
 
+/// Whether kernels on the current GPU can use the address as their own. There must be one.
+bool is_device_memory(const void* address);
+
 enum class Path {
   fastest,  ///< the fused kernel where there is one
   cufft,

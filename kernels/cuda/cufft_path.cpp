@@ -2,21 +2,12 @@
 
 #include <algorithm>
 
-#include "core/error.hpp"
 #include "kernels/cuda/cuda_backend.hpp"
 
 namespace centerburst::cuda {
 namespace {
 
 constexpr Index max_lanes = 3;
-
-void check_cufft(cufftResult status, const char* action) {
-  if (status == CUFFT_SUCCESS) return;
-  fail(ErrorKind::device, "cuFFT failed to {} ({}). Use --backend cpu to run without the GPU.",
-       action,
-       status == CUFFT_ALLOC_FAILED ? "out of memory"
-                                    : fmt::format("code {}", static_cast<int>(status)));
-}
 
 /// Makes `waiting` wait for what `leading` has been given so far.
 void chain_streams(cudaStream_t leading, const Event& event, cudaStream_t waiting) {
@@ -29,18 +20,11 @@ void chain_streams(cudaStream_t leading, const Event& event, cudaStream_t waitin
 CufftPath::Lane::Lane(Index length, Index batch)
     : packed(allocate_device<float2>(batch * length)),
       transformed(allocate_device<float2>(batch * length)),
-      scalings(allocate_device<Scaling>(batch)) {
-  // Always complex: a real transform might pair two pixels, and one's rounding reach the other.
-  check_cufft(cufftPlan1d(&plan, static_cast<int>(length), CUFFT_C2C, static_cast<int>(batch)),
-              "plan the transform");
-  check_cufft(cufftSetStream(plan, stream.get()), "take its stream");
-}
+      scalings(allocate_device<Scaling>(batch)),
+      plan({length}) {}
 
 CufftPath::CufftPath(const Front& front, const Back& back, Index passes, Index expected_pixels)
-    : front_(front),
-      back_(back),
-      passes_(passes),
-      batch_(std::max<Index>(batch_points / front.length, 1)) {
+    : front_(front), back_(back), passes_(passes), batch_(CufftPlan::batch_for(front.length)) {
   const Index lanes =
       front.length > batch_points ? 1 : std::min(ceil_div(expected_pixels, batch_), max_lanes);
   while (std::ssize(lanes_) < lanes) lanes_.emplace_back(front.length, batch_);
@@ -64,10 +48,9 @@ void CufftPath::enqueue(const Rows& rows, const TableView& given_zpd, float* spe
 
 void CufftPath::enqueue_batch(const Lane& lane, const Rows& rows, float* spectra) const {
   launch_front(front_, rows, lane.packed.get(), lane.scalings.get(), lane.stream.get());
-  for (Index pass = 0; pass < passes_; ++pass) {
-    check_cufft(cufftExecC2C(lane.plan, lane.packed.get(), lane.transformed.get(), CUFFT_FORWARD),
-                "transform");
-  }
+  for (Index pass = 0; pass < passes_; ++pass)
+    lane.plan.enqueue(lane.packed.get(), lane.transformed.get(), Direction::forward,
+                      lane.stream.get());
   launch_back(back_, lane.transformed.get(), front_.length, lane.scalings.get(), rows.pixels,
               spectra, lane.stream.get());
 }

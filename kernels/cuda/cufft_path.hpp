@@ -1,9 +1,8 @@
 #pragma once
 
-#include <cufft.h>
-
 #include <deque>
 
+#include "kernels/cuda/cufft_plan.hpp"
 #include "kernels/cuda/launches.hpp"
 #include "kernels/cuda/runtime.hpp"
 
@@ -20,9 +19,6 @@ class CufftPath {
   /// Batches go round a few lanes, so that one's kernels fill the GPU while another's drain.
   struct Lane {
     Lane(Index length, Index batch);
-    Lane(const Lane&) = delete;
-    Lane& operator=(const Lane&) = delete;
-    ~Lane() { cufftDestroy(plan); }
 
     /// cuFFT leaves it intact, so the zero fill is written once and every pass has the same input.
     DeviceArray<float2> packed;
@@ -30,7 +26,7 @@ class CufftPath {
     DeviceArray<Scaling> scalings;
     Stream stream = make_stream();
     Event done = make_event(cudaEventDisableTiming);
-    cufftHandle plan = 0;
+    CufftPlan plan;
   };
 
   void enqueue_batch(const Lane& lane, const Rows& rows, float* spectra) const;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "kernels/cuda/cuda_fourier.hpp"
+
 namespace centerburst::cuda {
 namespace {
 
@@ -20,6 +22,10 @@ DeviceRunner::DeviceRunner(const DeviceProgram& program, const Shape& tile)
   if (program.schedule().has_head())
     head_scratch_ = allocate_device<double>(
         slice_pixels_ * step::WidePixel::doubles(source.samples, source.format.parts()));
+  if (const auto& correlation = program.schedule().correlation) {
+    correlator_ = make_correlator(correlation->sizes);
+    correlator_->set_reference(correlation->reference_image());
+  }
   for (const DeviceChain& chain : program.chains()) {
     std::optional<CufftPath>& path = cufft_.emplace_back();
     if (!chain.fused())
@@ -65,8 +71,12 @@ void DeviceRunner::run_step(const ValueStep& step, const step::Values& values) {
   launch_step(step, values, stream_);
 }
 
+void DeviceRunner::run_correlation(Images<const float> input, Images<float> output, Index count) {
+  correlator_->run(input, output, count, {Memory::device, stream_});
+}
+
 void DeviceRunner::for_each_slice(const Rows& rows, Index most,
-                                  const std::function<void(const Rows&)>& visit) {
+                                  FunctionRef<void(const Rows&)> visit) {
   for (Index first = 0; first < rows.pixels; first += most) {
     const Index count = std::min(most, rows.pixels - first);
     if (rows.interleave == 1) {

@@ -3,6 +3,7 @@
 #include <deque>
 #include <optional>
 
+#include "core/function_ref.hpp"
 #include "kernels/cuda/cufft_path.hpp"
 #include "kernels/cuda/device_program.hpp"
 #include "kernels/relay.hpp"
@@ -22,9 +23,10 @@ class DeviceRunner final : private Executor {
   void run_head(const Head& head, const Rows& rows) override;
   void run_chain(const ChainJob& job) override;
   void run_step(const ValueStep& step, const step::Values& values) override;
+  void run_correlation(Images<const float> input, Images<float> output, Index count) override;
 
   /// Hands on the pixels as rows, up to `most` at a time.
-  void for_each_slice(const Rows& rows, Index most, const std::function<void(const Rows&)>& visit);
+  void for_each_slice(const Rows& rows, Index most, FunctionRef<void(const Rows&)> visit);
 
   const DeviceProgram& program_;
   cudaStream_t stream_ = nullptr;
@@ -36,6 +38,7 @@ class DeviceRunner final : private Executor {
   DeviceArray<double> head_scratch_;
   /// For each chain; empty for one that the fused kernel runs.
   std::deque<std::optional<CufftPath>> cufft_;
+  std::unique_ptr<Correlator> correlator_;
 };
 
 }  // namespace centerburst::cuda

@@ -34,6 +34,10 @@ void copy_to_device(void* target, const void* source, Index bytes) {
   check(cudaStreamSynchronize(nullptr), "receive a table");
 }
 
+void enqueue_copy(void* target, const void* source, Index bytes, cudaStream_t stream) {
+  check(cudaMemcpyAsync(target, source, bytes, cudaMemcpyDefault, stream), "copy data");
+}
+
 Stream make_stream() {
   cudaStream_t stream = nullptr;
   check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "create a stream");

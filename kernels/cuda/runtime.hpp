@@ -35,6 +35,8 @@ using Event = std::unique_ptr<std::remove_pointer_t<cudaEvent_t>, Destroyer<cuda
 void* allocate_device_bytes(Index bytes);
 /// Returns when the data is ready for any stream.
 void copy_to_device(void* target, const void* source, Index bytes);
+/// Between any two kinds of memory.
+void enqueue_copy(void* target, const void* source, Index bytes, cudaStream_t stream);
 
 template <class T>
 DeviceArray<T> allocate_device(Index size) {

@@ -1,5 +1,6 @@
 // The steps that the GPU shares with the CPU, a kernel for each and a group of threads for a pixel.
 
+#include "core/overloaded.hpp"
 #include "kernels/cuda/pixel_group.cuh"
 #include "kernels/cuda/runtime.hpp"
 
@@ -58,12 +59,12 @@ __global__ void __launch_bounds__(max_group_size)
       pixel, static_cast<const Sample*>(rows.data) + group_pixel() * pixel.parts * rows.samples);
 }
 
-template <class Step>
+template <class Step, bool OnAll>
 __global__ void __launch_bounds__(max_group_size)
     on_samples(Step step, Rows rows, double* scratch) {
   if (group_pixel() >= rows.pixels) return;
   const step::WidePixel pixel = wide_pixel(rows, scratch);
-  if (std::is_same_v<Step, step::Store> || pixel.is_usable()) step.template run<Group>(pixel);
+  if (OnAll || pixel.is_usable()) step.template run<Group>(pixel);
 }
 
 template <class Step>
@@ -75,14 +76,20 @@ __global__ void __launch_bounds__(max_group_size) on_values(Step step, step::Val
 
 void launch_head(const Head& head, const Rows& rows, double* scratch, cudaStream_t stream) {
   const GroupLaunch launch(rows.samples, rows.pixels);
-  const auto load =
-      visit_type(rows.format.type, []<class Sample>(Sample) { return &load_samples<Sample>; });
-  load<<<launch.grid, launch.block, 0, stream>>>(head.load, rows, scratch);
-  const auto run = [&](const auto& step) {
-    on_samples<<<launch.grid, launch.block, 0, stream>>>(step, rows, scratch);
+  const auto load = [&](const step::Load& step) {
+    const auto kernel =
+        visit_type(rows.format.type, []<class Sample>(Sample) { return &load_samples<Sample>; });
+    kernel<<<launch.grid, launch.block, 0, stream>>>(step, rows, scratch);
   };
-  for (const HeadStep& step : head.steps) std::visit(run, step);
-  run(head.store);
+  const auto on_all = [&]<class Step>(const Step& step) {
+    on_samples<Step, true><<<launch.grid, launch.block, 0, stream>>>(step, rows, scratch);
+  };
+  const auto on_usable = [&]<class Step>(const Step& step) {
+    on_samples<Step, false><<<launch.grid, launch.block, 0, stream>>>(step, rows, scratch);
+  };
+  std::visit(Overloaded{load, on_all}, head.start);
+  for (const HeadStep& step : head.steps) std::visit(on_usable, step);
+  on_all(head.store);
   check_launch();
 }
 

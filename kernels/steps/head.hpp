@@ -19,6 +19,7 @@ struct WidePixel {
   int parts;
   Index number;
   std::int32_t* zpd;
+  /// Null for a row of a frame, whose readings go to different pixels and are lost one by one.
   std::uint32_t* flags;
 
   CENTERBURST_INLINE static Index doubles(Index samples, int parts) {
@@ -32,13 +33,15 @@ struct WidePixel {
         parts(rows.format.is_complex ? 2 : 1),
         number(rows.first + i),
         zpd(rows.zpd != nullptr ? rows.zpd + i : nullptr),
-        flags(rows.flags + i) {}
+        flags(rows.flags != nullptr ? rows.flags + i : nullptr) {}
 
   [[nodiscard]] CENTERBURST_INLINE double* part(int which) const {
     return x + Index{which} * samples;
   }
   [[nodiscard]] CENTERBURST_INLINE double* spare(int which) const { return part(parts + which); }
-  [[nodiscard]] CENTERBURST_INLINE bool is_usable() const { return (*flags & flag::unusable) == 0; }
+  [[nodiscard]] CENTERBURST_INLINE bool is_usable() const {
+    return flags == nullptr || (*flags & flag::unusable) == 0;
+  }
 
   template <class Team>
   CENTERBURST_STEP void raise(std::uint32_t flag) const {
@@ -49,8 +52,10 @@ struct WidePixel {
   template <class Team>
   CENTERBURST_STEP void flag_overflow() const {
     Team::sync();
-    if (any_of<Team>(parts * samples, [&](int i) { return !(absolute(x[i]) <= FLT_MAX); }))
-      raise<Team>(flag::not_finite);
+    if (!any_of<Team>(parts * samples, [&](int i) { return !(absolute(x[i]) <= FLT_MAX); })) return;
+    if (flags != nullptr) return raise<Team>(flag::not_finite);
+    Team::each(parts * samples, [&](int i) { x[i] = absolute(x[i]) <= FLT_MAX ? x[i] : NAN; });
+    Team::sync();
   }
 };
 
@@ -63,8 +68,6 @@ struct Load {
   template <class Team, class Sample>
   CENTERBURST_STEP void run(const WidePixel& pixel, const Sample* row) const {
     const int samples = pixel.samples;
-    std::uint32_t any_part = 0;
-    std::uint32_t every_part = ~0U;
     for (int part = 0; part < pixel.parts; ++part) {
       double* x = pixel.part(part);
       if (pixel.parts == 1) {
@@ -72,11 +75,23 @@ struct Load {
       } else {
         Team::each(samples, [&](int i) { x[i] = static_cast<double>(row[2 * i + part]); });
       }
+    }
+    if (pixel.flags != nullptr) survey<Team>(pixel, saturation, 0);
+  }
+
+  /// Sets the flags of a pixel whose samples are in place. `any_part` has those already known.
+  template <class Team>
+  CENTERBURST_STEP void survey(const WidePixel& pixel, const Saturation& levels,
+                               std::uint32_t any_part) const {
+    const int samples = pixel.samples;
+    std::uint32_t every_part = ~0U;
+    for (int part = 0; part < pixel.parts; ++part) {
+      const double* x = pixel.part(part);
       const RowStats stats{-Team::max(samples, [&](int i) { return -x[i]; }),
                            Team::max(samples, [&](int i) { return x[i]; }),
                            Team::sum(samples, [&](int i) { return x[i]; })};
-      any_part |= stats.flags(saturation);
-      every_part &= stats.flags(saturation);
+      any_part |= stats.flags(levels);
+      every_part &= stats.flags(levels);
     }
     if (!Team::is_leader()) return;
     if (pixel.zpd != nullptr) *pixel.zpd = fallback_zpd;
@@ -107,11 +122,11 @@ struct Store {
     for (int part = 0; part < pixel.parts; ++part) {
       T* row = all + pixel.number * pixel_stride + part * part_stride;
       const double* x = pixel.part(part);
-      const T fill = filler(*pixel.flags);
       const Index stride = sample_stride;
       if (pixel.is_usable()) {
         Team::each(pixel.samples, [&](int i) { row[i * stride] = static_cast<T>(x[i]); });
       } else {
+        const T fill = filler(*pixel.flags);
         Team::each(pixel.samples, [&](int i) { row[i * stride] = fill; });
       }
     }

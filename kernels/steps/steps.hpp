@@ -5,22 +5,26 @@
 
 #include "kernels/steps/gathers.hpp"
 #include "kernels/steps/linear.hpp"
+#include "kernels/steps/motion.hpp"
 #include "kernels/steps/spikes.hpp"
 
 namespace centerburst {
+
+using HeadStart =
+    std::variant<step::Load, step::Follow<step::ScanPath>, step::Follow<step::ShakePath>>;
 
 using HeadStep =
     std::variant<step::Polynomial, step::Rescale, step::RepairSpikes, step::DivideByTrend,
                  step::MapSamples, step::SubtractFit, step::FindZpd, step::Weigh>;
 
-using ValueStep =
-    std::variant<step::SelectBins, step::Mirror, step::JoinTransforms, step::ProjectOnTable,
-                 step::Angle, step::Ratio, step::Calibrate, step::InvertPlanck, step::Interpolate,
-                 step::InheritFlags, step::BinPixels, step::Average, step::ReplaceFlagged>;
+using ValueStep = std::variant<step::SelectBins, step::Mirror, step::JoinTransforms,
+                               step::ProjectOnTable, step::Angle, step::Ratio, step::Calibrate,
+                               step::InvertPlanck, step::Interpolate, step::InheritFlags,
+                               step::Unshear, step::BinPixels, step::Average, step::ReplaceFlagged>;
 
 /// What is done to each pixel's interferogram in float64.
 struct Head {
-  step::Load load;
+  const HeadStart& start;
   std::span<const HeadStep> steps;
   step::Store store;
 };

@@ -8,6 +8,11 @@
 namespace centerburst {
 namespace {
 
+std::string table_row(const std::string& prefix, const OptionSpec& option) {
+  return fmt::format("| `{}{}` | {} | {} | {} |\n", prefix, option.name, option.help,
+                     option.describe_values(), option.fallback);
+}
+
 /// Takes a Section or a StageType.
 template <class Described>
 std::string table(const Described& described) {
@@ -15,8 +20,10 @@ std::string table(const Described& described) {
       "\n### {}\n\n{}.\n\n| key | meaning | values | default |\n| --- | --- | --- | --- |\n",
       described.name, described.summary);
   for (const OptionSpec& option : described.options) {
-    text += fmt::format("| `{}` | {} | {} | {} |\n", option.name, option.help,
-                        option.describe_values(), option.fallback);
+    text += table_row("", option);
+    if (option.type != OptionType::group) continue;
+    for (const OptionSpec& member : option.members)
+      text += table_row(fmt::format("{}.", option.name), member);
   }
   return text;
 }

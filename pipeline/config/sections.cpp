@@ -3,6 +3,30 @@
 #include "core/limits.hpp"
 
 namespace centerburst {
+namespace {
+
+OptionSpec scan_option() {
+  return {
+      .name = "scan",
+      .type = OptionType::group,
+      .help = "for push-broom frames, whose columns are the OPD",
+      .members = {{.name = "frame_axis",
+                   .type = OptionType::integer,
+                   .help = "the axis that counts the frames",
+                   .fallback = "0",
+                   .min = -limits::rank,
+                   .max = limits::rank - 1},
+                  {.name = "columns_per_frame",
+                   .type = OptionType::real,
+                   .help = "how fast the scene moves towards the last column, and with that the "
+                           "lines' spacing; auto follows the offsets, or else measures the path",
+                   .fallback = OptionSpec::automatic},
+                  source_option("offsets",
+                                "for each frame, the columns and the rows by which the scene has "
+                                "moved, as navigation data give them")}};
+}
+
+}  // namespace
 
 const Section& input_section() {
   static const Section section{
@@ -65,7 +89,8 @@ const Section& instrument_section() {
         .type = OptionType::positive_real,
         .help = "the |sample| from which a pixel is flagged as saturated; auto is an integer "
                 "type's maximum",
-        .fallback = OptionSpec::automatic}}};
+        .fallback = OptionSpec::automatic},
+       scan_option()}};
   return section;
 }
 

@@ -6,6 +6,7 @@
 
 #include "core/limits.hpp"
 #include "core/names.hpp"
+#include "stages/motion.hpp"
 #include "stages/registry.hpp"
 
 namespace centerburst {
@@ -45,10 +46,16 @@ void insert_implied(StageNodes& stages, const Acquisition& acquisition, const Or
     if (find(name) == stages.end())
       stages.insert(place, {.key = name, .origin = place != stages.end() ? place->origin : list});
   };
+  if (acquisition.has_scan) {
+    imply("assemble", std::ranges::find_if(stages, [](const ConfigNode& stage) {
+            return std::ranges::count(detector_stage_names(), stage.key) == 0;
+          }));
+  }
   const auto first_user = std::ranges::find_if(
       stages, [](const ConfigNode& stage) { return type_of(stage.key, stage).needs_zpd; });
   if (first_user != stages.end()) imply("zpd", first_user);
-  if (acquisition.has_positions) imply("resample_opd", find("zpd"));
+  if (acquisition.has_positions)
+    imply("resample_opd", std::min(find("zpd"), find("matched_filter")));
   const auto before_mean = find("calibration") != stages.end() ? find("calibration") : find("fft");
   if (acquisition.has_sweeps && before_mean != stages.end())
     imply("average_sweeps", before_mean + 1);
@@ -93,6 +100,15 @@ void check_rivals(const StageNodes& stages) {
   }
 }
 
+bool may_follow(const StageType& later, const StageType& earlier) {
+  const auto has = [](const auto& names, std::string_view name) {
+    return std::ranges::count(names, name) > 0;
+  };
+  return !earlier.ends_chain && !has(later.precedes, earlier.name) &&
+         !has(earlier.follows, later.name) &&
+         (later.follows_only.empty() || has(later.follows_only, earlier.name));
+}
+
 void check_order(const StageNodes& stages) {
   for (auto stage = stages.begin(); stage != stages.end(); ++stage) {
     const StageType& type = type_of(stage->key, *stage);
@@ -101,10 +117,7 @@ void check_order(const StageNodes& stages) {
         stage->reject(fmt::format("a chain has at most one {}. Remove this one or that at {}.",
                                   type.name, earlier->origin.place));
       }
-      const auto& earlier_follows = type_of(earlier->key, *earlier).follows;
-      if (std::ranges::count(type.precedes, earlier->key) +
-              std::ranges::count(earlier_follows, type.name) >
-          0) {
+      if (!may_follow(type, type_of(earlier->key, *earlier))) {
         stage->reject(fmt::format("{0} must come before {1}. Move {0} above {1} ({2}).", type.name,
                                   earlier->key, earlier->origin.place));
       }

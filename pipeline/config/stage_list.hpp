@@ -16,6 +16,7 @@ struct StageConfig {
 struct Acquisition {
   bool has_sweeps;
   bool has_positions;
+  bool has_scan;
 };
 
 /// The position of the first stage of that name, or -1.

@@ -3,12 +3,13 @@
 #include "core/stopwatch.hpp"
 
 namespace centerburst {
+namespace {
 
-CpuTrial try_on_cpu(const Stream& stream, const Batch& batch) {
-  const Program& program = stream.plan.program;
+/// Runs `program` on the first pixels of the batch, one by one.
+CpuTrial time_pixels(const Stream& stream, const Program& program, const Batch& batch) {
   const Geometry& geometry = stream.geometry;
   const Shape one_pixel(batch.tile.extent.size(), 1);
-  const auto backend = make_backend(BackendKind::cpu, stream.run, stream.plan);
+  const auto backend = make_fast_backend(BackendKind::cpu, stream.run, program);
   const auto runner = backend->make_runner(one_pixel);
   BatchBuffer buffer(*backend, program, one_pixel);
   const Box loaded = geometry.samples_of(program.region(0, batch.tile));
@@ -26,13 +27,30 @@ CpuTrial try_on_cpu(const Stream& stream, const Batch& batch) {
                  program.format.bytes());
     // A whole cube would find its window tables and its workspace warm.
     if (program.passes == 1) runner->run(buffer.batch());
-    // In a tile, the pixels share the neighbours that each has to itself here.
-    const double share = std::min(static_cast<double>(program.inputs_per_pixel()) /
-                                      static_cast<double>(volume(inputs.extent)),
-                                  1.0);
-    trial.seconds += share * runner->run(buffer.batch()).compute;
+    trial.seconds += runner->run(buffer.batch()).compute;
   }
   return trial;
+}
+
+}  // namespace
+
+CpuTrial try_on_cpu(const Stream& stream, const Batch& batch) {
+  const Program& program = stream.plan.program;
+  // In a tile, the pixels share the neighbours that each has to itself in the trial.
+  const auto share = [&](Index level) {
+    const Index alone = program.most_pixels(level, Shape(batch.tile.extent.size(), 1));
+    return std::min(static_cast<double>(program.inputs_per_pixel()) / static_cast<double>(alone),
+                    1.0);
+  };
+  CpuTrial whole = time_pixels(stream, program, batch);
+  if (!program.has_motion()) return {share(0) * whole.seconds, whole.pixels};
+  // Only the detector's stages work on all the frames that a pixel comes from.
+  Program later = program;
+  later.ops.erase(later.ops.begin(), later.ops.begin() + program.motion_op());
+  const CpuTrial rest = time_pixels(stream, later, batch);
+  const double own =
+      rest.seconds / static_cast<double>(rest.pixels) * static_cast<double>(whole.pixels);
+  return {share(1) * own + share(0) * std::max(whole.seconds - own, 0.0), whole.pixels};
 }
 
 std::vector<ComputeTime> compare_compute_times(const Task& task, const Options& run,

@@ -69,7 +69,7 @@ void add_tally(const Task& task, const Config& config, StreamTally tally, Summar
   std::ranges::copy(task.plan().warnings(zpd), std::back_inserter(summary.warnings));
   if (!summary.output.zpd_level) return;
   summary.typical_zpd = zpd;
-  summary.resolution = task.plan().resolution(zpd);
+  if (!summary.output.first_lag) summary.resolution = task.plan().resolution(zpd);
 }
 
 void write_spectra(const Plan& plan, const Batch& batch, const SpectraFile& output) {
@@ -105,6 +105,7 @@ std::unique_ptr<SpectraFile> fill_output(const OpenedInput& input, const JobOpti
   Task* for_table = tables.first_task();
   (for_table != nullptr ? *for_table : spectra).warm_up();
   auto output = std::make_unique<SpectraFile>(summary.output_path, describe_contents(input));
+  if (const auto& offsets = plan.spectra.output.offsets) output->write_offsets(offsets->data());
   const Workplace workplace{output->folder(), tables.reader(), options.monitor};
   summary.timings.setup += step.lap();
   TableReport sources = tables.make(workplace);
@@ -156,10 +157,18 @@ void refuse_to_replace(const fs::path& target, const std::vector<fs::path>& file
   }
 }
 
-Summary run_job(const OpenedInput& input, const JobOptions& options) {
+Summary run_job(OpenedInput& input, const JobOptions& options) {
   const Stopwatch& whole = input.since_opening;
+  double motion_seconds = 0;
+  if (input.plan.pending) {
+    check_target(output_path(input.config), input, options);
+    const Stopwatch watch;
+    input.measure_motion(options.monitor);
+    motion_seconds = watch.seconds();
+  }
   Summary summary = begin_summary(input);
-  summary.timings.setup = whole.seconds();
+  summary.timings.motion = motion_seconds;
+  summary.timings.setup = whole.seconds() - motion_seconds;
   const auto output = fill_output(input, options, summary);
   const Stopwatch sync;
   output->sync();

@@ -25,6 +25,6 @@ void refuse_to_replace(const std::filesystem::path& target,
                        const std::vector<std::filesystem::path>& files);
 
 /// Restores a cube from file to file.
-Summary run_job(const OpenedInput& input, const JobOptions& options);
+Summary run_job(OpenedInput& input, const JobOptions& options);
 
 }  // namespace centerburst

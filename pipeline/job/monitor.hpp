@@ -28,7 +28,7 @@ class Progress {
     if (monitor_.cancelled != nullptr && *monitor_.cancelled) {
       fail(ErrorKind::cancelled, "interrupted. Nothing was written.");
     }
-    if (!monitor_.on_progress) return;
+    if (!monitor_.on_progress || amount == 0) return;
     const std::scoped_lock lock(mutex_);
     done_ += amount;
     monitor_.on_progress(activity_, static_cast<double>(done_) / static_cast<double>(total_));

@@ -5,13 +5,16 @@
 #include <algorithm>
 
 #include "datasets/repeated_cube.hpp"
+#include "pipeline/backends.hpp"
+#include "pipeline/correlation/registration.hpp"
 #include "pipeline/instrument.hpp"
+#include "pipeline/memory_budget.hpp"
 
 namespace centerburst {
 
 OpenedCubes::OpenedCubes(Config& config) {
   // A mistake in the config is reported before any in the input.
-  read_opd_step(config.instrument);
+  read_opd_step(config);
   input_ = &add(config.input);
   for (Options* source : config.sources()) {
     if (!source->find<std::string>("path"))
@@ -22,7 +25,8 @@ OpenedCubes::OpenedCubes(Config& config) {
 
 const CubeReader& OpenedCubes::add(Options& source) {
   const auto path = source.get<std::string>("path");
-  auto cube = open_cube(path, source.find<std::string>("dataset"), source.name());
+  auto cube = open_cube(path, source.find<std::string>("dataset"),
+                        {source.name() + ".path", source.name() + ".dataset"});
   const std::string dataset = cube->info().dataset;
   source.set("dataset", dataset);
   return *cubes_.try_emplace({path, dataset}, std::move(cube)).first->second;
@@ -56,9 +60,30 @@ std::vector<double> OpenedCubes::read_values(const Options& source) const {
 OpenedInput::OpenedInput(Config given)
     : config(std::move(given)), cubes(config), plan(config, cubes.describe(config.input), &cubes) {}
 
+void OpenedInput::measure_motion(const Monitor& monitor) {
+  if (!plan.pending) return;
+  const Shape& shape = cubes.input().info().shape;
+  Progress progress(monitor, "measuring the motion", frames_to_register(plan));
+  const FrameSupply supply{
+      .samples = [&](const Box& box) { return read_as_doubles(cubes.input(), box); },
+      .map =
+          [&](const Feed& map, const Box& box) {
+            return read_as_doubles(*cubes.open({map.source, map.stored, shape}), box);
+          },
+      .advance = [&](Index frames) { progress.advance(frames); }};
+  const BackendKind backend = choose_backend(config.run, plan.spectra).kind;
+  const MemoryBudget budget(config.run, plan.reserved_bytes);
+  budget.require(cubes.input().scratch_bytes(), "unpacking one chunk of the input");
+  Constants<double> offsets =
+      register_frames(plan, supply,
+                      {backend, appetite(backend, config.run, plan.spectra).workers, budget.left(),
+                       cubes.input().scratch_bytes()});
+  plan = JobPlan(config, cubes.describe(config.input), &cubes, std::move(offsets));
+}
+
 std::vector<double> read_as_doubles(const CubeReader& cube, const Box& box) {
   return visit_type(cube.info().format.type, [&]<class T>(T) {
-    std::vector<T> stored(volume(box.extent));
+    std::vector<T> stored(volume(box.extent) * cube.info().format.parts());
     ReadScratch scratch;
     cube.read(box, reinterpret_cast<std::byte*>(stored.data()), scratch);
     return std::vector<double>(stored.begin(), stored.end());

@@ -6,6 +6,7 @@
 
 #include "core/stopwatch.hpp"
 #include "datasets/cube.hpp"
+#include "pipeline/job/monitor.hpp"
 #include "pipeline/job_plan.hpp"
 
 namespace centerburst {
@@ -39,6 +40,9 @@ class OpenedCubes final : public SourceCatalog {
 struct OpenedInput {
   explicit OpenedInput(Config given);
 
+  /// If the plan waits for the scene's motion, reads the frames and completes it.
+  void measure_motion(const Monitor& monitor);
+
   /// A run's time counts from here, since planning can take seconds.
   Stopwatch since_opening;
   Config config;
@@ -46,7 +50,7 @@ struct OpenedInput {
   JobPlan plan;
 };
 
-/// A box of a real cube.
+/// A box of a cube, with two numbers for each complex value.
 std::vector<double> read_as_doubles(const CubeReader& cube, const Box& box);
 
 }  // namespace centerburst

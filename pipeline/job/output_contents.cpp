@@ -36,6 +36,22 @@ Axis::Coordinates of_blocks(const Axis::Coordinates& coordinates, Index size) {
   return std::visit(join, coordinates);
 }
 
+/// On an even path, a line has the coordinate of the frame in which it enters the detector.
+Axis of_lines(Axis frames, const Flight& flight) {
+  if (!flight.is_even()) return {"line", {}, {}};
+  frames.name = "line";
+  std::visit(Overloaded{[](std::monostate) {}, [&](auto& listed) { listed.resize(flight.lines); }},
+             frames.coordinates);
+  return frames;
+}
+
+std::optional<SpectraFile::Path> path_of(const Signal& signal, const Geometry& geometry) {
+  if (!signal.offsets) return std::nullopt;
+  if (const auto axis = geometry.frame_axis)
+    return {{geometry.pixel_shape[*axis], {}, {"along", "across"}}};
+  return {{geometry.samples, geometry.sweep_axis, {"rows", "columns"}}};
+}
+
 }  // namespace
 
 SpectraFile::Contents describe_contents(const OpenedInput& input) {
@@ -51,13 +67,15 @@ SpectraFile::Contents describe_contents(const OpenedInput& input) {
       .units = signal.units,
       .has_zpd = signal.zpd_level.has_value(),
       .has_noise = plan.noise.has_value(),
-      .phase_values = {}};
+      .phase_values = {},
+      .path = path_of(signal, plan.geometry)};
   if (plan.phase)
     contents.phase_values =
         last_axis(plan.phase->output, signal.is_interpolated ? "phase_wavenumber" : "wavenumber");
   for (Index axis = 0; axis < std::ssize(signal.pixels); ++axis) {
     Axis& described = contents.pixel_axes.emplace_back(
-        input.cubes.input().describe_axis(axis < plan.geometry.opd_axis ? axis : axis + 1));
+        input.cubes.input().describe_axis(plan.geometry.stored_axis(axis)));
+    if (axis == signal.frame_axis) described = of_lines(described, *signal.gathers.front().flight);
     if (axis == signal.sweep_axis) {
       contents.pixel_shape[axis] = plan.geometry.pixel_shape[axis];
       continue;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "pipeline/overlap.hpp"
+
 namespace centerburst {
 namespace {
 
@@ -9,18 +11,23 @@ Shape affordable_extent(const OpenedInput& input, const MemoryBudget& budget) {
   const Plan& plan = input.plan.spectra;
   const Options& run = input.config.run;
   const Shape& pixels = plan.output.pixels;
-  const Shape one_pixel(pixels.size(), 1);
   const Footprint cpu = footprint(BackendKind::cpu, run, plan);
-  const Appetite tiles = appetite(BackendKind::cpu, run, plan);
-  const Shape tile =
-      grow_cell(pixels, one_pixel, run.find<Index>("tile_pixels").value_or(tiles.tile_pixels));
+  const Shape tile = resident_tile(BackendKind::cpu, run, plan, pixels);
   const Index fixed = cpu.shared_bytes + input.cubes.input().scratch_bytes() +
-                      std::min(tiles.workers, volume(pixels)) *
+                      std::min(cpu_threads(run), volume(pixels)) *
                           (cpu.runner_bytes + cpu.tile_bytes(tile) + plan.reference_bytes());
-  const Index per_pixel = plan.program.inputs_per_pixel() * plan.program.input_bytes() +
-                          ceil_div(BatchBuffer::bytes(plan.program, tile), volume(tile));
-  budget.require(fixed + per_pixel, "one pixel for each thread");
-  return grow_cell(pixels, one_pixel, (budget.left() - fixed) / per_pixel);
+  const auto bytes = [&](const Shape& extent) {
+    Shape part = tile;
+    std::ranges::transform(part, extent, part.begin(), std::ranges::min);
+    return fixed + plan.program.most_pixels(0, extent) * plan.program.input_bytes() +
+           Grid(extent, part).size() * BatchBuffer::bytes(plan.program, part);
+  };
+  const Shape side = side_against_overlap(
+      plan, [&](const Shape& extent) { return bytes(extent) <= budget.left(); });
+  budget.require(bytes(side), "one pixel for each thread");
+  Shape extent = pixels;
+  while (bytes(extent) > budget.left()) extent = grow_cell(pixels, side, volume(extent) * 7 / 8);
+  return extent;
 }
 
 }  // namespace

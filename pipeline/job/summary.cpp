@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <Eigen/Core>
+
 #include "centerburst/version.hpp"
 
 namespace centerburst {
@@ -30,6 +32,13 @@ Json compute_json(const Summary& summary) {
                        {"scaled_from_sample", time.measured_pixels < summary.pixels()}})});
   }
   return Json::object(members);
+}
+
+Json motion_json(const std::optional<MotionSummary>& motion) {
+  if (!motion) return {};
+  return Json::object({{"frames", motion->frames},
+                       {"columns_per_frame", or_null(motion->speed)},
+                       {"range", Json::array({motion->range[0], motion->range[1]})}});
 }
 
 Json wavenumber_json(const Summary& summary) {
@@ -84,6 +93,7 @@ Timings& Timings::operator/=(double workers) {
 
 std::vector<std::pair<const char*, double>> Timings::steps() const {
   return {{"setup", setup},
+          {"motion", motion},
           {"sources", sources},
           {"unpack", unpack},
           {"read", read},
@@ -99,6 +109,19 @@ Json Timings::to_json() const {
   std::vector<Json::Member> members{{"total", total}};
   for (const auto& [name, seconds] : steps()) members.push_back({name, seconds});
   return Json::object(members);
+}
+
+std::optional<MotionSummary> Summary::motion() const {
+  if (!output.offsets) return std::nullopt;
+  const Index frames = std::ssize(*output.offsets) / 2;
+  Eigen::Array2Xd path = Eigen::Array2Xd::Map(output.offsets->data(), 2, frames);
+  std::optional<double> speed;
+  if (output.scan) {
+    speed = path(0, frames - 1) / static_cast<double>(frames - 1);
+    path.row(0) -= Eigen::ArrayXd::LinSpaced(frames, 0, path(0, frames - 1)).transpose();
+  }
+  const Eigen::Array2d range = path.rowwise().maxCoeff() - path.rowwise().minCoeff();
+  return MotionSummary{frames, speed, {range[0], range[1]}};
 }
 
 Json Summary::validation_json() const {
@@ -131,6 +154,7 @@ Json Summary::to_json() const {
        {"pixels", pixels()},
        {output.is_spectrum() ? std::string_view(axis) : "wavenumber", wavenumber_json(*this)},
        {"typical_zpd", or_null(typical_zpd)},
+       {"motion", motion_json(motion())},
        {"backend", to_string(backend.kind)},
        {"backend_description", backend_description},
        {"backend_reason", backend.reason},

@@ -28,6 +28,8 @@ struct FlagCounts {
 struct Timings {
   double total = 0;
   double setup = 0;
+  /// Measuring it from the frames.
+  double motion = 0;
   /// Making the tables.
   double sources = 0;
   double unpack = 0;
@@ -52,6 +54,15 @@ struct ComputeTime {
   /// Fewer than the cube has if the time is scaled up from a sample.
   Index measured_pixels;
   Index threads;
+};
+
+/// How the scene moved, along and across the track or else along the rows' axis and the columns'.
+struct MotionSummary {
+  Index frames;
+  /// In pixels a frame, for a scan.
+  std::optional<double> speed;
+  /// In pixels: how far apart the offsets lie, after the mean speed is taken off.
+  std::array<double, 2> range;
 };
 
 struct Summary {
@@ -82,6 +93,8 @@ struct Summary {
   std::vector<std::string> warnings;
 
   [[nodiscard]] Index pixels() const { return volume(output_shape) / output.length; }
+  /// Empty unless the scene was followed along an uneven path.
+  [[nodiscard]] std::optional<MotionSummary> motion() const;
   [[nodiscard]] Json validation_json() const;
   [[nodiscard]] Json to_json() const;
 };

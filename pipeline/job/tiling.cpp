@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "pipeline/batch_buffer.hpp"
+#include "pipeline/overlap.hpp"
 
 namespace centerburst {
 namespace {
@@ -12,8 +13,8 @@ namespace {
 constexpr Index frame_run_bytes = 8 * kibibyte;
 /// Kernels count a tile's pixels in 32 bits.
 constexpr Index most_tile_inputs = Index{1} << 30;
-/// A tile's side, in units of its overlap with the next, at which that overlap costs little.
-constexpr Index overlaps_per_side = 8;
+/// Tiles grow beyond a backend's appetite, against overlap and short reads, up to this.
+constexpr Index roomy_tile_bytes = 64 * mebibyte;
 
 /// What a run takes of the budget.
 struct Costs {
@@ -63,9 +64,14 @@ Appetite make_wish(const CubeInfo& cube, const Geometry& geometry, const Plan& p
   // Workers inflate their own tiles.
   if (cube.blocks_are_packed) workers = std::max(workers, cpu_threads(run));
   const Shape& pixels = plan.output.pixels;
-  const Index run_pixels =
-      std::min({frame_run_bytes / cube.format.bytes(), geometry.interleave(pixels),
-                ceil_div(volume(pixels), workers)});
+  Index run_pixels = std::min(frame_run_bytes / cube.format.bytes(), geometry.interleave(pixels));
+  if (const auto axis = geometry.frame_axis) {
+    const Program& program = plan.program;
+    run_pixels = std::min(
+        side_against_overlap(plan)[*axis] * ceil_div(frame_run_bytes, program.input_bytes()),
+        roomy_tile_bytes / (program.input_bytes() + program.output_bytes()));
+  }
+  run_pixels = std::min(run_pixels, ceil_div(volume(pixels), workers));
   return {workers, run.find<Index>("tile_pixels").value_or(std::max(tile_pixels, run_pixels))};
 }
 
@@ -79,16 +85,18 @@ Shape block_in_output(Shape block, const Plan& plan) {
   return block;
 }
 
-/// All ones unless neighbouring tiles need some of the same pixels.
-Shape side_against_overlap(const Plan& plan) {
-  Shape side(plan.output.pixels.size(), 1);
-  for (const Gather& gather : plan.program.gathers) {
-    for (std::size_t axis = 0; axis < side.size(); ++axis)
-      side[axis] = std::max(side[axis],
-                            overlaps_per_side * (gather.axes[axis].count - gather.axes[axis].step));
-  }
-  std::ranges::transform(side, plan.output.pixels, side.begin(), std::ranges::min);
-  return side;
+/// Tiles that overlap little, for all workers if that leaves them twice as long as the overlap.
+Tiling fit_freely(const Plan& plan, const Appetite& wish, Index most_pixels, const Costs& costs,
+                  Index budget) {
+  const Index room = budget - costs.own.shared_bytes;
+  const Shape side = side_against_overlap(plan, [&](const Shape& tile) {
+    const Index inputs = plan.program.most_pixels(0, tile);
+    const bool overlaps_much = 2 * inputs > 3 * volume(tile) * plan.program.inputs_per_pixel();
+    return volume(tile) <= most_pixels && inputs <= most_tile_inputs &&
+           costs.worker(tile) <=
+               (overlaps_much ? room : std::min(room / wish.workers, roomy_tile_bytes));
+  });
+  return fit(plan.output.pixels, side, wish, costs, budget);
 }
 
 }  // namespace
@@ -104,14 +112,8 @@ Tiling plan_tiling(const CubeReader& cube, const Geometry& geometry, const Plan&
   const Costs costs(cube, plan, backend, run);
   const Appetite wish = make_wish(info, geometry, plan, backend, run);
   const Shape& pixels = plan.output.pixels;
-  const Shape side = side_against_overlap(plan);
-  const auto fit_freely = [&](const Appetite& wanted, Index bytes) {
-    const Tiling roomy = fit(pixels, side, wanted, costs, bytes);
-    return roomy.workers > 0 && !run.find<Index>("tile_pixels")
-               ? roomy
-               : fit(pixels, costs.one_pixel, wanted, costs, bytes);
-  };
-  Tiling ignoring_blocks = fit_freely(wish, budget.left());
+  const Index most_pixels = run.find<Index>("tile_pixels").value_or(volume(pixels));
+  Tiling ignoring_blocks = fit_freely(plan, wish, most_pixels, costs, budget.left());
 
   // Tiles of whole blocks unpack each block once, if they fit and leave work for most workers.
   const Shape block = block_in_output(without_axis(info.block, geometry.opd_axis), plan);
@@ -121,8 +123,8 @@ Tiling plan_tiling(const CubeReader& cube, const Geometry& geometry, const Plan&
   const Index largest_tile =
       run.find<Index>("tile_pixels")
           .value_or(info.blocks_are_packed ? volume(pixels) : 4 * wish.tile_pixels);
-  const bool blocks_fit =
-      by_blocks.workers > 0 && volume(block) <= largest_tile && side == costs.one_pixel;
+  const bool blocks_fit = by_blocks.workers > 0 && volume(block) <= largest_tile &&
+                          volume(side_against_overlap(plan)) == 1;
   if (blocks_fit && 4 * by_blocks.workers >= 3 * ignoring_blocks.workers) return by_blocks;
 
   budget.require(costs.least(), costs.unpacker > costs.least_to_restore()
@@ -134,7 +136,8 @@ Tiling plan_tiling(const CubeReader& cube, const Geometry& geometry, const Plan&
       Grid(info.shape, info.block).size() * volume(info.block) * info.format.bytes();
   const bool in_memory = cube_bytes + costs.least() <= budget.left() / 2;
   const Index left = budget.left() - (in_memory ? cube_bytes : 0);
-  Tiling tiling = fit_freely({appetite(backend, run, plan).workers, wish.tile_pixels}, left);
+  Tiling tiling = fit_freely(plan, {appetite(backend, run, plan).workers, wish.tile_pixels},
+                             most_pixels, costs, left);
   tiling.unpack = in_memory ? Tiling::Unpack::to_memory : Tiling::Unpack::to_disk;
   tiling.unpack_workers = std::min(cpu_threads(run), left / costs.unpacker);
   return tiling;

@@ -4,21 +4,22 @@
 
 #include "core/parallel.hpp"
 #include "core/stopwatch.hpp"
+#include "pipeline/overlap.hpp"
 
 namespace centerburst {
-namespace {
 
 Shape resident_tile(BackendKind kind, const Options& run, const Plan& plan, const Shape& extent) {
   const auto [workers, file_tile] = appetite(kind, run, plan);
   // The memory is pinned anyway, and the bus pauses less often between larger tiles.
-  const Index pixels = kind == BackendKind::cuda
+  const Index wanted = kind == BackendKind::cuda
                            ? 4 * file_tile
                            : std::min(file_tile, ceil_div(volume(extent), workers));
-  return grow_cell(extent, Shape(extent.size(), 1),
-                   run.find<Index>("tile_pixels").value_or(pixels));
+  const Index pixels = run.find<Index>("tile_pixels").value_or(wanted);
+  Shape side =
+      side_against_overlap(plan, [&](const Shape& tile) { return volume(tile) <= pixels; });
+  std::ranges::transform(side, extent, side.begin(), std::ranges::min);
+  return grow_cell(extent, side, pixels);
 }
-
-}  // namespace
 
 ResidentTiles::ResidentTiles(BackendKind kind, const Backend& backend, const Options& run,
                              const Plan& plan, const ResidentCube& cube, const Shape& extent)

@@ -20,6 +20,9 @@ struct ResidentCube {
   TableReader read_table;
 };
 
+/// The tiles into which a backend likes so many of those pixels to be cut.
+Shape resident_tile(BackendKind kind, const Options& run, const Plan& plan, const Shape& extent);
+
 /// Some of those pixels, cut into tiles in the memory that suits a backend.
 class ResidentTiles {
  public:

@@ -305,8 +305,8 @@ def test_defects_combine(simulate, scene):
     assert abs(trial.restore()["spectra"] - trial.truth).max() < 0.015 * trial.truth.max()
 
 
-@pytest.mark.parametrize("name", ["microscope_absorbance", "field_camera_radiance", "laboratory"])
-def test_a_worked_config_runs_as_its_header_says(shop, backend, name):
+def run_worked_config(shop, backend, name):
+    """Follows its header, and returns the arrays of the cube and of the output."""
     (shop.folder / "configs").mkdir()
     config = shutil.copy(ROOT / f"configs/{name}.yaml", shop.folder / "configs")
     with open(config) as file:
@@ -317,7 +317,12 @@ def test_a_worked_config_runs_as_its_header_says(shop, backend, name):
     assert all("has flagged pixels" in warning for warning in summary["warnings"])
 
     cube = read_arrays(shop.folder / simulation[simulation.index("--output") + 1])
-    result = read_arrays(shop.folder / summary["output"]["path"])
+    return cube, read_arrays(shop.folder / summary["output"]["path"])
+
+
+@pytest.mark.parametrize("name", ["microscope_absorbance", "field_camera_radiance", "laboratory"])
+def test_a_worked_config_runs_as_its_header_says(shop, backend, name):
+    cube, result = run_worked_config(shop, backend, name)
     np.testing.assert_allclose(result["wavenumber"], cube["truth/wavenumber"], rtol=1e-12)
     truth = 10 ** -cube["truth/spectra"] if name == "laboratory" else cube["truth/spectra"]
     # The simulated noise sets this limit. A replaced pixel may have warmer neighbours.

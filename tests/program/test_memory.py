@@ -68,3 +68,13 @@ def test_a_background_as_large_as_the_cube_streams_with_it(shop):
     shop.simulate("--pixels", "200x300")
     stages = "dc_removal, phase_correction, fft, ratio: {background: {}}, replace_flagged"
     assert peak_mb(shop, "run.memory_mb=24", "run.threads=8", f"stages=[{stages}]") < 124
+
+
+@pytest.mark.parametrize("speed", [1, "auto"])
+def test_a_long_flight_line_takes_no_more_than_a_short_one(shop, speed):
+    peaks = []
+    for lines in (2000, 20000):
+        shop.simulate(f"--pixels={lines}x16", "--samples=256", "--scan=1")
+        scan = f"instrument.scan.columns_per_frame={speed}"
+        peaks.append(peak_mb(shop, "run.memory_mb=16", "run.threads=4", scan))
+    assert peaks[1] < min(116, peaks[0] + 15)

@@ -128,6 +128,11 @@ inline void transform(const FftTables& fft, const float* input, float* spectrum,
   run_passes(fft.passes, fft.passes + fft.pass_count, spectrum, fft.vectors, ahead);
 }
 
+inline void unload(const FftTables& fft, const float* spectrum, float* bins) {
+  for (Index q = 0; q < fft.vectors; ++q)
+    store_interleaved(bins + q * complex_floats, load_complexes(spectrum, fft.order[q]));
+}
+
 /// For few inputs, the entry step is cheaper as a direct sum, which needs no transposition. Input n
 /// adds to slot n mod vectors, and input -n to the mirrored slot with the conjugate root.
 [[gnu::flatten]] inline void run_short_entry(const FftTables& fft, const float* input, Index reach,

@@ -70,12 +70,23 @@ struct Solo {
   }
 };
 
+inline void start_pixel(const step::Load& load, const step::WidePixel& pixel, const Rows& rows) {
+  visit_type(rows.format.type, [&]<class T>(T) {
+    load.run<Solo>(pixel, static_cast<const T*>(rows.data) +
+                              (pixel.number - rows.first) * pixel.parts * rows.samples);
+  });
+}
+
+template <class Path>
+void start_pixel(const step::Follow<Path>& follow, const step::WidePixel& pixel,
+                 const Rows& /*rows*/) {
+  follow.template run<Solo>(pixel);
+}
+
 [[gnu::flatten]] inline void run_head(const Head& head, const Rows& rows, double* scratch) {
   for (Index i = 0; i < rows.pixels; ++i) {
     const step::WidePixel pixel(rows, i, scratch);
-    visit_type(rows.format.type, [&]<class T>(T) {
-      head.load.run<Solo>(pixel, static_cast<const T*>(rows.data) + i * pixel.parts * rows.samples);
-    });
+    std::visit([&](const auto& start) { start_pixel(start, pixel, rows); }, head.start);
     for (const HeadStep& any_step : head.steps) {
       if (pixel.is_usable())
         std::visit([&](const auto& step) { step.template run<Solo>(pixel); }, any_step);

@@ -31,6 +31,7 @@ extern const SimdKernels CENTERBURST_ISA_KERNELS{
     .run_step = isa::run_step,
     .transform = isa::transform,
     .transform_short = isa::transform_short,
+    .unload = isa::unload,
     .finish_halves = isa::finish_halves,
     .transform_chirp = isa::transform_chirp,
     .finish_chirp = isa::finish_chirp,

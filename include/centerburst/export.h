@@ -1,0 +1,4 @@
+#pragma once
+
+/* Marks what the shared library offers. Everything else in it is hidden. */
+#define CENTERBURST_API __attribute__((visibility("default")))
