@@ -25,7 +25,7 @@ Complexes load_reversed(const float* pairs) {
           shuffle(a, b, [](int lane) { return 2 * (lanes - 1 - lane) + 1; })};
 }
 
-class FftwRunner final : public Runner {
+class FftwRunner final : public TileRunner {
  public:
   FftwRunner(const Program& program, int batch)
       : samples_(program.samples),
@@ -128,7 +128,7 @@ class FftwBackend final : public Backend {
     return static_cast<const char*>(fftwf_version);
   }
 
-  [[nodiscard]] std::unique_ptr<Runner> make_runner(const Shape& /*tile*/) const override {
+  [[nodiscard]] std::unique_ptr<TileRunner> make_runner(const Shape& /*tile*/) const override {
     return std::make_unique<FftwRunner>(program_, batch_);
   }
 

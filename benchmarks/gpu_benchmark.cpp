@@ -18,7 +18,7 @@ class GpuBenchmark {
     on_device_ = {batch_.tile,    samples_.get(), batch_.interleave,
                   spectra_.get(), zpd_.get(),     flags_.get()};
     for (TableSlot slot = 0; slot < std::ssize(batch_.tables); ++slot) {
-      const auto& [rows, box] = batch_.tables[slot];
+      const auto& [rows, box, memory] = batch_.tables[slot];
       tables_.push_back(cuda::upload(
           std::span(static_cast<const std::byte*>(rows), program_.most_table_bytes(slot, shape_))));
       on_device_.tables.push_back({tables_.back().get(), box});

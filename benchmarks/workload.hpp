@@ -24,7 +24,7 @@ struct Workload {
   OpenedInput input;
   ResidentInput resident{measured(input)};
   const Options& run = input.config.run;
-  const Plan& plan = input.plan.spectra;
+  const CubePlan& plan = input.plan.spectra;
   std::filesystem::path sample_folder;
 
   Workload(const char* config_path, const char* samples)

@@ -9,5 +9,4 @@ add_executable(restore
   summary_text.cpp
   terminal.cpp)
 target_link_libraries(restore PRIVATE centerburst_job CLI11::CLI11)
-# cuFFT often lies outside the loader's search path.
-set_target_properties(restore PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+install(TARGETS restore COMPONENT program)

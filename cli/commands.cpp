@@ -74,7 +74,7 @@ void run(const BenchCommand& command) {
   StudyOutputs outputs(command, files_in_use);
 
   input.measure_motion({});
-  const Plan& plan = input.plan.spectra;
+  const CubePlan& plan = input.plan.spectra;
   const PassStudy study =
       study_passes(config.run, plan, ResidentInput(input).cube(), command.passes, command.repeats);
   outputs.write(study, study_text(study, volume(plan.output.pixels)));

@@ -1,5 +1,7 @@
 #include "cli/simulate_arguments.hpp"
 
+#include "core/limits.hpp"
+
 #include <array>
 
 #include "core/error.hpp"
@@ -26,6 +28,11 @@ auto find_choice(const Choices& choices, std::string_view what, const std::strin
     names.push_back(choice.name);
   }
   fail(ErrorKind::config, "unknown {} '{}'. {}", what, name, suggest_name(name, names));
+}
+
+/// One axis too many is enough for the simulator to refuse.
+Shape shape_of(const std::vector<Index>& lengths) {
+  return {lengths.begin(), lengths.begin() + std::min(std::ssize(lengths), limits::rank + 1)};
 }
 
 }  // namespace
@@ -69,8 +76,7 @@ void SimulateArguments::add_scene_options(CLI::App& app) {
       ->capture_default_str();
   app.add_option("--line-depth", simulation_.line_depth, "Of a line in the thermal scene");
   app.add_flag("--background", background_, "Adds a view without the gases");
-  app.add_option("--background-pixels", simulation_.background,
-                 "The same, for one tile of a mosaic")
+  app.add_option("--background-pixels", background_pixels_, "The same, for one tile of a mosaic")
       ->type_name("YxX")
       ->delimiter('x');
 }
@@ -117,7 +123,8 @@ SimulateCommand SimulateArguments::command() const {
   SimulateCommand result{simulation_, file_};
   result.file.path = output_;
   Simulation& simulation = result.simulation;
-  simulation.pixels = pixels_.empty() ? base.pixels : pixels_;
+  simulation.pixels = pixels_.empty() ? base.pixels : shape_of(pixels_);
+  simulation.background = shape_of(background_pixels_);
   simulation.samples = samples_.value_or(base.samples);
   const double position = static_cast<double>(base.zpd) / static_cast<double>(base.samples);
   simulation.zpd =

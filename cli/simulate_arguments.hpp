@@ -23,7 +23,8 @@ class SimulateArguments {
 
   std::string output_ = "cube.h5";
   std::optional<std::string> workload_;
-  Shape pixels_;
+  std::vector<Index> pixels_;
+  std::vector<Index> background_pixels_;
   std::optional<Index> samples_;
   std::optional<Index> zpd_;
   std::string scene_ = "gases";

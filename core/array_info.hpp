@@ -13,6 +13,8 @@ struct ArrayInfo {
   SampleFormat format;
   /// Which array it is, for messages.
   std::string title = "the input";
+  /// As in a Flight::Detector.
+  bool is_deskewed = false;
 };
 
 }  // namespace centerburst

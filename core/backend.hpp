@@ -2,10 +2,13 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
 
+#include "centerburst/array.hpp"
+#include "centerburst/execution.hpp"
 #include "core/box.hpp"
 
 namespace centerburst {
@@ -15,6 +18,8 @@ struct TablePart {
   const void* rows;
   /// At first, one without rows.
   Box box = Box::whole({0});
+  /// Rows on the device serve a batch in host memory too, and are not copied.
+  Memory memory = Memory::host;
 };
 
 /// A tile to restore, and where its results go. The memory is the caller's.
@@ -30,6 +35,8 @@ struct Batch {
   std::uint32_t* flags = nullptr;
   /// For each of the program's tables. What a table holds must not change while a runner lives.
   std::vector<TablePart> tables = {};
+  /// Only loads the kernels: callbacks are left out.
+  bool is_rehearsal = false;
 
   [[nodiscard]] Index pixels() const { return volume(tile.extent); }
 };
@@ -48,11 +55,19 @@ struct RunnerSeconds {
 };
 
 /// One thread's workspace. Work overlaps because several runners of a backend run at once.
-class Runner {
+class TileRunner {
  public:
-  virtual ~Runner() = default;
+  virtual ~TileRunner() = default;
   /// Restores a batch in host memory, and returns when the results are there.
   virtual RunnerSeconds run(const Batch& batch) = 0;
+};
+
+/// One stream's workspace, for batches that are already on the device.
+class StreamRunner {
+ public:
+  virtual ~StreamRunner() = default;
+  /// Allocates nothing and does not synchronise.
+  virtual void enqueue(const Batch& batch, CudaStream stream) = 0;
 };
 
 /// Uninitialised host memory, aligned for any vector.
@@ -76,7 +91,12 @@ class Backend {
   /// The processor and the code path, for people.
   [[nodiscard]] virtual std::string description() const = 0;
   /// The runner takes tiles up to that extent, and must not outlive this backend.
-  [[nodiscard]] virtual std::unique_ptr<Runner> make_runner(const Shape& tile) const = 0;
+  [[nodiscard]] virtual std::unique_ptr<TileRunner> make_runner(const Shape& tile) const = 0;
+  /// The same for a backend that has a device, and else null.
+  [[nodiscard]] virtual std::unique_ptr<StreamRunner> make_stream_runner(
+      const Shape& /*tile*/) const {
+    return nullptr;
+  }
   /// The kind of host memory from which runners work fastest.
   [[nodiscard]] virtual HostBuffer allocate(Index bytes) const { return allocate_pageable(bytes); }
 };

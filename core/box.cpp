@@ -14,12 +14,14 @@ Index volume(const Shape& shape) {
 }
 
 Shape without_axis(Shape shape, Index axis) {
-  shape.erase(shape.begin() + axis);
+  std::shift_left(shape.begin() + axis, shape.end(), 1);
+  shape.pop_back();
   return shape;
 }
 
 Shape with_axis(Shape shape, Index axis, Index length) {
-  shape.insert(shape.begin() + axis, length);
+  shape.push_back(length);
+  std::rotate(shape.begin() + axis, shape.end() - 1, shape.end());
   return shape;
 }
 
@@ -30,6 +32,12 @@ Shape unravel(Index offset, const Shape& shape) {
     offset /= shape[axis];
   }
   return point;
+}
+
+Shape squeezed(const Shape& shape) {
+  Shape rest;
+  std::ranges::remove_copy(shape, std::back_inserter(rest), 1);
+  return rest;
 }
 
 std::string to_string(const Shape& shape) { return fmt::format("{}", fmt::join(shape, " x ")); }
@@ -85,23 +93,27 @@ Box touched_cells(const Shape& cell, const Box& box) {
 
 }  // namespace
 
-void for_each_point(const Box& box, const std::function<void(const Shape&)>& visit) {
+void for_each_point(const Box& box, FunctionRef<void(const Shape&)> visit) {
   Shape point = box.start;
   do {
     visit(point);
   } while (advance(point, box, std::ssize(point)));
 }
 
-void for_each_repeat(const Shape& shape, const Box& box,
-                     const std::function<void(const Box&)>& visit) {
+void for_each_repeat(const Shape& shape, const Box& box, FunctionRef<void(const Box&)> visit) {
   for_each_point(touched_cells(shape, box), [&](Shape start) {
     std::ranges::transform(start, shape, start.begin(), std::multiplies<>());
     visit({start, shape});
   });
 }
 
-void for_each_run(const Box& source, const Box& target,
-                  const std::function<void(const Run&)>& visit) {
+bool is_contiguous(const Box& box, const Shape& shape) {
+  const Index* outer = std::ranges::find_if(box.extent, [](Index length) { return length > 1; });
+  return outer == box.extent.end() ||
+         std::equal(outer + 1, box.extent.end(), shape.begin() + (outer + 1 - box.extent.begin()));
+}
+
+void for_each_run(const Box& source, const Box& target, FunctionRef<void(const Run&)> visit) {
   const Box common = intersect(source, target);
   if (volume(common.extent) == 0) return;
 
@@ -127,6 +139,12 @@ void copy_overlap(const Box& source, const void* from, const Box& target, void* 
   });
 }
 
+void copy_repeated(const Shape& shape, const void* from, const Box& target, void* to,
+                   Index element_bytes) {
+  for_each_repeat(shape, target,
+                  [&](const Box& copy) { copy_overlap(copy, from, target, to, element_bytes); });
+}
+
 Grid::Grid(Shape shape, Shape cell)
     : shape_(std::move(shape)), cell_(std::move(cell)), counts_(shape_.size()) {
   std::ranges::transform(shape_, cell_, counts_.begin(), ceil_div);
@@ -138,7 +156,7 @@ Box Grid::operator[](Index number) const {
   return intersect(box, Box::whole(shape_));
 }
 
-void Grid::for_each_touched(const Box& box, const std::function<void(Index)>& visit) const {
+void Grid::for_each_touched(const Box& box, FunctionRef<void(Index)> visit) const {
   const Box all = Box::whole(counts_);
   for_each_point(touched_cells(cell_, box), [&](const Shape& cell) { visit(all.offset_of(cell)); });
 }

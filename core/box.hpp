@@ -1,21 +1,19 @@
 #pragma once
 
-#include <functional>
 #include <string>
-#include <vector>
 
-#include "core/index.hpp"
+#include "core/function_ref.hpp"
+#include "core/shape.hpp"
 
 namespace centerburst {
-
-/// Lengths along each axis, slowest first. Empty for a single element.
-using Shape = std::vector<Index>;
 
 Index volume(const Shape& shape);
 Shape without_axis(Shape shape, Index axis);
 Shape with_axis(Shape shape, Index axis, Index length);
 /// The coordinates of the element that is `offset`-th in row-major order.
 Shape unravel(Index offset, const Shape& shape);
+/// Without its axes of the length 1.
+Shape squeezed(const Shape& shape);
 std::string to_string(const Shape& shape);
 
 /// A rectangular part of an array.
@@ -38,12 +36,14 @@ struct Box {
 Box intersect(const Box& a, const Box& b);
 
 /// Visits the points of a box in row-major order.
-void for_each_point(const Box& box, const std::function<void(const Shape&)>& visit);
+void for_each_point(const Box& box, FunctionRef<void(const Shape&)> visit);
 
 /// Covers `box` with copies of an array of `shape` that repeats along every axis, and visits the
 /// place of each copy.
-void for_each_repeat(const Shape& shape, const Box& box,
-                     const std::function<void(const Box&)>& visit);
+void for_each_repeat(const Shape& shape, const Box& box, FunctionRef<void(const Box&)> visit);
+
+/// Whether the box is one run of a row-major array of that shape.
+bool is_contiguous(const Box& box, const Shape& shape);
 
 /// Elements that are adjacent both in a source and in a target array.
 struct Run {
@@ -53,12 +53,15 @@ struct Run {
 };
 
 /// Visits the longest runs in which `source` and `target`, each stored row-major, overlap.
-void for_each_run(const Box& source, const Box& target,
-                  const std::function<void(const Run&)>& visit);
+void for_each_run(const Box& source, const Box& target, FunctionRef<void(const Run&)> visit);
 
 /// Copies the elements that two such arrays have in common.
 void copy_overlap(const Box& source, const void* from, const Box& target, void* to,
                   Index element_bytes);
+
+/// Fills `target` from an array of `shape` that repeats along every axis.
+void copy_repeated(const Shape& shape, const void* from, const Box& target, void* to,
+                   Index element_bytes);
 
 /// An array cut into equal cells; those at the far edges are clipped.
 class Grid {
@@ -69,7 +72,7 @@ class Grid {
   [[nodiscard]] const Shape& cell() const { return cell_; }
   [[nodiscard]] Box operator[](Index number) const;
   /// Visits the numbers of the cells that `box` touches, in ascending order.
-  void for_each_touched(const Box& box, const std::function<void(Index)>& visit) const;
+  void for_each_touched(const Box& box, FunctionRef<void(Index)> visit) const;
 
  private:
   Shape shape_;

@@ -15,8 +15,7 @@ Index whole_part(double value) {
 
 Flight::Flight(Detector of, double speed)
     : detector(std::move(of)), spacing(std::abs(speed)), is_reversed(speed < 0) {
-  const double crossing = static_cast<double>(detector.columns - 1) / spacing;
-  lines = std::max<Index>(detector.pixels[detector.frame_axis] + whole_part(snap - crossing), 0);
+  lines = std::max<Index>(detector.pixels[detector.frame_axis] - later_frames(), 0);
 }
 
 Flight::Flight(Detector of, double speed, std::span<const double> offsets, bool follow_swath)
@@ -39,9 +38,25 @@ Flight::Flight(Detector of, double speed, std::span<const double> offsets, bool 
   }
 }
 
+Index Flight::wait(Index column) const {
+  const Index distance = is_reversed ? detector.columns - 1 - column : column;
+  return whole_part(static_cast<double>(distance) / spacing + snap);
+}
+
+bool Flight::is_on_frames() const {
+  const double frames = 1 / spacing;
+  return is_even() &&
+         std::abs(frames - std::round(frames)) * static_cast<double>(detector.columns) < snap;
+}
+
+Index Flight::later_frames() const {
+  if (detector.is_deskewed) return 1;
+  return -whole_part(snap - static_cast<double>(detector.columns - 1) / spacing);
+}
+
 Flight::Span Flight::frames_of(Span some_lines) const {
   const double crossing = static_cast<double>(detector.columns - 1) / spacing;
-  if (is_even()) return {some_lines.first, some_lines.last - whole_part(snap - crossing)};
+  if (is_even()) return {some_lines.first, some_lines.last + later_frames()};
   return {std::max(entry[some_lines.first] - 1, 0),
           entry[some_lines.last + whole_part(crossing) + 2]};
 }

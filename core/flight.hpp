@@ -25,6 +25,9 @@ class Flight {
     /// The axis across the track, if the ground moves along it.
     std::optional<Index> row_axis;
     Index columns;
+    /// Whether each column has already been brought forward by the whole frames of its wait, which
+    /// leaves only the fractions. The path must be even.
+    bool is_deskewed = false;
   };
 
   /// At an even speed, in columns a frame.
@@ -33,6 +36,12 @@ class Flight {
   Flight(Detector of, double speed, std::span<const double> offsets, bool follow_swath);
 
   [[nodiscard]] bool is_even() const { return travelled.empty(); }
+  /// On an even path, the whole frames that the ground takes from the entry to a column.
+  [[nodiscard]] Index wait(Index column) const;
+  /// Whether no column of it falls between two frames.
+  [[nodiscard]] bool is_on_frames() const;
+  /// How many frames after its own such a line needs.
+  [[nodiscard]] Index later_frames() const;
   /// The frames and rows from which a box of lines is made.
   [[nodiscard]] Box needs(Box lines_wanted) const;
   /// A bound on the extent of those, wherever a box of this extent lies.

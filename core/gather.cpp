@@ -19,6 +19,7 @@ Shape Gather::output() const {
 }
 
 Box Gather::needs(const Box& output) const {
+  if (output.extent == this->output()) return Box::whole(input);
   if (flight) return flight->needs(output);
   Box box = output;
   for (std::size_t axis = 0; axis < axes.size(); ++axis) {
@@ -30,6 +31,7 @@ Box Gather::needs(const Box& output) const {
 }
 
 Shape Gather::largest_need(Shape extent) const {
+  if (extent == output()) return input;
   if (flight) return flight->largest_need(extent);
   for (std::size_t axis = 0; axis < axes.size(); ++axis)
     extent[axis] = std::min((extent[axis] - 1) * axes[axis].step + axes[axis].count, input[axis]);

@@ -23,7 +23,8 @@ struct Gather {
   explicit Gather(std::shared_ptr<const Flight> path);
 
   [[nodiscard]] Shape output() const;
-  /// The input pixels from which a box of output pixels is made.
+  /// The input pixels from which a box of output pixels is made. The whole output takes the whole
+  /// input, so that an array in memory can be used as it lies.
   [[nodiscard]] Box needs(const Box& output) const;
   /// The largest extent of those, wherever a box of this extent lies.
   [[nodiscard]] Shape largest_need(Shape extent) const;

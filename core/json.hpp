@@ -24,8 +24,8 @@ class Json {
 
   static Json object(const std::vector<Member>& members);
   static Json array(const std::vector<Json>& items);
-  template <class T>
-  static Json array_of(const std::vector<T>& items) {
+  template <class Range>
+  static Json array_of(const Range& items) {
     return array(std::vector<Json>(items.begin(), items.end()));
   }
 

@@ -8,6 +8,7 @@
 #include <variant>
 #include <vector>
 
+#include "centerburst/callback.hpp"
 #include "core/flight.hpp"
 #include "core/fourier.hpp"
 #include "core/linear_map.hpp"
@@ -202,6 +203,11 @@ struct InheritFlags {
   TableSlot flags;
 };
 
+struct Call {
+  std::shared_ptr<const Callback> callback;
+  bool has_zpd;
+};
+
 // Across pixels. Each of these takes the next of Program::gathers.
 
 /// Collects push-broom frames into lines. Only Polynomial and Rescale may come earlier, and they
@@ -239,7 +245,7 @@ using Op =
                  op::SubtractFit, op::FindZpd, op::Weigh, op::TakePhaseSegment, op::Ramp,
                  op::Transform, op::Correlate, op::ProjectOnPhase, op::Magnitude, op::SelectBins,
                  op::ProjectOnTable, op::Angle, op::Ratio, op::Calibrate, op::InvertPlanck,
-                 op::Interpolate, op::InheritFlags, op::Assemble, op::Steady, op::BinPixels,
-                 op::Average, op::ReplaceFlagged>;
+                 op::Interpolate, op::InheritFlags, op::Call, op::Assemble, op::Steady,
+                 op::BinPixels, op::Average, op::ReplaceFlagged>;
 
 }  // namespace centerburst

@@ -31,7 +31,7 @@ struct ArrayLayout {
   std::string path;
   SampleType type;
   /// Positions in FileLayout::scales.
-  std::vector<Index> axes;
+  Shape axes;
   /// Pairs of `type`, as the compound (r, i). One array of a file may be complex.
   bool is_complex = false;
   std::vector<Attribute> attributes = {};

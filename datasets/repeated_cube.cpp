@@ -11,7 +11,7 @@ class RepeatedCube final : public CubeReader {
       : source_(source), stored_(std::move(stored)), info_(source.info()) {
     const CubeInfo& own = source.info();
     info_.shape = shape;
-    info_.block.assign(shape.size(), 1);
+    info_.block = Shape(shape.size(), 1);
     for (Index axis = 0; axis < std::ssize(stored_) && own_axes_.size() < own.shape.size();
          ++axis) {
       if (stored_[axis] != own.shape[own_axes_.size()]) continue;

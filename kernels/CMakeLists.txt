@@ -38,6 +38,7 @@ if(CENTERBURST_HAVE_CUDA)
     cuda/cuda_fourier.cpp
     cuda/cufft_path.cpp
     cuda/cufft_plan.cpp
+    cuda/device.cpp
     cuda/device_program.cpp
     cuda/device_runner.cpp
     cuda/fill_weights.cu

@@ -80,6 +80,7 @@ void Relay::run(const Batch& batch, Executor& executor) {
                    [&](const Schedule::CorrelationLeg&) { run_correlation(number, executor); },
                    [&](const ValueStep&) { run_step(number, executor); }},
         legs_[number].work);
+    if (!batch.is_rehearsal) run_calls(number, batch, executor.residence());
     const Index level = legs_[number].level;
     if (number + 1 == std::ssize(legs_) || legs_[number + 1].level != level)
       inherit_flags(level, batch, executor);
@@ -202,6 +203,20 @@ void Relay::run_correlation(Index number, Executor& executor) const {
         {static_cast<const float*>(outputs_[leg.source]), is_complex},
         {static_cast<float*>(outputs_[number]), is_complex || reference_is_complex_},
         volume(regions_[leg.level].extent));
+  }
+}
+
+void Relay::run_calls(Index number, const Batch& batch, Residence residence) const {
+  const Schedule::Leg& leg = legs_[number];
+  const auto& [start, extent] = regions_[leg.level];
+  for (const auto& [op, is_complex] : leg.calls) {
+    const SampleFormat format{SampleType::float32, is_complex};
+    const Shape shape = with_axis(extent, std::ssize(extent), leg.width / format.parts());
+    (*op.callback)({{outputs_[number], format, shape, residence.memory},
+                    start,
+                    op.has_zpd ? batch.zpd : nullptr,
+                    flags_[leg.level],
+                    residence.stream});
   }
 }
 

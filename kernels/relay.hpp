@@ -32,6 +32,7 @@ class Executor {
   virtual void run_chain(const ChainJob& job) = 0;
   virtual void run_step(const ValueStep& step, const step::Values& values) = 0;
   virtual void run_correlation(Images<const float> input, Images<float> output, Index count) = 0;
+  [[nodiscard]] virtual Residence residence() const = 0;
 };
 
 /// Takes batches through a schedule, leg by leg. Serves one thread.
@@ -53,6 +54,7 @@ class Relay {
   void run_chain(Index number, const Batch& batch, Executor& executor) const;
   void run_step(Index number, Executor& executor) const;
   void run_correlation(Index number, Executor& executor) const;
+  void run_calls(Index number, const Batch& batch, Residence residence) const;
   void inherit_flags(Index level, const Batch& batch, Executor& executor) const;
 
   const Program& program_;

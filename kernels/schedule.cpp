@@ -83,21 +83,21 @@ class Scheduler {
 
   void add(const op::Assemble& op) {
     const Flight& flight = *op.flight;
-    const double wait = 1 / flight.spacing;
-    const bool is_on_frames =
-        std::abs(wait - std::round(wait)) * static_cast<double>(program_.samples) < Flight::snap;
-    if (flight.is_even() && is_on_frames && head_.empty() && !program_.format.is_complex) {
+    if (flight.is_on_frames() && head_.empty() && !program_.format.is_complex) {
       ++level_;
       const Index bytes = program_.format.bytes();
-      return add_leg(step::Unshear{std::llround(wait), flight.is_reversed, static_cast<int>(bytes)},
-                     program_.samples, bytes);
+      return add_leg(
+          step::Unshear{flight.detector.is_deskewed ? 0 : std::llround(1 / flight.spacing),
+                        flight.is_reversed, static_cast<int>(bytes)},
+          program_.samples, bytes);
     }
     const auto if_any = [&](const auto& values) {
       return values.empty() ? nullptr : place(values);
     };
     follow(step::ScanPath{flight.spacing, flight.is_reversed, if_any(flight.travelled),
                           flight.detector.row_axis ? place(flight.drift) : nullptr,
-                          if_any(flight.entry), flight.furthest, flight.follows_swath});
+                          if_any(flight.entry), flight.furthest, flight.follows_swath,
+                          flight.detector.is_deskewed});
   }
 
   void add(const op::Steady& op) {
@@ -122,7 +122,7 @@ class Scheduler {
   void add(const op::BinPixels& /*op*/) {
     add_head(true, false);
     ++level_;
-    is_binned_ = true;
+    handed_on_ = SampleType::float64;
     add_leg(step::BinPixels{}, schedule_.legs.back().width, size_of<double>);
   }
 
@@ -186,7 +186,7 @@ class Scheduler {
   void add(const op::Ratio& op) {
     const step::Ratio ratio{{op.background}, op.as_absorbance};
     auto* chain = std::get_if<Schedule::ChainLeg>(&schedule_.legs.back().work);
-    if (chain == nullptr) return add_leg(ratio, width());
+    if (chain == nullptr || !schedule_.legs.back().calls.empty()) return add_leg(ratio, width());
     chain->ratio = ratio;
   }
 
@@ -205,6 +205,17 @@ class Scheduler {
   }
 
   void add(const op::InheritFlags& op) { schedule_.inherited_flags.push_back(op.flags); }
+
+  void add(const op::Call& op) {
+    const bool is_spectrum = !schedule_.chains.empty();
+    if (!is_spectrum) {
+      add_head(false, false);
+      handed_on_ = SampleType::float32;
+      keeps_zpd_ = op.has_zpd;
+    }
+    schedule_.legs.back().calls.push_back(
+        {op, is_spectrum ? parts_ == 2 : program_.format.is_complex});
+  }
 
   void add(const op::Average& op) {
     ++level_;
@@ -232,7 +243,7 @@ class Scheduler {
   bool absorb_head(Chain& chain) const {
     using enum SampleType;
     const SampleType type = chain.sample_type;
-    if (is_binned_ || !std::holds_alternative<step::Load>(start_) ||
+    if (handed_on_ || !std::holds_alternative<step::Load>(start_) ||
         !(type == uint16 || type == int16 || type == float32 ||
           (type == float64 && target_.reads_float64)))
       return false;
@@ -262,17 +273,17 @@ class Scheduler {
 
   void add_head(bool stores_float64, bool stores_planes) {
     const Index width = program_.samples * program_.format.parts();
-    const step::Load load{program_.saturation, is_binned_, static_cast<int>(find_zpd_.first)};
+    const step::Load load{program_.saturation, handed_on_.has_value(),
+                          keeps_zpd_ ? -1 : static_cast<int>(find_zpd_.first)};
     std::visit(
         Overloaded{[&](step::Load& own) { own = load; }, [&](auto& follow) { follow.load = load; }},
         start_);
-    schedule_.legs.push_back({Schedule::HeadLeg{std::exchange(start_, {}), std::exchange(head_, {}),
-                                                stores_float64, stores_planes},
-                              std::ssize(schedule_.legs) - 1, level_, width,
-                              width * (stores_float64 ? size_of<double> : size_of<float>),
-                              is_binned_
-                                  ? SampleFormat{SampleType::float64, program_.format.is_complex}
-                                  : program_.format});
+    schedule_.legs.push_back(
+        {Schedule::HeadLeg{std::exchange(start_, {}), std::exchange(head_, {}), stores_float64,
+                           stores_planes},
+         std::ssize(schedule_.legs) - 1, level_, width,
+         width * (stores_float64 ? size_of<double> : size_of<float>),
+         SampleFormat{handed_on_.value_or(program_.format.type), program_.format.is_complex}});
   }
 
   void add_chain(const Chain& chain, Index source) {
@@ -325,7 +336,10 @@ class Scheduler {
   std::vector<HeadStep> head_;
   op::FindZpd find_zpd_{};
   Index level_ = 0;
-  bool is_binned_ = false;
+  /// Set once a head or a chain reads what an earlier leg wrote, and finds the flags there too.
+  std::optional<SampleType> handed_on_;
+  /// Whether an earlier head has found it.
+  bool keeps_zpd_ = false;
   /// 2 while the spectrum is complex.
   int parts_ = 1;
 };

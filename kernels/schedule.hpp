@@ -34,6 +34,12 @@ struct Schedule {
   /// Runs `correlation`.
   struct CorrelationLeg {};
 
+  /// A caller's function, on a leg's output in place.
+  struct Call {
+    op::Call op;
+    bool is_complex;
+  };
+
   struct Leg {
     std::variant<HeadLeg, ChainLeg, CorrelationLeg, ValueStep> work;
     /// The leg whose output it reads, or -1 for the batch's samples.
@@ -45,6 +51,7 @@ struct Schedule {
     Index bytes;
     /// What a head or a chain reads.
     SampleFormat input = {};
+    std::vector<Call> calls = {};
   };
 
   /// What differs between the backends.

@@ -6,14 +6,14 @@
 
 #include "core/error.hpp"
 #include "core/sample_type.hpp"
-#include "kernels/cuda/cuda_backend.hpp"
+#include "kernels/cuda/device.hpp"
 
 namespace centerburst {
 namespace {
 
 std::string spell(std::span<const Index> leading, std::span<const Index> trailing = {}) {
   Shape shape(leading.begin(), leading.end());
-  shape.insert(shape.end(), trailing.begin(), trailing.end());
+  std::ranges::copy(trailing, std::back_inserter(shape));
   return shape.empty() ? "a single value" : to_string(shape);
 }
 
@@ -28,12 +28,7 @@ Index NamedArray::count() const {
 }
 
 void NamedArray::check_memory(BackendKind backend) const {
-  double values = 1;
-  for (const Index length : array.shape()) {
-    values *= static_cast<double>(std::max<Index>(length, 1));
-    if (length < 0 || values > 0x1p56)
-      fail(ErrorKind::input, "{} cannot have the shape {}.", name, spell(array.shape()));
-  }
+  check_layout(name, array.format(), array.shape());
   const bool is_on_device = array.memory() == Memory::device;
   if (is_on_device && backend != BackendKind::cuda)
     fail(ErrorKind::input, "{} lies in device memory, which needs the cuda backend.", name);
@@ -44,11 +39,18 @@ void NamedArray::check_memory(BackendKind backend) const {
     fail(ErrorKind::input, "{} must start at a multiple of {} bytes.", name, alignment);
   if (backend != BackendKind::cuda) return;
   const auto* first = static_cast<const std::byte*>(array.data());
+  if (!is_on_device && cuda::is_beyond_host(first))
+    fail(ErrorKind::input, "{} is given as host memory, but lies on a GPU.", name);
   if (is_on_device &&
-      !(cuda::is_device_memory(first) && cuda::is_device_memory(first + bytes() - 1))) {
+      !(cuda::is_on_current_device(first) && cuda::is_on_current_device(first + bytes() - 1))) {
     fail(ErrorKind::input,
          "{} is given as device memory, but not all of it lies on the current GPU.", name);
   }
+}
+
+void NamedArray::require_host_memory() const {
+  if (array.memory() != Memory::host) fail(ErrorKind::input, "{} must lie in host memory.", name);
+  check_memory(BackendKind::cpu);
 }
 
 void NamedArray::require_format(SampleFormat format) const {
@@ -82,14 +84,23 @@ void NamedArray::require_apart_from(const NamedArray& other) const {
     fail(ErrorKind::input, "{} and {} overlap.", other.name, name);
 }
 
-std::vector<double> to_doubles(const NamedArray& named) {
-  const ConstArray& array = named.array;
-  if (array.memory() != Memory::host)
-    fail(ErrorKind::input, "{} must lie in host memory.", named.name);
-  named.check_memory(BackendKind::cpu);
-  return visit_type(array.format().type, [&]<class T>(T) {
-    const auto* first = static_cast<const T*>(array.data());
-    return std::vector<double>(first, first + named.count() * array.format().parts());
+void check_layout(std::string_view name, SampleFormat format, std::span<const Index> shape) {
+  if (format.type < SampleType::uint8 || format.type > SampleType::float64)
+    fail(ErrorKind::input, "{} has the unknown type {}.", name, static_cast<int>(format.type));
+  if (shape.size() > Array::max_rank)
+    fail(ErrorKind::input, "{} has more than {} axes.", name, Array::max_rank);
+  double values = 1;
+  for (const Index length : shape) {
+    values *= static_cast<double>(std::max<Index>(length, 1));
+    if (length < 0 || values > 0x1p56)
+      fail(ErrorKind::input, "{} cannot have the shape {}.", name, spell(shape));
+  }
+}
+
+std::vector<double> to_doubles(const void* values, SampleFormat format, Index count) {
+  return visit_type(format.type, [&]<class T>(T) {
+    const auto* first = static_cast<const T*>(values);
+    return std::vector<double>(first, first + count * format.parts());
   });
 }
 

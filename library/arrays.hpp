@@ -4,6 +4,7 @@
 
 #include <span>
 #include <string_view>
+#include <vector>
 
 #include "centerburst/array.hpp"
 #include "centerburst/execution.hpp"
@@ -21,6 +22,7 @@ struct NamedArray {
 
   /// Refuses a shape that no array has, and an address that `backend` cannot use for it.
   void check_memory(BackendKind backend) const;
+  void require_host_memory() const;
   void require_format(SampleFormat format) const;
   /// The shape must be `leading` and then `trailing`.
   void require_shape(std::span<const Index> leading, std::span<const Index> trailing = {}) const;
@@ -30,7 +32,10 @@ struct NamedArray {
   void require_apart_from(const NamedArray& other) const;
 };
 
-/// Two numbers for each complex value. The array must lie in host memory.
-std::vector<double> to_doubles(const NamedArray& named);
+/// Refuses a shape or a format that no array has.
+void check_layout(std::string_view name, SampleFormat format, std::span<const Index> shape);
+
+/// Two numbers for each complex value.
+std::vector<double> to_doubles(const void* values, SampleFormat format, Index count);
 
 }  // namespace centerburst

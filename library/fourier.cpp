@@ -1,5 +1,7 @@
 #include "centerburst/fourier.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "core/error.hpp"
@@ -23,15 +25,16 @@ class Crew {
   /// `points` is what an engine holds of one array.
   template <class Make>
   Crew(const Execution& execution, Index points, const Make& make)
-      : backend_(execution.backend),
+      : processor_(execution),
         share_(ceil_div(points_in_a_share, points)),
-        pool_(std::clamp<Index>(points_for_all / points, 1, checked_threads(execution))) {
+        pool_(std::clamp<Index>(points_for_all / points, 1, processor_.threads())) {
     while (std::ssize(engines_) < pool_.workers()) engines_.push_back(make());
   }
 
-  [[nodiscard]] BackendKind backend() const { return backend_; }
+  [[nodiscard]] BackendKind backend() const { return processor_.kind(); }
 
   void run(Index count, FunctionRef<void(Engine&, Index first, Index count)> work) {
+    processor_.require_current();
     if (engines_.size() == 1) return work(*engines_.front(), 0, count);
     pool_.run(ceil_div(count, share_), [&](Index worker, Index item) {
       work(*engines_[worker], item * share_, std::min(share_, count - item * share_));
@@ -43,22 +46,22 @@ class Crew {
   /// Large arrays get fewer threads, so that the workspaces stay small beside them.
   static constexpr Index points_for_all = 32 * mebibyte;
 
-  BackendKind backend_;
+  Processor processor_;
   Index share_;
   ThreadPool pool_;
   std::vector<std::unique_ptr<Engine>> engines_;
 };
 
-Shape checked_lengths(Shape lengths) {
+Shape checked_lengths(const std::vector<Index>& lengths) {
   double points = 1;
   for (const Index length : lengths) points *= static_cast<double>(std::max<Index>(length, 0));
   if (lengths.empty() || lengths.size() > 3 || points < 1 || points > limits::array_points ||
       std::ranges::max(lengths) > limits::transform_length) {
     fail(ErrorKind::config,
          "a transform has one to three lengths from 1 to {}, and at most {} points, and not [{}].",
-         limits::transform_length, limits::array_points, to_string(lengths));
+         limits::transform_length, limits::array_points, fmt::join(lengths, ", "));
   }
-  return lengths;
+  return Shape(lengths);
 }
 
 op::Correlate design(const ConstArray& reference, Index samples,
@@ -68,6 +71,7 @@ op::Correlate design(const ConstArray& reference, Index samples,
   if (reference.shape().size() != 1 || reference.shape()[0] < 1 ||
       reference.shape()[0] > limits::samples)
     fail(ErrorKind::input, "the reference must have one axis of 1 to {} samples.", limits::samples);
+  NamedArray{"the reference", reference}.require_host_memory();
   const Origin origin{"the options", {}};
   const auto entry = [&](const char* key, const std::string& text) {
     return ConfigNode{ConfigNode::Kind::scalar, key, text, {}, origin};
@@ -78,23 +82,24 @@ op::Correlate design(const ConstArray& reference, Index samples,
                          .children = {entry("mode", given.circular ? "circular" : "linear"),
                                       entry("window", given.window)},
                          .origin = origin});
-  return design_matched_filter(options, to_doubles({"the reference", reference}),
-                               reference.format().parts(), samples, "the reference");
+  return design_matched_filter(
+      options, to_doubles(reference.data(), reference.format(), reference.shape()[0]),
+      reference.format().parts(), samples, "the reference");
 }
 
 }  // namespace
 
 struct Transform::State {
-  State(Shape given, const Execution& execution)
-      : lengths(checked_lengths(std::move(given))), crew(execution, volume(lengths), [&] {
+  State(const std::vector<Index>& given, const Execution& execution)
+      : lengths(checked_lengths(given)), crew(execution, volume(lengths), [&] {
           return make_transformer(execution.backend, lengths);
         }) {}
 
   void run(const NamedArray& input, const Array& result, Direction direction, CudaStream stream) {
     const NamedArray output{"the output", result};
     for (const NamedArray* named : {&input, &output}) {
-      named->require_format(complex_float);
       named->check_memory(crew.backend());
+      named->require_format(complex_float);
     }
     output.require_shape(input.require_last_axes(lengths), lengths);
     if (result.data() != input.array.data() || result.memory() != input.array.memory())
@@ -111,8 +116,8 @@ struct Transform::State {
   Crew<Transformer> crew;
 };
 
-Transform::Transform(std::vector<std::int64_t> lengths, const Execution& execution)
-    : state_(std::make_unique<State>(std::move(lengths), execution)) {}
+Transform::Transform(const std::vector<std::int64_t>& lengths, const Execution& execution)
+    : state_(std::make_unique<State>(lengths, execution)) {}
 Transform::Transform(Transform&&) noexcept = default;
 Transform& Transform::operator=(Transform&&) noexcept = default;
 Transform::~Transform() = default;
@@ -157,10 +162,10 @@ void MatchedFilter::run(const ConstArray& signals, const Array& output, CudaStre
   const Images<float> to{static_cast<float*>(output.data()), from.is_complex || state_->is_complex};
   const NamedArray input{"the input", signals};
   const NamedArray result{"the output", output};
-  input.require_format({SampleType::float32, from.is_complex});
-  result.require_format({SampleType::float32, to.is_complex});
   input.check_memory(state_->crew.backend());
   result.check_memory(state_->crew.backend());
+  input.require_format({SampleType::float32, from.is_complex});
+  result.require_format({SampleType::float32, to.is_complex});
   result.require_shape(input.require_last_axes({&sizes.input.columns, 1}),
                        {&sizes.lags.columns, 1});
   result.require_apart_from(input);

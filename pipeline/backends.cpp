@@ -8,6 +8,7 @@
 #include "kernels/cuda/cuda_backend.hpp"
 #include "pipeline/auto_rule.hpp"
 #include "pipeline/batch_buffer.hpp"
+#include "pipeline/overlap.hpp"
 #include "pipeline/reference.hpp"
 
 namespace centerburst {
@@ -43,7 +44,7 @@ std::vector<BackendKind> present_backends(const Options& run) {
   return {BackendKind::cuda, BackendKind::cpu, BackendKind::reference};
 }
 
-BackendChoice choose_backend(const Options& run, const Plan& plan) {
+BackendChoice choose_backend(const Options& run, const CubePlan& plan) {
   if (run.get<std::string>("backend") != "auto") return {present_backends(run).front(), ""};
   // Even asking the driver for its GPUs takes longer than a small job.
   if (!gpu_would_win(run, plan.program, volume(plan.output.pixels)))
@@ -52,7 +53,7 @@ BackendChoice choose_backend(const Options& run, const Plan& plan) {
   return {BackendKind::cuda, "the job outweighs the GPU's start-up"};
 }
 
-std::unique_ptr<Backend> make_backend(BackendKind kind, const Options& run, const Plan& plan) {
+std::unique_ptr<Backend> make_backend(BackendKind kind, const Options& run, const CubePlan& plan) {
   if (kind == BackendKind::reference) return make_reference_backend(plan);
   return make_fast_backend(kind, run, plan.program);
 }
@@ -66,7 +67,7 @@ std::unique_ptr<Backend> make_fast_backend(BackendKind kind, const Options& run,
   return cpu::make_backend(program, run.get<std::string>("simd"));
 }
 
-Footprint footprint(BackendKind kind, const Options& run, const Plan& plan) {
+Footprint footprint(BackendKind kind, const Options& run, const CubePlan& plan) {
   if (kind == BackendKind::reference) return {.runner_bytes = plan.reference_bytes()};
   const Footprint on_cpu = cpu::footprint(plan.program, run.get<std::string>("simd"));
   const Shape one_pixel(plan.output.pixels.size(), 1);
@@ -86,7 +87,7 @@ Index busy_cores(const Options& run, Index pixels) {
   return std::min({cpu_threads(run), available_threads(), pixels});
 }
 
-Appetite appetite(BackendKind kind, const Options& run, const Plan& plan) {
+Appetite appetite(BackendKind kind, const Options& run, const CubePlan& plan) {
   const Program& program = plan.program;
   const Index pixels = volume(plan.output.pixels);
   const Index pixel_bytes = program.inputs_per_pixel() * program.input_bytes() +
@@ -101,6 +102,20 @@ Appetite appetite(BackendKind kind, const Options& run, const Plan& plan) {
   const Index threads = cpu_threads(run);
   return {threads, std::clamp<Index>(cpu_tile_bytes / pixel_bytes / program.passes, 1,
                                      ceil_div(pixels, threads))};
+}
+
+Shape resident_tile(BackendKind kind, const Options& run, const CubePlan& plan,
+                    const Shape& extent) {
+  const auto [workers, file_tile] = appetite(kind, run, plan);
+  // The bus pauses less often between larger tiles.
+  const Index wanted = kind == BackendKind::cuda
+                           ? 4 * file_tile
+                           : std::min(file_tile, ceil_div(volume(extent), workers));
+  const Index pixels = run.find<Index>("tile_pixels").value_or(wanted);
+  Shape side =
+      side_against_overlap(plan, [&](const Shape& tile) { return volume(tile) <= pixels; });
+  std::ranges::transform(side, extent, side.begin(), std::ranges::min);
+  return grow_cell(extent, side, pixels);
 }
 
 }  // namespace centerburst

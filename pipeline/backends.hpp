@@ -8,7 +8,7 @@
 
 #include "centerburst/execution.hpp"
 #include "core/backend.hpp"
-#include "pipeline/plan.hpp"
+#include "pipeline/cube_plan.hpp"
 
 namespace centerburst {
 
@@ -24,19 +24,19 @@ struct BackendChoice {
 };
 
 /// Follows `run.backend`. The plan tells `auto` how large the job is.
-BackendChoice choose_backend(const Options& run, const Plan& plan);
+BackendChoice choose_backend(const Options& run, const CubePlan& plan);
 
 /// The backend that `run.backend` names, or for `auto` all that can run here, the fastest first.
 std::vector<BackendKind> present_backends(const Options& run);
 
 /// `plan` must outlive the backend.
-std::unique_ptr<Backend> make_backend(BackendKind kind, const Options& run, const Plan& plan);
+std::unique_ptr<Backend> make_backend(BackendKind kind, const Options& run, const CubePlan& plan);
 
 /// For `cuda` and `cpu`, which need only the plan's program.
 std::unique_ptr<Backend> make_fast_backend(BackendKind kind, const Options& run,
                                            const Program& program);
 
-Footprint footprint(BackendKind kind, const Options& run, const Plan& plan);
+Footprint footprint(BackendKind kind, const Options& run, const CubePlan& plan);
 
 /// `run.threads`, or the cores that the process may use.
 Index cpu_threads(const Options& run);
@@ -50,6 +50,10 @@ struct Appetite {
   Index tile_pixels;
 };
 
-Appetite appetite(BackendKind kind, const Options& run, const Plan& plan);
+Appetite appetite(BackendKind kind, const Options& run, const CubePlan& plan);
+
+/// The same for pixels of that extent which are in memory already.
+Shape resident_tile(BackendKind kind, const Options& run, const CubePlan& plan,
+                    const Shape& extent);
 
 }  // namespace centerburst

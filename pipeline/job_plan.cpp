@@ -53,7 +53,7 @@ class Planner final : private SideInputs {
     program_.passes = config_.run.get<Index>("fft_passes");
   }
 
-  Plan make(const StageOrder& order) && {
+  CubePlan make(const StageOrder& order) && {
     for (const Index stage : order) {
       stage_ = stage;
       const auto& [type, options] = config_.stages[stage];
@@ -105,7 +105,7 @@ class Planner final : private SideInputs {
                         : product == Product::phase_segment ? find_stage(config_.stages, "fft") + 1
                                                             : stage_;
       Feed feed = shared_.feed_of(source, period());
-      Plan plan =
+      CubePlan plan =
           Planner(shared_, shared_.sources->describe(source).format, feed.shape, product, true)
               .make(stages_before(end));
       TableLayout layout{.pixels = plan.output.pixels, .format = {SampleType::int32}, .length = 1};
@@ -138,6 +138,10 @@ class Planner final : private SideInputs {
     }
     if (!shared_.measured_offsets) shared_.job.pending = request;
     return shared_.measured_offsets;
+  }
+
+  [[nodiscard]] std::shared_ptr<const Callback> callback(const Options& stage) const override {
+    return shared_.sources->callback(stage);
   }
 
   void reserve(Index bytes) override {
@@ -184,7 +188,7 @@ class Planner final : private SideInputs {
   JobPlanner& shared_;
   const Config& config_ = shared_.config;
   const Geometry& geometry_ = shared_.job.geometry;
-  Plan plan_;
+  CubePlan plan_;
   Program& program_ = plan_.program;
   Signal& signal_ = plan_.output;
   /// The one that is being made.
@@ -239,6 +243,7 @@ JobPlan::JobPlan(const Config& config, const ArrayInfo& input, const SourceCatal
   JobPlanner shared{config, sources, *this,
                     describe_samples(config, geometry, input.format, sources),
                     std::move(measured_offsets)};
+  shared.samples.is_deskewed = input.is_deskewed;
   for (const auto& [type, options] : config.stages) {
     if (type->announce != nullptr) type->announce(options, shared.samples);
   }

@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "pipeline/config/config.hpp"
-#include "pipeline/plan.hpp"
+#include "pipeline/cube_plan.hpp"
 #include "pipeline/source_catalog.hpp"
 
 namespace centerburst {
@@ -24,7 +24,7 @@ struct Feed {
 struct TablePlan {
   TableLayout layout;
   Feed feed = {};
-  std::optional<Plan> plan = {};
+  std::optional<CubePlan> plan = {};
   std::function<double(const Shape&)> computed = {};
 };
 
@@ -38,9 +38,9 @@ struct JobPlan {
   Geometry geometry;
   /// By their numbers. Each needs only earlier ones.
   std::vector<TablePlan> tables;
-  Plan spectra;
-  std::optional<Plan> noise;
-  std::optional<Plan> phase;
+  CubePlan spectra;
+  std::optional<CubePlan> noise;
+  std::optional<CubePlan> phase;
   Feed phase_feed;
   /// If this is set, the plan only stands in for that with the measured offsets, and must not run.
   std::optional<Registration> pending;

@@ -4,7 +4,7 @@
 
 namespace centerburst {
 
-Shape side_against_overlap(const Plan& plan, FunctionRef<bool(const Shape&)> fits) {
+Shape side_against_overlap(const CubePlan& plan, FunctionRef<bool(const Shape&)> fits) {
   constexpr Index overlaps_per_side = 8;
   Shape side(plan.output.pixels.size(), 1);
   for (const Gather& gather : plan.program.gathers) {

@@ -32,7 +32,7 @@ std::uint32_t final_flags(const ReferencePixel& pixel, bool has_nan) {
 }
 
 /// A pixel's output as one column for each bin, with a second row if the bins are complex.
-Eigen::Map<Eigen::ArrayXXf> output_of(const Plan& plan, const Batch& batch, Index pixel) {
+Eigen::Map<Eigen::ArrayXXf> output_of(const CubePlan& plan, const Batch& batch, Index pixel) {
   return {batch.spectra + pixel * plan.program.output_floats, plan.output.is_complex ? 2 : 1,
           plan.output.length};
 }
@@ -45,7 +45,7 @@ class Reference final : private ReferenceContext {
   /// A judge takes the batch's ZPDs where they tie with its own, and a backend writes them.
   enum class Role { backend, judge };
 
-  Reference(const Plan& plan, Role role) : plan_(plan), program_(plan.program), role_(role) {
+  Reference(const CubePlan& plan, Role role) : plan_(plan), program_(plan.program), role_(role) {
     if (role == Role::backend) passes = program_.passes;
   }
 
@@ -96,7 +96,7 @@ class Reference final : private ReferenceContext {
 
   [[nodiscard]] Values table_row(TableSlot slot, const Shape& position,
                                  std::optional<Index> sample) const override {
-    const auto& [rows, box] = batch_->tables[slot];
+    const auto& [rows, box, memory] = batch_->tables[slot];
     Index row = 0;
     for (std::size_t axis = 0; axis < position.size(); ++axis)
       row = row * box.extent[axis] + (position[axis] - box.start[axis]) % box.extent[axis];
@@ -117,7 +117,7 @@ class Reference final : private ReferenceContext {
       zpd_mismatch = fmt::format("has its ZPD at {} and the reference at {}", written, zpd);
   }
 
-  const Plan& plan_;
+  const CubePlan& plan_;
   const Program& program_;
   Role role_;
   const Batch* batch_ = nullptr;
@@ -127,9 +127,9 @@ class Reference final : private ReferenceContext {
 
 namespace {
 
-class ReferenceRunner final : public Runner {
+class ReferenceRunner final : public TileRunner {
  public:
-  explicit ReferenceRunner(const Plan& plan)
+  explicit ReferenceRunner(const CubePlan& plan)
       : plan_(plan), reference_(plan, Reference::Role::backend) {}
 
   RunnerSeconds run(const Batch& batch) override {
@@ -146,22 +146,22 @@ class ReferenceRunner final : public Runner {
   }
 
  private:
-  const Plan& plan_;
+  const CubePlan& plan_;
   Reference reference_;
 };
 
 class ReferenceBackend final : public Backend {
  public:
-  explicit ReferenceBackend(const Plan& plan) : plan_(plan) {}
+  explicit ReferenceBackend(const CubePlan& plan) : plan_(plan) {}
 
   [[nodiscard]] std::string description() const override { return "Eigen, float64"; }
 
-  [[nodiscard]] std::unique_ptr<Runner> make_runner(const Shape& /*tile*/) const override {
+  [[nodiscard]] std::unique_ptr<TileRunner> make_runner(const Shape& /*tile*/) const override {
     return std::make_unique<ReferenceRunner>(plan_);
   }
 
  private:
-  const Plan& plan_;
+  const CubePlan& plan_;
 };
 
 Deviation compare(const Eigen::Map<Eigen::ArrayXXf>& output, const ReferencePixel& truth,
@@ -189,11 +189,11 @@ Deviation compare(const Eigen::Map<Eigen::ArrayXXf>& output, const ReferencePixe
 
 }  // namespace
 
-std::unique_ptr<Backend> make_reference_backend(const Plan& plan) {
+std::unique_ptr<Backend> make_reference_backend(const CubePlan& plan) {
   return std::make_unique<ReferenceBackend>(plan);
 }
 
-Judge::Judge(const Plan& plan)
+Judge::Judge(const CubePlan& plan)
     : plan_(plan), reference_(std::make_unique<Reference>(plan, Reference::Role::judge)) {}
 Judge::~Judge() = default;
 

@@ -6,14 +6,14 @@
 #include <string>
 
 #include "core/backend.hpp"
-#include "pipeline/plan.hpp"
+#include "pipeline/cube_plan.hpp"
 
 namespace centerburst {
 
 class Reference;
 
 /// `plan` must outlive the backend.
-std::unique_ptr<Backend> make_reference_backend(const Plan& plan);
+std::unique_ptr<Backend> make_reference_backend(const CubePlan& plan);
 
 struct Deviation {
   /// The norm of the difference over that of the reference's whole transform, carried back to it
@@ -27,14 +27,14 @@ struct Deviation {
 /// Serves one thread.
 class Judge {
  public:
-  explicit Judge(const Plan& plan);
+  explicit Judge(const CubePlan& plan);
   ~Judge();
 
   /// Compares one pixel of a finished batch with the reference.
   Deviation measure(const Batch& batch, Index pixel);
 
  private:
-  const Plan& plan_;
+  const CubePlan& plan_;
   std::unique_ptr<Reference> reference_;
 };
 

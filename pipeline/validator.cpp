@@ -55,7 +55,7 @@ std::vector<Index> sample_of_pixels(Index pixels, Index inputs_per_pixel) {
   return sample;
 }
 
-Validator::Validator(const Plan& plan, double tolerance)
+Validator::Validator(const CubePlan& plan, double tolerance)
     : program_(plan.program), tolerance_(tolerance), judge_(plan) {}
 
 void Validator::check(const Batch& batch, Index pixel, const std::string& name) {
@@ -65,7 +65,8 @@ void Validator::check(const Batch& batch, Index pixel, const std::string& name) 
   ++tally_.pixels;
 }
 
-void Validator::check_noise(Runner& runner, const BatchBuffer& buffer, const Shape& largest_tile,
+void Validator::check_noise(TileRunner& runner, const BatchBuffer& buffer,
+                            const Shape& largest_tile,
                             const std::function<void(const Box&)>& prepare) {
   const Index inputs_per_pixel = program_.inputs_per_pixel();
   const Index parts = program_.format.parts();

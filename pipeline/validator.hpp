@@ -30,13 +30,13 @@ std::vector<Index> sample_of_pixels(Index pixels, Index inputs_per_pixel = 1);
 /// Holds results to the tolerance, and throws at the first that misses it. Serves one thread.
 class Validator {
  public:
-  Validator(const Plan& plan, double tolerance);
+  Validator(const CubePlan& plan, double tolerance);
 
   /// `name` says which pixel of the cube this is.
   void check(const Batch& batch, Index pixel, const std::string& name);
   /// Sends seeded white noise through `runner`, because smooth data can hide a wrong window.
   /// `prepare` points the buffer at a tile no larger than `largest_tile`.
-  void check_noise(Runner& runner, const BatchBuffer& buffer, const Shape& largest_tile,
+  void check_noise(TileRunner& runner, const BatchBuffer& buffer, const Shape& largest_tile,
                    const std::function<void(const Box&)>& prepare);
 
   [[nodiscard]] const ValidationTally& tally() const { return tally_; }

@@ -5,6 +5,7 @@ add_library(centerburst_stages STATIC
   binning.cpp
   brightness_correction.cpp
   calibration.cpp
+  callback.cpp
   crop.cpp
   dark.cpp
   dc_removal.cpp

@@ -17,7 +17,7 @@ namespace {
 constexpr double most_lines_per_frame = 16;
 
 Flight::Detector describe_detector(const Signal& signal) {
-  return {signal.pixels, *signal.frame_axis, std::nullopt, signal.length};
+  return {signal.pixels, *signal.frame_axis, std::nullopt, signal.length, signal.is_deskewed};
 }
 
 /// Two for each frame, counted from the first frame's.
@@ -184,7 +184,8 @@ class Assemble final : public Stage {
     if (flight_->is_even()) {
       double frames = static_cast<double>(columns) / flight_->spacing;
       if (std::abs(frames - std::round(frames)) <= Flight::snap) frames = std::round(frames);
-      return {line + static_cast<Index>(frames), frames - std::floor(frames)};
+      return {line + (flight_->detector.is_deskewed ? 0 : static_cast<Index>(frames)),
+              frames - std::floor(frames)};
     }
     const double due = distance(line, columns);
     const Index after = first_frame_at(due);

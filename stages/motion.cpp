@@ -19,10 +19,6 @@ std::vector<double> read_offsets(const Options& source, const std::vector<Shape>
     fail(ErrorKind::input, "{}: {}, {} ({}), {}.", source.place(), source.name(), array.title,
          to_string(array.shape), problem);
   };
-  const auto squeezed = [](Shape shape) {
-    std::erase(shape, 1);
-    return shape;
-  };
   if (array.format.is_complex || std::ranges::count(shapes, squeezed(array.shape), squeezed) == 0)
     refuse(fmt::format("must be real, and {}: {}", to_string(shapes.front()), expected));
   std::vector<double> values = side_inputs.values(source);

@@ -28,6 +28,7 @@ const std::vector<StageType>& stage_types() {
       resample_stage(),               //
       replace_flagged_stage(),        //
       matched_filter_stage(),         //
+      callback_stage(),               //
   };
   return types;
 }

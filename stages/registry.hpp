@@ -35,5 +35,6 @@ StageType calibration_stage();
 StageType resample_stage();
 StageType replace_flagged_stage();
 StageType matched_filter_stage();
+StageType callback_stage();
 
 }  // namespace centerburst

@@ -40,6 +40,8 @@ class SideInputs {
   /// is then planned again.
   virtual Constants<double> measured_offsets(const Registration& request) = 0;
 
+  [[nodiscard]] virtual std::shared_ptr<const Callback> callback(const Options& stage) const = 0;
+
   /// Counts the stage's own tables against the memory budget, before they are made.
   virtual void reserve(Index bytes) = 0;
 

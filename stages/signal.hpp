@@ -43,6 +43,8 @@ struct Signal {
   /// `instrument.scan`, and the axis of its frames, which becomes that of the lines.
   std::shared_ptr<const Options> scan = {};
   std::optional<Index> frame_axis = {};
+  /// As in a Flight::Detector.
+  bool is_deskewed = false;
   /// How far the scene has moved in each frame, if a stage follows an uneven path: along and across
   /// the track for a scan, and else along the image's two axes.
   Constants<double> offsets = {};

@@ -16,7 +16,7 @@ Config read(const std::string& text, const std::vector<std::string>& assignments
   return read_config(parse_tree(text, {"cube.yaml", "/data"}), overrides);
 }
 
-Plan plan_for(const Config& config, Index samples) {
+CubePlan plan_for(const Config& config, Index samples) {
   return JobPlan(config, {{3, 4, samples}, {SampleType::uint16}}).spectra;
 }
 

@@ -77,7 +77,7 @@ TEST_P(Transforms, EqualTheDirectSumAtAnySize) {
     const Shape shape = with_axis(lengths, 0, 3);
     const Numbers x = random_numbers(volume(shape), 1);
     Numbers y(x.size());
-    Transform transform(lengths, execution());
+    Transform transform({lengths.begin(), lengths.end()}, execution());
     transform.forward(in(x, shape), out(y, shape));
     EXPECT_LT(distance(finished(y), sum_directly(x, lengths, false)), 1e-6);
     transform.inverse(in(x, shape), out(y, shape));
@@ -112,8 +112,8 @@ TEST_P(Transforms, RefuseArraysThatDoNotFit) {
         transform.inverse(Array(x.data(), {2, 4, 8}, Memory::device), array);
       },
       "device memory");
-  for (const Shape& lengths :
-       std::vector<Shape>{{}, {0}, {-1, -1}, {2, 2, 2, 2}, {1 << 20, 1 << 20}})
+  for (const auto& lengths :
+       std::vector<std::vector<Index>>{{}, {0}, {-1, -1}, {2, 2, 2, 2}, {1 << 20, 1 << 20}})
     expect_error([&] { Transform(lengths, execution()); }, "one to three lengths");
   transform.forward(Array(x.data(), {0, 4, 8}), Array(x.data(), {0, 4, 8}));
 }

@@ -92,7 +92,7 @@ TEST_P(Validation, WhiteNoiseExposesAWrongWindowThatSmoothDataHides) {
   EXPECT_LT(restore(usual_chain, smooth, {.tamper = bend_window}).largest_error, default_tolerance);
 
   const Config config = make_config(usual_chain);
-  const Plan plan = JobPlan(config, {{3, 2000}, {SampleType::float32}}).spectra;
+  const CubePlan plan = JobPlan(config, {{3, 2000}, {SampleType::float32}}).spectra;
   Program program = plan.program;
   std::ranges::for_each(program.ops, bend_window);
   const auto backend =

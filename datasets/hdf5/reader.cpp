@@ -168,7 +168,7 @@ class Reader final : public CubeReader {
   /// A virtual dataset usually stacks its sources, so their chunks tile its last axes.
   void follow_chunks_of_source(Shape chunk) {
     if (chunk.size() > info_.shape.size()) return;
-    chunk.insert(chunk.begin(), info_.shape.size() - chunk.size(), 1);
+    while (chunk.size() < info_.shape.size()) chunk = with_axis(chunk, 0, 1);
     set_chunk(chunk);
     info_.blocks_are_packed = true;
   }

@@ -21,7 +21,7 @@ class SimulatedContents {
 
  private:
   /// Positions among the layout's scales.
-  using Axes = std::vector<Index>;
+  using Axes = Shape;
 
   Index add_scale(Scale scale);
   Axes add_pixel_scales(const Shape& pixels, const std::string& prefix);

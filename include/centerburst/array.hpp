@@ -3,9 +3,12 @@
 #include <array>
 #include <complex>
 #include <cstdint>
+#include <functional>
 #include <initializer_list>
+#include <numeric>
 #include <span>
 #include <type_traits>
+#include <vector>
 
 #include "centerburst/error.hpp"
 
@@ -54,6 +57,16 @@ constexpr SampleFormat format_of() {
   }
 }
 
+/// What an array holds, wherever it lies.
+struct Layout {
+  SampleFormat format;
+  std::vector<std::int64_t> shape;
+
+  [[nodiscard]] std::int64_t count() const {
+    return std::reduce(shape.begin(), shape.end(), std::int64_t{1}, std::multiplies());
+  }
+};
+
 /// `device` is the GPU's memory, or managed memory. Pinned memory is `host`.
 enum class Memory { host, device };
 
@@ -87,6 +100,7 @@ class BasicArray {
   [[nodiscard]] SampleFormat format() const { return format_; }
   [[nodiscard]] Memory memory() const { return memory_; }
   [[nodiscard]] std::span<const std::int64_t> shape() const { return {shape_.data(), rank_}; }
+  [[nodiscard]] Layout layout() const { return {format_, {shape().begin(), shape().end()}}; }
 
  private:
   Void* data_;

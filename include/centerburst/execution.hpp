@@ -10,8 +10,8 @@ namespace centerburst {
 using CudaStream = CUstream_st*;
 
 enum class BackendKind {
-  cuda,       ///< float32 on the GPU that is current when the object is made
   cpu,        ///< float32 with SIMD
+  cuda,       ///< float32 on the GPU that is current when the object is made
   reference,  ///< float64, rounded at the end; slow
 };
 

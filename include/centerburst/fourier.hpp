@@ -24,7 +24,7 @@ namespace centerburst {
 /// along each of them. Any axes before those count the arrays of a batch.
 class CENTERBURST_API Transform {
  public:
-  explicit Transform(std::vector<std::int64_t> lengths, const Execution& execution = {});
+  explicit Transform(const std::vector<std::int64_t>& lengths, const Execution& execution = {});
   Transform(Transform&&) noexcept;
   Transform& operator=(Transform&&) noexcept;
   ~Transform();
@@ -34,7 +34,7 @@ class CENTERBURST_API Transform {
   void inverse(const ConstArray& input, const Array& output, CudaStream stream = nullptr);
 
  private:
-  struct State;
+  struct CENTERBURST_PRIVATE State;
   std::unique_ptr<State> state_;
 };
 
@@ -68,7 +68,7 @@ class CENTERBURST_API MatchedFilter {
   void run(const ConstArray& signals, const Array& output, CudaStream stream = nullptr);
 
  private:
-  struct State;
+  struct CENTERBURST_PRIVATE State;
   std::unique_ptr<State> state_;
 };
 

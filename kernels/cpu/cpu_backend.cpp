@@ -15,7 +15,7 @@ class CpuBackend final : public Backend {
 
   [[nodiscard]] std::string description() const override { return prepared_.kernels.name; }
 
-  [[nodiscard]] std::unique_ptr<Runner> make_runner(const Shape& tile) const override {
+  [[nodiscard]] std::unique_ptr<TileRunner> make_runner(const Shape& tile) const override {
     return std::make_unique<CpuRunner>(prepared_, tile);
   }
 

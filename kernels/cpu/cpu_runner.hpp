@@ -8,7 +8,7 @@
 
 namespace centerburst::cpu {
 
-class CpuRunner final : public Runner, private Executor {
+class CpuRunner final : public TileRunner, private Executor {
  public:
   CpuRunner(const PreparedSchedule& prepared, const Shape& tile);
 
@@ -22,6 +22,8 @@ class CpuRunner final : public Runner, private Executor {
   void run_chain(const ChainJob& job) override;
   void run_step(const ValueStep& step, const step::Values& values) override;
   void run_correlation(Images<const float> input, Images<float> output, Index count) override;
+
+  [[nodiscard]] Residence residence() const override { return {}; }
 
   /// Hands on the pixels as rows, a few at a time if they come as frames.
   void for_each_slice(const Rows& rows, FunctionRef<void(const Rows&)> visit);

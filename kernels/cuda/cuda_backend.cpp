@@ -10,7 +10,7 @@ namespace centerburst::cuda {
 namespace {
 
 /// Uploads, computes and downloads on a stream of its own, which other runners' streams overlap.
-class HostRunner final : public Runner {
+class HostRunner final : public TileRunner {
  public:
   HostRunner(const DeviceProgram& program, const Shape& tile)
       : program_(program.program()),
@@ -46,6 +46,7 @@ class HostRunner final : public Runner {
     mark(uploaded);
     on_device_.tile = batch.tile;
     on_device_.interleave = batch.interleave;
+    on_device_.is_rehearsal = batch.is_rehearsal;
     runner_.enqueue(on_device_, stream_.get());
     mark(computed);
     copy(batch.spectra, spectra_.get(), batch.pixels() * program_.output_bytes());
@@ -65,7 +66,8 @@ class HostRunner final : public Runner {
   /// Skips the parts that the last tile needed too.
   void upload_tables(const Batch& batch) {
     for (std::size_t slot = 0; slot < tables_.size(); ++slot) {
-      const auto& [rows, box] = batch.tables[slot];
+      const auto& [rows, box, memory] = batch.tables[slot];
+      if (memory == Memory::device) on_device_.tables[slot] = batch.tables[slot];
       if (on_device_.tables[slot].box == box) continue;
       copy(tables_[slot].get(), rows, volume(box.extent) * program_.tables[slot].row_bytes());
       on_device_.tables[slot].box = box;
@@ -90,14 +92,18 @@ class CudaBackend final : public Backend {
 
   [[nodiscard]] std::string description() const override {
     cudaDeviceProp properties{};
-    check(cudaGetDeviceProperties(&properties, 0), "describe itself");
+    check(cudaGetDeviceProperties(&properties, current_device()), "describe itself");
     const auto& chains = program_.chains();
     const char* path = chains.empty() ? "" : chains.front().fused() ? ", fused kernel" : ", cuFFT";
     return fmt::format("{}{}", static_cast<const char*>(properties.name), path);
   }
 
-  [[nodiscard]] std::unique_ptr<Runner> make_runner(const Shape& tile) const override {
+  [[nodiscard]] std::unique_ptr<TileRunner> make_runner(const Shape& tile) const override {
     return std::make_unique<HostRunner>(program_, tile);
+  }
+
+  [[nodiscard]] std::unique_ptr<StreamRunner> make_stream_runner(const Shape& tile) const override {
+    return std::make_unique<DeviceRunner>(program_, tile);
   }
 
   [[nodiscard]] HostBuffer allocate(Index bytes) const override {
@@ -111,25 +117,6 @@ class CudaBackend final : public Backend {
 };
 
 }  // namespace
-
-std::optional<std::string> why_unavailable() {
-  int devices = 0;
-  const cudaError_t status = cudaGetDeviceCount(&devices);
-  if (status == cudaSuccess && devices > 0) return std::nullopt;
-  if (status == cudaErrorInsufficientDriver) {
-    return fmt::format("no NVIDIA driver for CUDA {} was found", CUDART_VERSION / 1000);
-  }
-  return fmt::format("no usable GPU was found: {}", cudaGetErrorString(status));
-}
-
-bool is_device_memory(const void* address) {
-  cudaPointerAttributes attributes{};
-  check(cudaPointerGetAttributes(&attributes, address), "look at an address");
-  int device = 0;
-  check(cudaGetDevice(&device), "name itself");
-  return attributes.type == cudaMemoryTypeManaged ||
-         (attributes.type == cudaMemoryTypeDevice && attributes.device == device);
-}
 
 std::unique_ptr<Backend> make_backend(const Program& program, Path path) {
   return std::make_unique<CudaBackend>(program, path);

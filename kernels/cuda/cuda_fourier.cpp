@@ -1,8 +1,10 @@
 #include "kernels/cuda/cuda_fourier.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "kernels/cuda/cufft_plan.hpp"
+#include "kernels/cuda/device.hpp"
 #include "kernels/cuda/pointwise.hpp"
 #include "kernels/cuda/runtime.hpp"
 
@@ -11,7 +13,13 @@ namespace {
 
 class CudaTransformer final : public Transformer {
  public:
-  explicit CudaTransformer(const Shape& shape) : points_(volume(shape)), plan_(shape) {}
+  explicit CudaTransformer(const Shape& shape) : points_(volume(shape)), plan_(shape) {
+    // A kernel's first launch loads it, which may synchronise.
+    auto* rehearsal = reinterpret_cast<float*>(work_.get());
+    for (const Direction direction : {Direction::forward, Direction::inverse})
+      run(rehearsal, rehearsal, batch_, direction, {Memory::device});
+    wait_for(nullptr);
+  }
 
   void run(const float* input, float* output, Index count, Direction direction,
            Residence residence) override {
@@ -50,6 +58,9 @@ class CudaCorrelator final : public Correlator {
     enqueue_copy(uploaded, reference.values, bytes(reference, sizes_.reference, 1), stream);
     transform({uploaded, reference.is_complex}, sizes_.reference, 1, stream);
     enqueue_copy(filter_.get(), work_.get(), points_ * size_of<float2>, stream);
+    // A kernel's first launch loads it, which may synchronise.
+    if (!std::exchange(has_rehearsed_, true))
+      correlate({staging_.get(), true}, {staging_.get(), true}, 1, stream);
     check(cudaStreamSynchronize(stream), "transform a reference");
   }
 
@@ -99,6 +110,7 @@ class CudaCorrelator final : public Correlator {
   /// For images on their way from or to host memory.
   DeviceArray<float> staging_ = allocate_device<float>(2 * batch_ * points_);
   Stream own_stream_ = make_stream();
+  bool has_rehearsed_ = false;
 };
 
 }  // namespace

@@ -72,7 +72,7 @@ void DeviceRunner::run_step(const ValueStep& step, const step::Values& values) {
 }
 
 void DeviceRunner::run_correlation(Images<const float> input, Images<float> output, Index count) {
-  correlator_->run(input, output, count, {Memory::device, stream_});
+  correlator_->run(input, output, count, residence());
 }
 
 void DeviceRunner::for_each_slice(const Rows& rows, Index most,

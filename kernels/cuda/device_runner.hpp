@@ -10,20 +10,20 @@
 
 namespace centerburst::cuda {
 
-/// One stream's workspace, for batches that are already on the device.
-class DeviceRunner final : private Executor {
+class DeviceRunner final : public StreamRunner, private Executor {
  public:
   /// Takes tiles up to that extent. `program` must outlive the runner.
   DeviceRunner(const DeviceProgram& program, const Shape& tile);
 
-  /// Allocates nothing on the device and does not synchronise.
-  void enqueue(const Batch& batch, cudaStream_t stream);
+  void enqueue(const Batch& batch, cudaStream_t stream) override;
 
  private:
   void run_head(const Head& head, const Rows& rows) override;
   void run_chain(const ChainJob& job) override;
   void run_step(const ValueStep& step, const step::Values& values) override;
   void run_correlation(Images<const float> input, Images<float> output, Index count) override;
+
+  [[nodiscard]] Residence residence() const override { return {Memory::device, stream_}; }
 
   /// Hands on the pixels as rows, up to `most` at a time.
   void for_each_slice(const Rows& rows, Index most, FunctionRef<void(const Rows&)> visit);

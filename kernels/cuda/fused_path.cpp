@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "kernels/cpu/complex_fft.hpp"
+#include "kernels/cuda/device.hpp"
 #include "kernels/cuda/fused/layout.hpp"
 
 namespace centerburst::cuda {
@@ -36,8 +37,9 @@ std::optional<FusedPath> FusedPath::make(SampleType type, int samples, int lengt
                                  ? fused_kernel_for_floats(samples, length)
                                  : fused_kernel_for_integers(samples, length);
   int available = 0;
-  check(cudaDeviceGetAttribute(&available, cudaDevAttrMaxSharedMemoryPerBlockOptin, 0),
-        "describe itself");
+  check(
+      cudaDeviceGetAttribute(&available, cudaDevAttrMaxSharedMemoryPerBlockOptin, current_device()),
+      "describe itself");
   if (kernel.shared_bytes > available) return std::nullopt;
   return FusedPath(kernel, samples, length);
 }

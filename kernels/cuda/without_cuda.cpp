@@ -14,7 +14,16 @@ std::unique_ptr<Backend> make_backend(const Program& /*program*/, Path /*path*/)
   throw Error(ErrorKind::device, reason);
 }
 
-bool is_device_memory(const void* /*address*/) { return false; }
+bool is_on_current_device(const void* /*address*/) { return false; }
+bool is_beyond_host(const void* /*address*/) { return false; }
+
+int current_device() { throw Error(ErrorKind::device, reason); }
+void use_device(int /*device*/) { throw Error(ErrorKind::device, reason); }
+DeviceBuffer allocate_on_device(Index /*bytes*/, const void* /*values*/) {
+  throw Error(ErrorKind::device, reason);
+}
+DeviceBuffer borrow_from_pool(Index /*bytes*/) { throw Error(ErrorKind::device, reason); }
+void wait_for(CudaStream /*stream*/) { throw Error(ErrorKind::device, reason); }
 
 std::unique_ptr<Transformer> make_transformer(const Shape& /*shape*/) {
   throw Error(ErrorKind::device, reason);

@@ -61,8 +61,9 @@ struct WidePixel {
 
 struct Load {
   Saturation saturation;
-  /// Binning has set the flags.
+  /// Binning, or the head before a callback, has set the flags.
   bool keeps_flags;
+  /// Negative if an earlier head has found the ZPD.
   int fallback_zpd;
 
   template <class Team, class Sample>
@@ -94,11 +95,14 @@ struct Load {
       every_part &= stats.flags(levels);
     }
     if (!Team::is_leader()) return;
-    if (pixel.zpd != nullptr) *pixel.zpd = fallback_zpd;
-    if (keeps_flags) return;
-    *pixel.flags = (any_part & flag::not_finite) != 0
-                       ? flag::not_finite
-                       : (any_part & flag::saturated) | (every_part & flag::constant);
+    if (pixel.zpd != nullptr && fallback_zpd >= 0) *pixel.zpd = fallback_zpd;
+    const std::uint32_t lost = any_part & flag::not_finite;
+    if (keeps_flags) {
+      if (lost != 0 && pixel.is_usable()) *pixel.flags |= lost;
+    } else {
+      *pixel.flags =
+          lost != 0 ? lost : (any_part & flag::saturated) | (every_part & flag::constant);
+    }
   }
 };
 

@@ -117,6 +117,7 @@ struct ScanPath {
   const std::int32_t* entry;
   double furthest;
   bool follows_swath;
+  bool is_deskewed;
 
   struct Point {
     Index line;
@@ -134,7 +135,7 @@ struct ScanPath {
     if (travelled == nullptr) {
       const auto whole = static_cast<Index>(steps + Flight::snap);
       const double share = steps - static_cast<double>(whole);
-      return {point.line + whole, share > Flight::snap ? share : 0};
+      return {point.line + (is_deskewed ? 0 : whole), share > Flight::snap ? share : 0};
     }
     const double due = lesser(static_cast<double>(point.line) * spacing + distance, furthest);
     Index frame = entry[point.line + static_cast<Index>(steps)];

@@ -144,8 +144,9 @@ ConfigNode load_tree(const std::filesystem::path& path) {
                     {path.string(), std::filesystem::absolute(path).parent_path()});
 }
 
-Override::Override(const std::string& assignment, const std::string& argument) {
-  const Origin origin{argument, std::filesystem::current_path()};
+Override::Override(const std::string& assignment, const std::string& argument,
+                   const std::filesystem::path& folder) {
+  const Origin origin{argument, folder};
   const std::size_t equals = assignment.find('=');
   std::istringstream dotted(assignment.substr(0, equals));
   for (std::string key; std::getline(dotted, key, '.');) keys.push_back(canonical_name(key));

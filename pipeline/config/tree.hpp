@@ -16,8 +16,9 @@ ConfigNode load_tree(const std::filesystem::path& path);
 
 /// One `key.key=value` of the command line.
 struct Override {
-  /// `argument` is how the user wrote it, for messages.
-  Override(const std::string& assignment, const std::string& argument);
+  /// `argument` is how the user wrote it, for messages. A path is relative to `folder`.
+  Override(const std::string& assignment, const std::string& argument,
+           const std::filesystem::path& folder = std::filesystem::current_path());
 
   /// Sets the value below `node`, following the keys from `first_key` on and adding missing ones.
   void apply(ConfigNode& node, std::size_t first_key) const;

@@ -72,13 +72,11 @@ void add_tally(const Task& task, const Config& config, StreamTally tally, Summar
   if (!summary.output.first_lag) summary.resolution = task.plan().resolution(zpd);
 }
 
-void write_spectra(const Plan& plan, const Batch& batch, const SpectraFile& output) {
+void write_spectra(const CubePlan& plan, const Batch& batch, const SpectraFile& output) {
   output.write_spectra(batch.tile, batch.spectra, batch.flags);
   if (!plan.output.zpd_level) return;
-  // The batch has the ZPDs of all its sweeps, and may have those of other tiles' pixels.
   const Box found = plan.program.region(plan.program.zpd_level, batch.tile);
-  Box own = batch.tile;
-  if (const auto axis = plan.output.sweep_axis) own.extent[*axis] = found.extent[*axis];
+  const Box own = plan.own_zpds(batch.tile);
   std::vector<std::int32_t> zpd(volume(own.extent));
   copy_overlap(found, batch.zpd, own, zpd.data(), size_of<std::int32_t>);
   output.write_zpd(own, zpd.data());

@@ -57,6 +57,10 @@ std::vector<double> OpenedCubes::read_values(const Options& source) const {
   return read_as_doubles(at(source), Box::whole(at(source).info().shape));
 }
 
+std::shared_ptr<const Callback> OpenedCubes::callback(const Options& stage) const {
+  stage.reject("is for programs that embed the library, and restore has none to call. Remove it.");
+}
+
 OpenedInput::OpenedInput(Config given)
     : config(std::move(given)), cubes(config), plan(config, cubes.describe(config.input), &cubes) {}
 

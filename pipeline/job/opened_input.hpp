@@ -27,6 +27,7 @@ class OpenedCubes final : public SourceCatalog {
 
   [[nodiscard]] ArrayInfo describe(const Options& source) const override;
   [[nodiscard]] std::vector<double> read_values(const Options& source) const override;
+  [[nodiscard]] std::shared_ptr<const Callback> callback(const Options& stage) const override;
 
  private:
   const CubeReader& add(Options& source);

@@ -8,7 +8,7 @@ namespace centerburst {
 namespace {
 
 Shape affordable_extent(const OpenedInput& input, const MemoryBudget& budget) {
-  const Plan& plan = input.plan.spectra;
+  const CubePlan& plan = input.plan.spectra;
   const Options& run = input.config.run;
   const Shape& pixels = plan.output.pixels;
   const Footprint cpu = footprint(BackendKind::cpu, run, plan);

@@ -102,7 +102,7 @@ class Worker {
   const std::vector<Index>& sample_;
   std::string mode_;
   BatchBuffer buffer_;
-  std::unique_ptr<Runner> runner_;
+  std::unique_ptr<TileRunner> runner_;
   Validator validator_;
   ReadScratch scratch_;
   StreamTally tally_;

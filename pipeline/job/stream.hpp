@@ -9,7 +9,7 @@ namespace centerburst {
 struct Stream {
   const CubeReader& input;
   const Geometry& geometry;
-  const Plan& plan;
+  const CubePlan& plan;
   const Backend& backend;
   const Tiling& tiling;
   const Options& run;

@@ -1,9 +1,8 @@
 #include "pipeline/job/tables.hpp"
 
 #include <algorithm>
-#include <limits>
 
-#include "stages/inherited_flags.hpp"
+#include "pipeline/table_rows.hpp"
 
 namespace centerburst {
 namespace {
@@ -81,32 +80,16 @@ TableReport Tables::make(const Workplace& workplace) {
 void Tables::copy_map(const TablePlan& table, const Workplace& workplace) const {
   const TableLayout& layout = table.layout;
   const RawArray target = rows_of(layout.number, Box::whole(layout.pixels));
-  std::vector<double> rows;
-  if (table.computed) {
-    return for_each_piece(layout, [&](const Box& pixels) {
-      rows.clear();
-      for_each_point(pixels, [&](const Shape& pixel) { rows.push_back(table.computed(pixel)); });
-      target.write(pixels, rows.data());
-    });
-  }
-  const Geometry& geometry = input_.plan.geometry;
-  const auto stored = input_.cubes.open(table.feed);
+  const auto stored = table.computed ? nullptr : input_.cubes.open(table.feed);
   const bool needs_unpacking =
-      stored->info().blocks_are_packed && volume(table.feed.shape) > map_piece_values;
+      stored && stored->info().blocks_are_packed && volume(table.feed.shape) > map_piece_values;
   const auto unpacked = needs_unpacking ? unpack(*stored, true, 1, workplace) : nullptr;
+  const auto read = [&](const Box& box) {
+    return read_as_doubles(unpacked ? *unpacked : *stored, box);
+  };
   Progress progress(workplace.monitor, "reading a map", volume(layout.pixels));
   for_each_piece(layout, [&](const Box& pixels) {
-    const std::vector<double> values = read_as_doubles(
-        unpacked ? *unpacked : *stored, pixels.with_whole_axis(geometry.opd_axis, layout.length));
-    const Index interleave = geometry.interleave(pixels.extent);
-    rows.resize(values.size());
-    for (Index pixel = 0; pixel < volume(pixels.extent); ++pixel) {
-      const Index column = pixel % interleave;
-      for (Index i = 0; i < layout.length; ++i)
-        rows[pixel * layout.length + i] =
-            values[(pixel - column) * layout.length + i * interleave + column];
-    }
-    target.write(pixels, rows.data());
+    target.write(pixels, map_rows(table, input_.plan.geometry, pixels, read).data());
     progress.advance(volume(pixels.extent));
   });
 }
@@ -115,17 +98,9 @@ void Tables::restore(const TablePlan& table, Task& task, const Workplace& workpl
                      TableReport& report) const {
   const Index number = table.layout.number;
   const Box all = Box::whole(table.layout.pixels);
-  const Plan& plan = task.plan();
+  const CubePlan& plan = task.plan();
   const StreamTally tally = task.run(workplace, [&](const Batch& batch) {
-    for (Index pixel = 0; pixel < batch.pixels(); ++pixel) {
-      // The zeros of a dead pixel would pass for a spectrum.
-      if ((batch.flags[pixel] & flag::unusable) != 0) {
-        batch.zpd[pixel] = -1;
-        std::fill_n(batch.spectra + pixel * plan.program.output_floats, plan.program.output_floats,
-                    std::numeric_limits<float>::quiet_NaN());
-      }
-      batch.flags[pixel] = flags_to_pass_on(batch.flags[pixel]);
-    }
+    finish_source(plan.program, batch);
     if (plan.output.product == Product::zpd)
       return rows_of(number, all).write(batch.tile, batch.zpd);
     rows_of(number, all).write(batch.tile, batch.spectra);

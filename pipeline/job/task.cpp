@@ -5,7 +5,7 @@
 
 namespace centerburst {
 
-Task::Task(const OpenedInput& input, const Plan& plan, const Feed& feed, BackendKind backend,
+Task::Task(const OpenedInput& input, const CubePlan& plan, const Feed& feed, BackendKind backend,
            std::string subject)
     : geometry_(input.plan.geometry),
       run_(input.config.run),

@@ -20,10 +20,10 @@ struct Workplace {
 class Task {
  public:
   /// `input` and `plan` must outlive this. `subject` is as in a Stream.
-  Task(const OpenedInput& input, const Plan& plan, const Feed& feed, BackendKind backend,
+  Task(const OpenedInput& input, const CubePlan& plan, const Feed& feed, BackendKind backend,
        std::string subject);
 
-  [[nodiscard]] const Plan& plan() const { return plan_; }
+  [[nodiscard]] const CubePlan& plan() const { return plan_; }
   [[nodiscard]] BackendKind backend_kind() const { return backend_kind_; }
   [[nodiscard]] const std::string& subject() const { return subject_; }
   [[nodiscard]] const Tiling& tiling() const { return tiling_; }
@@ -41,7 +41,7 @@ class Task {
  private:
   const Geometry& geometry_;
   const Options& run_;
-  const Plan& plan_;
+  const CubePlan& plan_;
   std::unique_ptr<CubeReader> cube_;
   BackendKind backend_kind_;
   std::string subject_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "core/limits.hpp"
 #include "pipeline/batch_buffer.hpp"
 #include "pipeline/overlap.hpp"
 
@@ -11,14 +12,12 @@ namespace {
 
 /// A tile of frames is one read for each frame; at this length the call costs less than the copy.
 constexpr Index frame_run_bytes = 8 * kibibyte;
-/// Kernels count a tile's pixels in 32 bits.
-constexpr Index most_tile_inputs = Index{1} << 30;
 /// Tiles grow beyond a backend's appetite, against overlap and short reads, up to this.
 constexpr Index roomy_tile_bytes = 64 * mebibyte;
 
 /// What a run takes of the budget.
 struct Costs {
-  Costs(const CubeReader& cube, const Plan& plan, BackendKind backend, const Options& run)
+  Costs(const CubeReader& cube, const CubePlan& plan, BackendKind backend, const Options& run)
       : program(plan.program),
         own(footprint(backend, run, plan)),
         one_pixel(plan.output.pixels.size(), 1) {
@@ -53,12 +52,12 @@ Tiling fit(const Shape& pixels, const Shape& granule, const Appetite& wish, cons
   if (workers < 1) return {0, granule};
   Shape tile = grow_cell(pixels, granule, wish.tile_pixels);
   while (tile != granule && (costs.worker(tile) > room / workers ||
-                             costs.program.most_pixels(0, tile) > most_tile_inputs))
+                             costs.program.most_pixels(0, tile) > limits::tile_inputs))
     tile = grow_cell(pixels, granule, volume(tile) * 7 / 8);
   return {std::min(workers, Grid(pixels, tile).size()), tile};
 }
 
-Appetite make_wish(const CubeInfo& cube, const Geometry& geometry, const Plan& plan,
+Appetite make_wish(const CubeInfo& cube, const Geometry& geometry, const CubePlan& plan,
                    BackendKind backend, const Options& run) {
   auto [workers, tile_pixels] = appetite(backend, run, plan);
   // Workers inflate their own tiles.
@@ -76,7 +75,7 @@ Appetite make_wish(const CubeInfo& cube, const Geometry& geometry, const Plan& p
 }
 
 /// The smallest box of the output that is made of whole blocks of the input.
-Shape block_in_output(Shape block, const Plan& plan) {
+Shape block_in_output(Shape block, const CubePlan& plan) {
   for (const Gather& gather : plan.program.gathers) {
     for (std::size_t axis = 0; axis < block.size(); ++axis)
       block[axis] /= std::gcd(block[axis], gather.axes[axis].step);
@@ -86,13 +85,13 @@ Shape block_in_output(Shape block, const Plan& plan) {
 }
 
 /// Tiles that overlap little, for all workers if that leaves them twice as long as the overlap.
-Tiling fit_freely(const Plan& plan, const Appetite& wish, Index most_pixels, const Costs& costs,
+Tiling fit_freely(const CubePlan& plan, const Appetite& wish, Index most_pixels, const Costs& costs,
                   Index budget) {
   const Index room = budget - costs.own.shared_bytes;
   const Shape side = side_against_overlap(plan, [&](const Shape& tile) {
     const Index inputs = plan.program.most_pixels(0, tile);
     const bool overlaps_much = 2 * inputs > 3 * volume(tile) * plan.program.inputs_per_pixel();
-    return volume(tile) <= most_pixels && inputs <= most_tile_inputs &&
+    return volume(tile) <= most_pixels && inputs <= limits::tile_inputs &&
            costs.worker(tile) <=
                (overlaps_much ? room : std::min(room / wish.workers, roomy_tile_bytes));
   });
@@ -101,12 +100,12 @@ Tiling fit_freely(const Plan& plan, const Appetite& wish, Index most_pixels, con
 
 }  // namespace
 
-Index least_memory(const CubeReader& cube, const Plan& plan, BackendKind backend,
+Index least_memory(const CubeReader& cube, const CubePlan& plan, BackendKind backend,
                    const Options& run) {
   return Costs(cube, plan, backend, run).least();
 }
 
-Tiling plan_tiling(const CubeReader& cube, const Geometry& geometry, const Plan& plan,
+Tiling plan_tiling(const CubeReader& cube, const Geometry& geometry, const CubePlan& plan,
                    BackendKind backend, const Options& run, const MemoryBudget& budget) {
   const CubeInfo& info = cube.info();
   const Costs costs(cube, plan, backend, run);

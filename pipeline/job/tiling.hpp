@@ -20,10 +20,10 @@ struct Tiling {
 };
 
 /// The smallest budget with which the plan can run.
-Index least_memory(const CubeReader& cube, const Plan& plan, BackendKind backend,
+Index least_memory(const CubeReader& cube, const CubePlan& plan, BackendKind backend,
                    const Options& run);
 
-Tiling plan_tiling(const CubeReader& cube, const Geometry& geometry, const Plan& plan,
+Tiling plan_tiling(const CubeReader& cube, const Geometry& geometry, const CubePlan& plan,
                    BackendKind backend, const Options& run, const MemoryBudget& budget);
 
 }  // namespace centerburst

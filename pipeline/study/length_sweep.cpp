@@ -48,9 +48,9 @@ Config plain_transform(Index length) {
 PreparedTransform prepare_backend(BackendKind kind, std::span<const float> signal) {
   struct State {
     Config config;
-    Plan plan;
+    CubePlan plan;
     std::unique_ptr<Backend> backend;
-    std::unique_ptr<Runner> runner;
+    std::unique_ptr<TileRunner> runner;
     BatchBuffer buffer;
 
     State(BackendKind kind, Index length)

@@ -13,7 +13,7 @@ namespace {
 /// The reference transforms about this many points a thread in one repeat, some 50 ms of work.
 constexpr Index reference_points = Index{1} << 21;
 
-Shape extent_to_measure(BackendKind kind, const Options& run, const Plan& plan,
+Shape extent_to_measure(BackendKind kind, const Options& run, const CubePlan& plan,
                         const Shape& extent) {
   if (kind != BackendKind::reference) return extent;
   const Program& program = plan.program;
@@ -23,7 +23,7 @@ Shape extent_to_measure(BackendKind kind, const Options& run, const Plan& plan,
                    cpu_threads(run) * ceil_div(reference_points, points));
 }
 
-void validate(const Options& run, const Plan& plan, const ResidentTiles& tiles,
+void validate(const Options& run, const CubePlan& plan, const ResidentTiles& tiles,
               const Shape& extent) {
   if (run.get<std::string>("validate") == "none") return;
   Validator validator(plan, run.get<double>("tolerance"));
@@ -34,8 +34,8 @@ void validate(const Options& run, const Plan& plan, const ResidentTiles& tiles,
 }
 
 /// `startup` has been running since before the backend was first asked for.
-void study_backend(BackendKind kind, const Stopwatch& startup, const Options& options, Plan& plan,
-                   const ResidentCube& cube, const std::vector<Index>& all_passes,
+void study_backend(BackendKind kind, const Stopwatch& startup, const Options& options,
+                   CubePlan& plan, const ResidentCube& cube, const std::vector<Index>& all_passes,
                    PassStudy& study) {
   std::optional<ResidentTiles> tiles;
   double setup_seconds = 0;
@@ -71,7 +71,7 @@ void study_backend(BackendKind kind, const Stopwatch& startup, const Options& op
 
 }  // namespace
 
-PassStudy study_passes(const Options& run, Plan plan, const ResidentCube& cube,
+PassStudy study_passes(const Options& run, CubePlan plan, const ResidentCube& cube,
                        const std::vector<Index>& passes, Index repeats) {
   PassStudy study{.pixels = volume(cube.extent), .repeats = repeats};
   Stopwatch startup;

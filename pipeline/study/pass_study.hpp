@@ -42,7 +42,7 @@ struct PassStudy {
 };
 
 /// Times the backend that `run` names, or all that are present if it says `auto`. `passes` ascend.
-PassStudy study_passes(const Options& run, Plan plan, const ResidentCube& cube,
+PassStudy study_passes(const Options& run, CubePlan plan, const ResidentCube& cube,
                        const std::vector<Index>& passes, Index repeats);
 
 }  // namespace centerburst

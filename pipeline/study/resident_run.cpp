@@ -4,25 +4,11 @@
 
 #include "core/parallel.hpp"
 #include "core/stopwatch.hpp"
-#include "pipeline/overlap.hpp"
 
 namespace centerburst {
 
-Shape resident_tile(BackendKind kind, const Options& run, const Plan& plan, const Shape& extent) {
-  const auto [workers, file_tile] = appetite(kind, run, plan);
-  // The memory is pinned anyway, and the bus pauses less often between larger tiles.
-  const Index wanted = kind == BackendKind::cuda
-                           ? 4 * file_tile
-                           : std::min(file_tile, ceil_div(volume(extent), workers));
-  const Index pixels = run.find<Index>("tile_pixels").value_or(wanted);
-  Shape side =
-      side_against_overlap(plan, [&](const Shape& tile) { return volume(tile) <= pixels; });
-  std::ranges::transform(side, extent, side.begin(), std::ranges::min);
-  return grow_cell(extent, side, pixels);
-}
-
 ResidentTiles::ResidentTiles(BackendKind kind, const Backend& backend, const Options& run,
-                             const Plan& plan, const ResidentCube& cube, const Shape& extent)
+                             const CubePlan& plan, const ResidentCube& cube, const Shape& extent)
     : grid_(extent, resident_tile(kind, run, plan, extent)),
       workers_(std::min(appetite(kind, run, plan).workers, grid_.size())) {
   const Program& program = plan.program;

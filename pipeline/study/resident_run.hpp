@@ -20,14 +20,11 @@ struct ResidentCube {
   TableReader read_table;
 };
 
-/// The tiles into which a backend likes so many of those pixels to be cut.
-Shape resident_tile(BackendKind kind, const Options& run, const Plan& plan, const Shape& extent);
-
 /// Some of those pixels, cut into tiles in the memory that suits a backend.
 class ResidentTiles {
  public:
   /// `plan` must outlive this.
-  ResidentTiles(BackendKind kind, const Backend& backend, const Options& run, const Plan& plan,
+  ResidentTiles(BackendKind kind, const Backend& backend, const Options& run, const CubePlan& plan,
                 const ResidentCube& cube, const Shape& extent);
 
   [[nodiscard]] const Grid& grid() const { return grid_; }
@@ -59,7 +56,7 @@ class ResidentRun {
 
  private:
   const ResidentTiles& tiles_;
-  std::vector<std::unique_ptr<Runner>> runners_;
+  std::vector<std::unique_ptr<TileRunner>> runners_;
 };
 
 }  // namespace centerburst

@@ -31,7 +31,7 @@ void store_samples(const Cube& cube, Index interleave, std::byte* memory) {
   });
 }
 
-Restored collect(const Plan& plan, const Batch& batch) {
+Restored collect(const CubePlan& plan, const Batch& batch) {
   Restored restored{plan.output,
                     {},
                     {batch.zpd, batch.zpd + batch.pixels()},
@@ -100,7 +100,7 @@ Restored OnEveryBackend::restore(const std::string& stages, const Cube& cube,
   config.run.set("fft_passes", variation.passes);
   if (variation.force_cufft) config.run.set("gpu_fft", "cufft");
   const Shape pixels{std::ssize(cube.rows)};
-  const Plan plan =
+  const CubePlan plan =
       JobPlan(config, {{pixels[0], std::ssize(cube.rows.front())}, {cube.type}}).spectra;
   const BackendKind kind = choose_backend(config.run, plan).kind;
 

@@ -9,6 +9,7 @@
 
 #include "centerburst/array.hpp"
 #include "centerburst/execution.hpp"
+#include "core/shape.hpp"
 
 namespace centerburst::test {
 
@@ -29,11 +30,11 @@ class OnEveryExecution : public testing::TestWithParam<ExecutionCase> {
 
   /// The values in the case's kind of memory.
   template <class T>
-  ConstArray in(const std::vector<T>& values, const std::vector<std::int64_t>& shape) {
+  ConstArray in(const std::vector<T>& values, const Shape& shape) {
     return out(const_cast<std::vector<T>&>(values), shape);
   }
   template <class T>
-  Array out(std::vector<T>& values, const std::vector<std::int64_t>& shape) {
+  Array out(std::vector<T>& values, const Shape& shape) {
     return {place(values.data(), values.size() * sizeof(T)), format_of<T>(), shape,
             GetParam().memory};
   }

@@ -1,10 +1,10 @@
-#include "pipeline/plan.hpp"
+#include "pipeline/cube_plan.hpp"
 
 #include <algorithm>
 
 namespace centerburst {
 
-Index Plan::reference_bytes() const {
+Index CubePlan::reference_bytes() const {
   Index peak = 0;
   for (const auto& stage : stages) peak = std::max(peak, stage->reference_bytes());
   // A stage that crosses pixels keeps its sums while the earlier ones run.
@@ -13,11 +13,17 @@ Index Plan::reference_bytes() const {
                     size_of<double>;
 }
 
-double Plan::resolution(Index zpd) const {
+double CubePlan::resolution(Index zpd) const {
   return 1 / (static_cast<double>(output.largest_offset(zpd)) * output.opd_step_cm);
 }
 
-std::vector<std::string> Plan::warnings(Index zpd) const {
+Box CubePlan::own_zpds(Box tile) const {
+  if (const auto axis = output.sweep_axis)
+    tile.extent[*axis] = program.region(program.zpd_level, tile).extent[*axis];
+  return tile;
+}
+
+std::vector<std::string> CubePlan::warnings(Index zpd) const {
   std::vector<std::string> found;
   for (const auto& stage : stages) {
     if (auto warning = stage->warning(zpd)) found.push_back(std::move(*warning));

@@ -1,0 +1,16 @@
+# What restore needs beside the library's dependencies.
+
+find_package(CLI11 REQUIRED)
+find_package(HDF5 1.10.7 REQUIRED COMPONENTS C HL)
+
+find_library(LIBDEFLATE_LIBRARY deflate)
+find_path(LIBDEFLATE_INCLUDE_DIR libdeflate.h)
+add_library(centerburst_inflate INTERFACE)
+if(LIBDEFLATE_LIBRARY AND LIBDEFLATE_INCLUDE_DIR)
+  target_compile_definitions(centerburst_inflate INTERFACE CENTERBURST_HAVE_LIBDEFLATE)
+  target_include_directories(centerburst_inflate SYSTEM INTERFACE ${LIBDEFLATE_INCLUDE_DIR})
+  target_link_libraries(centerburst_inflate INTERFACE ${LIBDEFLATE_LIBRARY})
+else()
+  find_package(ZLIB REQUIRED)
+  target_link_libraries(centerburst_inflate INTERFACE ZLIB::ZLIB)
+endif()

@@ -1,0 +1,60 @@
+// x <- whatever the caller's function makes of it, in float32
+
+#include "stages/reference_pixel.hpp"
+#include "stages/registry.hpp"
+
+namespace centerburst {
+namespace {
+
+class CallbackStage final : public PixelStage {
+ public:
+  CallbackStage(const Options& options, Signal& signal, SideInputs& side_inputs)
+      : call_{side_inputs.callback(options), signal.zpd_level == std::ssize(signal.gathers)},
+        length_(signal.length),
+        is_spectrum_(signal.is_spectrum()) {
+    if (!is_spectrum_ && signal.phase_method != PhaseMethod::none) {
+      options.reject(
+          "stands between phase_correction and fft, which work as one. Move it above the one or "
+          "below the other.");
+    }
+  }
+
+  void apply(ReferencePixel& pixel) const override {
+    Eigen::ArrayXXf values = pixel.x.transpose().cast<float>();
+    const Shape shape =
+        with_axis(Shape(pixel.position.size(), 1), std::ssize(pixel.position), length_);
+    const auto zpd = static_cast<std::int32_t>(pixel.zpd);
+    (*call_.callback)({{values.data(), {SampleType::float32, values.rows() == 2}, shape},
+                       pixel.position,
+                       call_.has_zpd ? &zpd : nullptr,
+                       &pixel.flags,
+                       nullptr});
+    if (is_spectrum_) {
+      pixel.x = values.transpose().cast<double>();
+    } else {
+      pixel.replace_samples(values.transpose().cast<double>());
+    }
+  }
+
+  void lower(std::vector<Op>& ops) const override { ops.emplace_back(call_); }
+
+  [[nodiscard]] Index reference_bytes() const override { return 3 * length_ * size_of<double>; }
+
+ private:
+  op::Call call_;
+  Index length_;
+  bool is_spectrum_;
+};
+
+}  // namespace
+
+StageType callback_stage() {
+  return {.name = "callback",
+          .summary = "Runs a function of the program that embeds the library",
+          .options = {{.name = "name",
+                       .type = OptionType::text,
+                       .help = "under which the program gave it"}},
+          .make = make_stage<CallbackStage>};
+}
+
+}  // namespace centerburst
