@@ -1,10 +1,12 @@
 """What the benchmarks share: simulated cubes, timing, and the check that results are equal."""
 
 import argparse
+import importlib
 import json
 import os
 import statistics
 import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -107,6 +109,12 @@ def simulated(case: Case, parent: Path, *options: str) -> Iterator[Cube]:
             with h5py.File(cube.path, "a") as file:
                 file["interferogram"] = file.pop("interferogram")[...].astype(case.dtype)
         yield cube
+
+
+def import_centerburst() -> Any:
+    """The build folder's package, and not an installed one."""
+    sys.path.insert(0, str(BUILD / "python"))
+    return importlib.import_module("centerburst")
 
 
 def timed(work: Callable[[], object]) -> float:

@@ -9,4 +9,7 @@ add_executable(restore
   summary_text.cpp
   terminal.cpp)
 target_link_libraries(restore PRIVATE centerburst_job CLI11::CLI11)
-install(TARGETS restore COMPONENT program)
+if(SKBUILD)
+  set(CMAKE_INSTALL_BINDIR ${SKBUILD_SCRIPTS_DIR})
+endif()
+install(TARGETS restore RUNTIME DESTINATION ${CMAKE_INSTALL_BINDIR} COMPONENT program)

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs the Debian or Ubuntu packages of the named groups that are missing.
-# Groups: build, python, benchmarks, lint.
+# Groups: build, python, module, octave, benchmarks, lint.
 set -euo pipefail
 
 packages=()
@@ -13,6 +13,8 @@ for group in "$@"; do
       command -v ninja >/dev/null || packages+=(ninja-build)
       ;;
     python) packages+=(python3-h5netcdf python3-h5py python3-netcdf4 python3-pytest python3-xarray) ;;
+    module) packages+=(python3-dev python3-pip python3-venv) ;;
+    octave) packages+=(octave octave-dev) ;;
     benchmarks) packages+=(libfftw3-dev) ;;
     lint) packages+=(clang-format clang-tidy python3-venv shellcheck) ;;
     *) echo "unknown group of packages: $group" >&2 && exit 2 ;;

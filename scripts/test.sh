@@ -5,6 +5,13 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 build=${BUILD_DIR:-build}
-TARGET=all scripts/build.sh -DCENTERBURST_TESTS=ON "$@"
+bindings=()
+# Python and Octave cannot load a sanitized library.
+if [[ ! -v CENTERBURST_SANITIZED ]]; then
+  scripts/install-packages.sh octave
+  arguments=$(scripts/nanobind.sh)
+  mapfile -t bindings <<<"$arguments"
+fi
+TARGET=all scripts/build.sh -DCENTERBURST_TESTS=ON "${bindings[@]}" "$@"
 "$build/centerburst_tests" --gtest_brief=1
 CENTERBURST_RESTORE=$(realpath "$build/restore") scripts/python.sh -m pytest

@@ -3,20 +3,26 @@ find_package(GTest REQUIRED)
 add_executable(centerburst_tests
   bad_pixel_test.cpp
   box_test.cpp
+  c_interface_test.cpp
   closed_form_test.cpp
   config_test.cpp
   direct_sum_test.cpp
   fourier_test.cpp
   fused_kernel_test.cpp
+  library_test.cpp
+  live_test.cpp
   pass_study_test.cpp
   same_bits_test.cpp
+  support/allocations.cpp
   support/backends.cpp
   support/direct_sum.cpp
   support/executions.cpp
+  support/recipes.cpp
   support/signals.cpp
   validation_test.cpp)
 target_link_libraries(centerburst_tests PRIVATE centerburst_job centerburst_library GTest::gtest_main)
 if(CENTERBURST_HAVE_CUDA)
+  target_sources(centerburst_tests PRIVATE stream_test.cpp)
   target_compile_definitions(centerburst_tests PRIVATE CENTERBURST_HAVE_CUDA)
 endif()
 # The suite's own code is not worth optimising; the code under test is.

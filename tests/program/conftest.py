@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+import sys
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -12,6 +13,8 @@ import pytest
 
 ROOT = Path(__file__).parents[2]
 RESTORE = Path(os.environ.get("CENTERBURST_RESTORE", ROOT / "build/restore"))
+BUILD = RESTORE.parent
+sys.path.insert(0, str(BUILD / "python"))
 
 CONFIG = """\
 input: {path: cube.h5}

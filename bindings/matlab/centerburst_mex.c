@@ -1,0 +1,159 @@
+/* The gateway behind the functions in +centerburst, which check and complete its arguments:
+ *
+ *   [spectra, axis, zpd, flags, noise, phase] =
+ *       centerburst_mex('restore', backend, samples, config, overrides, sources)
+ *   [y, first_lag] =
+ *       centerburst_mex('matched_filter', backend, signals, reference, is_circular, window)
+ *
+ * A column-major array is a row-major one with its axes reversed, and complex values are
+ * interleaved on both sides, so nothing is copied. */
+
+#include <string.h>
+
+#include "centerburst/centerburst.h"
+#include "mex.h"
+
+#if !MX_HAS_INTERLEAVED_COMPLEX
+#error "Build with -R2018a, as centerburst_build does."
+#endif
+
+/* In the order of the library's types. */
+static const mxClassID classes[] = {mxUINT8_CLASS,  mxINT8_CLASS,  mxUINT16_CLASS, mxINT16_CLASS,
+                                    mxUINT32_CLASS, mxINT32_CLASS, mxUINT64_CLASS, mxINT64_CLASS,
+                                    mxSINGLE_CLASS, mxDOUBLE_CLASS};
+
+/* An error leaves the gateway at once, from wherever it is raised, so these wait here. */
+static centerburst_recipe* recipe;
+static centerburst_plan* plan;
+static centerburst_runner* runner;
+static centerburst_matched_filter* filter;
+
+static void release(void) {
+  centerburst_recipe_destroy(recipe);
+  centerburst_plan_destroy(plan);
+  centerburst_runner_destroy(runner);
+  centerburst_matched_filter_destroy(filter);
+  recipe = NULL;
+  plan = NULL;
+  runner = NULL;
+  filter = NULL;
+}
+
+static void require(int condition, const char* identifier, const char* message) {
+  if (condition) return;
+  release();
+  mexErrMsgIdAndTxt(identifier, "%s", message);
+}
+
+static void check(centerburst_status status) {
+  require(status == CENTERBURST_OK,
+          status == CENTERBURST_ERROR_CONFIG   ? "centerburst:config"
+          : status == CENTERBURST_ERROR_INPUT  ? "centerburst:input"
+          : status == CENTERBURST_ERROR_DEVICE ? "centerburst:device"
+                                               : "centerburst:failed",
+          centerburst_last_error());
+}
+
+static const char* text(const mxArray* value) {
+  require(value != NULL && mxIsChar(value), "centerburst:config", "expected text.");
+  return mxArrayToString(value);
+}
+
+static centerburst_array view(const mxArray* value) {
+  centerburst_array array = {0};
+  require(value != NULL && mxIsNumeric(value) && !mxIsSparse(value) && mxGetNumberOfDimensions(value) <= 8,
+          "centerburst:input", "an array must be numeric and full, with at most 8 dimensions.");
+  while (array.type < CENTERBURST_FLOAT64 && classes[array.type] != mxGetClassID(value)) ++array.type;
+  array.data = mxGetData(value);
+  array.is_complex = mxIsComplex(value);
+  array.rank = (int32_t)mxGetNumberOfDimensions(value);
+  for (int32_t axis = 0; axis < array.rank; ++axis)
+    array.shape[axis] = (int64_t)mxGetDimensions(value)[array.rank - 1 - axis];
+  return array;
+}
+
+/* A row or a column has one axis, which lets it serve all pixels. */
+static centerburst_array view_as_source(const mxArray* value) {
+  centerburst_array array = view(value);
+  if (array.rank == 2 && (array.shape[0] == 1 || array.shape[1] == 1)) {
+    array.shape[0] *= array.shape[1];
+    array.rank = 1;
+  }
+  return array;
+}
+
+/* Makes an array of that layout, and points the layout at it. */
+static mxArray* allocate(centerburst_array* layout) {
+  mwSize dimensions[8] = {1, 1};
+  const mwSize rank = layout->rank < 2 ? 2 : (mwSize)layout->rank;
+  size_t count = 1;
+  if (layout->rank < 0) return mxCreateDoubleMatrix(0, 0, mxREAL);
+  for (int32_t axis = 0; axis < layout->rank; ++axis) {
+    dimensions[axis] = (mwSize)layout->shape[layout->rank - 1 - axis];
+    count *= (size_t)dimensions[axis];
+  }
+  mxArray* value = NULL;
+  if (layout->is_complex) {
+    /* Octave 7 would give an interleaved array half the memory that it needs. */
+    value = mxCreateNumericMatrix(0, 0, mxSINGLE_CLASS, mxCOMPLEX);
+    mxSetComplexSingles(value, mxMalloc((count + 1) * sizeof(mxComplexSingle)));
+    mxSetDimensions(value, dimensions, rank);
+  } else {
+    value = mxCreateUninitNumericArray(rank, dimensions, classes[layout->type], mxREAL);
+  }
+  layout->data = mxGetData(value);
+  return value;
+}
+
+static void restore(int wanted, mxArray* out[], const mxArray* in[], const centerburst_execution* execution) {
+  const centerburst_array samples = view(in[0]);
+  require(mxIsCell(in[2]) && mxIsStruct(in[3]) && mxGetNumberOfElements(in[3]) == 1, "centerburst:config",
+          "Set must be a cell array of text, and Sources a structure of arrays.");
+  check(centerburst_recipe_create(text(in[1]), &recipe));
+  for (size_t i = 0; i < mxGetNumberOfElements(in[2]); ++i)
+    check(centerburst_recipe_set(recipe, text(mxGetCell(in[2], (mwIndex)i))));
+  for (int field = 0; field < mxGetNumberOfFields(in[3]); ++field) {
+    const centerburst_array source = view_as_source(mxGetFieldByNumber(in[3], 0, field));
+    check(centerburst_recipe_add_source(recipe, mxGetFieldNameByNumber(in[3], field), &source));
+  }
+  check(centerburst_recipe_set_moving_frames(recipe, &samples));
+  check(centerburst_plan_create(recipe, &samples, execution, &plan));
+  check(centerburst_runner_create(plan, CENTERBURST_HOST, &runner));
+
+  centerburst_products products;
+  check(centerburst_plan_products(plan, &products));
+  centerburst_results* results = &products.layouts;
+  centerburst_array axis = {.type = CENTERBURST_FLOAT64, .rank = 1};
+  axis.shape[0] = results->spectra.shape[results->spectra.rank - 1];
+  centerburst_array* const arrays[] = {&results->spectra, &axis,           &results->zpd,
+                                       &results->flags,   &results->noise, &results->phase};
+  for (int i = 0; i == 0 || (i < wanted && i < 6); ++i) out[i] = allocate(arrays[i]);
+  if (wanted > 1) memcpy(axis.data, products.axis, (size_t)axis.shape[0] * sizeof(double));
+  check(centerburst_runner_run(runner, &samples, results, NULL));
+}
+
+static void match(int wanted, mxArray* out[], const mxArray* in[], const centerburst_execution* execution) {
+  const centerburst_array signals = view(in[0]);
+  const centerburst_array reference = view_as_source(in[1]);
+  check(centerburst_matched_filter_create(&reference, signals.shape[signals.rank - 1],
+                                          mxIsLogicalScalarTrue(in[2]), text(in[3]), execution, &filter));
+  centerburst_array result = signals;
+  int64_t first_lag = 0;
+  check(centerburst_matched_filter_lags(filter, &first_lag, &result.shape[result.rank - 1]));
+  result.is_complex |= reference.is_complex;
+  out[0] = allocate(&result);
+  if (wanted > 1) out[1] = mxCreateDoubleScalar((double)first_lag);
+  check(centerburst_matched_filter_run(filter, &signals, &result, NULL));
+}
+
+void mexFunction(int wanted, mxArray* out[], int given, const mxArray* in[]) {
+  release();
+  require(given == 6, "centerburst:config", "call centerburst.restore or centerburst.matched_filter.");
+  const char* backend = text(in[1]);
+  const centerburst_execution execution = {strcmp(backend, "cuda") == 0        ? CENTERBURST_CUDA
+                                           : strcmp(backend, "reference") == 0 ? CENTERBURST_REFERENCE
+                                                                               : CENTERBURST_CPU,
+                                           0};
+  (strcmp(text(in[0]), "restore") == 0 ? restore : match)(wanted, out, in + 2, &execution);
+  release();
+}

@@ -1,0 +1,159 @@
+"""Restoration of arrays."""
+
+import warnings
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _core
+from ._arrays import dtype_of, on_host, place_of
+from ._backends import BackendName, choose_backend
+from ._config import Stage, write_config
+from ._workspaces import Workspaces
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Result:
+    """The first five are arrays of the input's library, and are as in an output of `restore`."""
+
+    spectra: Any
+    flags: Any
+    zpd: Any = None
+    noise: Any = None
+    phase: Any = None
+    # The coordinates along the last axis of `spectra`, and of `phase`.
+    axis: NDArray[np.float64]
+    phase_axis: NDArray[np.float64]
+    axis_name: str
+    axis_unit: str
+    quantity: str
+    units: str
+    # Two for each frame, if the scene was followed along an uneven path.
+    offsets: NDArray[np.float64] | None
+
+    @property
+    def wavenumber(self) -> NDArray[np.float64]:
+        """The axis, in cm-1."""
+        if self.axis_name != "wavenumber":
+            raise AttributeError(f"the last axis is the {self.axis_name}. Take .axis.")
+        return self.axis
+
+
+def frozen(values: list[float]) -> NDArray[np.float64]:
+    """All results of a plan share it."""
+    array = np.array(values, np.float64)
+    array.flags.writeable = False
+    return array
+
+
+class Plan:
+    """Restores any number of arrays with the shape and the type of `like`. Threads may share it.
+
+    Give `config`, the YAML text of a config, with the arrays that it names as `sources`. Or give
+    `stages` as a config lists them, with arrays in place of the sources, and as further keywords
+    `opd_axis`, `sweep_axis` and the keys of `instrument`. The stages default to dc_removal,
+    apodization, phase_correction and fft.
+
+    The backend "auto" computes where `like` lies. A config that has the motion measured needs
+    `moving_frames`, and the plan then follows their path.
+    """
+
+    def __init__(
+        self,
+        like: Any,
+        config: str | None = None,
+        *,
+        stages: Sequence[Stage] | None = None,
+        sources: Mapping[str, Any] | None = None,
+        moving_frames: Any = None,
+        backend: BackendName = "auto",
+        threads: int = 0,
+        **keys: Any,
+    ) -> None:
+        place = place_of(like)
+        arrays = {name: on_host(array) for name, array in (sources or {}).items()}
+        self._plan = _core.Plan(
+            write_config(config, stages, keys, arrays),
+            arrays,
+            None if moving_frames is None else on_host(moving_frames),
+            np.empty(0, dtype_of(place.samples)),
+            tuple(place.samples.shape),
+            choose_backend(backend, place.is_on_device),
+            threads,
+        )
+        self._runners = Workspaces(partial(_core.Runner, self._plan))
+        self._layouts = self._plan.layouts()
+        products = self._plan.products()
+        self._description: dict[str, Any] = {
+            "axis": frozen(products.axis),
+            "phase_axis": frozen(products.phase_axis),
+            "axis_name": products.axis_name,
+            "axis_unit": products.axis_unit,
+            "quantity": products.quantity,
+            "units": products.units,
+            "offsets": frozen(products.offsets).reshape(-1, 2) if products.offsets else None,
+        }
+
+    @property
+    def config(self) -> str:
+        """With every default and implied stage."""
+        return self._plan.config()
+
+    def warnings(self, zpd: int) -> list[str]:
+        """What the program `restore` would warn of, for pixels whose ZPD lies at that sample."""
+        return self._plan.warnings(zpd)
+
+    def __call__(
+        self,
+        samples: Any,
+        *,
+        out: Result | None = None,
+        progress: Callable[[float], object] | None = None,
+    ) -> Result:
+        """`out` is an earlier result, whose arrays are overwritten in place of making new ones.
+
+        For host arrays, `progress` is told the fraction that is done, and may raise to stop.
+        """
+        place = place_of(samples)
+        work = partial(self._runners.at(place).run, stream=place.stream, progress=progress)
+        reused = {name: getattr(out, name) for name in self._layouts} if out else None
+        return Result(**place.run(work, self._layouts, reused), **self._description)
+
+
+def restore(
+    samples: Any,
+    config: str | None = None,
+    *,
+    stages: Sequence[Stage] | None = None,
+    sources: Mapping[str, Any] | None = None,
+    backend: BackendName = "auto",
+    threads: int = 0,
+    progress: Callable[[float], object] | None = None,
+    **keys: Any,
+) -> Result:
+    """Restores one array. The arguments are those of `Plan`, which serves a loop better.
+
+    >>> result = restore(cube, laser_wavenumber=15798.0, sample_spacing=4)
+    >>> result.spectra, result.wavenumber, result.zpd, result.flags
+    """
+    place = place_of(samples)
+    if not place.is_on_device:
+        keys.setdefault("moving_frames", place.samples)
+    plan = Plan(
+        place.samples,
+        config,
+        stages=stages,
+        sources=sources,
+        backend=backend,
+        threads=threads,
+        **keys,
+    )
+    result = plan(place.samples, progress=progress)
+    if not place.is_on_device:
+        for warning in plan.warnings(0 if result.zpd is None else int(np.median(result.zpd))):
+            warnings.warn(warning, stacklevel=2)
+    return result

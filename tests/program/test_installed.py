@@ -1,0 +1,117 @@
+"""The installed package, as programs outside the checkout see it."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+
+import pytest
+from conftest import BUILD, ROOT
+
+pytestmark = pytest.mark.skipif(
+    "CENTERBURST_SANITIZED" in os.environ, reason="other programs cannot load a sanitized library"
+)
+
+
+def output_of(*command, **options):
+    result = subprocess.run(command, capture_output=True, text=True, **options)
+    assert result.returncode == 0, result.stdout + result.stderr
+    return result.stdout
+
+
+@pytest.fixture(scope="module")
+def prefix(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("prefix")
+    output_of("cmake", "--install", BUILD, "--prefix", folder)
+    output_of("cmake", "--install", BUILD, "--prefix", folder / "site", "--component", "python")
+    shutil.copytree(ROOT / "examples", folder / "examples")
+    return folder
+
+
+@pytest.fixture(scope="module")
+def examples(prefix):
+    warnings = "-Wall -Wextra -Wpedantic -Werror"
+    flags = f"-DCMAKE_C_FLAGS={warnings} -std=c99", f"-DCMAKE_CXX_FLAGS={warnings}"
+    output_of("cmake", "-Sexamples", "-Bbuilt", f"-DCMAKE_PREFIX_PATH={prefix}", *flags, cwd=prefix)
+    output_of("cmake", "--build", "built", "--parallel", "2", cwd=prefix)
+    return prefix / "built"
+
+
+@pytest.fixture(scope="module")
+def octave(prefix):
+    if not shutil.which("mkoctfile"):
+        pytest.skip("no Octave")
+
+    def run(code):
+        path = f"--path={prefix}/share/centerburst/matlab"
+        return output_of(
+            "octave", "--no-gui", "--norc", "--quiet", path, "--eval", code, cwd=prefix
+        )
+
+    run("centerburst_build")
+    return run
+
+
+def test_the_examples_in_cpp_and_c(examples):
+    assert output_of(examples / "absorbance") == "301.0 milli-absorbance at 2000 cm-1\n"
+    assert output_of(examples / "line_in_c") == "a line at 1500 cm-1\n"
+
+
+def test_the_live_camera(examples):
+    text = output_of(examples / "live_camera", "cpu", "2")
+    assert "2 cubes delivered and 0 dropped, with their peak at 1000 cm-1" in text
+    assert re.search(
+        r"\d+ frames a second; delay [\d.]+ ms in the median, [\d.]+ ms at the 99th", text
+    )
+
+
+def test_the_example_in_python(prefix):
+    environment = os.environ | {"PYTHONPATH": str(prefix / "site")}
+    assert output_of(
+        sys.executable, prefix / "examples/transmittance.py", env=environment
+    ).splitlines() == [
+        "a band at 2000 cm-1, with its ZPD at 200",
+        *(f"transmittance {share}" for share in ("0.500", "0.250", "0.125")),
+    ]
+    assert (prefix / "site/centerburst/py.typed").exists()
+
+
+def test_the_example_in_octave(octave):
+    assert octave("run examples/line_and_echo.m").splitlines() == [
+        "a band at 2000 cm-1, with its ZPD at 200",
+        "an echo of 0.50 after 300 samples",
+    ]
+
+
+def test_the_gateway(octave):
+    assert octave(f"source('{ROOT}/tests/gateway_test.m')") == "passed\n"
+
+
+def symbols(kind, *files):
+    return output_of("nm", "-C", kind, "--format=just-symbols", *files).splitlines()
+
+
+def test_only_public_symbols_are_exported(prefix):
+    (library,) = prefix.glob("lib*/**/libcenterburst.so")
+    members = r"(Plan|Runner|Live|Transform|MatchedFilter)::[~\w=]+"
+    allowed = (
+        rf"centerburst(_\w+$|::({members}|make_recipe|is_available)[(\[])|.* centerburst::Error$"
+    )
+    exported = symbols("--defined-only", "--dynamic", library)
+    assert [name for name in exported if not re.match(allowed, name)] == []
+    header = (prefix / "include/centerburst/centerburst.h").read_text()
+    assert set(re.findall(r"\b(centerburst_\w+)\(", header)) <= set(exported)
+    assert "hdf5" not in output_of("ldd", library)
+
+
+def test_the_library_has_no_means_to_print_exit_or_handle_signals():
+    # nvcc's stubs for device functions name exit, and are never called.
+    folders = "core", "stages", "kernels", "pipeline", "library"
+    objects = [file for name in folders for file in BUILD.glob(f"{name}/CMakeFiles/**/*.cpp.o")]
+    called = "\n".join(symbols("--undefined-only", *objects))
+    assert "memcpy" in called
+    banned = (
+        r"_?exit|abort|signal|sigaction|stdout|stderr|puts|printf|std::c(out|err)|fmt::\w+::vprint"
+    )
+    assert not re.search(rf"^({banned})\b", called, re.MULTILINE)
