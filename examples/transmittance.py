@@ -4,7 +4,7 @@ import centerburst
 import numpy as np
 
 STEP_CM = 1.25e-4
-opd_cm = (np.arange(1024) - 200) * STEP_CM
+opd_cm = (np.arange(1024) - 512) * STEP_CM
 background = 5000 * np.exp(-((opd_cm / 1e-3) ** 2)) * np.cos(2 * np.pi * 2000 * opd_cm)
 cube = np.full((16, 16, 1), 0.5) * background
 

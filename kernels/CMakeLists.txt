@@ -10,6 +10,7 @@ add_library(centerburst_kernels STATIC
   cpu/real_fft.cpp
   cpu/rotated_row.cpp
   cpu/simd_kernels.cpp
+  cpu/streaming_copy.cpp
   cpu/weight_cache.cpp)
 target_link_libraries(centerburst_kernels PUBLIC centerburst_core)
 

@@ -4,6 +4,7 @@
 
 #include "core/error.hpp"
 #include "core/limits.hpp"
+#include "kernels/cpu/streaming_copy.hpp"
 #include "library/arrays.hpp"
 #include "library/host_run.hpp"
 #include "library/line_collector.hpp"
@@ -146,7 +147,8 @@ struct Live::State {
 
   bool add_to_cube(const std::byte* samples, Index bytes) {
     if (filled == 0) filling = queue.claim();
-    if (filling != nullptr) std::memcpy(filling->samples.get() + filled * bytes, samples, bytes);
+    if (filling != nullptr)
+      cpu::streaming_copy(filling->samples.get() + filled * bytes, samples, bytes);
     filled = (filled + 1) % frames_per_cube;
     if (filled == 0 && filling != nullptr) queue.submit();
     return filling != nullptr;

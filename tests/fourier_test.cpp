@@ -156,6 +156,20 @@ TEST_P(MatchedFilters, EqualTheDirectSum) {
   }
 }
 
+TEST_P(MatchedFilters, GiveASignalTheSameBitsAnywhereInABatch) {
+  const Index signals = GetParam().backend == BackendKind::cuda ? 260 : 4;
+  for (const Index samples : {16384, 18000}) {
+    const Numbers one = random_numbers(samples, 5);
+    Numbers x;
+    for (Index i = 0; i < signals; ++i) x.insert(x.end(), one.begin(), one.end());
+    Numbers y(x.size());
+    MatchedFilter({one.data(), {100}}, samples, {.circular = true}, execution())
+        .run(in(x, {signals, samples}), out(y, {signals, samples}));
+    EXPECT_NEAR(std::abs(finished(y)[0]), 1, 1e-5);
+    EXPECT_TRUE(std::equal(y.begin() + samples, y.end(), y.begin()));
+  }
+}
+
 TEST_P(MatchedFilters, GiveRealLagsForRealArrays) {
   const std::vector<std::int16_t> reference{1, 2, -1};
   const std::vector<float> x{0, 3, 6, -3};

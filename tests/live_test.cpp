@@ -73,6 +73,17 @@ TEST_P(LiveFrames, GiveTheLinesOfAScan) {
   }
 }
 
+TEST(Live, CopiesLargeFramesOfAnyAlignment) {
+  const std::vector<std::uint16_t> frames = counts({4, 20011}, 0);
+  Recorder recorder;
+  Live(recipe_for("nonlinearity: {coefficients: 1}"), {{SampleType::uint16}, {20011}},
+       {.frames = 4}, std::ref(recorder))
+      .push({frames.data(), {4, 20011}});
+  std::vector<float> expected(frames.size());
+  for (std::size_t i = 0; i < frames.size(); ++i) expected[i] = frames[i % 4 * 20011 + i / 4];
+  EXPECT_EQ(recorder.spectra, expected);
+}
+
 class Overflowing : public testing::Test {
  protected:
   Live start(Overflow overflow) {

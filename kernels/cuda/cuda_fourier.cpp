@@ -46,7 +46,7 @@ class CudaTransformer final : public Transformer {
   DeviceArray<float2> work_ = allocate_device<float2>(batch_ * points_);
 };
 
-/// A batch stays in the GPU's cache through all five kernels.
+/// A batch stays in the GPU's cache through all its kernels.
 class CudaCorrelator final : public Correlator {
  public:
   explicit CudaCorrelator(const Correlation& sizes)
@@ -60,7 +60,7 @@ class CudaCorrelator final : public Correlator {
     enqueue_copy(filter_.get(), work_.get(), points_ * size_of<float2>, stream);
     // A kernel's first launch loads it, which may synchronise.
     if (!std::exchange(has_rehearsed_, true))
-      correlate({staging_.get(), true}, {staging_.get(), true}, 1, stream);
+      correlate({staging_.get(), false}, {staging_.get(), false}, 1, stream);
     check(cudaStreamSynchronize(stream), "transform a reference");
   }
 
@@ -88,17 +88,27 @@ class CudaCorrelator final : public Correlator {
     return count * size.area() * images.parts() * size_of<float>;
   }
 
+  /// Whether cuFFT can take the images as they lie.
+  [[nodiscard]] bool fill_a_batch(bool is_complex, Plane size, Index count) const {
+    return is_complex && size.area() == points_ && count == batch_;
+  }
+
   void transform(Images<const float> images, Plane size, Index count, cudaStream_t stream) {
-    launch_embed(images, size, sizes_.period, count, work_.get(), stream);
-    plan_.enqueue(work_.get(), work_.get(), Direction::forward, stream);
+    const bool is_direct = fill_a_batch(images.is_complex, size, count);
+    if (!is_direct) launch_embed(images, size, sizes_.period, count, work_.get(), stream);
+    plan_.enqueue(is_direct ? reinterpret_cast<const float2*>(images.values) : work_.get(),
+                  work_.get(), Direction::forward, stream);
   }
 
   void correlate(Images<const float> input, Images<float> output, Index count,
                  cudaStream_t stream) {
     transform(input, sizes_.input, count, stream);
     launch_filter(work_.get(), filter_.get(), points_, count, stream);
-    plan_.enqueue(work_.get(), work_.get(), Direction::inverse, stream);
-    launch_extract(work_.get(), sizes_, count, output, stream);
+    const bool is_direct = fill_a_batch(output.is_complex, sizes_.lags, count) &&
+                           sizes_.first_lag.rows == 0 && sizes_.first_lag.columns == 0;
+    plan_.enqueue(work_.get(), is_direct ? reinterpret_cast<float2*>(output.values) : work_.get(),
+                  Direction::inverse, stream);
+    if (!is_direct) launch_extract(work_.get(), sizes_, count, output, stream);
   }
 
   Correlation sizes_;

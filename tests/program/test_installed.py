@@ -71,7 +71,7 @@ def test_the_example_in_python(prefix):
     assert output_of(
         sys.executable, prefix / "examples/transmittance.py", env=environment
     ).splitlines() == [
-        "a band at 2000 cm-1, with its ZPD at 200",
+        "a band at 2000 cm-1, with its ZPD at 512",
         *(f"transmittance {share}" for share in ("0.500", "0.250", "0.125")),
     ]
     assert (prefix / "site/centerburst/py.typed").exists()

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable, Mapping
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -77,11 +78,16 @@ class OnCurrentStream:
         return outputs
 
 
+@cache
+def kind_of(dtype: str) -> NDArray[Any]:
+    return np.empty(0, dtype)
+
+
 class Offer:
     """Our memory, for another library's from_dlpack."""
 
     def __init__(self, shape: tuple[int, ...], dtype: str) -> None:
-        self.array = _core.DeviceArray(shape, np.empty(0, dtype))
+        self.array = _core.DeviceArray(shape, kind_of(dtype))
 
     def __dlpack__(self, **_: object) -> object:
         return self.array.share()
@@ -102,13 +108,13 @@ class OnDefaultStream:
     def run(self, work: Work, layouts: Layouts, out: dict[str, Any] | None) -> dict[str, Any]:
         if out:
             raise ValueError("out needs arrays of NumPy, CuPy or PyTorch.")
-        adopt = self.samples.__array_namespace__().from_dlpack
         offers = {name: Offer(*layout) for name, layout in layouts.items()}
         lent = {name: offer.array.share() for name, offer in offers.items()}
         samples = self.samples.__dlpack__(stream=DEFAULT_STREAM)
         try:
             work(samples, lent)
             # This touches no values, so it can be done while the GPU works.
+            adopt = self.samples.__array_namespace__().from_dlpack
             return {name: adopt(offer) for name, offer in offers.items()}
         finally:
             _core.wait_for_default_stream()
