@@ -21,6 +21,12 @@ void add_config_options(CLI::App& app, ConfigArguments& config) {
       ->allow_extra_args(false);
 }
 
+void add_survey_options(CLI::App& app, SurveyRequest& request) {
+  app.add_option("FILE", request.path, "A file of interferograms")->required()->type_name("");
+  app.add_option("--dataset", request.dataset, "The one that is meant, if it has several")
+      ->type_name("NAME");
+}
+
 void sort_without_repeats(std::vector<Index>& numbers) {
   std::ranges::sort(numbers);
   numbers.erase(std::unique(numbers.begin(), numbers.end()), numbers.end());
@@ -81,6 +87,18 @@ Command parse_arguments(int count, const char* const* arguments) {
   app.add_option("--json", restore.json, "Writes the summary as JSON; - is standard output")
       ->type_name("FILE");
 
+  app.add_option("--report", restore.report, "Writes a page that shows the result")
+      ->type_name("FILE.html");
+
+  InspectCommand inspect;
+  CLI::App* inspect_app = app.add_subcommand("inspect", "Tells what a file holds");
+  add_survey_options(*inspect_app, inspect.request);
+  inspect_app->add_option("--json", inspect.json, "Writes the same as JSON; - is standard output")
+      ->type_name("FILE");
+  inspect_app->add_flag("--force", inspect.force, "Lets --json replace a file of another kind");
+  InitCommand init;
+  CLI::App* init_app = app.add_subcommand("init", "Prints a commented config for a file");
+  add_survey_options(*init_app, init.request);
   BenchArguments bench;
   CLI::App* bench_app =
       app.add_subcommand("bench", "Times the backends over FFT passes or lengths");
@@ -109,6 +127,8 @@ Command parse_arguments(int count, const char* const* arguments) {
     fail(ErrorKind::config, "{0} does not go with restore {1} there. See restore {1} --help.",
          app.parse_order()[0]->get_name(), app.get_subcommands()[0]->get_name());
   }
+  if (inspect_app->parsed()) return inspect;
+  if (init_app->parsed()) return init;
   if (bench_app->parsed()) return bench.command();
   if (match_app->parsed()) return completed(match);
   if (simulate_app->parsed()) return simulate.command();

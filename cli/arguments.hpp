@@ -7,6 +7,7 @@
 
 #include "datasets/simulator/simulated_file.hpp"
 #include "pipeline/job/match.hpp"
+#include "pipeline/survey/survey.hpp"
 
 namespace centerburst::cli {
 
@@ -21,6 +22,17 @@ struct RestoreCommand {
   ConfigArguments config;
   bool force = false;
   std::optional<std::string> json;
+  std::optional<std::string> report;
+};
+
+struct InspectCommand {
+  SurveyRequest request;
+  bool force = false;
+  std::optional<std::string> json;
+};
+
+struct InitCommand {
+  SurveyRequest request;
 };
 
 struct BenchCommand {
@@ -51,8 +63,8 @@ struct PrintCommand {
   std::string text;
 };
 
-using Command =
-    std::variant<RestoreCommand, BenchCommand, MatchCommand, SimulateCommand, PrintCommand>;
+using Command = std::variant<RestoreCommand, InspectCommand, InitCommand, BenchCommand,
+                             MatchCommand, SimulateCommand, PrintCommand>;
 
 Command parse_arguments(int count, const char* const* arguments);
 

@@ -6,6 +6,7 @@
 #include "cli/terminal.hpp"
 #include "pipeline/job/job.hpp"
 #include "pipeline/job/resident_input.hpp"
+#include "pipeline/report/report.hpp"
 #include "pipeline/study/length_sweep.hpp"
 
 namespace centerburst::cli {
@@ -47,16 +48,34 @@ void run(const RestoreCommand& command) {
   std::vector<fs::path> files_in_use = input.cubes.files();
   files_in_use.insert(files_in_use.end(), {command.config.path, output});
   SideOutput json(command.json, "{", command.force, files_in_use);
+  SideOutput page(command.report, "<!doctype html>", command.force, files_in_use);
 
+  std::optional<Report> report;
+  const auto start_report = [&]() -> Observer {
+    if (!command.report) return {};
+    return [&started = report.emplace(input)](const Batch& batch) { started.observe(batch); };
+  };
   const Summary summary = [&] {
     Terminal terminal;
-    return run_job(input, {command.force, {command.config.path}, terminal.monitor()});
+    return run_job(input, {command.force, {command.config.path}, terminal.monitor(), start_report});
   }();
   for (const std::string& warning : summary.warnings)
     fmt::print(stderr, "restore: warning: {}\n", warning);
-  fmt::print(json.other_stream(), "{}", summary_text(summary));
+  fmt::print(page.other_stream() == stderr ? stderr : json.other_stream(), "{}",
+             summary_text(summary));
   json.write(summary.to_json().text() + "\n");
+  if (report) page.write(report->page(summary));
 }
+
+void run(const InspectCommand& command) {
+  std::vector<fs::path> files_in_use{command.request.path};
+  SideOutput json(command.json, "{", command.force, files_in_use);
+  const Inspection inspection = inspect_file(command.request);
+  fmt::print(json.other_stream(), "{}", inspection.text);
+  json.write(inspection.json.text() + "\n");
+}
+
+void run(const InitCommand& command) { fmt::print("{}", initial_config(command.request)); }
 
 void run(const BenchCommand& command) {
   if (command.lengths) {

@@ -5,6 +5,8 @@
 namespace centerburst::cli {
 
 void run(const RestoreCommand& command);
+void run(const InspectCommand& command);
+void run(const InitCommand& command);
 void run(const BenchCommand& command);
 void run(const MatchCommand& command);
 void run(const SimulateCommand& command);

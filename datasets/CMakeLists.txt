@@ -29,3 +29,5 @@ add_library(centerburst_datasets STATIC
 target_link_libraries(centerburst_datasets
   PUBLIC centerburst_core
   PRIVATE hdf5::hdf5_hl hdf5::hdf5 centerburst_inflate)
+
+add_subdirectory(formats)

@@ -25,6 +25,7 @@ if(CENTERBURST_HAVE_CUDA)
   target_sources(centerburst_tests PRIVATE stream_test.cpp)
   target_compile_definitions(centerburst_tests PRIVATE CENTERBURST_HAVE_CUDA)
 endif()
+add_subdirectory(formats)
 # The suite's own code is not worth optimising; the code under test is.
 target_compile_options(centerburst_tests PRIVATE -O0)
 set_source_files_properties(support/direct_sum.cpp PROPERTIES COMPILE_OPTIONS -O2)

@@ -111,9 +111,13 @@ std::unique_ptr<SpectraFile> fill_output(const OpenedInput& input, const JobOpti
   summary.validation = sources.validation;
   summary.warnings = std::move(sources.warnings);
 
+  const Observer observe = options.make_observer ? options.make_observer() : Observer();
   add_tally(spectra, input.config,
             spectra.run(workplace,
-                        [&](const Batch& batch) { write_spectra(plan.spectra, batch, *output); }),
+                        [&](const Batch& batch) {
+                          write_spectra(plan.spectra, batch, *output);
+                          if (observe) observe(batch);
+                        }),
             summary);
   const auto add_extra = [&](Task& task, auto write) {
     const StreamTally tally = task.run(

@@ -9,12 +9,17 @@
 
 namespace centerburst {
 
+/// Sees each finished batch of the spectra, on any thread.
+using Observer = std::function<void(const Batch&)>;
+
 struct JobOptions {
   /// Replaces a file that is not an earlier output.
   bool force = false;
   /// Files beside the input that the output must not replace.
   std::vector<std::filesystem::path> protected_files = {};
   Monitor monitor = {};
+  /// Is called once the plan is final. It may give an empty function.
+  std::function<Observer()> make_observer = {};
 };
 
 /// `output.path` with `{stem}` filled in.

@@ -1,0 +1,1 @@
+# The readers of formats other than HDF5.

@@ -1,0 +1,2 @@
+# The page that `restore --report` writes.
+target_sources(centerburst_job PRIVATE report.cpp)

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "pipeline/job/opened_input.hpp"
+#include "pipeline/job/summary.hpp"
+
+namespace centerburst {
+
+/// Gathers a bounded part of a run's results, and makes a page of them.
+class Report {
+ public:
+  /// The input's motion has been measured. It must outlive this.
+  explicit Report(const OpenedInput& input);
+
+  /// Takes finished batches of the spectra, from several threads at once.
+  void observe(const Batch& batch);
+  [[nodiscard]] std::string page(const Summary& summary) const;
+};
+
+}  // namespace centerburst

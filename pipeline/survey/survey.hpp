@@ -1,0 +1,26 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+
+#include "core/json.hpp"
+
+namespace centerburst {
+
+struct SurveyRequest {
+  std::filesystem::path path;
+  std::optional<std::string> dataset;
+};
+
+struct Inspection {
+  std::string text;
+  Json json;
+};
+
+Inspection inspect_file(const SurveyRequest& request);
+
+/// A commented config.
+std::string initial_config(const SurveyRequest& request);
+
+}  // namespace centerburst
