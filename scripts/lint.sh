@@ -11,19 +11,24 @@ if [[ ! -x $build/lint/bin/mypy ]]; then
 fi
 
 files() { git ls-files --cached --others --exclude-standard -z -- "$@"; }
-files '*.cpp' '*.hpp' '*.cu' '*.cuh' | xargs -0 clang-format --dry-run --Werror
+files '*.c' '*.h' '*.cpp' '*.hpp' '*.cu' '*.cuh' | xargs -0 clang-format --dry-run --Werror
 files '*.sh' .ci/run | xargs -0 shellcheck
 "$build/lint/bin/ruff" format --check
 "$build/lint/bin/ruff" check
 "$build/lint/bin/mypy"
 
 # clang-tidy spends its time in the libraries' headers, so it reads each target as one unit.
-cmake -B "$build/units" --log-level=WARNING -DCENTERBURST_BENCHMARKS=ON \
+mapfile -t python < <(scripts/nanobind.sh)
+cmake -B "$build/units" --log-level=WARNING -DCENTERBURST_BENCHMARKS=ON "${python[@]}" \
   -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=0
 # Clang 14 cannot parse the headers of CUDA 13, so .cu files have only nvcc's warnings.
 run-clang-tidy -p "$build/units" -j "$(nproc)" -quiet -config "$(<.clang-tidy)" \
-  -checks=-bugprone-suspicious-include '\.(cpp|cxx)$' >"$build/clang-tidy.log" 2>&1 || {
+  -checks=-bugprone-suspicious-include '^(?!.*nanobind).*\.(cpp|cxx)$' >"$build/clang-tidy.log" 2>&1 || {
   grep -A3 -E '(error|warning):' "$build/clang-tidy.log"
   exit 1
 }
+scripts/install-packages.sh octave
+clang-tidy --quiet examples/*.cpp -- -std=c++20 -isystem include
+clang-tidy --quiet examples/*.c bindings/matlab/*.c -- -isystem include -DMX_HAS_INTERLEAVED_COMPLEX \
+  -isystem "$(mkoctfile -p OCTINCLUDEDIR)"
 echo "Lint passed."

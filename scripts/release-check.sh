@@ -13,7 +13,8 @@ check_address() {
 check_thread() {
   BUILD_DIR=build-thread TARGET=centerburst_tests \
     scripts/build.sh -DCENTERBURST_CUDA=OFF -DCENTERBURST_SANITIZE=thread
-  setarch -R build-thread/centerburst_tests --gtest_brief=1 --gtest_filter='*SameBits*'
+  setarch -R build-thread/centerburst_tests --gtest_brief=1 \
+    --gtest_filter='*SameBits*:*Library*:Runner.*:*Live*:Overflowing.*:*Transforms*'
 }
 
 # The checks of clang-tidy that need one file at a time: its path-sensitive analyser, and those
@@ -36,6 +37,31 @@ check_install() (
   bin/restore --config cube.yaml
 )
 
+# The examples, with the checkout as a part of their project.
+check_subdirectory() {
+  cmake -S examples -B build-subdirectory -G Ninja --log-level=WARNING -DCENTERBURST_CHECKOUT="$PWD"
+  cmake --build build-subdirectory
+  build-subdirectory/absorbance
+  build-subdirectory/line_in_c
+}
+
+# The checkout, a wheel and a git URL, each in a clean environment that runs the demo's config.
+check_pip() (
+  scripts/install-packages.sh build module
+  checkout=$PWD
+  folder=$(mktemp -d)
+  trap 'rm -rf "$folder"' EXIT
+  cd "$folder"
+  /usr/bin/python3 -m pip wheel --quiet --no-deps "$checkout"
+  for origin in "$checkout" "$folder"/centerburst-*.whl "git+file://$checkout"; do
+    /usr/bin/python3 -m venv --clear clean
+    clean/bin/pip install --quiet "$origin"
+    clean/bin/restore simulate --pixels 128x128 --zpd 250 --force
+    clean/bin/restore --config cube.yaml
+    clean/bin/python "$checkout/examples/transmittance.py"
+  done
+)
+
 # The kernels under each of compute-sanitizer's tools.
 check_gpu() {
   TARGET=centerburst_tests scripts/build.sh
@@ -50,7 +76,7 @@ check_gpu() {
 
 checks=("$@")
 if (($# == 0)); then
-  checks=(address thread paths install)
+  checks=(address thread paths install subdirectory pip)
   if nvidia-smi -L &>/dev/null; then checks+=(gpu); else echo "No GPU: leaving its check out."; fi
 fi
 for check in "${checks[@]}"; do
