@@ -15,7 +15,7 @@ namespace centerburst {
 
 struct Attribute {
   std::string name;
-  std::variant<std::string, Index, std::vector<std::string>> value;
+  std::variant<std::string, Index, std::vector<std::string>, double, std::vector<double>> value;
 };
 
 /// What a file says about one axis. Any part may be empty.
@@ -56,6 +56,9 @@ class CubeReader {
 
   [[nodiscard]] virtual const CubeInfo& info() const = 0;
   [[nodiscard]] virtual Axis describe_axis(Index axis) const = 0;
+  /// What the file says of itself and the cube, without what only describes the storage. The names
+  /// differ, all text is UTF-8, and the number and sizes are bounded.
+  [[nodiscard]] virtual std::vector<Attribute> attributes() const { return {}; }
   /// The memory that a read takes beside its target.
   [[nodiscard]] virtual Index scratch_bytes() const = 0;
   /// Delivers the box row-major, in the machine's byte order.

@@ -1,1 +1,5 @@
-# The readers of formats other than HDF5.
+# The readers of files.
+target_sources(centerburst_datasets PRIVATE
+  ../hdf5/attributes.cpp
+  metadata.cpp
+  text.cpp)

@@ -77,6 +77,10 @@ class OpenFile {
       };
       if (const auto* number = std::get_if<Index>(&attribute.value)) {
         write(H5T_NATIVE_INT64, {}, number);
+      } else if (const auto* real = std::get_if<double>(&attribute.value)) {
+        write(H5T_NATIVE_DOUBLE, {}, real);
+      } else if (const auto* reals = std::get_if<std::vector<double>>(&attribute.value)) {
+        write(H5T_NATIVE_DOUBLE, {std::ssize(*reals)}, reals->data());
       } else if (const auto* text = std::get_if<std::string>(&attribute.value)) {
         write(hdf5::text_type(), {}, pointers_to({text, 1}).data());
       } else {

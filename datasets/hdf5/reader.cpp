@@ -9,6 +9,7 @@
 #include <cstring>
 
 #include "core/limits.hpp"
+#include "datasets/hdf5/attributes.hpp"
 #include "datasets/hdf5/chunk_filters.hpp"
 #include "datasets/hdf5/lookup.hpp"
 #include "datasets/raw_array.hpp"
@@ -92,6 +93,11 @@ class Reader final : public CubeReader {
   [[nodiscard]] Axis describe_axis(Index axis) const override {
     const Lock lock;
     return read_axis(dataset_, axis);
+  }
+
+  [[nodiscard]] std::vector<Attribute> attributes() const override {
+    const Lock lock;
+    return read_metadata(file_, dataset_);
   }
 
   [[nodiscard]] Index scratch_bytes() const override {
