@@ -7,6 +7,7 @@ project(centerburst VERSION ${version} LANGUAGES C CXX)
 
 option(CENTERBURST_CUDA "Build the CUDA backend if nvcc is found" ON)
 option(CENTERBURST_PROGRAM "Build restore, which needs HDF5 and CLI11" ${PROJECT_IS_TOP_LEVEL})
+option(CENTERBURST_MPI "Let restore run as several ranks if MPI is found" ON)
 option(CENTERBURST_PYTHON "Build the Python module, which needs nanobind" OFF)
 option(CENTERBURST_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(CENTERBURST_BENCHMARKS "Build the benchmarks, which link FFTW" OFF)

@@ -16,7 +16,7 @@
 namespace centerburst::benchmark {
 
 inline const OpenedInput& measured(OpenedInput& input) {
-  input.measure_motion({});
+  input.measure_motion({}, BackendKind::cpu);
   return input;
 }
 

@@ -1,15 +1,34 @@
 add_executable(restore
   arguments.cpp
+  campaign_text.cpp
   commands.cpp
+  launch.cpp
   main.cpp
   match_arguments.cpp
+  restore_command.cpp
   side_output.cpp
   simulate_arguments.cpp
   study_text.cpp
   summary_text.cpp
   terminal.cpp)
-target_link_libraries(restore PRIVATE centerburst_job CLI11::CLI11)
+target_link_libraries(restore PRIVATE centerburst_job CLI11::CLI11 ${CMAKE_DL_LIBS})
 if(SKBUILD)
   set(CMAKE_INSTALL_BINDIR ${SKBUILD_SCRIPTS_DIR})
 endif()
 install(TARGETS restore RUNTIME DESTINATION ${CMAKE_INSTALL_BINDIR} COMPONENT program)
+install(FILES ${PROJECT_SOURCE_DIR}/configs/schema.json DESTINATION ${CMAKE_INSTALL_DATADIR}/centerburst)
+
+if(CENTERBURST_MPI)
+  find_package(MPI COMPONENTS C)
+endif()
+if(CENTERBURST_MPI AND MPI_FOUND)
+  add_library(centerburst_mpi MODULE mpi_module.cpp)
+  target_link_libraries(centerburst_mpi PRIVATE centerburst_settings MPI::MPI_C)
+  target_compile_definitions(centerburst_mpi PRIVATE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
+  set_target_properties(centerburst_mpi PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+  add_dependencies(restore centerburst_mpi)
+  set(module_folder ${CMAKE_INSTALL_LIBDIR}/centerburst)
+  file(RELATIVE_PATH from_program /${CMAKE_INSTALL_BINDIR} /${module_folder})
+  set_target_properties(restore PROPERTIES BUILD_RPATH $ORIGIN INSTALL_RPATH $ORIGIN/${from_program})
+  install(TARGETS centerburst_mpi LIBRARY DESTINATION ${module_folder} COMPONENT program)
+endif()

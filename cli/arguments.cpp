@@ -9,6 +9,7 @@
 #include "core/error.hpp"
 #include "core/limits.hpp"
 #include "pipeline/config/manual.hpp"
+#include "pipeline/config/schema.hpp"
 
 namespace centerburst::cli {
 namespace {
@@ -19,6 +20,15 @@ void add_config_options(CLI::App& app, ConfigArguments& config) {
   app.add_option("--set", config.assignments, "Overrides a key, as in stages.fft.zero_fill=2")
       ->type_name("KEY=VALUE")
       ->allow_extra_args(false);
+}
+
+void add_restore_options(CLI::App& app, RestoreCommand& command) {
+  add_config_options(app, command.config);
+  app.add_flag("--force", command.force, "Replaces an output that restore did not write");
+  app.add_flag("--resume", command.resume,
+               "Skips complete outputs, and goes on with unfinished ones");
+  app.add_option("--json", command.json, "Writes the summary as JSON; - is standard output")
+      ->type_name("FILE");
 }
 
 void add_survey_options(CLI::App& app, SurveyRequest& request) {
@@ -82,11 +92,7 @@ Command parse_arguments(int count, const char* const* arguments) {
   app.require_subcommand(0, 1);
 
   RestoreCommand restore;
-  add_config_options(app, restore.config);
-  app.add_flag("--force", restore.force, "Replaces an output that restore did not write");
-  app.add_option("--json", restore.json, "Writes the summary as JSON; - is standard output")
-      ->type_name("FILE");
-
+  add_restore_options(app, restore);
   app.add_option("--report", restore.report, "Writes a page that shows the result")
       ->type_name("FILE.html");
 
@@ -99,6 +105,9 @@ Command parse_arguments(int count, const char* const* arguments) {
   InitCommand init;
   CLI::App* init_app = app.add_subcommand("init", "Prints a commented config for a file");
   add_survey_options(*init_app, init.request);
+  CLI::App* check_app =
+      app.add_subcommand("check", "Shows the plan, shapes and memory of a run without running it");
+  add_restore_options(*check_app, restore);
   BenchArguments bench;
   CLI::App* bench_app =
       app.add_subcommand("bench", "Times the backends over FFT passes or lengths");
@@ -112,6 +121,8 @@ Command parse_arguments(int count, const char* const* arguments) {
       app.add_subcommand("simulate", "Writes a synthetic cube, its true spectra and a config");
   simulate.add_to(*simulate_app);
   const CLI::App* options_app = app.add_subcommand("options", "Explains every key of a config");
+  const CLI::App* schema_app =
+      app.add_subcommand("schema", "Prints a JSON Schema of configs, for editors");
   app.footer(stages_overview());
 
   try {
@@ -133,6 +144,8 @@ Command parse_arguments(int count, const char* const* arguments) {
   if (match_app->parsed()) return completed(match);
   if (simulate_app->parsed()) return simulate.command();
   if (options_app->parsed()) return PrintCommand{options_manual()};
+  if (schema_app->parsed()) return PrintCommand{config_schema().text() + "\n"};
+  restore.is_dry = check_app->parsed();
   if (restore.config.path.empty()) {
     fail(ErrorKind::config,
          "--config is missing. Run restore --config cube.yaml; restore simulate "

@@ -21,6 +21,9 @@ struct ConfigArguments {
 struct RestoreCommand {
   ConfigArguments config;
   bool force = false;
+  bool resume = false;
+  /// For `restore check`.
+  bool is_dry = false;
   std::optional<std::string> json;
   std::optional<std::string> report;
 };
@@ -58,7 +61,7 @@ struct SimulateCommand {
   SimulatedFile file;
 };
 
-/// Help, the version or the manual of options.
+/// Help, the version, the manual of options or the schema.
 struct PrintCommand {
   std::string text;
 };

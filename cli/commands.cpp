@@ -1,26 +1,16 @@
 #include "cli/commands.hpp"
 
+#include "cli/restore_command.hpp"
 #include "cli/side_output.hpp"
 #include "cli/study_text.hpp"
-#include "cli/summary_text.hpp"
-#include "cli/terminal.hpp"
 #include "pipeline/job/job.hpp"
 #include "pipeline/job/resident_input.hpp"
-#include "pipeline/report/report.hpp"
 #include "pipeline/study/length_sweep.hpp"
 
 namespace centerburst::cli {
 namespace {
 
 namespace fs = std::filesystem;
-
-Config load_config(const ConfigArguments& arguments) {
-  std::vector<Override> overrides;
-  for (const std::string& assignment : arguments.assignments)
-    overrides.emplace_back(assignment, "--set " + assignment);
-  if (arguments.backend) overrides.emplace_back("run.backend=" + *arguments.backend, "--backend");
-  return read_config(load_tree(arguments.path), overrides);
-}
 
 struct StudyOutputs {
   SideOutput json;
@@ -40,32 +30,6 @@ struct StudyOutputs {
 };
 
 }  // namespace
-
-void run(const RestoreCommand& command) {
-  const Config config = load_config(command.config);
-  const fs::path output = output_path(config);
-  OpenedInput input(config);
-  std::vector<fs::path> files_in_use = input.cubes.files();
-  files_in_use.insert(files_in_use.end(), {command.config.path, output});
-  SideOutput json(command.json, "{", command.force, files_in_use);
-  SideOutput page(command.report, "<!doctype html>", command.force, files_in_use);
-
-  std::optional<Report> report;
-  const auto start_report = [&]() -> Observer {
-    if (!command.report) return {};
-    return [&started = report.emplace(input)](const Batch& batch) { started.observe(batch); };
-  };
-  const Summary summary = [&] {
-    Terminal terminal;
-    return run_job(input, {command.force, {command.config.path}, terminal.monitor(), start_report});
-  }();
-  for (const std::string& warning : summary.warnings)
-    fmt::print(stderr, "restore: warning: {}\n", warning);
-  fmt::print(page.other_stream() == stderr ? stderr : json.other_stream(), "{}",
-             summary_text(summary));
-  json.write(summary.to_json().text() + "\n");
-  if (report) page.write(report->page(summary));
-}
 
 void run(const InspectCommand& command) {
   std::vector<fs::path> files_in_use{command.request.path};
@@ -92,7 +56,7 @@ void run(const BenchCommand& command) {
   if (config.output.find<std::string>("path")) files_in_use.push_back(output_path(config));
   StudyOutputs outputs(command, files_in_use);
 
-  input.measure_motion({});
+  input.measure_motion({}, BackendKind::cpu);
   const CubePlan& plan = input.plan.spectra;
   const PassStudy study =
       study_passes(config.run, plan, ResidentInput(input).cube(), command.passes, command.repeats);

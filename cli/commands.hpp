@@ -4,7 +4,6 @@
 
 namespace centerburst::cli {
 
-void run(const RestoreCommand& command);
 void run(const InspectCommand& command);
 void run(const InitCommand& command);
 void run(const BenchCommand& command);

@@ -1,38 +1,43 @@
 #include <csignal>
 #include <cstdio>
-#include <filesystem>
-#include <new>
 
-#include "centerburst/error.hpp"
 #include "cli/commands.hpp"
+#include "cli/launch.hpp"
+#include "cli/restore_command.hpp"
+#include "core/error.hpp"
+#include "core/overloaded.hpp"
 
+namespace centerburst::cli {
 namespace {
 
-using centerburst::ErrorKind;
+int report(const std::exception& thrown, bool is_speaker) {
+  const Error error = as_error(thrown);
+  if (is_speaker) std::fprintf(stderr, "restore: error: %s\n", error.what());
+  return static_cast<int>(error.kind());
+}
 
-int report(const char* message, int exit_code) {
-  std::fprintf(stderr, "restore: error: %s\n", message);
-  return exit_code;
+int run_on(const Ranks& ranks, int count, char** arguments) try {
+  const Overloaded dispatch{[&](const RestoreCommand& command) { run(command, ranks); },
+                            [&](const auto& command) {
+                              if (ranks.is_first()) run(command);
+                            }};
+  ranks.run_together([&] {
+    std::visit(dispatch, parse_arguments(count, arguments));
+    if (std::fflush(stdout) != 0) fail(ErrorKind::output, "cannot write to standard output.");
+  });
+  return 0;
+} catch (const std::exception& thrown) {
+  return report(thrown, ranks.is_first());
 }
 
 }  // namespace
+}  // namespace centerburst::cli
 
-int main(int argc, char** argv) {
+int main(int argc, char** argv) try {
   // Past a limit on file size, a write then fails with a message and the partial file is removed.
   std::signal(SIGXFSZ, SIG_IGN);
-  try {
-    std::visit([](const auto& command) { centerburst::cli::run(command); },
-               centerburst::cli::parse_arguments(argc, argv));
-    if (std::fflush(stdout) == 0) return 0;
-    return report("cannot write to standard output.", static_cast<int>(ErrorKind::output));
-  } catch (const centerburst::Error& error) {
-    return report(error.what(), static_cast<int>(error.kind()));
-  } catch (const std::bad_alloc&) {
-    return report("the machine is out of memory. Lower run.memory_mb.",
-                  static_cast<int>(ErrorKind::config));
-  } catch (const std::filesystem::filesystem_error& error) {
-    return report(error.what(), static_cast<int>(ErrorKind::output));
-  } catch (const std::exception& error) {
-    return report(error.what(), 1);
-  }
+  const centerburst::cli::Launch launch;
+  return centerburst::cli::run_on(launch.ranks(), argc, argv);
+} catch (const std::exception& thrown) {
+  return centerburst::cli::report(thrown, true);
 }

@@ -2,7 +2,7 @@
 
 #include <fstream>
 
-#include "pipeline/job/job.hpp"
+#include "pipeline/job/destination.hpp"
 
 namespace centerburst::cli {
 namespace {

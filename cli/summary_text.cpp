@@ -38,9 +38,12 @@ std::string motion_text(const MotionSummary& motion) {
 
 std::string backend_text(const Summary& summary) {
   const auto& [kind, reason] = summary.backend;
-  return fmt::format("{} ({}), {}{}", to_string(kind), summary.backend_description,
-                     counted(summary.workers, "thread"),
-                     reason.empty() ? "" : "; chosen by auto: " + reason);
+  return fmt::format(
+      "{}{}, {}{}{}", to_string(kind),
+      summary.backend_description.empty() ? "" : " (" + summary.backend_description + ")",
+      counted(summary.workers, "thread"),
+      summary.ranks > 1 ? fmt::format(" on {} ranks", summary.ranks) : "",
+      reason.empty() ? "" : "; chosen by auto: " + reason);
 }
 
 std::string flagged_text(const Summary& summary) {
@@ -96,12 +99,31 @@ std::string summary_text(const Summary& summary) {
   line("input", fmt::format("{} {}: {} {}, OPD on axis {}", summary.input_path, summary.dataset,
                             to_string(summary.input_shape), to_string(summary.sample_format),
                             summary.opd_axis));
-  line("output", fmt::format("{}: {} {}, {}", summary.output_path, to_string(summary.output_shape),
+  if (summary.status == Summary::Status::skipped) {
+    line("skipped", summary.output_path + " is complete for this input and config");
+    return text;
+  }
+  line("output", fmt::format("{}: {} {}, {}", summary.output_path,
+                             summary.is_motion_pending ? "as many pixels as the motion allows, of"
+                                                       : to_string(summary.output_shape),
                              summary.output.is_complex ? "complex float32" : "float32",
                              summary.output.quantity));
   line("axis", axis_text(summary));
   if (const auto motion = summary.motion()) line("motion", motion_text(*motion));
   line("backend", backend_text(summary));
+  if (summary.status == Summary::Status::checked) {
+    line("memory", fmt::format("{} MB, for tiles of {}", ceil_div(summary.memory_bytes, mebibyte),
+                               counted(summary.tile_pixels, "pixel")));
+    if (!summary.is_motion_pending) {
+      const Index bytes =
+          volume(summary.output_shape) * (summary.output.is_complex ? 2 : 1) * size_of<float>;
+      line("disk", fmt::format("{} MB for the spectra", ceil_div(bytes, mebibyte)));
+    }
+    return text;
+  }
+  if (summary.earlier_pixels > 0)
+    line("resumed", fmt::format("{} of {} were done", summary.earlier_pixels,
+                                counted(summary.pixels(), "pixel")));
   line("flagged", flagged_text(summary));
   line("validation", validation_text(summary));
   line("time", time_text(summary.timings));

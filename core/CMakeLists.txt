@@ -2,6 +2,7 @@ add_library(centerburst_core STATIC
   backend.cpp
   box.cpp
   config_node.cpp
+  error.cpp
   flight.cpp
   fourier.cpp
   gather.cpp
@@ -11,6 +12,7 @@ add_library(centerburst_core STATIC
   options.cpp
   parallel.cpp
   program.cpp
+  ranks.cpp
   sample_type.cpp
   thread_pool.cpp
   timing.cpp)

@@ -13,4 +13,13 @@ template <class... Args>
   throw Error(kind, fmt::format(format, std::forward<Args>(args)...));
 }
 
+/// The GPU has too little memory free, which less work at once may mend.
+class DeviceMemoryError : public Error {
+ public:
+  explicit DeviceMemoryError(const std::string& message) : Error(ErrorKind::device, message) {}
+};
+
+/// With the kind and the words that the user is to see.
+Error as_error(const std::exception& thrown);
+
 }  // namespace centerburst

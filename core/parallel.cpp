@@ -9,13 +9,30 @@
 #include <vector>
 
 namespace centerburst {
+namespace {
 
-Index available_threads() {
-  // hardware_concurrency() would count the cores that taskset or a batch scheduler withholds.
+std::atomic<Index> processes_on_cores = 1;
+
+/// hardware_concurrency() would count the cores that taskset or a batch scheduler withholds.
+cpu_set_t allowed_cores() {
   cpu_set_t allowed{};
   sched_getaffinity(0, sizeof allowed, &allowed);
-  return std::max(CPU_COUNT(&allowed), 1);
+  return allowed;
 }
+
+}  // namespace
+
+Index available_threads() {
+  const cpu_set_t allowed = allowed_cores();
+  return std::max<Index>(CPU_COUNT(&allowed) / processes_on_cores, 1);
+}
+
+std::string describe_cores() {
+  const cpu_set_t allowed = allowed_cores();
+  return {reinterpret_cast<const char*>(&allowed), sizeof allowed};
+}
+
+void share_cores(Index processes) { processes_on_cores = processes; }
 
 void run_workers(Index workers, Index items, const std::function<void(Index, WorkQueue&)>& work) {
   WorkQueue queue(items);

@@ -3,6 +3,7 @@
 #include <atomic>
 #include <functional>
 #include <optional>
+#include <string>
 
 #include "core/index.hpp"
 
@@ -10,6 +11,10 @@ namespace centerburst {
 
 /// The cores that this process may run on.
 Index available_threads();
+/// Names those cores, as a key that processes can compare.
+std::string describe_cores();
+/// From now on, counts only a share of them: so many processes run there.
+void share_cores(Index processes);
 
 /// Hands out the numbers from 0 to count - 1, each once, to the workers that ask.
 class WorkQueue {

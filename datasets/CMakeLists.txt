@@ -2,9 +2,15 @@ add_library(centerburst_datasets STATIC
   file.cpp
   hdf5/array_file.cpp
   hdf5/chunk_filters.cpp
+  hdf5/compression.cpp
   hdf5/library.cpp
   hdf5/lookup.cpp
   hdf5/reader.cpp
+  outputs/contents.cpp
+  outputs/csv_output.cpp
+  outputs/envi_output.cpp
+  outputs/hdf5_output.cpp
+  outputs/output.cpp
   partial_file.cpp
   raw_array.cpp
   repeated_cube.cpp
@@ -24,7 +30,6 @@ add_library(centerburst_datasets STATIC
   simulator/textured_scene.cpp
   simulator/thermal_scene.cpp
   simulator/truth_grid.cpp
-  spectra_file.cpp
   unpacked_cube.cpp)
 target_link_libraries(centerburst_datasets
   PUBLIC centerburst_core

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <filesystem>
 #include <functional>
 #include <memory>
@@ -35,6 +34,10 @@ struct ArrayLayout {
   /// Pairs of `type`, as the compound (r, i). One array of a file may be complex.
   bool is_complex = false;
   std::vector<Attribute> attributes = {};
+  /// Unless it is empty, the array is shuffled and deflated in chunks of this shape.
+  Shape chunk = {};
+
+  [[nodiscard]] Index element_bytes() const { return SampleFormat{type, is_complex}.bytes(); }
 };
 
 struct GroupLayout {
@@ -50,25 +53,38 @@ struct FileLayout {
   std::vector<GroupLayout> groups;
 };
 
-/// An HDF5 file of contiguous arrays. The library lays it out; threads then fill the arrays by
-/// offset, around its lock. Until publish() no HDF5 reader opens it, and the target is untouched.
+/// Makes an HDF5 file of a partial one, and returns where each array starts, or -1 for a compressed
+/// one. Threads fill the arrays by offset, around the library's lock. No reader opens the file yet.
+std::vector<Index> lay_out_hdf5(const PartialFile& partial, const FileLayout& layout);
+/// Commits such a file.
+void publish_hdf5(PartialFile& partial, const std::vector<Attribute>& root_attributes);
+
+/// Both steps, with the arrays between them.
 class ArrayFile {
  public:
   ArrayFile(const std::filesystem::path& target, const FileLayout& layout);
 
   /// In the order of FileLayout::arrays.
   [[nodiscard]] const RawArray& array(Index number) const { return arrays_.at(number); }
-  [[nodiscard]] std::filesystem::path folder() const { return partial_.path().parent_path(); }
-
-  /// Returns when what was written is on the disk.
-  void sync() const { partial_.file().sync(); }
-  void publish(const std::vector<Attribute>& root_attributes);
+  void publish(const std::vector<Attribute>& root_attributes) {
+    publish_hdf5(partial_, root_attributes);
+  }
 
  private:
   PartialFile partial_;
   std::vector<RawArray> arrays_;
-  std::array<char, 8> signature_{};
 };
+
+/// Fills the compressed arrays of a file that is laid out. Threads compress at once.
+class ChunkWriter {
+ public:
+  virtual ~ChunkWriter() = default;
+  /// The box starts and ends on the array's chunks, or at its end.
+  virtual void write(const ArrayLayout& array, const Box& box, const void* values) const = 0;
+  virtual void close() = 0;
+};
+
+std::unique_ptr<ChunkWriter> open_chunk_writer(const PartialFile& partial);
 
 /// Nothing if the file is not HDF5 or has no such text attribute.
 std::optional<std::string> read_root_attribute(const std::filesystem::path& path, const char* name);

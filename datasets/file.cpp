@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -87,6 +88,16 @@ void File::start_writeback(Index offset, Index bytes) const {
 void File::sync() const {
   // EINVAL: a file system that has nothing to sync, as some say of folders.
   if (fsync(descriptor_) != 0 && errno != EINVAL) fail_to("write");
+}
+
+Index File::size() const {
+  struct stat status {};
+  if (fstat(descriptor_, &status) != 0) fail_to("read");
+  return status.st_size;
+}
+
+void File::resize(Index bytes) const {
+  if (ftruncate(descriptor_, bytes) != 0) fail_to("write");
 }
 
 void File::fail_to(const char* action) const {

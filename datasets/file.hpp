@@ -26,6 +26,8 @@ class File {
   /// Starts the written range on its way to the disk, so that sync() has less to wait for.
   void start_writeback(Index offset, Index bytes) const;
   void sync() const;
+  [[nodiscard]] Index size() const;
+  void resize(Index bytes) const;
 
   [[nodiscard]] int descriptor() const { return descriptor_; }
   /// Throws the error that errno describes: "cannot <action> <name>: <cause>. <remedy>".

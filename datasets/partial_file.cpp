@@ -39,17 +39,18 @@ File open_locked(const fs::path& path) {
     fail(ErrorKind::output, "another run is writing {}. Wait for it, or choose another output.",
          path.string());
   }
-  if (ftruncate(file.descriptor(), 0) != 0) file.fail_to("empty");
   return file;
 }
 
 }  // namespace
 
-PartialFile::PartialFile(const fs::path& target)
-    : path_(path_for(target)), file_(open_locked(path_)) {}
+PartialFile::PartialFile(const fs::path& target, Contents contents)
+    : path_(path_for(target)), file_(open_locked(path_)) {
+  if (contents == Contents::emptied) file_.resize(0);
+}
 
 PartialFile::~PartialFile() {
-  if (!committed_) unlink(path_.c_str());
+  if (!committed_ && !is_kept_) unlink(path_.c_str());
 }
 
 fs::path PartialFile::path_for(const fs::path& target) {

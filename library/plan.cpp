@@ -47,10 +47,10 @@ JobPlan plan_job(const Recipe& recipe, const Config& config, const ArrayInfo& in
       .samples = [&](const Box& box) { return read_box(frames.array, input.shape, box); },
       .map = [&](const Feed& map, const Box& box) { return sources.read(map, box); },
       .advance = [](Index /*frames*/) {}};
-  return {
-      config, input, &sources,
-      register_frames(job, supply,
-                      {processor.kind(), processor.threads(), MemoryBudget(config.run).left(), 0})};
+  return {config, input, &sources,
+          register_frames(job, supply,
+                          {processor.kind(), processor.threads(), MemoryBudget(config.run).left(),
+                           0, [&] { processor.make_current(); }})};
 }
 
 std::vector<double> coordinates_of(const Signal& signal) {

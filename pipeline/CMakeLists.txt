@@ -5,6 +5,7 @@ add_library(centerburst_pipeline STATIC
   batch_buffer.cpp
   config/config.cpp
   config/manual.cpp
+  config/schema.cpp
   config/sections.cpp
   config/stage_list.cpp
   config/tree.cpp

@@ -5,6 +5,7 @@
 #include "core/error.hpp"
 #include "core/parallel.hpp"
 #include "kernels/cpu/cpu_backend.hpp"
+#include "kernels/cpu/simd_kernels.hpp"
 #include "kernels/cuda/cuda_backend.hpp"
 #include "pipeline/auto_rule.hpp"
 #include "pipeline/batch_buffer.hpp"
@@ -21,6 +22,11 @@ constexpr Index gpu_tile_bytes = 16 * mebibyte;
 /// A tile that stays in the core's cache from the read to the write. More passes make it smaller,
 /// so that progress and Ctrl-C stay prompt.
 constexpr Index cpu_tile_bytes = 2 * mebibyte;
+
+/// Counts round the visible ones, so that ranks share them out.
+int gpu_of(const Options& run) {
+  return static_cast<int>(run.find<Index>("gpu").value_or(0) % std::max(cuda::device_count(), 1));
+}
 
 }  // namespace
 
@@ -44,13 +50,26 @@ std::vector<BackendKind> present_backends(const Options& run) {
   return {BackendKind::cuda, BackendKind::cpu, BackendKind::reference};
 }
 
-BackendChoice choose_backend(const Options& run, const CubePlan& plan) {
+BackendChoice choose_backend(const Options& run, const CubePlan& plan, double cubes) {
   if (run.get<std::string>("backend") != "auto") return {present_backends(run).front(), ""};
   // Even asking the driver for its GPUs takes longer than a small job.
-  if (!gpu_would_win(run, plan.program, volume(plan.output.pixels)))
+  const double pixels =
+      std::clamp(cubes * static_cast<double>(volume(plan.output.pixels)), 1.0, 0x1p62);
+  if (!gpu_would_win(run, plan.program, static_cast<Index>(pixels)))
     return {BackendKind::cpu, "a GPU would not finish this job sooner"};
   if (const auto obstacle = cuda::why_unavailable()) return {BackendKind::cpu, *obstacle};
   return {BackendKind::cuda, "the job outweighs the GPU's start-up"};
+}
+
+std::string describe_processor(BackendKind kind, const Options& run) {
+  if (kind == BackendKind::reference) return "reference";
+  if (kind == BackendKind::cpu)
+    return fmt::format("cpu {}", cpu::select_kernels(run.get<std::string>("simd")).name);
+  return fmt::format("cuda {} {}", cuda::device_name(gpu_of(run)), run.get<std::string>("gpu_fft"));
+}
+
+void enter_backend(BackendKind kind, const Options& run) {
+  if (kind == BackendKind::cuda && run.find<Index>("gpu")) cuda::use_device(gpu_of(run));
 }
 
 std::unique_ptr<Backend> make_backend(BackendKind kind, const Options& run, const CubePlan& plan) {

@@ -23,8 +23,15 @@ struct BackendChoice {
   std::string reason;
 };
 
-/// Follows `run.backend`. The plan tells `auto` how large the job is.
-BackendChoice choose_backend(const Options& run, const CubePlan& plan);
+/// Follows `run.backend`. The plan tells `auto` how large the job is, of which this process does so
+/// many `cubes`.
+BackendChoice choose_backend(const Options& run, const CubePlan& plan, double cubes = 1);
+
+/// What a result's bits depend on beside the config: the backend, with its instruction set or GPU.
+std::string describe_processor(BackendKind kind, const Options& run);
+
+/// Every thread calls this before it uses the backend, to follow `run.gpu`.
+void enter_backend(BackendKind kind, const Options& run);
 
 /// The backend that `run.backend` names, or for `auto` all that can run here, the fastest first.
 std::vector<BackendKind> present_backends(const Options& run);

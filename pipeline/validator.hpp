@@ -24,7 +24,7 @@ struct ValidationTally {
 };
 
 /// Up to 256 pixel numbers, ascending: the first, the last, and one from each stretch between.
-/// There are fewer if each is made of several interferograms.
+/// There are fewer, but at least four, if each stands for several interferograms.
 std::vector<Index> sample_of_pixels(Index pixels, Index inputs_per_pixel = 1);
 
 /// Holds results to the tolerance, and throws at the first that misses it. Serves one thread.

@@ -22,7 +22,7 @@ add_executable(centerburst_tests
   validation_test.cpp)
 target_link_libraries(centerburst_tests PRIVATE centerburst_job centerburst_library GTest::gtest_main)
 if(CENTERBURST_HAVE_CUDA)
-  target_sources(centerburst_tests PRIVATE stream_test.cpp)
+  target_sources(centerburst_tests PRIVATE gpu_memory_test.cpp stream_test.cpp)
   target_compile_definitions(centerburst_tests PRIVATE CENTERBURST_HAVE_CUDA)
 endif()
 add_subdirectory(formats)

@@ -3,8 +3,10 @@
 #include <hdf5_hl.h>
 
 #include <algorithm>
+#include <map>
 #include <span>
 
+#include "datasets/hdf5/compression.hpp"
 #include "datasets/hdf5/library.hpp"
 
 namespace centerburst {
@@ -12,7 +14,15 @@ namespace {
 
 using hdf5::Id;
 
-/// The partial file while the library has it open.
+/// Without it, what a killed run leaves behind cannot pass for a result.
+constexpr std::string_view signature = "\x89HDF\r\n\x1a\n";
+
+void set_signature(const PartialFile& partial, bool is_shown) {
+  const std::string blank(signature.size(), '\0');
+  partial.file().write(0, is_shown ? signature.data() : blank.data(), std::ssize(signature));
+}
+
+/// The partial file while the library has it open. The caller holds the Lock.
 class OpenFile {
  public:
   enum class Mode { create, amend };
@@ -31,12 +41,21 @@ class OpenFile {
   }
 
   [[nodiscard]] hid_t root() const { return file_; }
-  void close() { checked(H5Fclose(file_.release())); }
+  void close() {
+    chunked_.clear();
+    checked(H5Fclose(file_.release()));
+  }
 
   /// Takes the dataset's space in the file without writing to it.
-  Id reserve(const std::string& path, hid_t type, const Shape& shape) {
+  Id reserve(const std::string& path, hid_t type, const Shape& shape, const Shape& chunk = {}) {
     const Id properties(H5Pcreate(H5P_DATASET_CREATE));
-    H5Pset_alloc_time(properties, H5D_ALLOC_TIME_EARLY);
+    if (chunk.empty()) {
+      H5Pset_alloc_time(properties, H5D_ALLOC_TIME_EARLY);
+    } else {
+      H5Pset_chunk(properties, static_cast<int>(chunk.size()), hdf5::to_sizes(chunk).data());
+      H5Pset_shuffle(properties);
+      H5Pset_deflate(properties, hdf5::deflate_level);
+    }
     if (H5Tis_variable_str(type) <= 0) H5Pset_fill_time(properties, H5D_FILL_TIME_NEVER);
     return Id(checked(H5Dcreate2(file_, path.c_str(), type, hdf5::make_space(shape), links_,
                                  properties, H5P_DEFAULT)));
@@ -51,6 +70,13 @@ class OpenFile {
 
   void attach(hid_t dataset, hid_t scale, unsigned axis) {
     checked(H5DSattach_scale(dataset, scale, axis));
+  }
+
+  void write_chunk(const std::string& path, const Shape& start, std::span<const std::byte> bytes) {
+    Id& dataset = chunked_[path];
+    if (!dataset.is_valid()) dataset = Id(checked(H5Dopen2(file_, path.c_str(), H5P_DEFAULT)));
+    checked(H5Dwrite_chunk(dataset, H5P_DEFAULT, 0, hdf5::to_sizes(start).data(), bytes.size(),
+                           bytes.data()));
   }
 
   /// netCDF-4 readers pass over a dataset whose compound type has no name in the file.
@@ -144,20 +170,16 @@ class OpenFile {
     return dataset;
   }
 
-  hdf5::Lock lock_;
   std::filesystem::path path_;
   Id file_;
+  std::map<std::string, Id> chunked_;
   Id links_{H5Pcreate(H5P_LINK_CREATE)};
 };
-
-Index element_bytes(const ArrayLayout& array) {
-  return bytes_of(array.type) * (array.is_complex ? 2 : 1);
-}
 
 Id element_type(const ArrayLayout& array) {
   const hid_t part = hdf5::native_type(array.type);
   if (!array.is_complex) return Id(H5Tcopy(part));
-  Id pair(H5Tcreate(H5T_COMPOUND, element_bytes(array)));
+  Id pair(H5Tcreate(H5T_COMPOUND, array.element_bytes()));
   H5Tinsert(pair, "r", 0, part);
   H5Tinsert(pair, "i", bytes_of(array.type), part);
   return pair;
@@ -174,19 +196,45 @@ Index file_bytes(const FileLayout& layout) {
   for (const Scale& scale : layout.scales)
     bytes += static_cast<double>(scale.length) * sizeof(double);
   for (const ArrayLayout& array : layout.arrays) {
-    auto array_bytes = static_cast<double>(element_bytes(array));
+    auto array_bytes = static_cast<double>(array.element_bytes());
     for (const Index length : shape_of(array, layout)) array_bytes *= static_cast<double>(length);
-    bytes += array_bytes;
+    if (array.chunk.empty()) bytes += array_bytes;
   }
   return static_cast<Index>(std::min(bytes, 0x1p62));
 }
 
+class OpenChunks final : public ChunkWriter {
+ public:
+  explicit OpenChunks(const PartialFile& partial) : file_(partial.path(), OpenFile::Mode::amend) {}
+
+  void write(const ArrayLayout& array, const Box& box, const void* values) const override {
+    std::vector<std::byte> chunk;
+    for_each_repeat(array.chunk, box, [&](const Box& place) {
+      chunk.assign(volume(place.extent) * array.element_bytes(), std::byte{});
+      copy_overlap(box, values, place, chunk.data(), array.element_bytes());
+      const std::vector<std::byte> packed = hdf5::shuffle_and_deflate(chunk, array.element_bytes());
+      const hdf5::Lock lock;
+      file_.write_chunk(array.path, place.start, packed);
+    });
+  }
+
+  void close() override {
+    const hdf5::Lock lock;
+    file_.close();
+  }
+
+ private:
+  mutable OpenFile file_;
+};
+
 }  // namespace
 
-ArrayFile::ArrayFile(const std::filesystem::path& target, const FileLayout& layout)
-    : partial_(target) {
-  require_free_space(folder(), file_bytes(layout), target.string());
-  OpenFile file(partial_.path(), OpenFile::Mode::create);
+std::vector<Index> lay_out_hdf5(const PartialFile& partial, const FileLayout& layout) {
+  require_free_space(partial.path().parent_path(), file_bytes(layout),
+                     std::filesystem::path(partial.path()).replace_extension());
+  std::vector<Index> offsets;
+  const hdf5::Lock lock;
+  OpenFile file(partial.path(), OpenFile::Mode::create);
   {
     std::vector<Id> scales;
     for (const Scale& scale : layout.scales) scales.push_back(file.add_scale(scale));
@@ -194,31 +242,45 @@ ArrayFile::ArrayFile(const std::filesystem::path& target, const FileLayout& layo
       const Shape shape = shape_of(array, layout);
       const Id type = element_type(array);
       if (array.is_complex) file.name_type(type);
-      const Id dataset = file.reserve(array.path, type, shape);
+      const Id dataset = file.reserve(array.path, type, shape, array.chunk);
       for (unsigned axis = 0; axis < shape.size(); ++axis)
         file.attach(dataset, scales[array.axes[axis]], axis);
       file.describe(dataset, array.attributes);
-      arrays_.emplace_back(partial_.file(), H5Dget_offset(dataset), Box::whole(shape),
-                           element_bytes(array));
+      offsets.push_back(array.chunk.empty() ? static_cast<Index>(H5Dget_offset(dataset)) : -1);
     }
     for (const GroupLayout& group : layout.groups) file.add_group(group);
   }
   file.close();
-
-  // Without its signature, what a killed run leaves behind cannot pass for a result.
-  const decltype(signature_) blank{};
-  partial_.file().read(0, signature_.data(), std::ssize(signature_));
-  partial_.file().write(0, blank.data(), std::ssize(blank));
+  set_signature(partial, false);
+  return offsets;
 }
 
-void ArrayFile::publish(const std::vector<Attribute>& root_attributes) {
-  partial_.file().write(0, signature_.data(), std::ssize(signature_));
+void publish_hdf5(PartialFile& partial, const std::vector<Attribute>& root_attributes) {
+  set_signature(partial, true);
   {
-    OpenFile file(partial_.path(), OpenFile::Mode::amend);
+    const hdf5::Lock lock;
+    OpenFile file(partial.path(), OpenFile::Mode::amend);
     file.describe(file.root(), root_attributes);
     file.close();
   }
-  partial_.commit();
+  partial.commit();
+}
+
+ArrayFile::ArrayFile(const std::filesystem::path& target, const FileLayout& layout)
+    : partial_(target) {
+  for (const Index offset : lay_out_hdf5(partial_, layout)) {
+    const ArrayLayout& array = layout.arrays[arrays_.size()];
+    arrays_.emplace_back(partial_.file(), offset, Box::whole(shape_of(array, layout)),
+                         array.element_bytes());
+  }
+}
+
+std::unique_ptr<ChunkWriter> open_chunk_writer(const PartialFile& partial) {
+  const hdf5::Lock lock;
+  set_signature(partial, true);
+  auto writer = std::make_unique<OpenChunks>(partial);
+  set_signature(partial, false);
+  return writer;
 }
 
 std::optional<std::string> read_root_attribute(const std::filesystem::path& path,

@@ -9,6 +9,7 @@ namespace centerburst {
 
 /// What was at fault. The values are the exit codes of `restore`.
 enum class ErrorKind {
+  other = 1,
   config = 2,
   input = 3,
   output = 4,

@@ -40,6 +40,8 @@ class HostRunner final : public TileRunner {
     };
     const auto& [started, uploaded, computed, downloaded] = events_;
 
+    // Any thread may run this.
+    if (current_device() != device_) use_device(device_);
     mark(started);
     copy(samples_.get(), batch.samples, pixels_at(0) * program_.input_bytes());
     upload_tables(batch);
@@ -82,6 +84,7 @@ class HostRunner final : public TileRunner {
   DeviceArray<std::uint32_t> flags_;
   std::vector<DeviceArray<std::byte>> tables_;
   Batch on_device_;
+  int device_ = current_device();
   Stream stream_ = make_stream();
   std::array<Event, 4> events_{make_event(), make_event(), make_event(), make_event()};
 };
@@ -91,11 +94,9 @@ class CudaBackend final : public Backend {
   CudaBackend(const Program& program, Path path) : program_(program, path) {}
 
   [[nodiscard]] std::string description() const override {
-    cudaDeviceProp properties{};
-    check(cudaGetDeviceProperties(&properties, current_device()), "describe itself");
     const auto& chains = program_.chains();
     const char* path = chains.empty() ? "" : chains.front().fused() ? ", fused kernel" : ", cuFFT";
-    return fmt::format("{}{}", static_cast<const char*>(properties.name), path);
+    return fmt::format("{}{}", device_name(device_), path);
   }
 
   [[nodiscard]] std::unique_ptr<TileRunner> make_runner(const Shape& tile) const override {
@@ -114,6 +115,7 @@ class CudaBackend final : public Backend {
 
  private:
   DeviceProgram program_;
+  int device_ = current_device();
 };
 
 }  // namespace

@@ -10,10 +10,13 @@ namespace {
 
 void check_cufft(cufftResult status, const char* action) {
   if (status == CUFFT_SUCCESS) return;
-  fail(ErrorKind::device, "cuFFT failed to {} ({}). Use --backend cpu to run without the GPU.",
-       action,
-       status == CUFFT_ALLOC_FAILED ? "out of memory"
-                                    : fmt::format("code {}", static_cast<int>(status)));
+  // A plan that finds no room for its kernels reports an internal error.
+  if (status == CUFFT_ALLOC_FAILED || status == CUFFT_INTERNAL_ERROR)
+    throw DeviceMemoryError(fmt::format(
+        "cuFFT failed to {} (code {}). Free some of the GPU's memory, or use --backend cpu.",
+        action, static_cast<int>(status)));
+  fail(ErrorKind::device, "cuFFT failed to {} (code {}). Use --backend cpu to run without the GPU.",
+       action, static_cast<int>(status));
 }
 
 }  // namespace

@@ -62,6 +62,17 @@ int current_device() {
   return device;
 }
 
+int device_count() {
+  int devices = 0;
+  return cudaGetDeviceCount(&devices) == cudaSuccess ? devices : 0;
+}
+
+std::string device_name(int device) {
+  cudaDeviceProp properties{};
+  check(cudaGetDeviceProperties(&properties, device), "describe itself");
+  return static_cast<const char*>(properties.name);
+}
+
 void use_device(int device) { check(cudaSetDevice(device), "start"); }
 
 DeviceBuffer allocate_on_device(Index bytes, const void* values) {

@@ -22,6 +22,9 @@ bool is_beyond_host(const void* address);
 
 /// The calling thread's GPU, on which all else here acts.
 int current_device();
+/// Of the visible ones; 0 without a driver.
+int device_count();
+std::string device_name(int device);
 void use_device(int device);
 
 using DeviceBuffer = std::unique_ptr<std::byte, void (*)(std::byte*)>;

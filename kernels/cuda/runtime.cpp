@@ -7,14 +7,15 @@ namespace centerburst::cuda {
 void check(cudaError_t status, const char* action) {
   if (status == cudaSuccess) return;
   cudaGetLastError();  // Or the next launch would be blamed for it.
-  const char* remedy = "Use --backend cpu to run without it.";
-  if (status == cudaErrorMemoryAllocation) {
-    remedy = "Free some of its memory, lower run.tile_pixels, or use --backend cpu.";
-  } else if (status == cudaErrorNoKernelImageForDevice) {
-    remedy = "Build again with -DCMAKE_CUDA_ARCHITECTURES=native, or use --backend cpu.";
-  }
-  fail(ErrorKind::device, "the GPU failed to {}: {}. {}", action, cudaGetErrorString(status),
-       remedy);
+  const char* remedy =
+      status == cudaErrorMemoryAllocation ? "Free some of its memory, or use --backend cpu."
+      : status == cudaErrorNoKernelImageForDevice
+          ? "Build again with -DCMAKE_CUDA_ARCHITECTURES=native, or use --backend cpu."
+          : "Use --backend cpu to run without it.";
+  const std::string message =
+      fmt::format("the GPU failed to {}: {}. {}", action, cudaGetErrorString(status), remedy);
+  if (status == cudaErrorMemoryAllocation) throw DeviceMemoryError(message);
+  throw Error(ErrorKind::device, message);
 }
 
 void* allocate_device_bytes(Index bytes) {

@@ -18,6 +18,8 @@ bool is_on_current_device(const void* /*address*/) { return false; }
 bool is_beyond_host(const void* /*address*/) { return false; }
 
 int current_device() { throw Error(ErrorKind::device, reason); }
+int device_count() { return 0; }
+std::string device_name(int /*device*/) { throw Error(ErrorKind::device, reason); }
 void use_device(int /*device*/) { throw Error(ErrorKind::device, reason); }
 DeviceBuffer allocate_on_device(Index /*bytes*/, const void* /*values*/) {
   throw Error(ErrorKind::device, reason);

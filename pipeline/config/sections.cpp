@@ -32,7 +32,9 @@ const Section& input_section() {
   static const Section section{
       "input",
       "Where the interferograms are",
-      {{.name = "path", .type = OptionType::path, .help = "the HDF5 file to read"},
+      {{.name = "path",
+        .type = OptionType::path,
+        .help = "the file to read, or a pattern such as night/*.h5 for many"},
        {.name = "dataset",
         .type = OptionType::text,
         .help = "the dataset in it; may be left out if it is the only numeric array beside "
@@ -100,8 +102,13 @@ const Section& output_section() {
       "Where the spectra go",
       {{.name = "path",
         .type = OptionType::path,
-        .help =
-            "the HDF5 file to write; {stem} stands for the input's name without its extension"}}};
+        .help = "the file to write: ENVI if it ends in .hdr, CSV in .csv, and else HDF5; {stem} "
+                "stands for the input's name without its extension"},
+       {.name = "compression",
+        .type = OptionType::choice,
+        .help = "of the spectra in an HDF5 file, without loss",
+        .fallback = "none",
+        .choices = {"none", "gzip"}}}};
   return section;
 }
 
@@ -144,6 +151,18 @@ const Section& run_section() {
         .help = "the most pixels in a tile",
         .fallback = OptionSpec::automatic,
         .min = 1},
+       {.name = "checkpoint_seconds",
+        .type = OptionType::real,
+        .help = "how often a long run makes its work durable, for --resume",
+        .fallback = "10",
+        .min = 0},
+       {.name = "gpu",
+        .type = OptionType::integer,
+        .help = "which of the visible GPUs computes, counting round them from 0; auto is the "
+                "first, or one for each rank on a node",
+        .fallback = OptionSpec::automatic,
+        .min = 0,
+        .max = limits::threads},
        {.name = "gpu_fft",
         .type = OptionType::choice,
         .help = "auto takes the fused kernel for powers of two from 128 to 8192, and else cuFFT",

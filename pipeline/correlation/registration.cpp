@@ -37,7 +37,7 @@ struct FixedPattern {
 class Survey {
  public:
   Survey(const JobPlan& plan, const FrameSupply& supply, const RegistrationMeans& means)
-      : request_(*plan.pending), supply_(supply), backend_(means.backend), frames_(plan, supply) {
+      : request_(*plan.pending), supply_(supply), means_(means), frames_(plan, supply) {
     const auto [rows, columns] = frames_.size();
     if (columns < Tracker::least_columns || (!request_.is_scan && rows < Tracker::least_rows)) {
       fail(ErrorKind::input,
@@ -55,7 +55,8 @@ class Survey {
   std::vector<double> run() {
     const FixedPattern pattern = find_fixed_pattern();
     run_workers(workers_, stretches_, [&](Index /*worker*/, WorkQueue& queue) {
-      Tracker tracker(backend_, frames_.size());
+      means_.enter();
+      Tracker tracker(means_.backend, frames_.size());
       if (!request_.is_scan) take_key(0, pattern, tracker);
       while (const auto stretch = queue.next()) {
         if (!follow(*stretch * stretch_frames, pattern, tracker)) queue.abandon();
@@ -137,7 +138,7 @@ class Survey {
 
   Registration request_;
   const FrameSupply& supply_;
-  BackendKind backend_;
+  const RegistrationMeans& means_;
   Frames frames_;
   Index stretches_ = ceil_div(frames_.count() - 1, stretch_frames);
   Index workers_;

@@ -24,6 +24,8 @@ struct RegistrationMeans {
   Index bytes;
   /// What each worker's reads take of that.
   Index supply_bytes;
+  /// Each worker calls it first.
+  std::function<void()> enter;
 };
 
 /// What the calls of FrameSupply::advance add up to.

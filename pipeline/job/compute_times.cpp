@@ -54,17 +54,21 @@ CpuTrial try_on_cpu(const Stream& stream, const Batch& batch) {
 }
 
 std::vector<ComputeTime> compare_compute_times(const Task& task, const Options& run,
-                                               const StreamTally& tally) {
+                                               const StreamTally::Sums& tally, Index ranks) {
   const BackendKind backend = task.backend_kind();
   const Index pixels = volume(task.plan().output.pixels);
   // The GPU's kernels take turns, while the CPU's workers run side by side.
-  const Index workers = task.tiling().workers;
-  const double mean = tally.seconds.runner.compute;
+  const Index workers = tally.workers;
+  const Index done = pixels - tally.earlier_pixels;
+  if (done == 0) return {};
+  const double mean =
+      tally.seconds.runner.compute * static_cast<double>(pixels) / static_cast<double>(done);
   std::vector<ComputeTime> times{
       backend == BackendKind::cuda
-          ? ComputeTime{backend, mean * static_cast<double>(workers), pixels, 1}
-          : ComputeTime{backend, mean, pixels, workers}};
-  const Index threads = busy_cores(run, pixels);
+          ? ComputeTime{backend, mean * static_cast<double>(workers) / static_cast<double>(ranks),
+                        done, 1}
+          : ComputeTime{backend, mean, done, workers}};
+  const Index threads = std::min(ranks * busy_cores(run, pixels), pixels);
   const auto add_scaled = [&](BackendKind other, double seconds, Index timed) {
     if (timed == 0) return;
     times.push_back({other,

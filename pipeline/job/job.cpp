@@ -5,26 +5,13 @@
 #include "core/stopwatch.hpp"
 #include "pipeline/job/compute_times.hpp"
 #include "pipeline/job/output_contents.hpp"
-#include "pipeline/job/tables.hpp"
 
 namespace centerburst {
 namespace {
 
-namespace fs = std::filesystem;
-
-void check_target(const fs::path& target, const OpenedInput& input, const JobOptions& options) {
-  refuse_to_replace(target, input.cubes.files());
-  refuse_to_replace(target, options.protected_files);
-  if (!options.force && fs::exists(target) && !SpectraFile::is_output(target)) {
-    fail(ErrorKind::output,
-         "{} exists and is not an earlier output of restore. Choose another "
-         "output.path, or add --force to replace it.",
-         target.string());
-  }
-}
-
 /// Fills in what is known before any work.
-Summary begin_summary(const OpenedInput& input) {
+Summary begin_summary(const OpenedInput& input, const JobOptions& options,
+                      const BackendChoice& backend) {
   const Config& config = input.config;
   const CubeInfo& cube = input.cubes.input().info();
   const Signal& output = input.plan.spectra.output;
@@ -39,7 +26,8 @@ Summary begin_summary(const OpenedInput& input) {
   summary.output_path = output_path(config);
   summary.output = output;
   summary.output_shape = with_axis(pixels, std::ssize(pixels), output.length);
-  summary.backend = choose_backend(config.run, input.plan.spectra);
+  summary.backend = backend;
+  summary.ranks = options.ranks.count();
   summary.validate_mode = config.run.get<std::string>("validate");
   summary.tolerance = config.run.get<double>("tolerance");
   return summary;
@@ -55,14 +43,14 @@ std::string explain_empty_result(const Config& config) {
 }
 
 void add_tally(const Task& task, const Config& config, StreamTally tally, Summary& summary) {
-  summary.backend_description = task.backend_description();
-  summary.workers = task.tiling().workers;
-  summary.tile_pixels = volume(task.tiling().tile);
-  summary.flagged = tally.flagged;
-  summary.validation += tally.validation;
-  summary.compute_times = compare_compute_times(task, config.run, tally);
-  summary.timings += tally.seconds;
-  if (!tally.has_value) summary.warnings.push_back(explain_empty_result(config));
+  summary.backend_description = task.backend().description();
+  summary.workers = tally.sums.workers;
+  summary.tile_pixels = tally.tile_pixels;
+  summary.earlier_pixels = tally.sums.earlier_pixels;
+  summary.flagged = tally.sums.flagged;
+  summary.validation += tally.sums.validation;
+  summary.compute_times = compare_compute_times(task, config.run, tally.sums, summary.ranks);
+  if (!tally.sums.has_value) summary.warnings.push_back(explain_empty_result(config));
   if (tally.sampled_zpds.empty()) return;
   std::ranges::sort(tally.sampled_zpds);
   const Index zpd = tally.sampled_zpds[tally.sampled_zpds.size() / 2];
@@ -72,113 +60,133 @@ void add_tally(const Task& task, const Config& config, StreamTally tally, Summar
   if (!summary.output.first_lag) summary.resolution = task.plan().resolution(zpd);
 }
 
-void write_spectra(const CubePlan& plan, const Batch& batch, const SpectraFile& output) {
-  output.write_spectra(batch.tile, batch.spectra, batch.flags);
+void write_batch(Part part, const CubePlan& plan, const Batch& batch, const Output& output) {
+  output.write(part, batch.tile, batch.spectra);
+  if (part != Part::spectra) return;
+  output.write(Part::flags, batch.tile, batch.flags);
   if (!plan.output.zpd_level) return;
   const Box found = plan.program.region(plan.program.zpd_level, batch.tile);
   const Box own = plan.own_zpds(batch.tile);
   std::vector<std::int32_t> zpd(volume(own.extent));
   copy_overlap(found, batch.zpd, own, zpd.data(), size_of<std::int32_t>);
-  output.write_zpd(own, zpd.data());
+  output.write(Part::zpd, own, zpd.data());
 }
 
-/// Returns the output with all its arrays written. The scratch files are gone by then, or a sync
-/// would write their pages too.
-std::unique_ptr<SpectraFile> fill_output(const OpenedInput& input, const JobOptions& options,
-                                         Summary& summary) {
-  Stopwatch step;
-  const JobPlan& plan = input.plan;
-  const Feed cube{{}, summary.input_shape, summary.input_shape};
-  const BackendKind backend = summary.backend.kind;
-  Task spectra(input, plan.spectra, cube, backend, "");
-  std::optional<Task> noise;
-  std::optional<Task> phase;
-  std::vector<Task*> tasks{&spectra};
-  if (plan.noise) tasks.push_back(&noise.emplace(input, *plan.noise, cube, backend, "the noise"));
-  if (plan.phase)
-    tasks.push_back(&phase.emplace(input, *plan.phase, plan.phase_feed, backend, "the phase"));
-  Tables tables(input, backend, tasks);
-  check_target(summary.output_path, input, options);
+OutputContents final_contents(const OpenedInput& input, PreparedJob& prepared) {
+  OutputContents contents = describe_contents(input);
+  if (input.config.output.get<std::string>("compression") == "none") return contents;
+  for (const auto& [part, task] : prepared.steps())
+    contents.chunks[part] = chunk_within(task.tiling().tile, task.plan().output.pixels,
+                                         task.plan().program.output_bytes());
+  return contents;
+}
 
-  Task* for_table = tables.first_task();
-  (for_table != nullptr ? *for_table : spectra).warm_up();
-  auto output = std::make_unique<SpectraFile>(summary.output_path, describe_contents(input));
-  if (const auto& offsets = plan.spectra.output.offsets) output->write_offsets(offsets->data());
-  const Workplace workplace{output->folder(), tables.reader(), options.monitor};
-  summary.timings.setup += step.lap();
-  TableReport sources = tables.make(workplace);
-  if (!plan.tables.empty()) summary.timings.sources = step.lap();
+void fill(const OpenedInput& input, const JobOptions& options, const Means& means,
+          Destination& destination, Summary& summary) {
+  const Output& output = destination.output();
+  if (const auto& offsets = input.plan.spectra.output.offsets; offsets && options.ranks.is_first())
+    output.write(Part::offsets, {}, offsets->data());
+  const Workplace workplace{input.cubes, output.partial_path().parent_path(),
+                            means.prepared.tables().reader(), options.monitor};
+  const Stopwatch watch;
+  const TableReport& sources = means.prepared.make_tables(workplace);
+  if (!input.plan.tables.empty()) summary.timings.sources = watch.seconds();
   summary.validation = sources.validation;
-  summary.warnings = std::move(sources.warnings);
+  summary.warnings = sources.warnings;
 
   const Observer observe = options.make_observer ? options.make_observer() : Observer();
-  add_tally(spectra, input.config,
-            spectra.run(workplace,
-                        [&](const Batch& batch) {
-                          write_spectra(plan.spectra, batch, *output);
-                          if (observe) observe(batch);
-                        }),
-            summary);
-  const auto add_extra = [&](Task& task, auto write) {
+  std::deque<PreparedJob::Step>& steps = means.prepared.steps();
+  for (Index number = 0; number < std::ssize(steps); ++number) {
+    const Part part = steps[number].part;
+    const Task& task = steps[number].task;
+    const auto write = [&](const Batch& batch) {
+      write_batch(part, task.plan(), batch, output);
+      if (observe && part == Part::spectra) observe(batch);
+    };
+    // Each task has the whole budget, so workers may stay only if there is no other.
+    Crew own{task.tiling()};
     const StreamTally tally = task.run(
-        workplace, [&](const Batch& batch) { (*output.*write)(batch.tile, batch.spectra); });
-    summary.timings += tally.seconds;
-    summary.validation.include(tally.validation);
-  };
-  if (noise) add_extra(*noise, &SpectraFile::write_noise);
-  if (phase) add_extra(*phase, &SpectraFile::write_phase);
-  return output;
-}
-
-}  // namespace
-
-fs::path output_path(const Config& config) {
-  constexpr std::string_view placeholder = "{stem}";
-  const std::string stem = fs::path(config.input.get<std::string>("path")).stem();
-  auto path = config.output.get<std::string>("path");
-  for (std::size_t at = path.find(placeholder); at != std::string::npos;
-       at = path.find(placeholder, at)) {
-    path.replace(at, placeholder.size(), stem);
-    at += stem.size();
-  }
-  return path;
-}
-
-void refuse_to_replace(const fs::path& target, const std::vector<fs::path>& files) {
-  const fs::path partial = PartialFile::path_for(target);
-  const fs::path real = fs::path(partial).replace_extension();
-  for (const fs::path& file : files) {
-    std::error_code absent;
-    if (fs::equivalent(real, file, absent) || fs::equivalent(partial, file, absent) ||
-        real == fs::weakly_canonical(fs::absolute(file), absent)) {
-      fail(ErrorKind::output,
-           "writing {} would replace {}, an input or output of this run. Choose "
-           "another name; --force does not change this.",
-           target.string(), file.string());
+        workplace, means.crew != nullptr && steps.size() == 1 ? *means.crew : own, write,
+        destination.share(number, task.plan().output.pixels, part), output.contents().chunks[part]);
+    summary.timings += tally.sums.seconds;
+    if (part == Part::spectra) {
+      add_tally(task, input.config, tally, summary);
+    } else {
+      summary.validation.include(tally.sums.validation);
     }
   }
 }
 
-Summary run_job(OpenedInput& input, const JobOptions& options) {
+}  // namespace
+
+BackendChoice choose_for_job(const OpenedInput& input, const JobOptions& options, Index files) {
+  const Options& run = input.config.run;
+  const Ranks& ranks = options.ranks;
+  if (run.get<std::string>("backend") != "auto") return choose_backend(run, input.plan.spectra);
+  BackendChoice choice = choose_backend(
+      run, input.plan.spectra, static_cast<double>(files) / static_cast<double>(ranks.count()));
+  if (const auto earlier = options.resume && ranks.is_first()
+                               ? backend_in(earlier_fingerprint(input))
+                               : std::nullopt;
+      earlier && std::ranges::count(present_backends(run), *earlier) > 0)
+    choice = {*earlier, "the earlier run used it"};
+  return {named_backend(ranks.exchange(std::string(to_string(choice.kind))).front()),
+          ranks.exchange(choice.reason).front()};
+}
+
+Summary restore_file(OpenedInput& input, const JobOptions& options, const BackendChoice& backend,
+                     FunctionRef<Means()> prepare) {
   const Stopwatch& whole = input.since_opening;
-  double motion_seconds = 0;
-  if (input.plan.pending) {
-    check_target(output_path(input.config), input, options);
-    const Stopwatch watch;
-    input.measure_motion(options.monitor);
-    motion_seconds = watch.seconds();
+  Destination destination(input, options, backend.kind);
+  const Stopwatch measuring;
+  const bool measures = input.plan.pending && !destination.is_complete() && !options.is_dry;
+  if (measures) input.measure_motion(options.monitor, backend.kind);
+  Summary summary = begin_summary(input, options, backend);
+  if (measures) summary.timings.motion = measuring.seconds();
+  summary.is_motion_pending = input.plan.pending.has_value();
+  if (destination.is_complete()) {
+    summary.status = Summary::Status::skipped;
+    return summary;
   }
-  Summary summary = begin_summary(input);
-  summary.timings.motion = motion_seconds;
-  summary.timings.setup = whole.seconds() - motion_seconds;
-  const auto output = fill_output(input, options, summary);
+
+  const Means means = prepare();
+  if (options.is_dry) {
+    const Tiling& tiling = means.prepared.steps().front().task.tiling();
+    summary.status = Summary::Status::checked;
+    summary.workers = tiling.workers;
+    summary.tile_pixels = volume(tiling.tile);
+    summary.memory_bytes = means.prepared.bytes();
+    return summary;
+  }
+  summary.memory_bytes = means.prepared.bytes();
+  means.prepared.warm_up();
+  destination.open(final_contents(input, means.prepared));
+  summary.fresh_start_reason = destination.change();
+  summary.timings.setup = whole.seconds() - summary.timings.motion;
+  try {
+    fill(input, options, means, destination, summary);
+  } catch (const Error& error) {
+    if (error.kind() == ErrorKind::validation) destination.abandon();
+    throw;
+  }
   const Stopwatch sync;
-  output->sync();
+  destination.output().sync();
+  options.ranks.exchange("");
   summary.timings.sync = sync.seconds();
   summary.timings.total = whole.seconds();
-  output->publish({input.config.resolved(), std::string(to_string(summary.backend.kind)),
-                   summary.timings.to_json().text(), summary.validation_json().text()});
+  destination.publish({input.config.resolved(), std::string(to_string(backend.kind)),
+                       options.ranks.count() * options.peers, "", summary.timings.to_json().text(),
+                       summary.validation_json().text()});
   return summary;
+}
+
+Summary run_job(OpenedInput& input, const JobOptions& options) {
+  const BackendChoice backend = choose_for_job(input, options, 1);
+  std::optional<PreparedJob> prepared;
+  return restore_file(input, options, backend, [&] {
+    return Means{
+        prepared.emplace(Setting{input, input.config.run, backend.kind, options.ranks.count()})};
+  });
 }
 
 }  // namespace centerburst

@@ -1,35 +1,25 @@
 #pragma once
 
-#include <filesystem>
-#include <vector>
-
-#include "pipeline/job/monitor.hpp"
-#include "pipeline/job/opened_input.hpp"
-#include "pipeline/job/summary.hpp"
+#include "pipeline/job/destination.hpp"
+#include "pipeline/job/prepared_job.hpp"
 
 namespace centerburst {
 
-/// Sees each finished batch of the spectra, on any thread.
-using Observer = std::function<void(const Batch&)>;
+/// Restores a cube from file to file. All ranks call it, and get the summary.
+Summary run_job(OpenedInput& input, const JobOptions& options);
 
-struct JobOptions {
-  /// Replaces a file that is not an earlier output.
-  bool force = false;
-  /// Files beside the input that the output must not replace.
-  std::vector<std::filesystem::path> protected_files = {};
-  Monitor monitor = {};
-  /// Is called once the plan is final. It may give an empty function.
-  std::function<Observer()> make_observer = {};
+/// The backend for so many inputs like this one. All ranks get the same.
+BackendChoice choose_for_job(const OpenedInput& input, const JobOptions& options, Index files);
+
+/// What a file is restored with.
+struct Means {
+  PreparedJob& prepared;
+  /// The workers of the spectra, if they are to outlast the file.
+  Crew* crew = nullptr;
 };
 
-/// `output.path` with `{stem}` filled in.
-std::filesystem::path output_path(const Config& config);
-
-/// Refuses a `target` that is, or whose partial file is, one of `files` under any name.
-void refuse_to_replace(const std::filesystem::path& target,
-                       const std::vector<std::filesystem::path>& files);
-
-/// Restores a cube from file to file.
-Summary run_job(OpenedInput& input, const JobOptions& options);
+/// The same as run_job, with what `prepare` gives once the plan is final.
+Summary restore_file(OpenedInput& input, const JobOptions& options, const BackendChoice& backend,
+                     FunctionRef<Means()> prepare);
 
 }  // namespace centerburst

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "core/error.hpp"
-#include "datasets/spectra_file.hpp"
+#include "datasets/outputs/output.hpp"
 #include "pipeline/correlation/template_match.hpp"
 #include "pipeline/job/band_image.hpp"
 
@@ -12,7 +12,7 @@ namespace {
 
 BandImage open_image(const ImageSource& source, const std::vector<double>& band,
                      const CubeKeys& keys) {
-  const bool has_spectra = !source.dataset && SpectraFile::is_output(source.path);
+  const bool has_spectra = !source.dataset && is_hdf5_output(source.path);
   return read_band_image(*open_cube(source.path, has_spectra ? "/spectra" : source.dataset, keys),
                          band);
 }

@@ -14,7 +14,7 @@ namespace centerburst {
 struct Monitor {
   /// Called by one thread at a time with what is being done and the fraction of it that is.
   std::function<void(std::string_view, double)> on_progress = {};
-  /// Once this is set, the job ends after the tiles in flight and writes nothing.
+  /// Once this is set, the job ends after the tiles in flight and publishes nothing.
   const std::atomic<bool>* cancelled = nullptr;
 };
 
@@ -26,7 +26,7 @@ class Progress {
 
   void advance(Index amount) {
     if (monitor_.cancelled != nullptr && *monitor_.cancelled) {
-      fail(ErrorKind::cancelled, "interrupted. Nothing was written.");
+      fail(ErrorKind::cancelled, "interrupted. Any earlier output is as it was.");
     }
     if (!monitor_.on_progress || amount == 0) return;
     const std::scoped_lock lock(mutex_);

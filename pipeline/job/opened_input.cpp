@@ -29,6 +29,7 @@ const CubeReader& OpenedCubes::add(Options& source) {
                         {source.name() + ".path", source.name() + ".dataset"});
   const std::string dataset = cube->info().dataset;
   source.set("dataset", dataset);
+  std::ranges::copy(cube->info().files, std::back_inserter(files_));
   return *cubes_.try_emplace({path, dataset}, std::move(cube)).first->second;
 }
 
@@ -38,13 +39,6 @@ const CubeReader& OpenedCubes::at(const Options& source) const {
 
 std::unique_ptr<CubeReader> OpenedCubes::open(const Feed& feed) const {
   return repeat_cube(feed.source ? at(*feed.source) : input(), feed.stored, feed.shape);
-}
-
-std::vector<std::filesystem::path> OpenedCubes::files() const {
-  std::vector<std::filesystem::path> all;
-  for (const auto& [name, cube] : cubes_)
-    std::ranges::copy(cube->info().files, std::back_inserter(all));
-  return all;
 }
 
 ArrayInfo OpenedCubes::describe(const Options& source) const {
@@ -61,10 +55,13 @@ std::shared_ptr<const Callback> OpenedCubes::callback(const Options& stage) cons
   stage.reject("is for programs that embed the library, and restore has none to call. Remove it.");
 }
 
-OpenedInput::OpenedInput(Config given)
-    : config(std::move(given)), cubes(config), plan(config, cubes.describe(config.input), &cubes) {}
+OpenedInput::OpenedInput(Config given, const PlanLookup& known_plan)
+    : config(std::move(given)), cubes(config), plan([&] {
+        const JobPlan* known = known_plan ? known_plan(config, cubes) : nullptr;
+        return known != nullptr ? *known : JobPlan(config, cubes.describe(config.input), &cubes);
+      }()) {}
 
-void OpenedInput::measure_motion(const Monitor& monitor) {
+void OpenedInput::measure_motion(const Monitor& monitor, BackendKind backend) {
   if (!plan.pending) return;
   const Shape& shape = cubes.input().info().shape;
   Progress progress(monitor, "measuring the motion", frames_to_register(plan));
@@ -75,13 +72,12 @@ void OpenedInput::measure_motion(const Monitor& monitor) {
             return read_as_doubles(*cubes.open({map.source, map.stored, shape}), box);
           },
       .advance = [&](Index frames) { progress.advance(frames); }};
-  const BackendKind backend = choose_backend(config.run, plan.spectra).kind;
   const MemoryBudget budget(config.run, plan.reserved_bytes);
   budget.require(cubes.input().scratch_bytes(), "unpacking one chunk of the input");
   Constants<double> offsets =
       register_frames(plan, supply,
                       {backend, appetite(backend, config.run, plan.spectra).workers, budget.left(),
-                       cubes.input().scratch_bytes()});
+                       cubes.input().scratch_bytes(), [&] { enter_backend(backend, config.run); }});
   plan = JobPlan(config, cubes.describe(config.input), &cubes, std::move(offsets));
 }
 

@@ -22,8 +22,8 @@ class OpenedCubes final : public SourceCatalog {
   [[nodiscard]] const CubeReader& at(const Options& source) const;
   /// The feed's array, repeated as it says.
   [[nodiscard]] std::unique_ptr<CubeReader> open(const Feed& feed) const;
-  /// Every file that is read.
-  [[nodiscard]] std::vector<std::filesystem::path> files() const;
+  /// Every file that is read, in the order in which the config needs them.
+  [[nodiscard]] const std::vector<std::filesystem::path>& files() const { return files_; }
 
   [[nodiscard]] ArrayInfo describe(const Options& source) const override;
   [[nodiscard]] std::vector<double> read_values(const Options& source) const override;
@@ -34,15 +34,19 @@ class OpenedCubes final : public SourceCatalog {
 
   /// By path and dataset.
   std::map<std::pair<std::string, std::string>, std::unique_ptr<CubeReader>> cubes_;
+  std::vector<std::filesystem::path> files_;
   const CubeReader* input_;
 };
 
 /// A config with its files opened and its work planned. Nothing has been written for it.
 struct OpenedInput {
-  explicit OpenedInput(Config given);
+  /// May give the plan of an earlier input that is just like this one.
+  using PlanLookup = std::function<const JobPlan*(const Config&, const OpenedCubes&)>;
+
+  explicit OpenedInput(Config given, const PlanLookup& known_plan = {});
 
   /// If the plan waits for the scene's motion, reads the frames and completes it.
-  void measure_motion(const Monitor& monitor);
+  void measure_motion(const Monitor& monitor, BackendKind backend);
 
   /// A run's time counts from here, since planning can take seconds.
   Stopwatch since_opening;

@@ -45,7 +45,7 @@ Axis of_lines(Axis frames, const Flight& flight) {
   return frames;
 }
 
-std::optional<SpectraFile::Path> path_of(const Signal& signal, const Geometry& geometry) {
+std::optional<OutputContents::Path> path_of(const Signal& signal, const Geometry& geometry) {
   if (!signal.offsets) return std::nullopt;
   if (const auto axis = geometry.frame_axis)
     return {{geometry.pixel_shape[*axis], {}, {"along", "across"}}};
@@ -54,10 +54,10 @@ std::optional<SpectraFile::Path> path_of(const Signal& signal, const Geometry& g
 
 }  // namespace
 
-SpectraFile::Contents describe_contents(const OpenedInput& input) {
+OutputContents describe_contents(const OpenedInput& input) {
   const JobPlan& plan = input.plan;
   const Signal& signal = plan.spectra.output;
-  SpectraFile::Contents contents{
+  OutputContents contents{
       .pixel_shape = signal.pixels,
       .pixel_axes = {},
       .averaged_axis = signal.is_averaged ? signal.sweep_axis : std::nullopt,
@@ -68,7 +68,9 @@ SpectraFile::Contents describe_contents(const OpenedInput& input) {
       .has_zpd = signal.zpd_level.has_value(),
       .has_noise = plan.noise.has_value(),
       .phase_values = {},
-      .path = path_of(signal, plan.geometry)};
+      .path = path_of(signal, plan.geometry),
+      .attributes = input.cubes.input().attributes(),
+      .keeps_pixels = !signal.scan && signal.pixels == plan.geometry.pixel_shape};
   if (plan.phase)
     contents.phase_values =
         last_axis(plan.phase->output, signal.is_interpolated ? "phase_wavenumber" : "wavenumber");

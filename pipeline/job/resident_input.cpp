@@ -33,9 +33,9 @@ Shape affordable_extent(const OpenedInput& input, const MemoryBudget& budget) {
 }  // namespace
 
 ResidentInput::ResidentInput(const OpenedInput& input)
-    : tables_(input, BackendKind::cpu, {}),
+    : tables_({input, input.config.run, BackendKind::cpu}, {}),
       cube_{input.plan.geometry, affordable_extent(input, tables_.budget()), {}, tables_.reader()} {
-  tables_.make({std::filesystem::temp_directory_path(), tables_.reader(), {}});
+  tables_.make({input.cubes, std::filesystem::temp_directory_path(), tables_.reader(), {}});
   const Program& program = input.plan.spectra.program;
   const Box samples = cube_.geometry.samples_of(program.region(0, Box::whole(cube_.extent)));
   cube_.samples.resize(volume(samples.extent) * program.format.bytes());

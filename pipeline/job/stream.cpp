@@ -1,137 +1,139 @@
+// Tile t goes to the rank t modulo their number. The work goes in rounds, each of which ends when
+// the tiles in flight are written, so that a checkpoint can say that all tiles up to one are there.
+
 #include "pipeline/job/stream.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
-#include <cmath>
 
 #include "core/parallel.hpp"
-#include "core/stopwatch.hpp"
-#include "pipeline/job/compute_times.hpp"
+#include "pipeline/job/tile_worker.hpp"
 
 namespace centerburst {
 namespace {
 
-class Worker {
+class Streamer {
  public:
-  Worker(const Stream& stream, const std::vector<Index>& sample)
+  Streamer(const Stream& stream, Crew& crew, const Monitor& monitor)
       : stream_(stream),
-        program_(stream.plan.program),
-        sample_(sample),
-        mode_(stream.run.get<std::string>("validate")),
-        buffer_(stream.backend, program_, stream.tiling.tile),
-        runner_(stream.backend.make_runner(stream.tiling.tile)),
-        validator_(stream.plan, stream.run.get<double>("tolerance")) {
-    tally_.seconds.setup = watch_.lap();
+        ranks_(stream.sharing.ranks),
+        crew_(crew),
+        pixels_(stream.plan.output.pixels),
+        tiles_(pixels_, crew.tiling.tile),
+        sample_(sample_of_pixels(volume(pixels_),
+                                 stream.plan.program.inputs_per_pixel() * stream.files)),
+        activity_(stream.subject.empty() ? "restoring" : "restoring " + stream.subject),
+        progress_(monitor, activity_, ceil_div(volume(pixels_), ranks_.count())),
+        workers_(
+            std::min(crew.tiling.workers, ceil_div(tiles_.size() - ranks_.own(), ranks_.count()))),
+        next_(ranks_.own()) {
+    crew.workspaces.resize(crew.tiling.workers);
   }
 
-  void check_noise() {
-    if (mode_ == "none") return;
-    validator_.check_noise(*runner_, buffer_, stream_.tiling.tile,
-                           [&](const Box& tile) { prepare(tile); });
-    tally_.seconds.validate += watch_.lap();
-  }
-
-  void restore(const Box& tile, bool is_first) {
-    const Batch& batch = prepare(tile);
-    stream_.input.read(stream_.geometry.samples_of(program_.region(0, tile)), buffer_.samples(),
-                       scratch_);
-    tally_.seconds.read += watch_.lap();
-    tally_.seconds.runner += runner_->run(batch);
-    watch_.lap();
-    inspect(batch);
-    if (is_first && mode_ != "none" && stream_.backend_kind == BackendKind::cuda &&
-        stream_.subject.empty())
-      tally_.cpu_trial = try_on_cpu(stream_, batch);
-    tally_.seconds.validate += watch_.lap();
-    stream_.write(batch);
-    tally_.seconds.write += watch_.lap();
-  }
-
-  void add_to(StreamTally& total) const {
-    total.seconds += tally_.seconds;
-    total.flagged += tally_.flagged;
-    total.has_value |= tally_.has_value;
-    total.validation += validator_.tally();
-    std::ranges::copy(tally_.sampled_zpds, std::back_inserter(total.sampled_zpds));
-    if (tally_.cpu_trial.pixels > 0) total.cpu_trial = tally_.cpu_trial;
+  StreamTally run() {
+    for (Index done = run_round(); done < tiles_.size(); done = run_round()) {
+      if (stream_.sharing.checkpoint) stream_.sharing.checkpoint({tiles_.cell(), done});
+    }
+    return add_up();
   }
 
  private:
-  const Batch& prepare(const Box& tile) {
-    return buffer_.prepare(tile, stream_.geometry.interleave(program_.region(0, tile).extent),
-                           stream_.read_table);
-  }
-
-  void inspect(const Batch& batch) {
-    std::for_each_n(batch.flags, batch.pixels(),
-                    [&](std::uint32_t flags) { tally_.flagged.count(flags); });
-    tally_.has_value =
-        tally_.has_value ||
-        std::any_of(batch.spectra, batch.spectra + batch.pixels() * program_.output_floats,
-                    [](float value) { return !std::isnan(value); });
-    for_each_run(Box::whole(stream_.plan.output.pixels), batch.tile, [&](const Run& run) {
-      for (Index i = 0; mode_ == "all" && i < run.length; ++i) validate(batch, run.target + i);
-      for (auto number = std::ranges::lower_bound(sample_, run.source);
-           number != sample_.end() && *number < run.source + run.length; ++number) {
-        const Index pixel = run.target + *number - run.source;
-        if (mode_ == "sample") validate(batch, pixel);
-        if ((batch.flags[pixel] & flag::unusable) == 0) remember_zpd(batch, pixel);
+  /// Returns the first tile that some rank has not done.
+  Index run_round() {
+    constexpr Index out_of_memory = -1;
+    const Stopwatch watch;
+    const auto seconds = stream_.run.get<double>("checkpoint_seconds");
+    std::string shortage = "another rank's GPU has too little memory free.";
+    try {
+      const Index count = std::ssize(workers_);
+      if (count > 0) {
+        run_workers(count, count,
+                    [&](Index number, WorkQueue& /*queue*/) { work(number, watch, seconds); });
       }
-    });
+    } catch (const DeviceMemoryError& error) {
+      shortage = error.what();
+      next_ = out_of_memory;
+    }
+    const Index done = std::ranges::min(ranks_.exchange_values<Index>(next_));
+    if (done == out_of_memory) throw DeviceMemoryError(shortage);
+    return done;
   }
 
-  void validate(const Batch& batch, Index pixel) {
-    Shape position = batch.tile.point_at(pixel);
-    const Signal& output = stream_.plan.output;
-    if (output.is_averaged) position = without_axis(position, *output.sweep_axis);
-    validator_.check(batch, pixel,
-                     fmt::format("pixel [{}]{}{}", fmt::join(position, ", "),
-                                 stream_.subject.empty() ? "" : " of ", stream_.subject));
+  void work(Index number, const Stopwatch& round, double seconds) {
+    try {
+      enter_backend(stream_.backend_kind, stream_.run);
+      TileWorker& worker = worker_at(number);
+      for (bool has_time = true; has_time && !has_failed_;) {
+        const Index next = next_.fetch_add(ranks_.count());
+        if (next >= tiles_.size()) return;
+        const Box tile = tiles_[next];
+        if (stream_.sharing.earlier.cover(pixels_, tile)) {
+          worker.recall(tile);
+        } else {
+          worker.restore(tile, next == 0);
+          has_time = round.seconds() < seconds;
+        }
+        progress_.advance(volume(tile.extent));
+      }
+    } catch (...) {
+      has_failed_ = true;
+      throw;
+    }
   }
 
-  /// That of the first sweep.
-  void remember_zpd(const Batch& batch, Index pixel) {
-    const Box all = program_.region(program_.zpd_level, batch.tile);
-    tally_.sampled_zpds.push_back(batch.zpd[all.offset_of(batch.tile.point_at(pixel))]);
+  TileWorker& worker_at(Index number) {
+    std::unique_ptr<TileWorker>& worker = workers_[number];
+    if (worker) return *worker;
+    const bool is_new = !crew_.workspaces[number];
+    worker =
+        std::make_unique<TileWorker>(stream_, sample_, tiles_.cell(), crew_.workspaces[number]);
+    if (is_new && number == 0) worker->check_noise(tiles_.cell());
+    return *worker;
   }
 
-  Stopwatch watch_;
+  [[nodiscard]] StreamTally add_up() const {
+    StreamTally own;
+    for (const auto& worker : workers_) worker->add_to(own);
+    own.sums.workers = std::ssize(workers_);
+    StreamTally total{.sums = {}, .sampled_zpds = {}, .tile_pixels = volume(tiles_.cell())};
+    for (const StreamTally::Sums& sums : ranks_.exchange_values(own.sums)) total.sums += sums;
+    total.sums.seconds /= static_cast<double>(total.sums.workers);
+    const std::string zpds(reinterpret_cast<const char*>(own.sampled_zpds.data()),
+                           own.sampled_zpds.size() * sizeof(Index));
+    for (const std::string& bytes : ranks_.exchange(zpds)) {
+      for (std::size_t at = 0; at < bytes.size(); at += sizeof(Index))
+        std::memcpy(&total.sampled_zpds.emplace_back(), &bytes[at], sizeof(Index));
+    }
+    return total;
+  }
+
   const Stream& stream_;
-  const Program& program_;
-  const std::vector<Index>& sample_;
-  std::string mode_;
-  BatchBuffer buffer_;
-  std::unique_ptr<TileRunner> runner_;
-  Validator validator_;
-  ReadScratch scratch_;
-  StreamTally tally_;
+  const Ranks& ranks_;
+  Crew& crew_;
+  const Shape& pixels_;
+  Grid tiles_;
+  std::vector<Index> sample_;
+  std::string activity_;
+  Progress progress_;
+  std::vector<std::unique_ptr<TileWorker>> workers_;
+  std::atomic<Index> next_;
+  std::atomic<bool> has_failed_ = false;
 };
 
 }  // namespace
 
-StreamTally stream_tiles(const Stream& stream, const Monitor& monitor) {
-  const Shape& shape = stream.plan.output.pixels;
-  const Grid tiles(shape, stream.tiling.tile);
-  const std::vector<Index> sample =
-      sample_of_pixels(volume(shape), stream.plan.program.inputs_per_pixel());
-  const std::string activity = stream.subject.empty() ? "restoring" : "restoring " + stream.subject;
-  Progress progress(monitor, activity, volume(shape));
-  StreamTally total;
-  std::mutex total_mutex;
-  run_workers(stream.tiling.workers, tiles.size(), [&](Index number, WorkQueue& queue) {
-    Worker worker(stream, sample);
-    if (number == 0) worker.check_noise();
-    while (const auto next = queue.next()) {
-      const Box tile = tiles[*next];
-      worker.restore(tile, *next == 0);
-      progress.advance(volume(tile.extent));
-    }
-    const std::scoped_lock lock(total_mutex);
-    worker.add_to(total);
-  });
-  total.seconds /= static_cast<double>(stream.tiling.workers);
-  return total;
+StreamTally::Sums& StreamTally::Sums::operator+=(const Sums& other) {
+  seconds += other.seconds;
+  flagged += other.flagged;
+  has_value |= other.has_value;
+  validation += other.validation;
+  if (other.cpu_trial.pixels > 0) cpu_trial = other.cpu_trial;
+  workers += other.workers;
+  earlier_pixels += other.earlier_pixels;
+  return *this;
+}
+
+StreamTally stream_tiles(const Stream& stream, Crew& crew, const Monitor& monitor) {
+  return Streamer(stream, crew, monitor).run();
 }
 
 }  // namespace centerburst

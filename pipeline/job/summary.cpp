@@ -112,7 +112,7 @@ Json Timings::to_json() const {
 }
 
 std::optional<MotionSummary> Summary::motion() const {
-  if (!output.offsets) return std::nullopt;
+  if (!output.offsets || is_motion_pending) return std::nullopt;
   const Index frames = std::ssize(*output.offsets) / 2;
   Eigen::Array2Xd path = Eigen::Array2Xd::Map(output.offsets->data(), 2, frames);
   std::optional<double> speed;
@@ -136,30 +136,41 @@ Json Summary::validation_json() const {
                        {"tolerance", tolerance}});
 }
 
+std::string_view to_string(Summary::Status status) {
+  return status == Summary::Status::done      ? "done"
+         : status == Summary::Status::skipped ? "skipped"
+                                              : "checked";
+}
+
 Json Summary::to_json() const {
   const std::string axis = output.axis_name();
   return Json::object(
-      {{"status", "done"},
+      {{"status", to_string(status)},
        {"version", version},
        {"input", Json::object({{"path", input_path},
                                {"dataset", dataset},
                                {"shape", Json::array_of(input_shape)},
                                {"type", to_string(sample_format)},
                                {"opd_axis", opd_axis}})},
-       {"output", Json::object({{"path", output_path},
-                                {"shape", Json::array_of(output_shape)},
-                                {"complex", output.is_complex},
-                                {"quantity", output.quantity},
-                                {"units", output.units}})},
-       {"pixels", pixels()},
+       {"output",
+        Json::object({{"path", output_path},
+                      {"shape", is_motion_pending ? Json() : Json::array_of(output_shape)},
+                      {"complex", output.is_complex},
+                      {"quantity", output.quantity},
+                      {"units", output.units}})},
+       {"pixels", is_motion_pending ? Json() : Json(pixels())},
        {output.is_spectrum() ? std::string_view(axis) : "wavenumber", wavenumber_json(*this)},
        {"typical_zpd", or_null(typical_zpd)},
        {"motion", motion_json(motion())},
        {"backend", to_string(backend.kind)},
        {"backend_description", backend_description},
        {"backend_reason", backend.reason},
+       {"ranks", ranks},
        {"workers", workers},
        {"tile_pixels", tile_pixels},
+       {"memory_bytes", memory_bytes},
+       {"resumed_pixels", earlier_pixels},
+       {"fresh_start_reason", fresh_start_reason.empty() ? Json() : Json(fresh_start_reason)},
        {"flagged", flags_json(flagged)},
        {"validation", validation_json()},
        {"timings", timings.to_json()},

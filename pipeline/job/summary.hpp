@@ -66,6 +66,10 @@ struct MotionSummary {
 };
 
 struct Summary {
+  /// A run that is `skipped` or only `checked` has no tallies.
+  enum class Status { done, skipped, checked };
+
+  Status status;
   std::string input_path;
   std::string dataset;
   Shape input_shape;
@@ -81,8 +85,17 @@ struct Summary {
 
   BackendChoice backend;
   std::string backend_description;
+  Index ranks;
+  /// Of all ranks.
   Index workers;
   Index tile_pixels;
+  /// What one rank takes of `run.memory_mb`.
+  Index memory_bytes;
+  /// Whether the shapes wait for the motion to be measured.
+  bool is_motion_pending;
+  /// For a run that was to resume: what it found done, or why it could not use that.
+  Index earlier_pixels;
+  std::string fresh_start_reason;
 
   FlagCounts flagged;
   std::string validate_mode;
@@ -98,5 +111,7 @@ struct Summary {
   [[nodiscard]] Json validation_json() const;
   [[nodiscard]] Json to_json() const;
 };
+
+std::string_view to_string(Summary::Status status);
 
 }  // namespace centerburst

@@ -21,13 +21,16 @@ void for_each_piece(const TableLayout& layout, const std::function<void(const Bo
 
 }  // namespace
 
-Tables::Tables(const OpenedInput& input, BackendKind backend, const std::vector<Task*>& later_tasks)
-    : input_(input), budget_(input.config.run, input.plan.reserved_bytes) {
+Tables::Tables(const Setting& setting, const std::vector<Task*>& later_tasks)
+    : input_(setting.input), budget_(setting.run, setting.input.plan.reserved_bytes) {
+  const OpenedInput& input = setting.input;
+  // Every rank makes all tables, once for all files.
+  const Setting alone{input, setting.run, setting.backend};
   std::vector<Task*> all = later_tasks;
   for (const TablePlan& table : input.plan.tables) {
     if (table.plan && table.feed.source)
       all.push_back(
-          &tasks_.emplace_back(input, *table.plan, table.feed, backend, table.feed.source->name()));
+          &tasks_.emplace_back(alone, *table.plan, table.feed, table.feed.source->name()));
   }
   // The hungriest first, so that a refusal names a budget that serves all.
   std::ranges::stable_sort(all, std::greater(), &Task::least_bytes);
@@ -99,13 +102,18 @@ void Tables::restore(const TablePlan& table, Task& task, const Workplace& workpl
   const Index number = table.layout.number;
   const Box all = Box::whole(table.layout.pixels);
   const CubePlan& plan = task.plan();
-  const StreamTally tally = task.run(workplace, [&](const Batch& batch) {
+  const auto keep = [&](const Batch& batch) {
     finish_source(plan.program, batch);
     if (plan.output.product == Product::zpd)
       return rows_of(number, all).write(batch.tile, batch.zpd);
     rows_of(number, all).write(batch.tile, batch.spectra);
     rows_of(number + 1, all).write(batch.tile, batch.flags);
-  });
+  };
+  task.warm_up();
+  Crew crew{task.tiling()};
+  const StreamTally::Sums tally = task.run(workplace, crew, keep).sums;
+  crew.workspaces.clear();
+  task.cool_down();
   report.validation.include(tally.validation);
   if (tally.flagged.pixels == 0) return;
   // A source that gives the ZPD too is reported once, as its spectra are.

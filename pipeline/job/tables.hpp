@@ -17,9 +17,8 @@ struct TableReport {
 /// room and else in a scratch file, from which each tile takes the rows that it needs.
 class Tables {
  public:
-  /// Shares the budget out between the tables and all tasks, or refuses it. `input` must outlive
-  /// this.
-  Tables(const OpenedInput& input, BackendKind backend, const std::vector<Task*>& later_tasks);
+  /// Shares the budget out between the tables and all tasks, or refuses it.
+  Tables(const Setting& setting, const std::vector<Task*>& later_tasks);
 
   /// What the tables and the stages' own leave of the budget.
   [[nodiscard]] const MemoryBudget& budget() const { return budget_; }

@@ -54,11 +54,13 @@ Tiling fit(const Shape& pixels, const Shape& granule, const Appetite& wish, cons
   while (tile != granule && (costs.worker(tile) > room / workers ||
                              costs.program.most_pixels(0, tile) > limits::tile_inputs))
     tile = grow_cell(pixels, granule, volume(tile) * 7 / 8);
-  return {std::min(workers, Grid(pixels, tile).size()), tile};
+  const Index busy = std::min(workers, Grid(pixels, tile).size());
+  return {
+      .workers = busy, .tile = tile, .bytes = costs.own.shared_bytes + busy * costs.worker(tile)};
 }
 
 Appetite make_wish(const CubeInfo& cube, const Geometry& geometry, const CubePlan& plan,
-                   BackendKind backend, const Options& run) {
+                   BackendKind backend, const Options& run, Index ranks) {
   auto [workers, tile_pixels] = appetite(backend, run, plan);
   // Workers inflate their own tiles.
   if (cube.blocks_are_packed) workers = std::max(workers, cpu_threads(run));
@@ -71,7 +73,11 @@ Appetite make_wish(const CubeInfo& cube, const Geometry& geometry, const CubePla
         roomy_tile_bytes / (program.input_bytes() + program.output_bytes()));
   }
   run_pixels = std::min(run_pixels, ceil_div(volume(pixels), workers));
-  return {workers, run.find<Index>("tile_pixels").value_or(std::max(tile_pixels, run_pixels))};
+  // Each rank has its tiles from the start, so only many of them come out even.
+  const Index share = ranks > 1 ? ceil_div(volume(pixels), 16 * ranks) : volume(pixels);
+  return {
+      workers,
+      run.find<Index>("tile_pixels").value_or(std::min(std::max(tile_pixels, run_pixels), share))};
 }
 
 /// The smallest box of the output that is made of whole blocks of the input.
@@ -106,10 +112,11 @@ Index least_memory(const CubeReader& cube, const CubePlan& plan, BackendKind bac
 }
 
 Tiling plan_tiling(const CubeReader& cube, const Geometry& geometry, const CubePlan& plan,
-                   BackendKind backend, const Options& run, const MemoryBudget& budget) {
+                   BackendKind backend, const Options& run, const MemoryBudget& budget,
+                   Index ranks) {
   const CubeInfo& info = cube.info();
   const Costs costs(cube, plan, backend, run);
-  const Appetite wish = make_wish(info, geometry, plan, backend, run);
+  const Appetite wish = make_wish(info, geometry, plan, backend, run, ranks);
   const Shape& pixels = plan.output.pixels;
   const Index most_pixels = run.find<Index>("tile_pixels").value_or(volume(pixels));
   Tiling ignoring_blocks = fit_freely(plan, wish, most_pixels, costs, budget.left());
@@ -140,6 +147,18 @@ Tiling plan_tiling(const CubeReader& cube, const Geometry& geometry, const CubeP
   tiling.unpack = in_memory ? Tiling::Unpack::to_memory : Tiling::Unpack::to_disk;
   tiling.unpack_workers = std::min(cpu_threads(run), left / costs.unpacker);
   return tiling;
+}
+
+Shape chunk_within(Shape tile, const Shape& pixels, Index pixel_bytes) {
+  constexpr Index chunk_bytes = 256 * kibibyte;
+  Index room = chunk_bytes / pixel_bytes;
+  for (Index axis = std::ssize(tile) - 1; axis >= 0; --axis) {
+    Index length = std::clamp<Index>(room, 1, tile[axis]);
+    while (tile[axis] < pixels[axis] && tile[axis] % length != 0) --length;
+    tile[axis] = length;
+    room /= length;
+  }
+  return tile;
 }
 
 }  // namespace centerburst

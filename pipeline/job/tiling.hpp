@@ -17,13 +17,20 @@ struct Tiling {
   Shape tile;
   Unpack unpack = Unpack::no;
   Index unpack_workers = 0;
+  /// What the workers take of the budget.
+  Index bytes = 0;
 };
 
 /// The smallest budget with which the plan can run.
 Index least_memory(const CubeReader& cube, const CubePlan& plan, BackendKind backend,
                    const Options& run);
 
+/// For one of so many ranks that share the cube.
 Tiling plan_tiling(const CubeReader& cube, const Geometry& geometry, const CubePlan& plan,
-                   BackendKind backend, const Options& run, const MemoryBudget& budget);
+                   BackendKind backend, const Options& run, const MemoryBudget& budget,
+                   Index ranks);
+
+/// A part of a tile that is a good chunk of a compressed output. It divides every tile.
+Shape chunk_within(Shape tile, const Shape& pixels, Index pixel_bytes);
 
 }  // namespace centerburst

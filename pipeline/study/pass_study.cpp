@@ -37,6 +37,7 @@ void validate(const Options& run, const CubePlan& plan, const ResidentTiles& til
 void study_backend(BackendKind kind, const Stopwatch& startup, const Options& options,
                    CubePlan& plan, const ResidentCube& cube, const std::vector<Index>& all_passes,
                    PassStudy& study) {
+  enter_backend(kind, options);
   std::optional<ResidentTiles> tiles;
   double setup_seconds = 0;
   for (const Index passes : all_passes) {

@@ -1,5 +1,3 @@
-#include "datasets/spectra_file.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -7,15 +5,19 @@
 #include <set>
 
 #include "centerburst/version.hpp"
+#include "datasets/outputs/output.hpp"
 
 namespace centerburst {
 namespace {
 
 constexpr Index format_version = 1;
 constexpr const char* program_name = "centerburst";
+constexpr ByPart<std::string_view> part_paths{
+    {"/spectra", "/flags", "/zpd", "/noise", "/phase", "/offsets"}};
+constexpr Index most_chunk_bins = 64 * kibibyte;
 
 /// Every axis gets a scale with a name of its own: xarray refuses a mix of axes with and without.
-std::vector<Scale> make_scales(const SpectraFile::Contents& contents) {
+std::vector<Scale> make_scales(const OutputContents& contents) {
   std::set<std::string> taken{"/spectra",
                               "/flags",
                               "/zpd",
@@ -42,7 +44,7 @@ std::vector<Scale> make_scales(const SpectraFile::Contents& contents) {
   return scales;
 }
 
-void add_offsets(const SpectraFile::Path& path, FileLayout& layout) {
+void add_offsets(const OutputContents::Path& path, FileLayout& layout) {
   Shape axes{std::ssize(layout.scales), std::ssize(layout.scales) + 1};
   if (path.sweep_axis) axes = with_axis(axes, 0, *path.sweep_axis);
   layout.scales.push_back({"/frame", path.frames});
@@ -55,7 +57,7 @@ void add_offsets(const SpectraFile::Path& path, FileLayout& layout) {
        {{"long_name", "the scene's motion over the detector"}, {"units", "pixels"}}});
 }
 
-FileLayout make_layout(const SpectraFile::Contents& contents) {
+FileLayout make_layout(const OutputContents& contents) {
   FileLayout layout{.scales = make_scales(contents), .arrays = {}, .groups = {}};
   const Index rank = std::ssize(contents.pixel_axes);
   Shape with_sweeps(rank);
@@ -86,6 +88,14 @@ FileLayout make_layout(const SpectraFile::Contents& contents) {
 
   if (contents.path) add_offsets(*contents.path, layout);
 
+  for (const Part part : all_parts) {
+    const auto array = std::ranges::find(layout.arrays, part_paths[part], &ArrayLayout::path);
+    if (const auto& chunk = contents.chunks[part]; chunk && array != layout.arrays.end()) {
+      array->chunk = contents.box(part, Box::whole(*chunk)).extent;
+      array->chunk.back() = std::min(array->chunk.back(), most_chunk_bins);
+    }
+  }
+
   std::vector<std::string> axis_names;
   for (const Index axis : axes) axis_names.push_back(layout.scales[axis].path.substr(1));
   std::vector<std::string> links;
@@ -99,68 +109,81 @@ FileLayout make_layout(const SpectraFile::Contents& contents) {
   return layout;
 }
 
+/// Adds the input's, under another name where its own would describe this file or is reserved.
+void carry_over(const std::vector<Attribute>& given, std::vector<Attribute>& root) {
+  std::set<std::string> taken{"units", "long_name",      "standard_name", "NX_class",    "signal",
+                              "axes",  "interpretation", "Conventions",   "coordinates", "CLASS",
+                              "NAME"};
+  for (const Attribute& own : root) taken.insert(own.name);
+  for (Attribute attribute : given) {
+    while (attribute.name.starts_with('_') || !taken.insert(attribute.name).second)
+      attribute.name.insert(0, "input_");
+    root.push_back(std::move(attribute));
+  }
+}
+
+class Hdf5Output final : public Output {
+ public:
+  using Output::Output;
+
+  [[nodiscard]] std::optional<std::string> earlier_fingerprint() const override {
+    if (!is_hdf5_output(target())) return std::nullopt;
+    return read_root_attribute(target(), "fingerprint").value_or("");
+  }
+
+  void write(Part part, const Box& pixels, const void* values) const override {
+    if (!contents().chunks[part]) return Output::write(part, pixels, values);
+    chunks_->write(*std::ranges::find(layout_.arrays, part_paths[part], &ArrayLayout::path),
+                   contents().box(part, pixels), values);
+  }
+
+  void publish(const Provenance& provenance) override {
+    if (chunks_) {
+      chunks_->close();
+    } else {
+      file().resize(placement().end);
+    }
+    std::vector<Attribute> root{{"program", program_name},
+                                {"version", version},
+                                {"format_version", format_version},
+                                {"config", provenance.config},
+                                {"backend", provenance.backend},
+                                {"ranks", provenance.ranks},
+                                {"fingerprint", provenance.fingerprint},
+                                {"timings", provenance.timings},
+                                {"validation", provenance.validation},
+                                {"default", "entry"}};
+    carry_over(contents().attributes, root);
+    publish_hdf5(claim(), root);
+  }
+
+ private:
+  Placement place_parts() override {
+    layout_ = make_layout(contents());
+    const std::vector<Index> offsets = lay_out_hdf5(claim(), layout_);
+    Placement placement{{}, file().size()};
+    for (const Part part : all_parts) {
+      const auto array = std::ranges::find(layout_.arrays, part_paths[part], &ArrayLayout::path);
+      placement.offsets[part] =
+          array != layout_.arrays.end() ? offsets[array - layout_.arrays.begin()] : -1;
+    }
+    if (contents().chunks[Part::spectra]) chunks_ = open_chunk_writer(claim());
+    return placement;
+  }
+
+  FileLayout layout_;
+  std::unique_ptr<ChunkWriter> chunks_;
+};
+
 }  // namespace
 
-SpectraFile::SpectraFile(const std::filesystem::path& target, const Contents& contents)
-    : SpectraFile(target, make_layout(contents), contents.averaged_axis) {}
-
-SpectraFile::SpectraFile(const std::filesystem::path& target, const FileLayout& layout,
-                         std::optional<Index> averaged_axis)
-    : averaged_axis_(averaged_axis), file_(target, layout) {
-  for (const ArrayLayout& array : layout.arrays) array_paths_.push_back(array.path);
+std::unique_ptr<Output> make_hdf5_output(const std::filesystem::path& target,
+                                         OutputContents contents) {
+  return std::make_unique<Hdf5Output>(target, std::move(contents));
 }
 
-bool SpectraFile::is_output(const std::filesystem::path& path) {
+bool is_hdf5_output(const std::filesystem::path& path) {
   return read_root_attribute(path, "program") == program_name;
-}
-
-void SpectraFile::write_spectra(const Box& pixels, const float* spectra,
-                                const std::uint32_t* flags) const {
-  write("/spectra", pixels, true, spectra);
-  write("/flags", pixels, true, flags);
-}
-
-void SpectraFile::write_zpd(const Box& pixels, const std::int32_t* zpd) const {
-  write("/zpd", pixels, false, zpd);
-}
-void SpectraFile::write_noise(const Box& pixels, const float* noise) const {
-  write("/noise", pixels, true, noise);
-}
-void SpectraFile::write_phase(const Box& pixels, const float* phase) const {
-  write("/phase", pixels, false, phase);
-}
-
-void SpectraFile::write_offsets(const double* offsets) const {
-  const RawArray& array = array_at("/offsets");
-  array.write(Box::whole(array.shape()), offsets);
-}
-
-const RawArray& SpectraFile::array_at(std::string_view path) const {
-  return file_.array(std::ranges::find(array_paths_, path) - array_paths_.begin());
-}
-
-void SpectraFile::write(std::string_view path, Box pixels, bool is_averaged,
-                        const void* values) const {
-  const RawArray& array = array_at(path);
-  if (is_averaged && averaged_axis_)
-    pixels = {without_axis(pixels.start, *averaged_axis_),
-              without_axis(pixels.extent, *averaged_axis_)};
-  const bool has_rows = array.shape().size() > pixels.start.size();
-  array.write(
-      has_rows ? pixels.with_whole_axis(std::ssize(pixels.start), array.shape().back()) : pixels,
-      values);
-}
-
-void SpectraFile::publish(const Provenance& provenance) {
-  file_.publish({{"program", program_name},
-                 {"version", version},
-                 {"format_version", format_version},
-                 {"config", provenance.config},
-                 {"backend", provenance.backend},
-                 {"ranks", Index{1}},
-                 {"timings", provenance.timings},
-                 {"validation", provenance.validation},
-                 {"default", "entry"}});
 }
 
 }  // namespace centerburst

@@ -1,0 +1,64 @@
+#include "cli/launch.hpp"
+
+#include <dlfcn.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+
+#include "cli/mpi_module.hpp"
+#include "core/error.hpp"
+#include "core/parallel.hpp"
+
+namespace centerburst::cli {
+namespace {
+
+/// As Open MPI's mpirun, srun and the launchers of other MPIs tell it.
+Index launched_ranks() {
+  for (const char* name : {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"}) {
+    if (const char* value = std::getenv(name)) return std::atoll(value);
+  }
+  return 1;
+}
+
+}  // namespace
+
+Launch::Launch() {
+  const Index count = launched_ranks();
+  if (count <= 1) return;
+  // Open MPI's own modules need its symbols.
+  void* handle = dlopen(MpiModule::file, RTLD_NOW | RTLD_GLOBAL);
+  if (handle == nullptr) {
+    fail(ErrorKind::config,
+         "this is one of {} ranks, but restore has no MPI here ({}). Install Open MPI's "
+         "development package and build again, or run one process.",
+         count, dlerror());
+  }
+  const auto* module = static_cast<const MpiModule*>(dlsym(handle, MpiModule::symbol));
+  ranks_ = module->start();
+  finish_ = module->finish;
+  if (ranks_.count() == count) return;
+  finish_();
+  fail(ErrorKind::config,
+       "{} processes were started, but MPI sees {}. Use Open MPI's mpirun, or srun --mpi=pmix.",
+       count, ranks_.count());
+}
+
+Launch::~Launch() {
+  if (finish_ != nullptr) finish_();
+}
+
+void share_node(const Ranks& ranks, Options& run) {
+  if (ranks.count() == 1) return;
+  std::array<char, 256> name{};
+  gethostname(name.data(), name.size() - 1);
+  const std::string node = name.data();
+  const std::vector<std::string> nodes = ranks.exchange(node);
+  if (!run.find<Index>("gpu"))
+    run.set("gpu", Index{std::count(nodes.begin(), nodes.begin() + ranks.own(), node)});
+  const std::string cores = node + describe_cores();
+  share_cores(std::ranges::count(ranks.exchange(cores), cores));
+}
+
+}  // namespace centerburst::cli

@@ -1,0 +1,114 @@
+#include "cli/restore_command.hpp"
+
+#include <sstream>
+
+#include "cli/campaign_text.hpp"
+#include "cli/launch.hpp"
+#include "cli/side_output.hpp"
+#include "cli/summary_text.hpp"
+#include "cli/terminal.hpp"
+#include "pipeline/job/campaign.hpp"
+#include "pipeline/job/file_list.hpp"
+#include "pipeline/job/job.hpp"
+#include "pipeline/report/report.hpp"
+
+namespace centerburst::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+void restore_one(const RestoreCommand& command, const Config& config, JobOptions options) {
+  const fs::path output = output_path(config);
+  OpenedInput input(config);
+  std::vector<fs::path> files_in_use = input.cubes.files();
+  files_in_use.emplace_back(command.config.path);
+  std::ranges::copy(make_output(output, {})->files(), std::back_inserter(files_in_use));
+  const bool is_first = options.ranks.is_first();
+  SideOutput json(is_first ? command.json : std::nullopt, "{", command.force, files_in_use);
+  SideOutput page(command.report, Report::opening, command.force, files_in_use);
+
+  std::optional<Report> report;
+  if (command.report) {
+    options.make_observer = [&] {
+      return [&started = report.emplace(input)](const Batch& batch) { started.observe(batch); };
+    };
+  }
+  const Summary summary = [&] {
+    Terminal terminal;
+    options.monitor = terminal.monitor();
+    return run_job(input, options);
+  }();
+  if (!is_first) return;
+  for (const std::string& warning : summary.warnings)
+    fmt::print(stderr, "restore: warning: {}\n", warning);
+  fmt::print(page.other_stream() == stderr ? stderr : json.other_stream(), "{}{}",
+             summary_text(summary), command.is_dry ? "\n" + input.config.resolved() : "");
+  json.write(summary.to_json().text() + "\n");
+  if (report) page.write(report->page(summary));
+}
+
+/// The first rank's, since another might list them after the first outputs are there.
+std::vector<fs::path> agreed_inputs(const Config& config, const Ranks& ranks) {
+  std::string names;
+  if (ranks.is_first()) {
+    for (const fs::path& file : list_inputs(config)) names.append(file).push_back('\0');
+  }
+  std::istringstream list(ranks.exchange(names).front());
+  std::vector<fs::path> files;
+  for (std::string name; std::getline(list, name, '\0');) files.emplace_back(name);
+  return files;
+}
+
+void restore_many(const RestoreCommand& command, Config config, JobOptions options) {
+  const std::vector<fs::path> files = agreed_inputs(config, options.ranks);
+  std::vector<fs::path> files_in_use = files;
+  files_in_use.emplace_back(command.config.path);
+  for (const Options* source : config.sources()) {
+    if (const auto path = source->find<std::string>("path")) files_in_use.emplace_back(*path);
+  }
+  const bool is_first = options.ranks.is_first();
+  SideOutput json(is_first ? command.json : std::nullopt, "{", command.force, files_in_use);
+  const CampaignSummary summary = [&] {
+    Terminal terminal;
+    options.monitor = terminal.monitor();
+    return run_campaign(config, files, options);
+  }();
+  if (is_first) {
+    fmt::print(stderr, "{}", campaign_warnings(summary));
+    fmt::print(json.other_stream(), "{}", campaign_text(summary));
+    json.write(summary.to_json().text() + "\n");
+  }
+  options.ranks.exchange("");
+  if (summary.count({}) > 0)
+    fail(ErrorKind::input, "{} of {} files failed.", summary.count({}), files.size());
+}
+
+}  // namespace
+
+Config load_config(const ConfigArguments& arguments) {
+  std::vector<Override> overrides;
+  for (const std::string& assignment : arguments.assignments)
+    overrides.emplace_back(assignment, "--set " + assignment);
+  if (arguments.backend) overrides.emplace_back("run.backend=" + *arguments.backend, "--backend");
+  return read_config(load_tree(arguments.path), overrides);
+}
+
+void run(const RestoreCommand& command, const Ranks& ranks) {
+  Config config = load_config(command.config);
+  share_node(ranks, config.run);
+  if (command.report && (has_pattern(config) || command.resume || ranks.count() > 1))
+    fail(ErrorKind::config,
+         "--report shows one whole run of one process. Leave it out with a pattern, --resume or "
+         "several ranks.");
+  const JobOptions options{
+      .force = command.force,
+      .resume = command.resume,
+      .is_dry = command.is_dry,
+      .protected_files = {command.config.path},
+      .ranks = ranks,
+      .tell = [](const std::string& note) { fmt::print(stderr, "restore: {}\n", note); }};
+  if (has_pattern(config)) return restore_many(command, config, options);
+  restore_one(command, config, options);
+}
+
+}  // namespace centerburst::cli

@@ -1,0 +1,34 @@
+#include "datasets/outputs/contents.hpp"
+
+namespace centerburst {
+
+std::optional<Shape> OutputContents::shape(Part part) const {
+  if ((part == Part::zpd && !has_zpd) || (part == Part::noise && !has_noise) ||
+      (part == Part::phase && !phase_values) || (part == Part::offsets && !path))
+    return std::nullopt;
+  if (part != Part::offsets) return box(part, Box::whole(pixel_shape)).extent;
+  return path->sweep_axis ? Shape{pixel_shape[*path->sweep_axis], path->frames, 2}
+                          : Shape{path->frames, 2};
+}
+
+SampleFormat OutputContents::format(Part part) const {
+  using enum SampleType;
+  return {part == Part::flags     ? uint32
+          : part == Part::zpd     ? int32
+          : part == Part::offsets ? float64
+                                  : float32,
+          part == Part::spectra && is_complex};
+}
+
+Box OutputContents::box(Part part, Box pixels) const {
+  if (part == Part::offsets) return Box::whole(shape(part).value_or(Shape()));
+  if (averaged_axis && part != Part::zpd && part != Part::phase)
+    pixels = {without_axis(pixels.start, *averaged_axis),
+              without_axis(pixels.extent, *averaged_axis)};
+  if (part == Part::flags || part == Part::zpd) return pixels;
+  return pixels.with_whole_axis(std::ssize(pixels.start), part == Part::phase && phase_values
+                                                              ? phase_values->length
+                                                              : values.length);
+}
+
+}  // namespace centerburst

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <array>
+
+#include "datasets/array_file.hpp"
+
+namespace centerburst {
+
+/// The arrays that a run may write.
+enum class Part { spectra, flags, zpd, noise, phase, offsets };
+inline constexpr std::array all_parts{Part::spectra, Part::flags, Part::zpd,
+                                      Part::noise,   Part::phase, Part::offsets};
+
+/// Something for each of those.
+template <class T>
+struct ByPart : std::array<T, all_parts.size()> {
+  T& operator[](Part part) { return this->at(static_cast<std::size_t>(part)); }
+  const T& operator[](Part part) const { return this->at(static_cast<std::size_t>(part)); }
+};
+
+/// What an output holds, whatever its format.
+struct OutputContents {
+  /// The scene's two offsets in each frame.
+  struct Path {
+    Index frames;
+    /// Among the pixel axes, if each sweep has frames of its own.
+    std::optional<Index> sweep_axis;
+    std::vector<std::string> directions;
+  };
+
+  Shape pixel_shape;
+  std::vector<Axis> pixel_axes;
+  /// An axis that only the ZPD and the phase still have.
+  std::optional<Index> averaged_axis;
+  /// The last axis.
+  Scale values;
+  bool is_complex;
+  std::string quantity;
+  std::string units;
+  bool has_zpd;
+  bool has_noise;
+  /// The phase's last axis, which may be `values`. Empty without a phase.
+  std::optional<Scale> phase_values;
+  std::optional<Path> path;
+  /// The input's own.
+  std::vector<Attribute> attributes;
+  /// Whether each pixel is the input's of the same position.
+  bool keeps_pixels;
+  /// For a part that is to be compressed, the pixels of a chunk.
+  ByPart<std::optional<Shape>> chunks = {};
+
+  /// Empty if there is no such part.
+  [[nodiscard]] std::optional<Shape> shape(Part part) const;
+  [[nodiscard]] SampleFormat format(Part part) const;
+  /// The box of a part that belongs to some pixels, which are given with all pixel axes.
+  [[nodiscard]] Box box(Part part, Box pixels) const;
+  [[nodiscard]] std::string axis_unit() const {
+    return std::get<std::string>(values.attributes.front().value);
+  }
+};
+
+/// How the spectra came about.
+struct Provenance {
+  std::string config;
+  std::string backend;
+  Index ranks;
+  /// Tells whether another run would give the same.
+  std::string fingerprint;
+  /// These two are JSON.
+  std::string timings;
+  std::string validation;
+};
+
+}  // namespace centerburst

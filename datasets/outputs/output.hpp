@@ -1,0 +1,77 @@
+#pragma once
+
+#include "datasets/outputs/contents.hpp"
+
+namespace centerburst {
+
+/// Where the parts lie in a partial file.
+struct Placement {
+  /// -1 for one that is absent or compressed.
+  ByPart<Index> offsets;
+  Index end;
+};
+
+/// The output of a run, in one of the formats that docs/files.md describes. While it is filled it
+/// is a partial file with each part at an offset, so that threads and processes can write at once.
+class Output {
+ public:
+  /// Touches no file.
+  Output(std::filesystem::path target, OutputContents contents);
+  virtual ~Output() = default;
+
+  /// All that `publish` replaces. The first is the one whose partial file is filled.
+  [[nodiscard]] virtual std::vector<std::filesystem::path> files() const { return {target_}; }
+  /// Empty unless those are an earlier output, which a run may replace without being forced to. The
+  /// text is empty if the format has no place for it.
+  [[nodiscard]] virtual std::optional<std::string> earlier_fingerprint() const = 0;
+  [[nodiscard]] const OutputContents& contents() const { return contents_; }
+  [[nodiscard]] std::filesystem::path partial_path() const;
+
+  /// Locks the partial file, and leaves in it what an earlier run did.
+  PartialFile& claim();
+  /// Empties that, and makes room for the parts.
+  Placement lay_out();
+  /// Before the first write. A process that has not claimed the file opens it here.
+  void adopt(const Placement& placement);
+
+  /// Threads may write different pixels at once. The box has all pixel axes.
+  virtual void write(Part part, const Box& pixels, const void* values) const;
+  void read(Part part, const Box& pixels, void* values) const;
+  void sync() const { file().sync(); }
+  /// Needs the claim.
+  virtual void publish(const Provenance& provenance) = 0;
+
+ protected:
+  /// By default the parts follow each other, from the start.
+  virtual Placement place_parts();
+
+  [[nodiscard]] const std::filesystem::path& target() const { return target_; }
+  [[nodiscard]] const Placement& placement() const { return placement_; }
+  [[nodiscard]] const File& file() const { return partial_ ? partial_->file() : *joined_; }
+
+ private:
+  [[nodiscard]] RawArray array(Part part) const;
+
+  std::filesystem::path target_;
+  OutputContents contents_;
+  std::unique_ptr<PartialFile> partial_;
+  std::unique_ptr<File> joined_;
+  Placement placement_{};
+};
+
+/// In the format that the name's ending asks for. Refuses contents that it cannot hold.
+std::unique_ptr<Output> make_output(const std::filesystem::path& target, OutputContents contents);
+
+std::unique_ptr<Output> make_hdf5_output(const std::filesystem::path& target,
+                                         OutputContents contents);
+std::unique_ptr<Output> make_envi_output(const std::filesystem::path& target,
+                                         OutputContents contents);
+std::unique_ptr<Output> make_csv_output(const std::filesystem::path& target,
+                                        OutputContents contents);
+
+bool is_hdf5_output(const std::filesystem::path& path);
+
+/// The first bytes of a file, or none if it cannot be read.
+std::string read_opening(const std::filesystem::path& path, Index bytes);
+
+}  // namespace centerburst
