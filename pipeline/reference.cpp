@@ -4,6 +4,7 @@
 
 #include <limits>
 #include <numbers>
+#include <utility>
 
 #include "core/stopwatch.hpp"
 #include "stages/reference_pixel.hpp"
@@ -61,14 +62,19 @@ class Reference final : private ReferenceContext {
 
   /// Of the last pixel; empty if there was none.
   std::string zpd_mismatch;
+  /// May be empty.
+  StageVisitor visit;
 
  private:
   ReferencePixel after(Index stages, const Shape& position, std::optional<Index> sample) {
-    if (stages == 0) return load(position, sample);
     const auto earlier = [&](const Shape& other, std::optional<Index> wanted) {
       return after(stages - 1, other, wanted ? wanted : sample);
     };
-    return plan_.stages[stages - 1]->evaluate(position, {this, earlier});
+    ReferencePixel pixel = stages == 0
+                               ? load(position, sample)
+                               : plan_.stages[stages - 1]->evaluate(position, {this, earlier});
+    if (visit && !sample) visit(stages, pixel);
+    return pixel;
   }
 
   ReferencePixel load(const Shape& position, std::optional<Index> sample) {
@@ -191,6 +197,12 @@ Deviation compare(const Eigen::Map<Eigen::ArrayXXf>& output, const ReferencePixe
 
 std::unique_ptr<Backend> make_reference_backend(const CubePlan& plan) {
   return std::make_unique<ReferenceBackend>(plan);
+}
+
+void trace_reference(const CubePlan& plan, const Batch& batch, Index pixel, StageVisitor visit) {
+  Reference reference(plan, Reference::Role::judge);
+  reference.visit = std::move(visit);
+  reference.evaluate(batch, pixel);
 }
 
 Judge::Judge(const CubePlan& plan)

@@ -2,6 +2,7 @@
 
 // The stages' own formulas in float64: as a backend, and as the judge of the other backends.
 
+#include <functional>
 #include <memory>
 #include <string>
 
@@ -14,6 +15,13 @@ class Reference;
 
 /// `plan` must outlive the backend.
 std::unique_ptr<Backend> make_reference_backend(const CubePlan& plan);
+
+/// Sees a whole pixel after a number of the plan's stages, 0 standing for the input.
+using StageVisitor = std::function<void(Index stages, const ReferencePixel&)>;
+
+/// Takes one pixel of a finished batch through the reference. `visit` also sees every pixel from
+/// which it is made.
+void trace_reference(const CubePlan& plan, const Batch& batch, Index pixel, StageVisitor visit);
 
 struct Deviation {
   /// The norm of the difference over that of the reference's whole transform, carried back to it

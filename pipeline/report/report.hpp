@@ -1,10 +1,12 @@
 #pragma once
 
-#include <memory>
 #include <string>
 
 #include "pipeline/job/opened_input.hpp"
 #include "pipeline/job/summary.hpp"
+#include "pipeline/report/kept_spectra.hpp"
+#include "pipeline/report/pixel_maps.hpp"
+#include "pipeline/report/stage_trace.hpp"
 
 namespace centerburst {
 
@@ -17,6 +19,12 @@ class Report {
   /// Takes finished batches of the spectra, from several threads at once.
   void observe(const Batch& batch);
   [[nodiscard]] std::string page(const Summary& summary) const;
+
+ private:
+  const OpenedInput& input_;
+  report::KeptSpectra spectra_;
+  report::PixelMaps maps_;
+  report::StageTrace trace_;
 };
 
 }  // namespace centerburst

@@ -1,0 +1,11 @@
+showHeader();
+new Explorer().show();
+showStages();
+showZpds();
+showFlags();
+showPhase();
+showValidation();
+showCompute();
+showTimings();
+showMotion();
+showConfig();

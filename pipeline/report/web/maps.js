@@ -1,0 +1,66 @@
+// The maps of the ZPD and of the flags.
+
+const mapBlocks = new Blocks(report.maps.steps);
+
+/** Appends an image that `draw` fills, for the slice that its sliders choose. */
+function showMap(id, {label, describe, draw}) {
+  const image = new PixelImage({
+    blocks: mapBlocks,
+    size: [550, 340],
+    label: `${label}. The arrow keys move the cursor.`,
+    hint: '',
+    describe: (position) => `${describeIndices(position)}: ${describe(position)}`,
+  });
+  const sliders = image.sliceSliders(id, mapBlocks, () => draw(image));
+  byId(id).append(image.element, html('div', {class: 'controls'}, ...sliders));
+  draw(image);
+}
+
+function showZpds() {
+  const section = byId('zpd');
+  if (!report.maps.zpds) return section.append(note('No stage of this run needs a ZPD.'));
+  const zpds = readArray(Int32Array, report.maps.zpds);
+  const zpdAt = (position) => {
+    const zpd = zpds[mapBlocks.numberOf(position)];
+    return zpd < 0 ? NaN : zpd;
+  };
+  showMap('zpd', {
+    label: 'Map of the ZPD',
+    describe: (position) => Number.isNaN(zpdAt(position)) ? 'none' : `sample ${zpdAt(position)}`,
+    draw: (image) => image.showNumbers(zpdAt, 'ZPD (sample)', 1),
+  });
+  if (zpds.includes(-1)) section.append(note('Grey pixels have no usable interferogram.'));
+  if (axesWithRole('averaged').length > 0) section.append(note('This is the first sweep.'));
+  if (mapBlocks.isThinned)
+    section.append(note(`Thinned: each block of ${mapBlocks.describe()} shows its first pixel.`));
+}
+
+function showFlags() {
+  const {flagged, pixels} = report.summary;
+  const section = byId('flags');
+  const flags = readArray(Uint8Array, report.maps.flags);
+  const flagsAt = (position) => flags[mapBlocks.numberOf(position)];
+  const kinds = report.maps.flag_names.map((flag, i) => ({...flag, colour: palette[i]}))
+                    .filter(({name}) => flagged[name] > 0)
+                    .sort((a, b) => flagged[a.name] - flagged[b.name]);
+  const colourAt = (position) => kinds.find(({bit}) => flagsAt(position) & bit)?.colour;
+  const leastVisibleSize = 3;
+  showMap('flags', {
+    label: 'Map of the flags',
+    describe: (position) => describeFlags(flagsAt(position)),
+    draw: (image) => image.paint(image.collect(colourAt), leastVisibleSize),
+  });
+  if (kinds.length === 0) return section.append(note('No pixel is flagged.'));
+  const entries = kinds.map(
+      ({name, colour}) =>
+          html('span', {}, swatch(colour), `${name}: ${flagged[name].toLocaleString('en')}`));
+  section.append(
+      html('div', {class: 'controls'}, ...entries),
+      note(
+          `Flagged: ${flagged.pixels.toLocaleString('en')} of ${counted(pixels, 'pixel')}. ` +
+          'A pixel with several flags has the colour of the rarest.'));
+  if (mapBlocks.isThinned) {
+    section.append(
+        note(`Thinned: each block of ${mapBlocks.describe()} shows the flags of all its pixels.`));
+  }
+}

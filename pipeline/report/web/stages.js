@@ -1,0 +1,91 @@
+// One pixel's interferogram after each stage, its phase, and the scene's motion.
+
+function whyNoTrace() {
+  return report.trace.fits_in_memory ?
+      'No pixel has a usable interferogram.' :
+      'Left out: the reference would need more memory for one pixel than a report may take.';
+}
+
+/** `view` has more settings for the charts. */
+function drawStages(steps, view) {
+  let unit = 'counts';
+  byId('stages').replaceChildren(...steps.map(({stage, parts}) => {
+    if (stage === 'flat_field') unit = '';
+    const chart = drawChart({
+      curves: parts.map((points, i) => ({points, colour: palette[i]})),
+      size: [380, 200],
+      xTitle: 'sample (index)',
+      yTitle: withUnit('signal', unit),
+      rule: report.trace.zpd,
+      ...view,
+    });
+    return html('div', {}, html('h3', {}, stage), chart);
+  }));
+}
+
+function showStages() {
+  const {position, zpd} = report.trace;
+  if (!position) return byId('stages-note').append(whyNoTrace());
+  const steps = report.trace.steps.filter(({curve}) => curve)
+                    .map(({stage, curve}) => ({stage, ...readCurve(curve)}));
+  const {group, parts} = steps.at(-1).layout;
+  const sentences = [`Pixel ${describeIndices(position)}, from the float64 reference.`];
+  const views = {'whole curve': {}, 'wings, magnified': {cut: 0.05}};
+  if (zpd !== null) {
+    sentences.push(`The dashed line is its ZPD, at sample ${zpd}.`);
+    views['centre burst'] = {reach: 40 * group};
+  }
+  const choose = (choice) => drawStages(steps, Object.values(views)[choice]);
+  byId('stage-controls').append(menu('stage-view', 'Show the', Object.keys(views), choose));
+  if (axesWithRole('averaged').length > 0) sentences.push('This is its first sweep.');
+  if (steps.some(({stage}) => stage === 'binning'))
+    sentences.push('Before binning, it is the first usable pixel of its block.');
+  if (steps.length < report.trace.steps.length)
+    sentences.push(`Before ${steps[0].stage} there are only frames.`);
+  if (group > 1)
+    sentences.push(`Thinned: a curve spans the lowest and highest of each ${group} samples.`);
+  if (parts > 1) byId('stages').after(legend(complexParts));
+  byId('stages-note').append(sentences.join(' '));
+  choose(0);
+}
+
+function showPhase() {
+  const {position, phase} = report.trace;
+  const section = byId('phase');
+  if (!['wavenumber', 'wavelength'].includes(report.spectra.name))
+    return section.append(note('This run has no fft stage, and so no phase.'));
+  if (!phase) return section.append(note(whyNoTrace()));
+  const {layout, parts: [points]} = readCurve(phase);
+  section.append(
+      drawChart({
+        curves: [{points, colour: palette[0]}],
+        size: [550, 260],
+        xTitle: 'wavenumber (cm⁻¹)',
+        yTitle: 'phase (rad)',
+      }),
+      note(
+          `Of pixel ${describeIndices(position)} about its ZPD, before any correction, ` +
+          'where the light exceeds 1% of its peak.' +
+          (layout.isThinned ? ` Thinned to the extremes of each ${layout.group} bins.` : '')));
+}
+
+function showMotion() {
+  if (!report.offsets) return;
+  const speed = report.summary.motion.columns_per_frame;
+  const offsets = report.offsets.map(readCurve);
+  const section = byId('motion');
+  section.hidden = false;
+  section.append(
+      drawChart({
+        curves: offsets.map(({parts: [points]}, i) => ({points, colour: palette[i]})),
+        size: [1150, 240],
+        xTitle: 'frame (index)',
+        yTitle: 'offset (pixels)',
+      }),
+      legend(speed === null ? ['rows', 'columns'] : [
+        `along the track, without the mean speed of ${formatNumber(speed)} columns a frame`,
+        'across the track'
+      ]));
+  const {isThinned, group} = offsets[0].layout;
+  if (isThinned) section.append(note(`Thinned to the extremes of each ${group} frames.`));
+}
