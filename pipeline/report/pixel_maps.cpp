@@ -37,6 +37,7 @@ void PixelMaps::observe(const Batch& batch) {
 
 Json PixelMaps::add_to(Page& page) const {
   std::vector<Json> names;
+  names.reserve(flag_names.size());
   for (const auto& [bit, name] : flag_names)
     names.push_back(Json::object({{"bit", bit}, {"name", name}}));
   return Json::object({{"steps", Json::array_of(thinning_.step())},

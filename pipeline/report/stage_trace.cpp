@@ -39,6 +39,7 @@ StageTrace::StageTrace(const OpenedInput& input)
       steps_{{"input"}},
       fits_in_memory_(plan_.reference_bytes() <= room_for_reference(input.config)),
       centre_(plan_.output.pixels) {
+  if (!fits_in_memory_) return;
   for (Index& coordinate : centre_) coordinate /= 2;
   auto configured = input.config.stages.begin();
   for (const auto& stage : plan_.stages) {

@@ -60,8 +60,9 @@ def numbers_in(text):
 def picks(page):
     """The indices and the values of each row in the table of picked pixels."""
     rows = page.each("#picks tr:has(td)", "Array.from(node.cells, (cell) => cell.textContent)")
+    indices = (numbers_in(row[0].partition("]")[0]) for row in rows)
     return [
-        (tuple(json.loads(row[0][: row[0].index("]") + 1])), numbers_in(row[1])) for row in rows
+        (tuple(map(int, at)), numbers_in(row[1])) for at, row in zip(indices, rows, strict=True)
     ]
 
 
@@ -181,8 +182,8 @@ def test_thinning_hides_no_flag_and_no_narrow_line(shop, show):
     (marked,) = np.argwhere((colours(page, "#flags canvas", (51, 51)) != BLANK).any(axis=-1))
     assert tuple(marked) == (25, 25)
 
-    samples = np.zeros(100_003, np.float32)
-    samples[[77_777, -1]] = 5, -3
+    samples = np.zeros(100_005, np.float32)
+    samples[[77_777, -2]] = 5, -3
     shop.write_cube(samples)
     page = show("stages=[zpd]")
     assert "bins are thinned" in page.text("#thinning")
@@ -212,11 +213,13 @@ def test_a_cube_that_fills_the_page(shop, show):
 @pytest.mark.parametrize(
     ("pixels", "settings", "words"),
     [
-        ((), [], "Pixel [ ]"),
+        ((), [], "Of the only pixel: sample 24"),
         ((9,), ["run.validate=none"], "Skipped: run.validate is none"),
         ((3, 2, 4, 5), ["run.backend=reference"], "axis_1"),
         ((4, 3, 5), ["input.sweep_axis=1"], "first sweep"),
+        ((4, 3, 5), ["input.sweep_axis=1", "stages=[zpd]"], "OPD (cm)"),
         ((6, 7), [f"stages=[binning: {{size: 2}}, {MERTZ}]"], "Before binning"),
+        ((4, 5), [f"stages=[{MERTZ}, resample: {{unit: um, min: 3, max: 9, step: 0.1}}]"], "(µm)"),
         ((4, 5), ["stages=[dc_removal]"], "No stage of this run needs a ZPD"),
         ((4, 5), ["stages=[matched_filter: {reference: {dataset: pulse}}]"], "lag (samples)"),
         ((4, 5), [f"stages=[{MERTZ}, crop: {{min: 990, max: 1010}}]"], "1000 cm"),
@@ -226,15 +229,17 @@ def test_every_shape_of_run(shop, show, pixels, settings, words):
     shop.write_arrays(cube=interferograms(pixels), pulse=[1.0, 3, 2])
     page = show("input.dataset=cube", *settings)
     assert words in page.text("main")
-    page.click(IMAGE, 0.05, 0.05)
-    if not pixels:
-        page.click(IMAGE)
+    if pixels:
+        page.click(IMAGE, 0.05, 0.05)
     assert_picks_match(page, shop.arrays["spectra"])
 
 
 def test_other_axes_have_sliders_and_complex_values_a_menu(shop, show):
-    shop.write_cube(interferograms((3, 4, 5)))
+    cube = interferograms((3, 4, 5))
+    cube[2, 3, 1] = 0
+    shop.write_cube(cube)
     page = show("stages=[dc_removal, fft]")
+    assert page.text("#flags output") == "index 2"
     spectra = shop.arrays["spectra"]
     page.press("#band-axis-0", "End")
     page.click(IMAGE, 0.05, 0.05)
@@ -264,6 +269,13 @@ def test_simulated_instruments(shop, show, flags, words):
     if "offsets" in shop.arrays:
         shown = curve(page, "report.offsets[1]")[1]
         np.testing.assert_allclose(shown, shop.arrays["offsets"][:, 1], atol=1e-6)
+
+
+def test_a_pixel_too_long_for_the_reference_keeps_its_spectrum(shop, show):
+    shop.write_cube(interferograms((), 400_000))
+    page = show("run.validate=none")
+    assert page.text("#stages-note").startswith("Left out")
+    assert_picks_match(page, shop.arrays["spectra"])
 
 
 def test_a_cube_without_any_value(shop, show):

@@ -59,6 +59,13 @@ class Blocks {
         0);
   }
 
+  positionOf(number) {
+    return this.counts.map((count, axis) => {
+      const stride = this.counts.slice(axis + 1).reduce((product, later) => product * later, 1);
+      return Math.floor(number / stride) % count * this.steps[axis];
+    });
+  }
+
   firstPixel(position) { return position.map((index, axis) => index - index % this.steps[axis]); }
 
   describe() { return this.steps.filter((_, axis) => report.axes[axis].length > 1).join(' × '); }
@@ -94,6 +101,8 @@ class Spectra {
 const axesWithRole =
     (role) => [...report.axes.keys()].filter((axis) => report.axes[axis].role === role);
 
+const isOnePixel = report.summary.pixels === 1;
+
 /** The file's own coordinate of a pixel whose spectrum is kept, or else null. */
 function coordinateOf(axis, index) {
   const value = report.axes[axis].coordinates?.[index / report.spectra.steps[axis]] ?? null;
@@ -103,10 +112,11 @@ function coordinateOf(axis, index) {
 /** As one would index /spectra. */
 function describeIndices(position) {
   const indices = position.filter((_, axis) => report.axes[axis].role !== 'averaged');
-  return indices.length > 0 ? `[${indices.join(', ')}]` : '[ ]';
+  return `[${indices.join(', ')}]`;
 }
 
 function describePixel(position) {
+  if (isOnePixel) return 'the only one';
   const places = report.axes.flatMap(({name, unit}, axis) => {
     const coordinate = coordinateOf(axis, position[axis]);
     return coordinate === null ? [] : [`${name} = ${coordinate} ${unit}`.trim()];

@@ -33,6 +33,7 @@ class Explorer {
   show() {
     byId('quantity').textContent = report.summary.output.quantity;
     byId('band-image').append(this.image.element);
+    document.body.classList.toggle('one-pixel', isOnePixel);
     byId('band-controls').append(slider({
       id: 'band',
       label: this.axisName,
@@ -50,7 +51,7 @@ class Explorer {
     const controls = this.image.sliceSliders('band', this.spectra.blocks, () => this.draw());
     if (this.layout.parts > 1)
       controls.push(menu('part', 'Show the', complexParts, (part) => this.change({part})));
-    if (this.layout.isThinned) {
+    if (this.layout.isThinned && !isOnePixel) {
       controls.push(menu(
           'edge', 'The image shows each band’s', ['highest value', 'lowest value'],
           (choice) => this.change({edge: ['high', 'low'][choice]})));
@@ -91,7 +92,7 @@ class Explorer {
     byId('spectra').replaceChildren(drawChart({
       curves: this.picks.map(
           ({position, colour}) => ({points: this.spectra.points(position, this.part), colour})),
-      size: [620, 400],
+      size: [isOnePixel ? 1150 : 620, 400],
       xTitle: withUnit(this.axisName, report.spectra.unit),
       yTitle: title,
       rule: (first + last) / 2,

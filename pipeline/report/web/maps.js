@@ -2,8 +2,10 @@
 
 const mapBlocks = new Blocks(report.maps.steps);
 
-/** Appends an image that `draw` fills, for the slice that its sliders choose. */
-function showMap(id, {label, describe, draw}) {
+/** Appends an image that `draw` fills, at first for the slice that holds `block`. */
+function showMap(id, {label, describe, draw, block = 0}) {
+  const slice = mapBlocks.positionOf(block);
+  if (isOnePixel) return byId(id).append(html('p', {}, `Of the only pixel: ${describe(slice)}.`));
   const image = new PixelImage({
     blocks: mapBlocks,
     size: [550, 340],
@@ -11,6 +13,7 @@ function showMap(id, {label, describe, draw}) {
     hint: '',
     describe: (position) => `${describeIndices(position)}: ${describe(position)}`,
   });
+  image.slice = slice;
   const sliders = image.sliceSliders(id, mapBlocks, () => draw(image));
   byId(id).append(image.element, html('div', {class: 'controls'}, ...sliders));
   draw(image);
@@ -29,7 +32,8 @@ function showZpds() {
     describe: (position) => Number.isNaN(zpdAt(position)) ? 'none' : `sample ${zpdAt(position)}`,
     draw: (image) => image.showNumbers(zpdAt, 'ZPD (sample)', 1),
   });
-  if (zpds.includes(-1)) section.append(note('Grey pixels have no usable interferogram.'));
+  if (zpds.includes(-1) && !isOnePixel)
+    section.append(note('Grey pixels have no usable interferogram.'));
   if (axesWithRole('averaged').length > 0) section.append(note('This is the first sweep.'));
   if (mapBlocks.isThinned)
     section.append(note(`Thinned: each block of ${mapBlocks.describe()} shows its first pixel.`));
@@ -49,7 +53,9 @@ function showFlags() {
     label: 'Map of the flags',
     describe: (position) => describeFlags(flagsAt(position)),
     draw: (image) => image.paint(image.collect(colourAt), leastVisibleSize),
+    block: Math.max(flags.findIndex((bits) => bits !== 0), 0),
   });
+  if (isOnePixel) return;
   if (kinds.length === 0) return section.append(note('No pixel is flagged.'));
   const entries = kinds.map(
       ({name, colour}) =>

@@ -59,7 +59,8 @@ function showCompute() {
   const {compute, backend_description: description, backend_reason: reason} = report.summary;
   const longest = Math.max(...Object.values(compute).map(({seconds}) => seconds));
   const entry = ([backend, name]) => {
-    if (!compute[backend]) return {label: name, text: 'not used'};
+    if (!compute[backend])
+      return {label: name, text: backend === 'cuda' ? 'not used' : 'not timed'};
     const {seconds, threads, scaled_from_sample: isScaled} = compute[backend];
     return {
       label: backend === 'cuda' ? name : `${name}, ${counted(threads, 'thread')}`,

@@ -1,5 +1,8 @@
 // One pixel's interferogram after each stage, its phase, and the scene's motion.
 
+const tracedPixel = () =>
+    isOnePixel ? 'The only pixel' : `Pixel ${describeIndices(report.trace.position)}`;
+
 function whyNoTrace() {
   return report.trace.fits_in_memory ?
       'No pixel has a usable interferogram.' :
@@ -29,7 +32,7 @@ function showStages() {
   const steps = report.trace.steps.filter(({curve}) => curve)
                     .map(({stage, curve}) => ({stage, ...readCurve(curve)}));
   const {group, parts} = steps.at(-1).layout;
-  const sentences = [`Pixel ${describeIndices(position)}, from the float64 reference.`];
+  const sentences = [`${tracedPixel()}, from the float64 reference.`];
   const views = {'whole curve': {}, 'wings, magnified': {cut: 0.05}};
   if (zpd !== null) {
     sentences.push(`The dashed line is its ZPD, at sample ${zpd}.`);
@@ -50,7 +53,7 @@ function showStages() {
 }
 
 function showPhase() {
-  const {position, phase} = report.trace;
+  const {phase} = report.trace;
   const section = byId('phase');
   if (!['wavenumber', 'wavelength'].includes(report.spectra.name))
     return section.append(note('This run has no fft stage, and so no phase.'));
@@ -64,7 +67,7 @@ function showPhase() {
         yTitle: 'phase (rad)',
       }),
       note(
-          `Of pixel ${describeIndices(position)} about its ZPD, before any correction, ` +
+          `${tracedPixel()}, about its ZPD, before any correction, ` +
           'where the light exceeds 1% of its peak.' +
           (layout.isThinned ? ` Thinned to the extremes of each ${layout.group} bins.` : '')));
 }
