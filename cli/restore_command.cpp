@@ -42,7 +42,8 @@ void restore_one(const RestoreCommand& command, const Config& config, JobOptions
   for (const std::string& warning : summary.warnings)
     fmt::print(stderr, "restore: warning: {}\n", warning);
   fmt::print(page.other_stream() == stderr ? stderr : json.other_stream(), "{}{}",
-             summary_text(summary), command.is_dry ? "\n" + input.config.resolved() : "");
+             summary_text(summary),
+             command.is_dry ? fmt::format("\n{}", input.config.resolved()) : "");
   json.write(summary.to_json().text() + "\n");
   if (report) page.write(report->page(summary));
 }

@@ -21,3 +21,4 @@ stages:
 
 output:
   path: ../data/camera_spectra.h5
+# yaml-language-server: $schema=schema.json

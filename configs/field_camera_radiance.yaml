@@ -28,3 +28,4 @@ stages:
 
 output:
   path: ../data/field_radiance.h5
+# yaml-language-server: $schema=schema.json

@@ -27,3 +27,4 @@ stages:
 
 output:
   path: ../data/laboratory_transmittance.h5
+# yaml-language-server: $schema=schema.json

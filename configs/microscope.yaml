@@ -21,3 +21,4 @@ stages:
 
 output:
   path: ../data/microscope_spectra.h5
+# yaml-language-server: $schema=schema.json

@@ -25,3 +25,4 @@ stages:
 
 output:
   path: ../data/mosaic_absorbance.h5
+# yaml-language-server: $schema=schema.json

@@ -28,3 +28,4 @@ stages:
 
 output:
   path: ../data/pushbroom_frames_spectra.h5 # lines x rows x wavenumber, and /offsets
+# yaml-language-server: $schema=schema.json

@@ -122,7 +122,7 @@ class EnviOutput final : public Output {
       const auto* words = std::get_if<std::string>(&value);
       if (all.keeps_pixels && words != nullptr &&
           (name == "map info" || name == "coordinate system string")) {
-        add(name, "{" + envi_value(value) + "}");
+        add(name, fmt::format("{{{}}}", envi_value(value)));
       } else {
         add("input " + percent_encoded(name, "=;"), envi_value(value));
       }

@@ -13,6 +13,9 @@ namespace centerburst {
 /// Gathers a bounded part of a run's results, and makes a page of them.
 class Report {
  public:
+  /// How every page starts.
+  static constexpr std::string_view opening = "<!doctype html>\n<!-- centerburst report -->";
+
   /// The input's motion has been measured. It must outlive this.
   explicit Report(const OpenedInput& input);
 

@@ -3,7 +3,6 @@
 import json
 
 import h5py
-import numpy as np
 import pytest
 from conftest import interferograms
 from formulas import bursts
@@ -16,7 +15,10 @@ def write_night(shop, shapes, **more):
     (shop.folder / "night [1]").mkdir()
     for number, shape in enumerate(shapes):
         with h5py.File(shop.folder / f"night [1]/{number:03}.h5", "w") as file:
-            file.update(cube=bursts(shape, seed=number), **{name: make(number) for name, make in more.items()})
+            file.update(
+                cube=bursts(shape, seed=number),
+                **{name: make(number) for name, make in more.items()},
+            )
 
 
 def assert_each_as_alone(shop, count, *settings):
@@ -55,7 +57,13 @@ def test_bad_files_are_reported_and_the_others_finish(shop):
     result = shop.execute([*shop.command(*MANY), "--json=run.json"], code=3)
     files = json.loads((shop.folder / "run.json").read_text())["files"]
     assert [file.get("exit_code") for file in files] == [3, None, None, 4, None]
-    assert [line.split()[0] for line in result.stdout.splitlines()[:5]] == ["failed", "done", "done", "failed", "done"]
+    assert [line.split()[0] for line in result.stdout.splitlines()[:5]] == [
+        "failed",
+        "done",
+        "done",
+        "failed",
+        "done",
+    ]
     assert "2 of 5 files failed" in result.stderr
     assert (shop.folder / "out/003.h5").read_text() == "a thesis"
     assert h5py.is_hdf5(shop.folder / "out/004.h5")
@@ -82,7 +90,12 @@ def test_resume_and_check_go_file_by_file(shop):
     (shop.folder / "out/001.h5").unlink()
     (shop.folder / "night [1]/002.h5").touch()
     result = shop.execute([*shop.command(*MANY), "--resume", "--json=-"])
-    assert [file["status"] for file in json.loads(result.stdout)["files"]] == ["skipped", "done", "done", "skipped"]
+    assert [file["status"] for file in json.loads(result.stdout)["files"]] == [
+        "skipped",
+        "done",
+        "done",
+        "skipped",
+    ]
     assert "002.h5 starts afresh: the input or a source has changed" in result.stderr
 
 
@@ -99,6 +112,8 @@ def test_resume_and_check_go_file_by_file(shop):
 )
 def test_what_spoils_all_is_refused_before_any_work(shop, code, settings, words):
     write_night(shop, [(3,)] * 2)
-    (shop.folder / "night [1]/000.hdf5").write_bytes((shop.folder / "night [1]/000.h5").read_bytes())
+    (shop.folder / "night [1]/000.hdf5").write_bytes(
+        (shop.folder / "night [1]/000.h5").read_bytes()
+    )
     assert words in shop.refusal(code, *MANY, *settings)
     assert not (shop.folder / "out").exists()

@@ -25,13 +25,21 @@ def test_check_shows_the_plan_and_writes_nothing(shop):
 
 def test_check_refuses_what_a_run_would(shop):
     shop.write_cube(interferograms((2,)))
-    for code, setting in [(2, "run.memory_mb=0.01"), (3, "input.dataset=x"), (4, "output.path=cube.h5")]:
-        assert shop.run("check", "--config=cube.yaml", "--set", setting, code=code).stderr == shop.refusal(code, setting)
+    for code, setting in [
+        (2, "run.memory_mb=0.01"),
+        (3, "input.dataset=x"),
+        (4, "output.path=cube.h5"),
+    ]:
+        assert shop.run(
+            "check", "--config=cube.yaml", "--set", setting, code=code
+        ).stderr == shop.refusal(code, setting)
 
 
 def test_check_does_not_measure_the_motion(shop):
     shop.write_cube()
-    text = shop.run("check", "--config=cube.yaml", "--set=instrument.scan.columns_per_frame=auto").stdout
+    text = shop.run(
+        "check", "--config=cube.yaml", "--set=instrument.scan.columns_per_frame=auto"
+    ).stdout
     assert "as many pixels as the motion allows" in text
 
 
@@ -39,7 +47,9 @@ def test_a_config_as_windows_saves_it(shop):
     shop.write_cube()
     expected = shop.spectra()
     shop.cube.rename(shop.folder / "Würfel 測定.h5")
-    typed = CONFIG.replace("cube.h5", "Würfel 測定.h5").replace("fft", "FFT").replace(": 2}", ": '2'}")
+    typed = (
+        CONFIG.replace("cube.h5", "Würfel 測定.h5").replace("fft", "FFT").replace(": 2}", ": '2'}")
+    )
     for encoding in ("utf-8-sig", "utf-16"):
         shop.config.write_text(typed, encoding=encoding, newline="\r\n")
         assert (shop.spectra() == expected).all()
@@ -64,7 +74,14 @@ def test_the_schema_takes_our_configs(shop):
 
 @pytest.mark.parametrize(
     ("right", "wrong"),
-    [("apodization", "apodisation"), ("zero_fill", "zerofill"), (": 2}", ": 0}"), (": 2}", ": 2.5}"), ("1.25e-4", "'1,25'"), ("output", "ouput")],
+    [
+        ("apodization", "apodisation"),
+        ("zero_fill", "zerofill"),
+        (": 2}", ": 0}"),
+        (": 2}", ": 2.5}"),
+        ("1.25e-4", "'1,25'"),
+        ("output", "ouput"),
+    ],
 )
 def test_the_schema_refuses_what_restore_does(shop, right, wrong):
     shop.write_cube()

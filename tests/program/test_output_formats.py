@@ -88,10 +88,12 @@ def test_csv_has_a_column_for_each_spectrum(shop, stages):
     np.testing.assert_array_equal(values.T, spectra.reshape(6, -1))
 
 
-@pytest.mark.parametrize("setting", ["run.tile_pixels=1000", "run.tile_pixels=45", "stages.fft.zero_fill=2048"])
+@pytest.mark.parametrize(
+    "setting", ["run.tile_pixels=1000", "run.tile_pixels=45", "stages.fft.zero_fill=2048"]
+)
 def test_compressed_hdf5_holds_the_same(shop, setting):
     shop.write_cube(interferograms((2, 2, 1) if "fft" in setting else (2, 37, 29)))
-    stages = "[dc_removal, phase_correction: {write_phase: true}, fft, average_sweeps: {write_noise: true}]"
+    stages = "[phase_correction: {write_phase: true}, fft, average_sweeps: {write_noise: true}]"
     settings = "input.sweep_axis=0", f"stages={stages}", setting
     shop.restore(*settings, "output.path=plain.h5")
     shop.restore(*settings, "output.compression=gzip")
@@ -105,18 +107,32 @@ def test_what_a_format_cannot_hold_is_refused(shop):
     shop.write_cube(interferograms((32, 32)))
     assert "up to 1023 spectra" in shop.refusal(2, "output.path=a.csv")
     assert "needs an HDF5" in shop.refusal(2, "output.path=a.hdr", "output.compression=gzip")
-    assert "needs an HDF5" in shop.refusal(2, "output.path=a.hdr", "stages.phase_correction.write_phase=true")
+    assert "needs an HDF5" in shop.refusal(
+        2, "output.path=a.hdr", "stages.phase_correction.write_phase=true"
+    )
 
 
-@pytest.mark.parametrize(("theirs", "ours"), [("a.img", "a.hdr"), ("a.hdr", "a.hdr"), ("a.csv", "a.csv")])
+@pytest.mark.parametrize(
+    ("theirs", "ours"), [("a.img", "a.hdr"), ("a.hdr", "a.hdr"), ("a.csv", "a.csv")]
+)
 def test_other_files_of_those_formats_need_force(shop, theirs, ours):
     shop.write_cube()
-    (shop.folder / theirs).write_text("ENVI\n" if "hdr" in theirs else "wavenumber (cm-1),absorbance\n")
+    (shop.folder / theirs).write_text(
+        "ENVI\n" if "hdr" in theirs else "wavenumber (cm-1),absorbance\n"
+    )
     assert "--force" in shop.refusal(4, f"output.path={ours}")
     shop.execute([*shop.command(f"output.path={ours}"), "--force"])
 
 
-@pytest.mark.parametrize("setting", ["output.path=spectra.h5", "output.compression=gzip", "output.path=spectra.hdr", "output.path=spectra.csv"])
+@pytest.mark.parametrize(
+    "setting",
+    [
+        "output.path=spectra.h5",
+        "output.compression=gzip",
+        "output.path=spectra.hdr",
+        "output.path=spectra.csv",
+    ],
+)
 def test_a_kill_at_any_write_leaves_a_whole_output(shop, setting):
     """strace kills the run at its n-th call of each kind that changes a file."""
     if subprocess.run("strace true", shell=True, capture_output=True).returncode:
@@ -148,7 +164,9 @@ def test_a_kill_at_any_write_leaves_a_whole_output(shop, setting):
             if subprocess.run(command, cwd=shop.folder, capture_output=True).returncode == 0:
                 break
             kills += 1
-            assert results() in (old, new) or ("hdr" in setting and call in ("rename", "fsync") and results() is None)
+            assert results() in (old, new) or (
+                "hdr" in setting and call in ("rename", "fsync") and results() is None
+            )
             for partial in shop.folder.glob("*.h5.partial"):
                 assert_no_result_or_whole(partial, new)
     assert kills > 5

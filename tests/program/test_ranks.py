@@ -53,7 +53,9 @@ def test_ranks_give_the_bits_of_one_process(shop, mpirun, ranks, flags, kind, re
         request.getfixturevalue("gpu")
     shop.run("simulate", "--force", "--samples=128", "--zpd=60", *flags.split())
     alone = shop.restore(f"run.backend={kind}", "output.path=alone.h5")
-    summary = summary_of(shop, mpirun(ranks, shop.command(f"run.backend={kind}", "output.path=spectra.h5")))
+    summary = summary_of(
+        shop, mpirun(ranks, shop.command(f"run.backend={kind}", "output.path=spectra.h5"))
+    )
     assert contents(shop.output) == contents(shop.folder / "alone.h5")
     for key in ("flagged", "typical_zpd", "warnings"):
         assert summary[key] == alone[key]
@@ -73,7 +75,10 @@ def test_ranks_share_out_files(shop, mpirun):
 
 def test_a_mistake_is_reported_once(shop, mpirun):
     shop.write_cube()
-    for setting, words in [("stages.fft.zero=1", "zero_fill"), ("output.compression=gzip", "several ranks")]:
+    for setting, words in [
+        ("stages.fft.zero=1", "zero_fill"),
+        ("output.compression=gzip", "several ranks"),
+    ]:
         errors = shop.execute(mpirun(3, shop.command(setting)), code=2, env=ENVIRONMENT).stderr
         assert errors.count("restore: error: ") == 1
         assert words in errors
@@ -121,7 +126,9 @@ def test_a_killed_rank_ends_the_run_and_fewer_go_on(shop, mpirun):
 
 def test_a_plain_run_does_not_load_mpi(shop):
     shop.write_cube()
-    loading = shop.execute(shop.command("run.backend=cpu"), env=os.environ | {"LD_DEBUG": "files"}).stderr
+    loading = shop.execute(
+        shop.command("run.backend=cpu"), env=os.environ | {"LD_DEBUG": "files"}
+    ).stderr
     assert "hdf5" in loading
     assert "libmpi" not in loading
 
@@ -129,6 +136,8 @@ def test_a_plain_run_does_not_load_mpi(shop):
 def test_without_mpi_one_of_several_ranks_refuses(shop):
     shop.write_cube()
     alone = shutil.copy(RESTORE, shop.folder)
-    result = shop.execute([alone, "--config=cube.yaml"], 2, env=os.environ | {"SLURM_STEP_NUM_TASKS": "4"})
+    result = shop.execute(
+        [alone, "--config=cube.yaml"], 2, env=os.environ | {"SLURM_STEP_NUM_TASKS": "4"}
+    )
     assert "one of 4 ranks" in result.stderr
     assert not shop.output.exists()

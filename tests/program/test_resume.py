@@ -10,7 +10,7 @@ import h5py
 import pytest
 from formulas import bursts
 
-STAGES = "stages=[dc_removal, phase_correction: {write_phase: true}, fft: {zero_fill: 2}, replace_flagged]"
+STAGES = "stages=[dc_removal, phase_correction: {write_phase: true}, fft, replace_flagged]"
 CHECKPOINTS = "run.checkpoint_seconds=0", "run.tile_pixels=10"
 # So slow that a run is still going when it is stopped. The bits do not depend on it.
 SLOW = "run.fft_passes=3000"
@@ -28,7 +28,11 @@ def contents(path):
     if path.suffix != ".h5":
         return path.read_bytes()
     with h5py.File(path) as file:
-        return [file[name][...].tobytes() for name in ("spectra", "zpd", "flags", "phase") if name in file]
+        return [
+            file[name][...].tobytes()
+            for name in ("spectra", "zpd", "flags", "phase")
+            if name in file
+        ]
 
 
 def checkpoint_in(folder):
@@ -50,7 +54,9 @@ def wait_for_a_new_checkpoint(shop, process, before=None):
 def interrupt(shop, *settings, stop=signal.SIGKILL, delay=0):
     """Stops a run after it has written a checkpoint."""
     before = checkpoint_in(shop.folder)
-    with subprocess.Popen([*shop.command(*CHECKPOINTS, SLOW, *settings), "--resume"], cwd=shop.folder) as process:
+    with subprocess.Popen(
+        [*shop.command(*CHECKPOINTS, SLOW, *settings), "--resume"], cwd=shop.folder
+    ) as process:
         wait_for_a_new_checkpoint(shop, process, before)
         time.sleep(delay)
         process.send_signal(stop)
@@ -69,7 +75,10 @@ def test_killed_at_random_points_it_gives_the_bytes_of_an_unbroken_run(shop, kin
     unbroken = shop.restore(*settings, "output.path=unbroken.h5")
     chance = random.Random(4)
     for _ in range(6):
-        tiles = f"run.tile_pixels={chance.choice([3, 10, 17])}", f"run.threads={chance.choice([1, 2])}"
+        tiles = (
+            f"run.tile_pixels={chance.choice([3, 10, 17])}",
+            f"run.threads={chance.choice([1, 2])}",
+        )
         interrupt(shop, *settings, *tiles, delay=chance.uniform(0, 0.01))
         assert not shop.output.exists()
     summary, _ = resume(shop, *settings, "run.tile_pixels=2")
@@ -106,7 +115,10 @@ def test_envi_goes_on_after_ctrl_c(shop):
     ],
 )
 def test_a_change_starts_afresh_and_says_so(shop, finished, setting, words):
-    if "avx2" in setting and subprocess.run(shop.command(setting, "output.path=a.h5"), cwd=shop.folder).returncode:
+    if (
+        "avx2" in setting
+        and subprocess.run(shop.command(setting, "output.path=a.h5"), cwd=shop.folder).returncode
+    ):
         pytest.skip("no AVX2")
     (shop.restore if finished else lambda first: interrupt(shop, first))("run.simd=baseline")
     if "input" in words:
