@@ -11,7 +11,7 @@ if [[ ! -x $build/lint/bin/mypy ]]; then
 fi
 
 files() { git ls-files --cached --others --exclude-standard -z -- "$@"; }
-files '*.c' '*.h' '*.cpp' '*.hpp' '*.cu' '*.cuh' | xargs -0 clang-format --dry-run --Werror
+files '*.c' '*.h' '*.cpp' '*.hpp' '*.cu' '*.cuh' '*.js' | xargs -0 clang-format --dry-run --Werror
 files '*.sh' .ci/run | xargs -0 shellcheck
 "$build/lint/bin/ruff" format --check
 "$build/lint/bin/ruff" check

@@ -5,6 +5,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 build=${BUILD_DIR:-build}
+scripts/install-packages.sh tests
 bindings=()
 # Python and Octave cannot load a sanitized library.
 if [[ ! -v CENTERBURST_SANITIZED ]]; then

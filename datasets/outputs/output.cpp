@@ -2,18 +2,34 @@
 
 #include <fcntl.h>
 
+#include <algorithm>
 #include <fstream>
 
 #include "core/error.hpp"
 #include "core/names.hpp"
 
 namespace centerburst {
+namespace {
+
+constexpr Index most_blank_bytes = mebibyte;
+
+bool are_alike(const std::vector<Axis>& some, const std::vector<Axis>& others) {
+  const auto same_attribute = [](const Attribute& a, const Attribute& b) {
+    return a.name == b.name && a.value == b.value;
+  };
+  return std::ranges::equal(some, others, [&](const Axis& a, const Axis& b) {
+    return a.name == b.name && a.coordinates == b.coordinates &&
+           std::ranges::equal(a.attributes, b.attributes, same_attribute);
+  });
+}
+
+}  // namespace
 
 Output::Output(std::filesystem::path target, OutputContents contents)
     : target_(std::move(target)), contents_(std::move(contents)) {}
 
 std::filesystem::path Output::partial_path() const {
-  return PartialFile::path_for(files().front());
+  return partial_ ? partial_->path() : PartialFile::path_for(files().front());
 }
 
 PartialFile& Output::claim() {
@@ -22,10 +38,41 @@ PartialFile& Output::claim() {
   return *partial_;
 }
 
-Placement Output::lay_out() {
+void Output::empty() {
   claim().set_kept(false);
   file().resize(0);
+}
+
+Placement Output::lay_out() {
+  empty();
   return place_parts();
+}
+
+Placement Output::lay_out(std::optional<Blank>& blank) {
+  if (contents_.chunks[Part::spectra]) return lay_out();
+  if (blank && are_alike(blank->pixel_axes, contents_.pixel_axes)) {
+    empty();
+    require_free_space(claim().path().parent_path(), blank->placement.end, target_.string());
+    for (const auto& [offset, bytes] : blank->pieces)
+      file().write(offset, bytes.data(), std::ssize(bytes));
+    return blank->placement;
+  }
+  Blank own{contents_.pixel_axes, lay_out(), {}};
+  std::map<Index, Index> ends_by_start{{own.placement.end, own.placement.end}};
+  for (const Part part : all_parts) {
+    if (const auto shape = contents_.shape(part))
+      ends_by_start[own.placement.offsets[part]] =
+          own.placement.offsets[part] + volume(*shape) * contents_.format(part).bytes();
+  }
+  Index from = 0;
+  for (const auto& [start, end] : ends_by_start) {
+    if (start - from > most_blank_bytes) return own.placement;
+    std::string& bytes = own.pieces[from] = std::string(start - from, '\0');
+    file().read(from, bytes.data(), std::ssize(bytes));
+    from = end;
+  }
+  blank = own;
+  return own.placement;
 }
 
 Placement Output::place_parts() {

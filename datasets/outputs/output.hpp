@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include "datasets/outputs/contents.hpp"
 
 namespace centerburst {
@@ -9,6 +11,16 @@ struct Placement {
   /// -1 for one that is absent or compressed.
   ByPart<Index> offsets;
   Index end;
+};
+
+/// The bytes around the parts of an output that is laid out. Copying them for the next output is
+/// many times as fast as the HDF5 library, which serves one thread at a time.
+struct Blank {
+  /// All else that the bytes depend on is the same for inputs of one kind.
+  std::vector<Axis> pixel_axes;
+  Placement placement;
+  /// By their offsets.
+  std::map<Index, std::string> pieces;
 };
 
 /// The output of a run, in one of the formats that docs/files.md describes. While it is filled it
@@ -31,6 +43,8 @@ class Output {
   PartialFile& claim();
   /// Empties that, and makes room for the parts.
   Placement lay_out();
+  /// The same with the help of what an earlier output of this kind has left in `blank`.
+  Placement lay_out(std::optional<Blank>& blank);
   /// Before the first write. A process that has not claimed the file opens it here.
   void adopt(const Placement& placement);
 
@@ -50,6 +64,7 @@ class Output {
   [[nodiscard]] const File& file() const { return partial_ ? partial_->file() : *joined_; }
 
  private:
+  void empty();
   [[nodiscard]] RawArray array(Part part) const;
 
   std::filesystem::path target_;

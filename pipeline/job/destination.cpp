@@ -79,7 +79,7 @@ void Destination::check_target() const {
   }
 }
 
-std::string Destination::start_or_resume() {
+std::string Destination::start_or_resume(std::optional<Blank>* blank) {
   PartialFile& partial = output_->claim();
   if (const auto earlier = options_.resume ? Checkpoint::read(partial.path()) : std::nullopt) {
     change_ = earlier->fingerprint == fingerprint_
@@ -90,14 +90,15 @@ std::string Destination::start_or_resume() {
   }
   if (!change_.empty() && options_.tell)
     options_.tell(fmt::format("{} starts afresh: {}.", target_.string(), change_));
-  return Checkpoint{fingerprint_, output_->lay_out()}.to_text();
+  return Checkpoint{fingerprint_, blank != nullptr ? output_->lay_out(*blank) : output_->lay_out()}
+      .to_text();
 }
 
-void Destination::open(OutputContents contents) {
+void Destination::open(OutputContents contents, std::optional<Blank>* blank) {
   output_ = make_output(target_, std::move(contents));
   const Ranks& ranks = options_.ranks;
   checkpoint_ =
-      Checkpoint::from_text(ranks.exchange(ranks.is_first() ? start_or_resume() : "").front())
+      Checkpoint::from_text(ranks.exchange(ranks.is_first() ? start_or_resume(blank) : "").front())
           .value();
   output_->adopt(checkpoint_.placement);
 }

@@ -28,8 +28,8 @@ class Destination {
   /// Why a run that was to resume starts afresh. Empty if it does not, or found nothing.
   [[nodiscard]] const std::string& change() const { return change_; }
 
-  /// Once the plan is final.
-  void open(OutputContents contents);
+  /// Once the plan is final. `blank` may be null.
+  void open(OutputContents contents, std::optional<Blank>* blank);
   [[nodiscard]] const Output& output() const { return *output_; }
   /// For the task of that number.
   Sharing share(Index task, const Shape& pixels, Part part);
@@ -39,7 +39,7 @@ class Destination {
 
  private:
   void check_target() const;
-  std::string start_or_resume();
+  std::string start_or_resume(std::optional<Blank>* blank);
 
   const OpenedInput& input_;
   const JobOptions& options_;

@@ -72,9 +72,8 @@ void write_batch(Part part, const CubePlan& plan, const Batch& batch, const Outp
   output.write(Part::zpd, own, zpd.data());
 }
 
-OutputContents final_contents(const OpenedInput& input, PreparedJob& prepared) {
-  OutputContents contents = describe_contents(input);
-  if (input.config.output.get<std::string>("compression") == "none") return contents;
+OutputContents with_chunks(OutputContents contents, const Config& config, PreparedJob& prepared) {
+  if (config.output.get<std::string>("compression") == "none") return contents;
   for (const auto& [part, task] : prepared.steps())
     contents.chunks[part] = chunk_within(task.tiling().tile, task.plan().output.pixels,
                                          task.plan().program.output_bytes());
@@ -160,7 +159,10 @@ Summary restore_file(OpenedInput& input, const JobOptions& options, const Backen
   }
   summary.memory_bytes = means.prepared.bytes();
   means.prepared.warm_up();
-  destination.open(final_contents(input, means.prepared));
+  destination.open(
+      with_chunks(measures ? describe_contents(input) : destination.output().contents(),
+                  input.config, means.prepared),
+      means.blank);
   summary.fresh_start_reason = destination.change();
   summary.timings.setup = whole.seconds() - summary.timings.motion;
   try {

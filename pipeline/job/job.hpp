@@ -14,8 +14,9 @@ BackendChoice choose_for_job(const OpenedInput& input, const JobOptions& options
 /// What a file is restored with.
 struct Means {
   PreparedJob& prepared;
-  /// The workers of the spectra, if they are to outlast the file.
+  /// These two serve from file to file, if they are given. The crew is that of the spectra.
   Crew* crew = nullptr;
+  std::optional<Blank>* blank = nullptr;
 };
 
 /// The same as run_job, with what `prepare` gives once the plan is final.

@@ -74,8 +74,9 @@ Summary Lanes::restore(const Config& config, Lane& lane) {
     if (kind != lane.kind_) {
       lane.crew_ = {kind->prepared.steps().front().task.tiling()};
       lane.kind_ = kind;
+      lane.blank_.reset();
     }
-    return Means{kind->prepared, &lane.crew_};
+    return Means{kind->prepared, &lane.crew_, &lane.blank_};
   });
 }
 

@@ -18,6 +18,7 @@ class Lanes {
     friend Lanes;
     std::shared_ptr<Kind> kind_;
     Crew crew_{};
+    std::optional<Blank> blank_;
   };
 
   /// `first` tells how large the files are. `options` must outlive this.

@@ -3,7 +3,9 @@
 import json
 
 import h5py
+import numpy as np
 import pytest
+import xarray
 from conftest import interferograms
 from formulas import bursts
 
@@ -42,6 +44,20 @@ def test_each_file_may_have_its_own_background(shop):
     settings = "input.dataset=cube", RATIO % "{dataset: own}"
     shop.restore(*MANY, *settings, "run.threads=1")
     assert_each_as_alone(shop, 5, *settings)
+
+
+def test_each_output_has_its_own_coordinates(shop):
+    write_night(shop, [(3,)] * 12, x=lambda number: np.arange(3.0) + number // 5)
+    for path in shop.folder.glob("night*/*.h5"):
+        with h5py.File(path, "a") as file:
+            file["x"].make_scale("x")
+            file["cube"].dims[0].attach_scale(file["x"])
+    shop.restore(*MANY, "run.threads=1")
+    for number in range(12):
+        with xarray.open_dataset(shop.folder / f"out/{number:03}.h5") as output:
+            assert output.spectra.x[0] == number // 5
+            assert f"{number:03}.h5" in output.attrs["config"]
+    assert_each_as_alone(shop, 12)
 
 
 def test_validation_is_spread_over_the_files(shop):
