@@ -14,3 +14,13 @@ else()
   find_package(ZLIB REQUIRED)
   target_link_libraries(centerburst_inflate INTERFACE ZLIB::ZLIB)
 endif()
+
+# Without liblzf, h5py's LZF needs its HDF5 plugin.
+find_library(LIBLZF_LIBRARY lzf)
+find_path(LIBLZF_INCLUDE_DIR lzf.h PATH_SUFFIXES liblzf)
+add_library(centerburst_lzf INTERFACE)
+if(LIBLZF_LIBRARY AND LIBLZF_INCLUDE_DIR)
+  target_compile_definitions(centerburst_lzf INTERFACE CENTERBURST_HAVE_LZF)
+  target_include_directories(centerburst_lzf SYSTEM INTERFACE ${LIBLZF_INCLUDE_DIR})
+  target_link_libraries(centerburst_lzf INTERFACE ${LIBLZF_LIBRARY})
+endif()

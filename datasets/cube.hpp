@@ -10,6 +10,7 @@
 
 #include "core/box.hpp"
 #include "core/sample_type.hpp"
+#include "datasets/formats/measurement.hpp"
 
 namespace centerburst {
 
@@ -39,7 +40,7 @@ struct CubeInfo {
   Shape block;
   /// Reading any part of a block costs as much as reading all of it, as with compression.
   bool blocks_are_packed;
-  /// Every file that holds a part of the cube.
+  /// Every file that is read for the cube, beginning with one that holds samples.
   std::vector<std::filesystem::path> files;
 };
 
@@ -59,6 +60,7 @@ class CubeReader {
   /// What the file says of itself and the cube, without what only describes the storage. The names
   /// differ, all text is UTF-8, and the number and sizes are bounded.
   [[nodiscard]] virtual std::vector<Attribute> attributes() const { return {}; }
+  [[nodiscard]] virtual Measurement measurement() const { return {}; }
   /// The memory that a read takes beside its target.
   [[nodiscard]] virtual Index scratch_bytes() const = 0;
   /// Delivers the box row-major, in the machine's byte order.
@@ -71,9 +73,13 @@ struct CubeKeys {
   std::string dataset = "input.dataset";
 };
 
-/// Without a `dataset`, takes the file's only candidate.
+/// Opens a file of any format that we read. Without a `dataset`, takes the one that the file names
+/// as its main one, or its only candidate.
 std::unique_ptr<CubeReader> open_cube(const std::filesystem::path& path,
                                       const std::optional<std::string>& dataset,
                                       const CubeKeys& keys = {});
+
+/// The datasets that could be cubes, the likelier ones first.
+std::vector<std::string> list_datasets(const std::filesystem::path& path, const CubeKeys& keys);
 
 }  // namespace centerburst

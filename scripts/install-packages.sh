@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs the Debian or Ubuntu packages of the named groups that are missing.
-# Groups: build, python, module, octave, benchmarks, lint.
+# Groups: build, python, module, octave, benchmarks, lint, fuzz.
 set -euo pipefail
 
 packages=()
@@ -8,7 +8,7 @@ for group in "$@"; do
   case $group in
     build)
       packages+=(g++ libcli11-dev libdeflate-dev libeigen3-dev libfmt-dev libgtest-dev libhdf5-dev
-        libyaml-cpp-dev)
+        liblzf-dev libyaml-cpp-dev)
       command -v cmake >/dev/null || packages+=(cmake)
       command -v ninja >/dev/null || packages+=(ninja-build)
       ;;
@@ -17,6 +17,7 @@ for group in "$@"; do
     octave) packages+=(octave octave-dev) ;;
     benchmarks) packages+=(libfftw3-dev) ;;
     lint) packages+=(clang-format clang-tidy python3-venv shellcheck) ;;
+    fuzz) packages+=(clang libclang-rt-dev) ;;
     *) echo "unknown group of packages: $group" >&2 && exit 2 ;;
   esac
 done

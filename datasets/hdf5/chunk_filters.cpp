@@ -6,8 +6,17 @@
 #include <zlib.h>
 #endif
 
+#ifdef CENTERBURST_HAVE_LZF
+#include <lzf.h>
+#endif
+
 #include <algorithm>
+#include <array>
+#include <map>
 #include <memory>
+
+#include "core/error.hpp"
+#include "datasets/formats/text.hpp"
 
 namespace centerburst::hdf5 {
 namespace {
@@ -15,6 +24,59 @@ namespace {
 using Bytes = std::vector<std::byte>;
 
 constexpr Index checksum_bytes = 4;
+constexpr H5Z_filter_t lzf_filter = 32000;
+
+#ifdef CENTERBURST_HAVE_LZF
+constexpr bool has_lzf = true;
+
+/// The size of the result, or 0 if the stream is damaged or does not fit.
+std::size_t expand_lzf(const void* in, std::size_t bytes, void* out, std::size_t room) {
+  if (bytes == 0) return 0;
+  return lzf_decompress(in, static_cast<unsigned>(bytes), out, static_cast<unsigned>(room));
+}
+#else
+constexpr bool has_lzf = false;
+
+std::size_t expand_lzf(const void* /*in*/, std::size_t /*bytes*/, void* /*out*/,
+                       std::size_t /*room*/) {
+  return 0;
+}
+#endif
+
+/// For the chunks that go through the library, such as those of a virtual dataset's sources.
+void register_lzf() {
+  const auto undo = [](unsigned /*flags*/, std::size_t count, const unsigned* parameters,
+                       std::size_t bytes, std::size_t* capacity, void** chunk) -> std::size_t {
+    // The third parameter is the size of a chunk, to which earlier filters may have added.
+    if (count < 3) return 0;
+    const std::size_t room = parameters[2] + kibibyte;
+    void* expanded = H5allocate_memory(room, false);
+    const std::size_t size = expanded != nullptr ? expand_lzf(*chunk, bytes, expanded, room) : 0;
+    if (size > 0) {
+      std::swap(*chunk, expanded);
+      *capacity = room;
+    }
+    H5free_memory(expanded);
+    return size;
+  };
+  const H5Z_class2_t filter{H5Z_CLASS_T_VERS, lzf_filter, 0, 1, "lzf", nullptr, nullptr, undo};
+  H5Zregister(&filter);
+}
+
+std::string remedy_for_filter(H5Z_filter_t filter) {
+  static const std::map<H5Z_filter_t, const char*> packages{
+      {307, "hdf5-filter-plugin"},
+      {lzf_filter, "hdf5-plugin-lzf"},
+      {32001, "hdf5-filter-plugin-blosc-serial"},
+      {32004, "hdf5-filter-plugin"},
+      {32008, "bitshuffle"},
+      {32013, "hdf5-filter-plugin-zfp-serial"}};
+  const auto found = packages.find(filter);
+  if (found != packages.end())
+    return fmt::format("Install the Debian or Ubuntu package {}", found->second);
+  return "Set HDF5_PLUGIN_PATH to a folder with its plugin (the Python package hdf5plugin has "
+         "Zstandard, Blosc2 and others)";
+}
 
 /// Shrinks `out` to what the stream holds.
 bool inflate(const Bytes& in, Bytes& out) {
@@ -73,7 +135,28 @@ bool strip_checksum(Bytes& chunk) {
 
 bool can_undo(H5Z_filter_t filter) {
   return filter == H5Z_FILTER_DEFLATE || filter == H5Z_FILTER_SHUFFLE ||
-         filter == H5Z_FILTER_FLETCHER32;
+         filter == H5Z_FILTER_FLETCHER32 || (filter == lzf_filter && has_lzf);
+}
+
+std::vector<H5Z_filter_t> filters_of(hid_t properties) {
+  std::vector<H5Z_filter_t> filters(std::max(H5Pget_nfilters(properties), 0));
+  for (unsigned i = 0; i < filters.size(); ++i)
+    filters[i] = H5Pget_filter2(properties, i, nullptr, nullptr, nullptr, 0, nullptr, nullptr);
+  return filters;
+}
+
+void require_filters(hid_t properties, const std::string& title) {
+  for (const H5Z_filter_t filter : filters_of(properties)) {
+    if (filter == lzf_filter && has_lzf) register_lzf();
+    if (can_undo(filter) || H5Zfilter_avail(filter) > 0) continue;
+    std::array<char, 64> name{};
+    H5Pget_filter_by_id2(properties, filter, nullptr, nullptr, nullptr, name.size() - 1,
+                         name.data(), nullptr);
+    fail(ErrorKind::input,
+         "{} is compressed with the filter {} (number {}), which is not installed. {}, or save "
+         "the cube with gzip.",
+         title, formats::in_quotes(name.data()), filter, remedy_for_filter(filter));
+  }
 }
 
 bool undo_filters(const ChunkFormat& format, std::uint32_t skipped, ReadScratch& scratch) {
@@ -85,6 +168,10 @@ bool undo_filters(const ChunkFormat& format, std::uint32_t skipped, ReadScratch&
     } else if (format.filters[i] == H5Z_FILTER_DEFLATE) {
       next.resize(format.chunk_bytes + checksum_bytes);
       if (!inflate(current, next)) return false;
+      std::swap(current, next);
+    } else if (format.filters[i] == lzf_filter) {
+      next.resize(format.chunk_bytes + checksum_bytes);
+      next.resize(expand_lzf(current.data(), current.size(), next.data(), next.size()));
       std::swap(current, next);
     } else if (format.element_bytes > 1) {
       next.resize(current.size());

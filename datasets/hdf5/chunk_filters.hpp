@@ -5,14 +5,22 @@
 #include <hdf5.h>
 
 #include <cstdint>
+#include <string>
 #include <vector>
 
 #include "datasets/cube.hpp"
 
 namespace centerburst::hdf5 {
 
-/// True for gzip, shuffle and the Fletcher-32 checksum.
+/// True for gzip, shuffle, the Fletcher-32 checksum and, in a build with liblzf, LZF.
 bool can_undo(H5Z_filter_t filter);
+
+/// From a dataset's creation properties, in the order in which the writer applied them.
+std::vector<H5Z_filter_t> filters_of(hid_t properties);
+
+/// Refuses a dataset with a filter that the library cannot undo, and names the package that has it.
+/// The caller holds the Lock.
+void require_filters(hid_t properties, const std::string& title);
 
 struct ChunkFormat {
   /// In the order in which the writer applied them.

@@ -1,6 +1,7 @@
 #include "datasets/hdf5/library.hpp"
 
 #include <array>
+#include <cstdlib>
 #include <cstring>
 #include <memory>
 
@@ -19,6 +20,9 @@ bool is_number(H5T_class_t kind) { return kind == H5T_INTEGER || kind == H5T_FLO
 }  // namespace
 
 Lock::Lock() : lock_(library_mutex()) {
+  // The library's locks fail on many shares, so we take our own. Only this variable also reaches
+  // the files that it opens for links and virtual datasets.
+  [[maybe_unused]] static const int without_locks = setenv("HDF5_USE_FILE_LOCKING", "FALSE", 1);
   // The library's exit handler crashes on a file that it could not close, as on a full disk.
   H5dont_atexit();
   H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
@@ -47,6 +51,10 @@ std::string last_error() {
 
 std::string path_of(hid_t object) {
   return get_name([&](char* name, std::size_t size) { return H5Iget_name(object, name, size); });
+}
+
+std::filesystem::path file_of(hid_t object) {
+  return get_name([&](char* name, std::size_t size) { return H5Fget_name(object, name, size); });
 }
 
 hid_t native_type(SampleType type) {

@@ -4,6 +4,7 @@
 
 #include <hdf5.h>
 
+#include <filesystem>
 #include <mutex>
 #include <optional>
 #include <string>
@@ -57,6 +58,7 @@ std::string get_name(const Get& get) {
 }
 
 std::string path_of(hid_t object);
+std::filesystem::path file_of(hid_t object);
 hid_t native_type(SampleType type);
 std::vector<hsize_t> to_sizes(const Shape& shape);
 /// A scalar for an empty shape.

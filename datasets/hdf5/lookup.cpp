@@ -3,12 +3,13 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <hdf5_hl.h>
+#include <sys/file.h>
 
 #include <algorithm>
-#include <array>
-#include <climits>
+#include <cerrno>
 
-#include "datasets/file.hpp"
+#include "datasets/formats/text.hpp"
+#include "datasets/hdf5/conventions.hpp"
 
 namespace centerburst::hdf5 {
 namespace {
@@ -20,31 +21,40 @@ struct Candidate {
   Shape shape;
 };
 
-std::vector<Candidate> find_candidates(hid_t file) {
+struct Listing {
+  /// The largest first.
   std::vector<Candidate> candidates;
+  std::optional<std::string> broken_link;
+};
+
+Listing list_file(hid_t file) {
   const auto consider = [](hid_t root, const char* name, const H5L_info_t* link, void* found) {
     // A soft link is a second name of something that is visited anyway.
     if (link->type == H5L_TYPE_SOFT) return 0;
-    const Id dataset(H5Dopen2(root, name, H5P_DEFAULT));
-    if (dataset.is_valid() && is_numeric(dataset) && !shape_of(dataset).empty() &&
-        H5DSis_scale(dataset) <= 0) {
-      static_cast<std::vector<Candidate>*>(found)->push_back(
-          {fmt::format("/{}", name), shape_of(dataset)});
+    Listing& listing = *static_cast<Listing*>(found);
+    const std::string path = fmt::format("/{}", name);
+    const Id object(H5Oopen(root, name, H5P_DEFAULT));
+    if (!object.is_valid() && link->type == H5L_TYPE_EXTERNAL) listing.broken_link = path;
+    if (H5Iget_type(object) == H5I_DATASET && is_numeric(object) && !shape_of(object).empty() &&
+        H5DSis_scale(object) <= 0 && !is_matlab_clutter(object, path)) {
+      listing.candidates.push_back({path, shape_of(object)});
     }
     return 0;
   };
-  H5Lvisit(file, H5_INDEX_NAME, H5_ITER_INC, consider, &candidates);
-  return candidates;
+  Listing listing;
+  H5Lvisit(file, H5_INDEX_NAME, H5_ITER_INC, consider, &listing);
+  std::ranges::stable_sort(listing.candidates, std::greater(),
+                           [](const Candidate& c) { return volume(c.shape); });
+  return listing;
 }
 
-std::string list_candidates(std::vector<Candidate> candidates, const CubeKeys& keys) {
+std::string offer_candidates(const std::vector<Candidate>& candidates, const CubeKeys& keys) {
   constexpr std::size_t most_listed = 20;
   if (candidates.empty()) return "It holds no array of integers or floats.";
-  std::ranges::stable_sort(candidates, std::greater(),
-                           [](const Candidate& c) { return volume(c.shape); });
   std::string text = fmt::format("Set {} to one of these:", keys.dataset);
   for (std::size_t i = 0; i < std::min(candidates.size(), most_listed); ++i) {
-    text += fmt::format("\n  {} ({})", candidates[i].path, to_string(candidates[i].shape));
+    text += fmt::format("\n  {} ({})", formats::printable(candidates[i].path),
+                        to_string(candidates[i].shape));
   }
   if (candidates.size() > most_listed) {
     text += fmt::format("\n  and {} smaller ones", candidates.size() - most_listed);
@@ -52,31 +62,21 @@ std::string list_candidates(std::vector<Candidate> candidates, const CubeKeys& k
   return text;
 }
 
-/// The library would fill the place of a missing source with zeros, and say nothing.
-void add_virtual_source(hid_t properties, std::size_t mapping, Sources& sources) {
-  const fs::path holder = sources.files.front();
-  const fs::path name = get_name([&](char* text, std::size_t size) {
-    return H5Pget_virtual_filename(properties, mapping, text, size);
-  });
-  const std::string dataset = get_name([&](char* text, std::size_t size) {
-    return H5Pget_virtual_dsetname(properties, mapping, text, size);
-  });
-  // A pattern stands for as many sources as there are.
-  if ((name.string() + dataset).find("%b") != std::string::npos) return;
-  const fs::path folder = holder.parent_path();
-  for (const fs::path& place :
-       {name == "." ? holder : folder / name, folder / name.filename(), name}) {
-    const Id source(H5Fopen(place.c_str(), H5F_ACC_RDONLY, H5P_DEFAULT));
-    const Id values(H5Dopen2(source, dataset.c_str(), H5P_DEFAULT));
-    if (!values.is_valid()) continue;
-    const Id storage(H5Dget_create_plist(values));
-    if (H5Pget_nfilters(storage) > 0) sources.filtered_chunk = chunk_shape(storage);
-    sources.files.push_back(place);
+void reject_broken_external_link(hid_t file, const fs::path& path, const std::string& name) {
+  H5L_info_t link{};
+  if (H5Lget_info(file, name.c_str(), &link, H5P_DEFAULT) < 0 || link.type != H5L_TYPE_EXTERNAL)
+    return;
+  std::vector<char> value(link.u.val_size);
+  const char* target_file = nullptr;
+  const char* target = nullptr;
+  if (H5Lget_val(file, name.c_str(), value.data(), value.size(), H5P_DEFAULT) < 0 ||
+      H5Lunpack_elink_val(value.data(), value.size(), nullptr, &target_file, &target) < 0) {
     return;
   }
   fail(ErrorKind::input,
-       "{} takes values from {} in {}, which cannot be opened. Put that file beside it.",
-       holder.string(), dataset, name.string());
+       "{} has a link to something missing at {}: there is no dataset {} in {}. Put that file "
+       "beside it.",
+       path.string(), name, target, target_file);
 }
 
 template <class T>
@@ -90,6 +90,14 @@ Axis::Coordinates read_coordinates(hid_t scale, Index length) {
   // This is how netCDF marks a dimension that has a name but no values.
   const std::string note = read_text_attribute(scale, "NAME").value_or("");
   if (note.starts_with("This is a netCDF dimension") || shape_of(scale) != Shape{length}) return {};
+  const formats::Encoding packing = read_encoding(scale, path_of(scale));
+  if (packing.changes_values()) {
+    Axis::Coordinates coordinates = read_numbers<double>(scale, H5T_NATIVE_DOUBLE, length);
+    if (auto* numbers = std::get_if<std::vector<double>>(&coordinates)) {
+      for (double& number : *numbers) number = packing.offset + packing.scale * number;
+    }
+    return coordinates;
+  }
   switch (H5Tget_class(Id(H5Dget_type(scale)))) {
     case H5T_INTEGER:
       return read_numbers<Index>(scale, H5T_NATIVE_INT64, length);
@@ -106,21 +114,21 @@ Axis::Coordinates read_coordinates(hid_t scale, Index length) {
 
 }  // namespace
 
-Id open_input(const fs::path& path, const CubeKeys& keys) {
-  std::error_code unreachable;
-  if (fs::exists(path, unreachable) && !fs::is_regular_file(path)) {
-    fail(ErrorKind::input, "{} is a folder or a device. Set {} to a file.", path.string(),
-         keys.path);
+File lock_for_reading(const fs::path& path) {
+  File file(path, O_RDONLY, ErrorKind::input);
+  if (flock(file.descriptor(), LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+    fail(ErrorKind::input,
+         "cannot open {}: another program is writing it. Close that program, or copy the file.",
+         path.string());
   }
-  const File readable(path, O_RDONLY, ErrorKind::input);
+  return file;
+}
+
+Id open_input(const fs::path& path) {
   Id file(H5Fopen(path.c_str(), H5F_ACC_RDONLY, H5P_DEFAULT));
   if (file.is_valid()) return file;
 
   const std::string cause = last_error();
-  if (H5Fis_hdf5(path.c_str()) == 0) {
-    fail(ErrorKind::input, "{} is {}. Set {} to an HDF5 file.", path.string(),
-         fs::is_empty(path) ? "empty" : "not an HDF5 file", keys.path);
-  }
   if (cause.starts_with("truncated file")) {
     fail(ErrorKind::input,
          "{} is truncated: it ends after {} bytes. Copy it again, or wait until "
@@ -133,20 +141,37 @@ Id open_input(const fs::path& path, const CubeKeys& keys) {
        path.string(), cause);
 }
 
-std::string only_candidate(hid_t file, const fs::path& path, const CubeKeys& keys) {
-  const std::vector<Candidate> candidates = find_candidates(file);
+std::vector<std::string> candidate_paths(hid_t file) {
+  std::vector<std::string> paths;
+  for (const Candidate& candidate : list_file(file).candidates) paths.push_back(candidate.path);
+  return paths;
+}
+
+std::string default_dataset(hid_t file, const fs::path& path, const CubeKeys& keys) {
+  if (const auto signal = find_nexus_signal(file)) return *signal;
+  const auto [candidates, broken_link] = list_file(file);
+  // What is missing may well be the cube, and the only candidate something else.
+  if (broken_link && candidates.size() <= 1) reject_broken_external_link(file, path, *broken_link);
   if (candidates.size() == 1) return candidates.front().path;
   fail(ErrorKind::input, "{} has {} datasets that could be meant. {}", path.string(),
-       candidates.size(), list_candidates(candidates, keys));
+       candidates.size(), offer_candidates(candidates, keys));
 }
 
 Id open_numeric_dataset(hid_t file, const fs::path& path, const std::string& name,
-                        const CubeKeys& keys) {
+                        const CubeKeys& keys, std::vector<fs::path>& passed) {
   // Without its cache, the library reads just the wanted part of an unfiltered chunk.
   const Id access(H5Pcreate(H5P_DATASET_ACCESS));
   H5Pset_chunk_cache(access, 0, 0, H5D_CHUNK_CACHE_W0_DEFAULT);
+  const auto note_file = [](const char* parent, const char* /*group*/, const char* /*child*/,
+                            const char* /*object*/, unsigned* /*flags*/, hid_t /*access*/,
+                            void* files) {
+    static_cast<std::vector<fs::path>*>(files)->emplace_back(parent);
+    return 0;
+  };
+  H5Pset_elink_cb(access, note_file, &passed);
   Id dataset(H5Dopen2(file, name.c_str(), access));
   if (dataset.is_valid() && is_numeric(dataset)) return dataset;
+  if (!dataset.is_valid()) reject_broken_external_link(file, path, name);
 
   H5L_info_t link{};
   const bool is_link =
@@ -155,26 +180,10 @@ Id open_numeric_dataset(hid_t file, const fs::path& path, const std::string& nam
                         : is_link          ? "has a link to something missing at"
                                            : "has no dataset";
   fail(ErrorKind::input, "{} {} {}. {}", path.string(), problem, name,
-       list_candidates(find_candidates(file), keys));
+       offer_candidates(list_file(file).candidates, keys));
 }
 
-Sources sources_of(hid_t dataset) {
-  const fs::path holder =
-      get_name([&](char* name, std::size_t size) { return H5Fget_name(dataset, name, size); });
-  Sources sources{{holder}};
-  const Id properties(H5Dget_create_plist(dataset));
-  for (int i = 0; i < H5Pget_external_count(properties); ++i) {
-    std::array<char, PATH_MAX + 1> name{};
-    H5Pget_external(properties, i, PATH_MAX, name.data(), nullptr, nullptr);
-    sources.files.emplace_back(name.data());
-  }
-  std::size_t mappings = 0;
-  if (H5Pget_layout(properties) == H5D_VIRTUAL) H5Pget_virtual_count(properties, &mappings);
-  for (std::size_t i = 0; i < mappings; ++i) add_virtual_source(properties, i, sources);
-  return sources;
-}
-
-Axis read_axis(hid_t dataset, Index axis) {
+Axis read_axis(hid_t dataset, Index axis, hid_t file, const std::string& nexus_path) {
   const auto number = static_cast<unsigned>(axis);
   Id scale;
   const auto take_first = [](hid_t /*dataset*/, unsigned /*axis*/, hid_t attached, void* taken) {
@@ -187,12 +196,16 @@ Axis read_axis(hid_t dataset, Index axis) {
   Axis result;
   result.name = get_name(
       [&](char* label, std::size_t size) { return H5DSget_label(dataset, number, label, size); });
+  if (!scale.is_valid() && !nexus_path.empty()) {
+    scale = Id(H5Dopen2(file, nexus_path.c_str(), H5P_DEFAULT));
+    result.name = fs::path(nexus_path).filename();
+  }
   if (!scale.is_valid()) return result;
   if (result.name.empty()) result.name = fs::path(path_of(scale)).filename();
   result.coordinates = read_coordinates(scale, shape_of(dataset)[axis]);
   for (const char* name : {"units", "calendar", "long_name", "standard_name"}) {
     if (const auto text = read_text_attribute(scale, name))
-      result.attributes.push_back({name, *text});
+      result.attributes.push_back({name, formats::to_utf8(*text)});
   }
   return result;
 }

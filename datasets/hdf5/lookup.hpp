@@ -5,29 +5,29 @@
 #include <filesystem>
 
 #include "datasets/cube.hpp"
+#include "datasets/file.hpp"
 #include "datasets/hdf5/library.hpp"
 
 namespace centerburst::hdf5 {
 
-Id open_input(const std::filesystem::path& path, const CubeKeys& keys);
+/// Keeps writers out while the result lives, and refuses a file that one has open. Where the file
+/// system has no locks, as on many shares, it does without.
+File lock_for_reading(const std::filesystem::path& path);
 
-/// The path of the only numeric dataset that is not a dimension scale.
-std::string only_candidate(hid_t file, const std::filesystem::path& path, const CubeKeys& keys);
+Id open_input(const std::filesystem::path& path);
 
-/// Opens a numeric dataset, or lists those that there are.
+/// The paths of the numeric arrays that are not dimension scales, the largest first.
+std::vector<std::string> candidate_paths(hid_t file);
+
+/// The path of the NeXus signal, or else of the only candidate.
+std::string default_dataset(hid_t file, const std::filesystem::path& path, const CubeKeys& keys);
+
+/// Opens a numeric dataset, or lists those that there are. Adds the files through which links lead
+/// to `passed`.
 Id open_numeric_dataset(hid_t file, const std::filesystem::path& path, const std::string& name,
-                        const CubeKeys& keys);
+                        const CubeKeys& keys, std::vector<std::filesystem::path>& passed);
 
-struct Sources {
-  /// The file that holds the dataset itself, then those to which it refers for its values.
-  std::vector<std::filesystem::path> files;
-  /// The chunk of a virtual dataset's source, if one is compressed or otherwise filtered.
-  Shape filtered_chunk = {};
-};
-
-Sources sources_of(hid_t dataset);
-
-/// From the axis's dimension scale and label.
-Axis read_axis(hid_t dataset, Index axis);
+/// From the axis's dimension scale and label, or else from the dataset at `nexus_path` in `file`.
+Axis read_axis(hid_t dataset, Index axis, hid_t file, const std::string& nexus_path);
 
 }  // namespace centerburst::hdf5

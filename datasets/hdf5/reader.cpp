@@ -1,22 +1,26 @@
 // Cubes in HDF5. The library serves one thread at a time, so the common layouts are read around
 // it: contiguous data by offset, and filtered chunks as they are stored.
 
+#include "datasets/hdf5/reader.hpp"
+
 #include <fcntl.h>
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <cstring>
 
-#include "core/limits.hpp"
+#include "datasets/formats/samples.hpp"
 #include "datasets/hdf5/attributes.hpp"
 #include "datasets/hdf5/chunk_filters.hpp"
+#include "datasets/hdf5/conventions.hpp"
 #include "datasets/hdf5/lookup.hpp"
+#include "datasets/hdf5/sources.hpp"
 #include "datasets/raw_array.hpp"
 
-namespace centerburst {
-namespace hdf5 {
+namespace centerburst::hdf5 {
 namespace {
+
+using formats::swap_bytes;
 
 constexpr Index small_chunk_bytes = 32 * kibibyte;
 constexpr Index thin_chunk_length = 16;
@@ -43,27 +47,20 @@ Id type_like(hid_t stored, hid_t number) {
   return pair;
 }
 
-void swap_bytes(std::byte* samples, Index count, SampleFormat format) {
-  count *= format.parts();
-  visit_type(format.type, [&]<class T>(T) {
-    for (Index i = 0; i < count; ++i)
-      std::reverse(samples + i * size_of<T>, samples + (i + 1) * size_of<T>);
-  });
-}
-
 class Reader final : public CubeReader {
  public:
   Reader(const std::filesystem::path& path, const std::optional<std::string>& name,
-         const CubeKeys& keys) {
+         const CubeKeys& keys)
+      : kept_from_writers_(lock_for_reading(path)) {
     const Lock lock;
-    file_ = open_input(path, keys);
-    info_.dataset = name ? *name : only_candidate(file_, path, keys);
-    dataset_ = open_numeric_dataset(file_, path, info_.dataset, keys);
+    file_ = open_input(path);
+    info_.dataset = name ? *name : default_dataset(file_, path, keys);
+    dataset_ = open_numeric_dataset(file_, path, info_.dataset, keys, linking_files_);
     title_ = fmt::format("{} in {}", info_.dataset, path.string());
     const Sources sources = sources_of(dataset_);
-    info_.files = sources.files;
+    list_files(path, sources);
     info_.shape = shape_of(dataset_);
-    check_shape(keys);
+    formats::check_shape(info_.shape, title_, keys.dataset);
 
     const Id stored(H5Dget_type(dataset_));
     const bool is_complex = complex_parts(stored).has_value();
@@ -85,19 +82,28 @@ class Reader final : public CubeReader {
       contiguous_.emplace(*raw_file_, H5Dget_offset(dataset_), Box::whole(info_.shape),
                           info_.format.bytes());
     }
-    info_.files.push_back(path);
+  }
+
+  [[nodiscard]] formats::Encoding encoding() const {
+    const Lock lock;
+    return read_encoding(dataset_, title_);
   }
 
   [[nodiscard]] const CubeInfo& info() const override { return info_; }
 
   [[nodiscard]] Axis describe_axis(Index axis) const override {
     const Lock lock;
-    return read_axis(dataset_, axis);
+    return read_axis(dataset_, axis, file_, nexus_axes(file_, info_.dataset).at(axis));
   }
 
   [[nodiscard]] std::vector<Attribute> attributes() const override {
     const Lock lock;
     return read_metadata(file_, dataset_);
+  }
+
+  [[nodiscard]] Measurement measurement() const override {
+    const Lock lock;
+    return describe_dialect(file_, dataset_);
   }
 
   [[nodiscard]] Index scratch_bytes() const override {
@@ -122,17 +128,15 @@ class Reader final : public CubeReader {
   }
 
  private:
-  void check_shape(const CubeKeys& keys) const {
-    if (info_.shape.empty() || std::ssize(info_.shape) > limits::rank) {
-      fail(ErrorKind::input, "{} has {} axes, and 1 to {} are possible. Check {}.", title_,
-           info_.shape.size(), limits::rank, keys.dataset);
-    }
-    double elements = 1;
-    for (const Index length : info_.shape)
-      elements *= static_cast<double>(static_cast<hsize_t>(length));
-    if (elements == 0 || elements > 0x1p56) {
-      fail(ErrorKind::input, "{} is {} ({}). Check {}.", title_,
-           elements == 0 ? "empty" : "larger than any disk", to_string(info_.shape), keys.dataset);
+  void list_files(const std::filesystem::path& path, const Sources& sources) {
+    info_.files = sources.files;
+    // A file that is still being written would give zeros where its values are yet to come.
+    for (const std::filesystem::path& source : sources.files) lock_for_reading(source);
+    info_.files.push_back(path);
+    std::ranges::copy(linking_files_, std::back_inserter(info_.files));
+    for (const std::string& axis : nexus_axes(file_, info_.dataset)) {
+      const Id coordinates(H5Dopen2(file_, axis.c_str(), H5P_DEFAULT));
+      if (coordinates.is_valid()) info_.files.push_back(file_of(coordinates));
     }
   }
 
@@ -144,20 +148,8 @@ class Reader final : public CubeReader {
   void inspect_chunks(hid_t properties, bool is_plain) {
     set_chunk(chunk_shape(properties));
 
-    ChunkFormat format{{}, info_.format.bytes(), volume(chunk_) * info_.format.bytes()};
-    for (int i = 0; i < H5Pget_nfilters(properties); ++i) {
-      std::array<char, 64> name{};
-      const H5Z_filter_t filter = H5Pget_filter2(properties, i, nullptr, nullptr, nullptr,
-                                                 name.size() - 1, name.data(), nullptr);
-      if (!can_undo(filter) && H5Zfilter_avail(filter) <= 0) {
-        fail(ErrorKind::input,
-             "{} is compressed with the filter '{}' (number {}), which is not "
-             "installed. Install its HDF5 plugin and set HDF5_PLUGIN_PATH, or save the cube with "
-             "gzip.",
-             title_, name.data(), filter);
-      }
-      format.filters.push_back(filter);
-    }
+    const ChunkFormat format{filters_of(properties), info_.format.bytes(),
+                             volume(chunk_) * info_.format.bytes()};
     // A part of a small chunk, or of one that is thin along the last axis, takes the library longer
     // than the whole takes us.
     const bool is_thin = info_.block.back() < std::min(info_.shape.back(), thin_chunk_length);
@@ -231,6 +223,9 @@ class Reader final : public CubeReader {
          cause);
   }
 
+  File kept_from_writers_;
+  /// The library adds to this whenever it follows a link for the dataset.
+  std::vector<std::filesystem::path> linking_files_;
   Id file_;
   Id dataset_;
   Id memory_type_;
@@ -246,12 +241,30 @@ class Reader final : public CubeReader {
 };
 
 }  // namespace
-}  // namespace hdf5
 
-std::unique_ptr<CubeReader> open_cube(const std::filesystem::path& path,
-                                      const std::optional<std::string>& dataset,
-                                      const CubeKeys& keys) {
-  return std::make_unique<hdf5::Reader>(path, dataset, keys);
+bool is_hdf5(const std::filesystem::path& path) {
+  const Lock lock;
+  return H5Fis_hdf5(path.c_str()) > 0;
 }
 
-}  // namespace centerburst
+std::vector<std::string> list_candidates(const std::filesystem::path& path) {
+  const File kept_from_writers = lock_for_reading(path);
+  const Lock lock;
+  const Id file = open_input(path);
+  std::vector<std::string> paths = candidate_paths(file);
+  if (const auto signal = find_nexus_signal(file)) {
+    std::erase(paths, *signal);
+    paths.insert(paths.begin(), *signal);
+  }
+  return paths;
+}
+
+std::unique_ptr<CubeReader> open_dataset(const std::filesystem::path& path,
+                                         const std::optional<std::string>& dataset,
+                                         const CubeKeys& keys) {
+  auto reader = std::make_unique<Reader>(path, dataset, keys);
+  formats::Encoding encoding = reader->encoding();
+  return formats::decode_cube(std::move(reader), std::move(encoding));
+}
+
+}  // namespace centerburst::hdf5

@@ -1,0 +1,29 @@
+#pragma once
+
+// The formats other than HDF5. Each is in the file of its name.
+
+#include <string_view>
+
+#include "datasets/cube.hpp"
+
+namespace centerburst::formats {
+
+/// From a .seq or the .bsp beside it, or from a mosaic's .dmt.
+std::unique_ptr<CubeReader> open_agilent(const std::filesystem::path& path, const CubeKeys& keys);
+
+/// `head` is the start of a file.
+bool is_envi_header(std::string_view head);
+std::optional<std::filesystem::path> find_envi_header(const std::filesystem::path& data);
+/// From the header or the data file.
+std::unique_ptr<CubeReader> open_envi(const std::filesystem::path& path, const CubeKeys& keys);
+
+inline constexpr std::string_view npy_signature = "\x93NUMPY";
+std::unique_ptr<CubeReader> open_npy(const std::filesystem::path& path, const CubeKeys& keys);
+
+inline constexpr std::string_view opus_signature = "\x0a\x0a\xfe\xfe";
+std::vector<std::string> list_opus_datasets(const std::filesystem::path& path);
+std::unique_ptr<CubeReader> open_opus(const std::filesystem::path& path,
+                                      const std::optional<std::string>& dataset,
+                                      const CubeKeys& keys);
+
+}  // namespace centerburst::formats

@@ -1,0 +1,48 @@
+#include "datasets/formats/input_file.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "datasets/formats/text.hpp"
+
+namespace centerburst::formats {
+
+namespace fs = std::filesystem;
+
+InputFile::InputFile(fs::path path)
+    : path_(std::move(path)),
+      file_(path_, O_RDONLY, ErrorKind::input),
+      size_(lseek(file_.descriptor(), 0, SEEK_END)) {
+  if (size_ < 0) file_.fail_to("read");
+}
+
+std::string InputFile::read(Index offset, Index bytes) const {
+  if (offset < 0 || bytes < 0) reject_as_damaged("it gives a negative position or length");
+  if (bytes > size_ - offset) {
+    reject(
+        "is truncated or damaged: it ends after {} bytes, and should have {} or more. Copy it "
+        "again.",
+        size_, offset + bytes);
+  }
+  std::string part(bytes, '\0');
+  file_.read(offset, part.data(), bytes);
+  return part;
+}
+
+Siblings::Siblings(const fs::path& file) : folder_(file.parent_path()) {
+  std::error_code unreadable;
+  for (const auto& entry : fs::directory_iterator(folder_.empty() ? "." : folder_, unreadable)) {
+    const fs::path name = entry.path().filename();
+    if (entry.is_regular_file(unreadable))
+      files_.emplace(lower_case(name.string()), folder_ / name);
+  }
+}
+
+std::optional<fs::path> Siblings::find(const std::string& name) const {
+  std::error_code absent;
+  if (fs::is_regular_file(folder_ / name, absent)) return folder_ / name;
+  const auto found = files_.find(lower_case(name));
+  return found != files_.end() ? std::optional(found->second) : std::nullopt;
+}
+
+}  // namespace centerburst::formats

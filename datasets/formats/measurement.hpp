@@ -1,0 +1,58 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/index.hpp"
+
+namespace centerburst {
+
+/// What the vendor's software did to the interferograms, in the terms of our stages. What the file
+/// does not say is empty.
+struct Processing {
+  struct Choice {
+    /// In the vendor's words.
+    std::string recorded;
+    /// Empty if we have no such thing.
+    std::string ours;
+  };
+  struct Band {
+    double min;
+    double max;
+  };
+  struct Background {
+    /// Empty for the same file.
+    std::filesystem::path path;
+    std::string dataset;
+  };
+
+  Choice window;
+  std::optional<Index> half_width;
+  double edge_taper = 0;
+  Choice phase_method;
+  std::string phase_window;
+  std::optional<Index> phase_half_width;
+  std::string ramp;
+  std::optional<Index> transform_length;
+  std::optional<Band> kept_band;
+  std::optional<Background> background;
+};
+
+/// What a file says of how its cube was measured.
+struct Measurement {
+  std::string format;
+  /// Sentences on how the cube is read, where that could surprise.
+  std::vector<std::string> notes;
+  std::optional<Index> opd_axis;
+  std::optional<Index> sweep_axis;
+  std::optional<double> opd_step_cm;
+  Index folding_order = 0;
+  std::optional<Index> zpd;
+  /// The maximum of stored integers that are delivered as floats.
+  std::optional<double> saturation_level;
+  std::optional<Processing> processing;
+};
+
+}  // namespace centerburst

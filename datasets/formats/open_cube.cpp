@@ -1,0 +1,101 @@
+// Tells the formats apart, by their contents where they have a signature.
+
+#include <algorithm>
+#include <array>
+
+#include "datasets/formats/formats.hpp"
+#include "datasets/formats/input_file.hpp"
+#include "datasets/formats/text.hpp"
+#include "datasets/hdf5/reader.hpp"
+
+namespace centerburst {
+namespace {
+
+namespace fs = std::filesystem;
+
+enum class FileFormat { agilent, envi, hdf5, npy, opus };
+
+struct IdentifiedFile {
+  fs::path path;
+  FileFormat format;
+};
+
+/// Files that look like ones that we read, and are not.
+void reject_near_relatives(const formats::InputFile& file, std::string_view head) {
+  struct Relative {
+    std::string_view signature;
+    std::string_view advice;
+  };
+  static constexpr std::array relatives{
+      Relative{"MATLAB 5.0", "a MATLAB file older than 7.3. Save it with save(name, '-v7.3')"},
+      Relative{"CDF\x01", "a classic netCDF file. Convert it with nccopy -k nc4"},
+      Relative{"CDF\x02", "a classic netCDF file. Convert it with nccopy -k nc4"},
+      Relative{"CDF\x05", "a classic netCDF file. Convert it with nccopy -k nc4"},
+      Relative{"PK\x03\x04", "a ZIP archive, as a .npz is. Unzip it, and name a file from it"}};
+  for (const auto& [signature, advice] : relatives) {
+    if (head.starts_with(signature)) file.reject("is {}.", advice);
+  }
+}
+
+FileFormat format_of_file(const formats::InputFile& file, const CubeKeys& keys) {
+  const std::string head = file.head(16);
+  if (head.empty()) file.reject("is empty. Copy it again, or check {}.", keys.path);
+  if (head.starts_with(formats::npy_signature)) return FileFormat::npy;
+  if (head.starts_with(formats::opus_signature)) return FileFormat::opus;
+  if (formats::is_envi_header(head)) return FileFormat::envi;
+  if (hdf5::is_hdf5(file.path())) return FileFormat::hdf5;
+
+  // Before ENVI, since Agilent's software leaves an ENVI header of its spectra beside these.
+  const std::string extension = formats::lower_case(file.path().extension().string());
+  if (extension == ".seq" || extension == ".bsp" || extension == ".dmt") return FileFormat::agilent;
+  if (extension == ".drd" || extension == ".dmd" || extension == ".dms")
+    file.reject("is a part of an Agilent mosaic. Set {} to the .dmt beside it.", keys.path);
+  reject_near_relatives(file, head);
+  if (extension != ".hdr" && formats::find_envi_header(file.path())) return FileFormat::envi;
+  file.reject(
+      "is not an HDF5 file, nor an Agilent, OPUS, ENVI or NumPy file, and no ENVI header "
+      "describes it. Check {}.",
+      keys.path);
+}
+
+IdentifiedFile identify(fs::path path, const CubeKeys& keys) {
+  std::error_code unreachable;
+  if (!fs::exists(path, unreachable)) {
+    path = formats::Siblings(path).find(path.filename()).value_or(path);
+  } else if (!fs::is_regular_file(path)) {
+    fail(ErrorKind::input, "{} is a folder or a device. Set {} to a file.", path.string(),
+         keys.path);
+  }
+  return {path, format_of_file(formats::InputFile(path), keys)};
+}
+
+std::unique_ptr<CubeReader> open_only_cube(const IdentifiedFile& file, const CubeKeys& keys) {
+  return file.format == FileFormat::agilent ? formats::open_agilent(file.path, keys)
+         : file.format == FileFormat::envi  ? formats::open_envi(file.path, keys)
+                                            : formats::open_npy(file.path, keys);
+}
+
+}  // namespace
+
+std::unique_ptr<CubeReader> open_cube(const fs::path& path,
+                                      const std::optional<std::string>& dataset,
+                                      const CubeKeys& keys) {
+  const IdentifiedFile file = identify(path, keys);
+  if (file.format == FileFormat::hdf5) return hdf5::open_dataset(file.path, dataset, keys);
+  if (file.format == FileFormat::opus) return formats::open_opus(file.path, dataset, keys);
+  auto cube = open_only_cube(file, keys);
+  if (dataset && fs::path("/") / *dataset != cube->info().dataset) {
+    fail(ErrorKind::input, "{} has no dataset {}: it holds one cube, {}. Remove {}.", path.string(),
+         *dataset, cube->info().dataset, keys.dataset);
+  }
+  return cube;
+}
+
+std::vector<std::string> list_datasets(const fs::path& path, const CubeKeys& keys) {
+  const IdentifiedFile file = identify(path, keys);
+  if (file.format == FileFormat::hdf5) return hdf5::list_candidates(file.path);
+  if (file.format == FileFormat::opus) return formats::list_opus_datasets(file.path);
+  return {open_only_cube(file, keys)->info().dataset};
+}
+
+}  // namespace centerburst

@@ -1,0 +1,142 @@
+#include "datasets/formats/raw_cube.hpp"
+
+#include <fcntl.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "datasets/formats/input_file.hpp"
+#include "datasets/formats/samples.hpp"
+#include "datasets/raw_array.hpp"
+
+namespace centerburst::formats {
+namespace {
+
+/// Small enough to stay in cache between being read and being reordered.
+constexpr Index piece_bytes = 512 * kibibyte;
+/// A mosaic can have more tiles than a process may keep open.
+constexpr std::size_t most_open_files = 32;
+
+template <Index Width>
+void gather_elements(const std::byte* from, Index stride, Index count, std::byte* to) {
+  for (Index i = 0; i < count; ++i) std::memcpy(to + i * Width, from + i * stride * Width, Width);
+}
+
+class RawCube final : public CubeReader {
+ public:
+  explicit RawCube(RawLayout layout)
+      : layout_(std::move(layout)),
+        tiles_(layout_.shape, layout_.tile),
+        info_{layout_.dataset, layout_.shape,     layout_.format, Shape(layout_.shape.size(), 1),
+              false,           layout_.data_files} {
+    std::ranges::copy(layout_.header_files, std::back_inserter(info_.files));
+    for (std::size_t i = 0; i < std::min(layout_.data_files.size(), most_open_files); ++i)
+      open_files_.push_back(open(i));
+  }
+
+  [[nodiscard]] const CubeInfo& info() const override { return info_; }
+  [[nodiscard]] Axis describe_axis(Index axis) const override {
+    return layout_.axes.empty() ? Axis{} : layout_.axes[axis];
+  }
+  [[nodiscard]] std::vector<Attribute> attributes() const override { return layout_.attributes; }
+  [[nodiscard]] Measurement measurement() const override { return layout_.measurement; }
+  [[nodiscard]] Index scratch_bytes() const override {
+    return is_in_order() ? 0 : std::min(piece_bytes, volume(layout_.tile) * info_.format.bytes());
+  }
+
+  void read(const Box& box, std::byte* target, ReadScratch& scratch) const override {
+    tiles_.for_each_touched(box, [&](Index number) {
+      const auto read_tile = [&](const File& file) {
+        const Box tile = tiles_[number];
+        const RawArray array(file, layout_.offset, as_stored(tile), info_.format.bytes());
+        if (is_in_order()) return array.read(box, target);
+        read_reordered(array, intersect(tile, box), box, target, scratch.current);
+      };
+      number < std::ssize(open_files_) ? read_tile(open_files_[number]) : read_tile(open(number));
+    });
+    if (layout_.is_big_endian) swap_bytes(target, volume(box.extent), info_.format);
+  }
+
+ private:
+  [[nodiscard]] File open(std::size_t tile) const {
+    return {layout_.data_files[tile], O_RDONLY, ErrorKind::input};
+  }
+
+  [[nodiscard]] bool is_in_order() const { return std::ranges::is_sorted(layout_.stored_axes); }
+
+  [[nodiscard]] Box as_stored(const Box& box) const {
+    Box stored;
+    for (const Index axis : layout_.stored_axes) {
+      stored.start.push_back(box.start[axis]);
+      stored.extent.push_back(box.extent[axis]);
+    }
+    return stored;
+  }
+
+  /// Reads `part` into its place in `target`, which holds `box`.
+  void read_reordered(const RawArray& array, const Box& part, const Box& box, std::byte* target,
+                      std::vector<std::byte>& buffer) const {
+    const Index width = info_.format.bytes();
+    const Box stored = as_stored(part);
+    const Shape single(stored.extent.size(), 1);
+    const Grid pieces(stored.extent, grow_cell(stored.extent, single, piece_bytes / width));
+    buffer.resize(volume(pieces.cell()) * width);
+    for (Index number = 0; number < pieces.size(); ++number) {
+      Box piece = pieces[number];
+      std::ranges::transform(piece.start, stored.start, piece.start.begin(), std::plus<>());
+      array.read(piece, buffer.data());
+      place(piece, buffer.data(), box, target);
+    }
+  }
+
+  /// `piece` is a box of the stored array, and `box` one of the cube.
+  void place(const Box& piece, const std::byte* samples, const Box& box, std::byte* target) const {
+    Box rows = piece;
+    Shape strides = piece.extent;
+    for (Index i = std::ssize(strides) - 1, stride = 1; i >= 0; stride *= piece.extent[i--]) {
+      const Index axis = layout_.stored_axes[i];
+      rows.start[axis] = piece.start[i];
+      rows.extent[axis] = piece.extent[i];
+      strides[axis] = stride;
+    }
+    const Index length = std::exchange(rows.extent.back(), 1);
+    const Index width = info_.format.bytes();
+    const auto gather = width == 1   ? gather_elements<1>
+                        : width == 2 ? gather_elements<2>
+                        : width == 4 ? gather_elements<4>
+                        : width == 8 ? gather_elements<8>
+                                     : gather_elements<16>;
+    for_each_point(rows, [&](const Shape& point) {
+      Index first = 0;
+      for (std::size_t axis = 0; axis < point.size(); ++axis)
+        first += (point[axis] - rows.start[axis]) * strides[axis];
+      gather(samples + first * width, strides.back(), length,
+             target + box.offset_of(point) * width);
+    });
+  }
+
+  RawLayout layout_;
+  Grid tiles_;
+  CubeInfo info_;
+  std::vector<File> open_files_;
+};
+
+}  // namespace
+
+std::unique_ptr<CubeReader> open_raw_cube(RawLayout layout, const CubeKeys& keys) {
+  check_shape(layout.shape, layout.data_files.front().string(), keys.path);
+  if (layout.tile.empty()) layout.tile = layout.shape;
+  const Index bytes = volume(layout.tile) * layout.format.bytes();
+  for (const std::filesystem::path& path : layout.data_files) {
+    const InputFile file(path);
+    if (bytes > file.size() - layout.offset) {
+      file.reject(
+          "is truncated, or its header is wrong: {} of {} take {} bytes from byte {} on, and it "
+          "ends after {}. Copy it again, or wait until it is written.",
+          to_string(layout.tile), to_string(layout.format), bytes, layout.offset, file.size());
+    }
+  }
+  return std::make_unique<RawCube>(std::move(layout));
+}
+
+}  // namespace centerburst::formats

@@ -1,0 +1,25 @@
+#pragma once
+
+// What NeXus, netCDF and MATLAB mean by their attributes. The caller holds the Lock.
+
+#include "datasets/formats/encoding.hpp"
+#include "datasets/hdf5/library.hpp"
+
+namespace centerburst::hdf5 {
+
+/// The path of the dataset to which NeXus attributes lead, if they lead to just one.
+std::optional<std::string> find_nexus_signal(hid_t file);
+
+/// The paths that the NXdata group around `dataset` names for its axes; empty for an axis without.
+std::vector<std::string> nexus_axes(hid_t file, const std::string& dataset);
+
+/// netCDF's packing and marks for missing values.
+formats::Encoding read_encoding(hid_t dataset, const std::string& title);
+
+/// MATLAB stores text, truth values, scalars and the insides of cells as arrays of numbers too.
+bool is_matlab_clutter(hid_t dataset, std::string_view path);
+
+/// The kind of HDF5 file, and what its users should know.
+Measurement describe_dialect(hid_t file, hid_t dataset);
+
+}  // namespace centerburst::hdf5

@@ -1,0 +1,109 @@
+#include "datasets/hdf5/sources.hpp"
+
+#include <array>
+#include <climits>
+#include <set>
+
+#include "datasets/hdf5/chunk_filters.hpp"
+
+namespace centerburst::hdf5 {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// A virtual dataset can be among its own sources.
+constexpr int most_nested_sources = 8;
+
+/// In the name of a source, %b stands for the number of a block and %% for a percent sign.
+std::string expand_pattern(std::string_view pattern, Index block) {
+  std::string name;
+  for (std::size_t i = 0; i < pattern.size(); ++i) {
+    const bool is_escape = pattern[i] == '%' && i + 1 < pattern.size();
+    name += is_escape && pattern[++i] == 'b' ? std::to_string(block) : std::string(1, pattern[i]);
+  }
+  return name;
+}
+
+/// Looks where the library does, which takes the first file that opens.
+Id open_source(const fs::path& holder, const fs::path& name, const std::string& dataset) {
+  const fs::path relative = name.is_absolute() ? name.filename() : name;
+  std::error_code unreachable;
+  for (const fs::path& place :
+       {name == "." ? holder : holder.parent_path() / name, holder.parent_path() / relative,
+        relative, fs::canonical(holder, unreachable).parent_path() / relative}) {
+    const Id file(H5Fopen(place.c_str(), H5F_ACC_RDONLY, H5P_DEFAULT));
+    if (file.is_valid()) return Id(H5Dopen2(file, dataset.c_str(), H5P_DEFAULT));
+  }
+  return Id();
+}
+
+class SourceFinder {
+ public:
+  void add(hid_t dataset, int depth) {
+    const fs::path holder = file_of(dataset);
+    const std::string title = fmt::format("{} in {}", path_of(dataset), holder.string());
+    if (depth > most_nested_sources)
+      fail(ErrorKind::input, "{} takes its values from itself. Write it again.", title);
+    if (checked_.contains(title)) return;
+    add_file(holder);
+
+    const Id properties(H5Dget_create_plist(dataset));
+    require_filters(properties, title);
+    if (depth > 0 && H5Pget_nfilters(properties) > 0)
+      sources.filtered_chunk = chunk_shape(properties);
+    for (int i = 0; i < H5Pget_external_count(properties); ++i) {
+      std::array<char, PATH_MAX + 1> name{};
+      H5Pget_external(properties, i, PATH_MAX, name.data(), nullptr, nullptr);
+      add_file(name.data());
+    }
+    std::size_t mappings = 0;
+    if (H5Pget_layout(properties) == H5D_VIRTUAL) H5Pget_virtual_count(properties, &mappings);
+    for (std::size_t i = 0; i < mappings; ++i) add_mapping(holder, properties, i, depth);
+    checked_.insert(title);
+  }
+
+  Sources sources;
+
+ private:
+  void add_file(const fs::path& path) {
+    if (listed_.insert(path).second) sources.files.push_back(path);
+  }
+
+  /// The library would fill the place of a missing source with zeros, and say nothing.
+  void add_mapping(const fs::path& holder, hid_t properties, std::size_t mapping, int depth) {
+    const std::string file = get_name([&](char* text, std::size_t size) {
+      return H5Pget_virtual_filename(properties, mapping, text, size);
+    });
+    const std::string dataset = get_name([&](char* text, std::size_t size) {
+      return H5Pget_virtual_dsetname(properties, mapping, text, size);
+    });
+    const auto open_block = [&](Index block) {
+      return open_source(holder, expand_pattern(file, block), expand_pattern(dataset, block));
+    };
+    const bool is_series = expand_pattern(file + dataset, 0) != expand_pattern(file + dataset, 1);
+    Index block = 0;
+    for (; block == 0 || is_series; ++block) {
+      const Id source = open_block(block);
+      if (!source.is_valid()) break;
+      add(source, depth + 1);
+    }
+    // A series has as many sources as there are, but ends at a gap.
+    if (block > 0 && !(is_series && open_block(block + 1).is_valid())) return;
+    fail(ErrorKind::input,
+         "{} takes values from {} in {}, which cannot be opened. Put that file beside it.",
+         holder.string(), expand_pattern(dataset, block), expand_pattern(file, block));
+  }
+
+  std::set<std::string> checked_;
+  std::set<fs::path> listed_;
+};
+
+}  // namespace
+
+Sources sources_of(hid_t dataset) {
+  SourceFinder finder;
+  finder.add(dataset, 0);
+  return finder.sources;
+}
+
+}  // namespace centerburst::hdf5
