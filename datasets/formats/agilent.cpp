@@ -201,9 +201,11 @@ std::optional<Processing::Background> find_background(const Siblings& siblings,
   const std::string spectra = settings.text("Background Filename");
   if (spectra.empty()) return std::nullopt;
   const fs::path name = fs::path(spectra.substr(spectra.rfind('\\') + 1)).stem() += ".seq";
+  auto found = siblings.find(name);
   // A mosaic has a folder of its own, beside its background.
-  const Siblings above(fs::absolute(settings.file.path()).parent_path());
-  const auto found = siblings.find(name) ? siblings.find(name) : above.find(name);
+  const fs::path& own = settings.file.path();
+  if (!found && lower_case(own.extension().string()) == ".dmt")
+    found = Siblings(fs::absolute(own).parent_path()).find(name);
   return Processing::Background{found ? fs::absolute(*found) : name, ""};
 }
 

@@ -14,6 +14,8 @@ namespace {
 
 /// Small enough to stay in cache between being read and being reordered.
 constexpr Index piece_bytes = 512 * kibibyte;
+/// At this length a read costs less than its copy.
+constexpr Index long_run_bytes = 8 * kibibyte;
 /// A mosaic can have more tiles than a process may keep open.
 constexpr std::size_t most_open_files = 32;
 
@@ -29,6 +31,7 @@ class RawCube final : public CubeReader {
         tiles_(layout_.shape, layout_.tile),
         info_{layout_.dataset, layout_.shape,     layout_.format, Shape(layout_.shape.size(), 1),
               false,           layout_.data_files} {
+    if (!is_in_order()) info_.block = long_run();
     std::ranges::copy(layout_.header_files, std::back_inserter(info_.files));
     for (std::size_t i = 0; i < std::min(layout_.data_files.size(), most_open_files); ++i)
       open_files_.push_back(open(i));
@@ -71,6 +74,16 @@ class RawCube final : public CubeReader {
       stored.extent.push_back(box.extent[axis]);
     }
     return stored;
+  }
+
+  /// The smallest box of the cube that is one long run in a file. Tiles made of these read quickly.
+  [[nodiscard]] Shape long_run() const {
+    const Shape stored = as_stored(Box::whole(layout_.tile)).extent;
+    const Shape run =
+        grow_cell(stored, Shape(stored.size(), 1), long_run_bytes / layout_.format.bytes());
+    Shape box = run;
+    for (std::size_t i = 0; i < run.size(); ++i) box[layout_.stored_axes[i]] = run[i];
+    return box;
   }
 
   /// Reads `part` into its place in `target`, which holds `box`.

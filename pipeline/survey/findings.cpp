@@ -19,6 +19,9 @@ constexpr double least_lead = 1.5;
 /// Larger coordinates are not read.
 constexpr Index longest_described_axis = Index{1} << 22;
 
+/// How closely a dataset is looked at.
+enum class Role { bystander, candidate, main };
+
 CubeKeys survey_keys() { return {"FILE", "--dataset"}; }
 
 bool is_named_opd(const Axis& axis) {
@@ -70,7 +73,7 @@ void read_named_opd_axis(const CubeReader& cube, Measurement& measurement) {
   }
 }
 
-std::optional<OpdAxis> find_opd_axis(const CubeReader& cube, Measurement& measurement) {
+std::optional<OpdAxis> find_opd_axis(const CubeReader& cube, Measurement& measurement, Role role) {
   if (const auto axis = measurement.opd_axis)
     return OpdAxis{*axis, "as the file says", measure_lines(cube, *axis)};
 
@@ -90,28 +93,27 @@ std::optional<OpdAxis> find_opd_axis(const CubeReader& cube, Measurement& measur
   const double rival = axes.size() > 1 ? axes[1].statistics.burst : 0;
   if (axes[0].statistics.burst >= std::max(LineStatistics::least_burst, least_lead * rival))
     return axes[0];
-  if (axes.size() > 1) return std::nullopt;
+  if (axes.size() > 1 || role != Role::main) return std::nullopt;
   return OpdAxis{axes[0].axis, "the only one that is long enough", axes[0].statistics};
 }
 
-DatasetFindings findings_of(std::unique_ptr<CubeReader> cube, bool is_sampled) {
+DatasetFindings findings_of(std::unique_ptr<CubeReader> cube, Role role) {
   DatasetFindings findings;
   findings.name = cube->info().dataset;
   findings.measurement = cube->measurement();
-  findings.is_sampled = is_sampled;
-  if (is_sampled) {
+  findings.is_sampled = role != Role::bystander;
+  if (findings.is_sampled) {
     read_named_opd_axis(*cube, findings.measurement);
-    findings.opd = find_opd_axis(*cube, findings.measurement);
+    findings.opd = find_opd_axis(*cube, findings.measurement, role);
   }
   findings.cube = std::move(cube);
   return findings;
 }
 
 /// One dataset that cannot be read does not keep the others from being listed.
-DatasetFindings try_dataset(const std::filesystem::path& path, const std::string& name,
-                            bool is_sampled) {
+DatasetFindings try_dataset(const std::filesystem::path& path, const std::string& name, Role role) {
   try {
-    return findings_of(open_cube(path, name, survey_keys()), is_sampled);
+    return findings_of(open_cube(path, name, survey_keys()), role);
   } catch (const Error& error) {
     DatasetFindings findings;
     findings.name = name;
@@ -139,14 +141,15 @@ Findings survey_file(const SurveyRequest& request) {
   Findings findings;
   if (main) {
     std::erase(names, main->info().dataset);
-    findings.datasets.push_back(findings_of(std::move(main), true));
+    findings.datasets.push_back(findings_of(std::move(main), Role::main));
     findings.main = 0;
   }
   findings.unlisted = std::max<Index>(std::ssize(names) - most_listed_datasets, 0);
   names.resize(names.size() - findings.unlisted);
   for (const std::string& name : names) {
     const bool is_sampled = !findings.main && findings.datasets.size() < most_sampled_datasets;
-    findings.datasets.push_back(try_dataset(request.path, name, is_sampled));
+    findings.datasets.push_back(
+        try_dataset(request.path, name, is_sampled ? Role::candidate : Role::bystander));
   }
 
   const auto& datasets = findings.datasets;
