@@ -36,7 +36,7 @@ def main() -> None:
         cells = [f"{1e3 * ours:.2f}"]
         for upload, wait in libraries:
             seconds = time_plan(plan, upload(rows), wait, expected)
-            cells += [f"{1e3 * seconds:.2f}", f"{seconds / ours:.2f}"]
+            cells += [f"{1e3 * seconds:.2f}", f"{seconds / ours:.3f}"]
         print_row(case.name, *cells)
 
 

@@ -70,20 +70,42 @@ def many_files(folder: Path, backends: list[str]) -> None:
             print_row(backend, *(f"{value:.2f}" for value in (many, one, floor, share)))
 
 
+def side_by_side(cube: Cube, count: int) -> float:
+    """The mean time of so many unrelated runs at once, which shows how far the cores are shared."""
+    command = [str(BUILD / "restore"), f"--config={cube.config}", "--backend=cpu"]
+    command += ["--set=run.threads=1", "--set=run.fft_passes=30", "--json=-"]
+    runs = [
+        subprocess.Popen(
+            [*command, f"--set=output.path={cube.folder}/{number}.h5"],
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+        )
+        for number in range(count)
+    ]
+    return statistics.mean(
+        float(json.loads(run.communicate()[0])["timings"]["compute"]) for run in runs
+    )
+
+
 def scaling(folder: Path, backends: list[str]) -> None:
-    print_header("backend", "ranks", "the job", "speed-up", "efficiency", "the command")
+    print_header(
+        "backend", "ranks", "the job", "speed-up", "efficiency", "the command", "unrelated runs"
+    )
     with simulated(camera(128, 256), folder) as cube:
         for backend in backends:
             on_cpu = backend == "cpu"
-            settings = [f"run.backend={backend}", f"run.fft_passes={200 if on_cpu else 10000}"]
+            settings = [f"run.backend={backend}", f"run.fft_passes={400 if on_cpu else 10000}"]
             settings += ["run.threads=1"] if on_cpu else []
-            first = 0.0
+            first = alone = 0.0
             for ranks in RANKS if on_cpu else RANKS[:3]:
                 seconds, summary = restore(cube, *settings, ranks=ranks)
                 job = summary["timings"]["total"]
                 first = first or job
                 shares = f"{first / job:.2f}", f"{first / job / ranks:.0%}"
-                print_row(backend, ranks, f"{job:.2f}", *shares, f"{seconds:.2f}")
+                ceiling = side_by_side(cube, ranks) if on_cpu else 0
+                alone = alone or ceiling
+                control = f"{alone / ceiling:.0%}" if on_cpu else ""
+                print_row(backend, ranks, f"{job:.2f}", *shares, f"{seconds:.2f}", control)
 
 
 def large_cube(folder: Path, _: list[str]) -> None:

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs the Debian or Ubuntu packages of the named groups that are missing.
-# Groups: build, python, module, octave, benchmarks, lint, fuzz.
+# Groups: build, python, module, tests, octave, benchmarks, lint, fuzz.
 set -euo pipefail
 
 packages=()
@@ -14,6 +14,12 @@ for group in "$@"; do
       ;;
     python) packages+=(python3-h5netcdf python3-h5py python3-netcdf4 python3-pytest python3-xarray) ;;
     module) packages+=(python3-dev python3-pip python3-venv) ;;
+    tests)
+      packages+=(fonts-dejavu-core libopenmpi-dev openmpi-bin python3-jsonschema python3-silx python3-spectral
+        python3-yaml strace)
+      # Ubuntu has Chromium only as a snap.
+      grep -q ^ID=ubuntu /etc/os-release || packages+=(chromium)
+      ;;
     octave) packages+=(octave octave-dev) ;;
     benchmarks) packages+=(libfftw3-dev) ;;
     lint) packages+=(clang-format clang-tidy python3-venv shellcheck) ;;

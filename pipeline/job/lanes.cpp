@@ -19,9 +19,10 @@ std::string kind_of(Config config, const OpenedCubes& cubes) {
     if (source->get<std::string>("path") == own) return "";
   }
   const CubeReader& cube = cubes.input();
-  return fmt::format("{} {} {} {} {}", to_string(cube.info().shape), to_string(cube.info().format),
-                     to_string(cube.info().block), cube.info().blocks_are_packed,
-                     cube.scratch_bytes());
+  return fmt::format("{} {} {} {} {} {}", to_string(cube.info().shape),
+                     to_string(cube.info().format), to_string(cube.info().block),
+                     cube.info().blocks_are_packed, cube.scratch_bytes(),
+                     config.instrument.find<double>("saturation_level").value_or(0));
 }
 
 }  // namespace

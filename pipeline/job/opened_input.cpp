@@ -16,6 +16,10 @@ OpenedCubes::OpenedCubes(Config& config) {
   // A mistake in the config is reported before any in the input.
   read_opd_step(config);
   input_ = &add(config.input);
+  // Integers that are read as floats have a maximum that only the file knows.
+  if (const auto level = input_->measurement().saturation_level;
+      level && !config.instrument.find<double>("saturation_level"))
+    config.instrument.set("saturation_level", *level);
   for (Options* source : config.sources()) {
     if (!source->find<std::string>("path"))
       source->set("path", config.input.get<std::string>("path"));

@@ -65,7 +65,11 @@ Appetite make_wish(const CubeInfo& cube, const Geometry& geometry, const CubePla
   // Workers inflate their own tiles.
   if (cube.blocks_are_packed) workers = std::max(workers, cpu_threads(run));
   const Shape& pixels = plan.output.pixels;
-  Index run_pixels = std::min(frame_run_bytes / cube.format.bytes(), geometry.interleave(pixels));
+  // A format that stores frames and shows the OPD last tells so by its blocks.
+  const Index in_a_frame =
+      std::max(geometry.interleave(pixels),
+               cube.blocks_are_packed ? 1 : volume(without_axis(cube.block, geometry.opd_axis)));
+  Index run_pixels = std::min(frame_run_bytes / cube.format.bytes(), in_a_frame);
   if (const auto axis = geometry.frame_axis) {
     const Program& program = plan.program;
     run_pixels = std::min(
