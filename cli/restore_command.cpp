@@ -79,7 +79,7 @@ void restore_many(const RestoreCommand& command, Config config, JobOptions optio
     fmt::print(json.other_stream(), "{}", campaign_text(summary));
     json.write(summary.to_json().text() + "\n");
   }
-  options.ranks.exchange("");
+  options.ranks.meet();
   if (summary.count({}) > 0)
     fail(ErrorKind::input, "{} of {} files failed.", summary.count({}), files.size());
 }

@@ -145,8 +145,7 @@ void copy_repeated(const Shape& shape, const void* from, const Box& target, void
                   [&](const Box& copy) { copy_overlap(copy, from, target, to, element_bytes); });
 }
 
-Grid::Grid(Shape shape, Shape cell)
-    : shape_(std::move(shape)), cell_(std::move(cell)), counts_(shape_.size()) {
+Grid::Grid(Shape shape, Shape cell) : shape_(shape), cell_(cell), counts_(shape_.size()) {
   std::ranges::transform(shape_, cell_, counts_.begin(), ceil_div);
 }
 

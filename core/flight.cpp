@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <utility>
 
 namespace centerburst {
 namespace {
@@ -14,12 +13,12 @@ Index whole_part(double value) {
 }  // namespace
 
 Flight::Flight(Detector of, double speed)
-    : detector(std::move(of)), spacing(std::abs(speed)), is_reversed(speed < 0) {
+    : detector(of), spacing(std::abs(speed)), is_reversed(speed < 0) {
   lines = std::max<Index>(detector.pixels[detector.frame_axis] - later_frames(), 0);
 }
 
 Flight::Flight(Detector of, double speed, std::span<const double> offsets, bool follow_swath)
-    : Flight(std::move(of), speed) {
+    : Flight(of, speed) {
   follows_swath = follow_swath;
   for (std::size_t i = 0; i < offsets.size(); i += 2) {
     travelled.push_back(is_reversed ? -offsets[i] : offsets[i]);

@@ -20,7 +20,7 @@ Index Program::motion_op() const {
 }
 
 Box Program::region(Index level, Box tile) const {
-  return trace_back(std::span(gathers).subspan(level), std::move(tile));
+  return trace_back(std::span(gathers).subspan(level), tile);
 }
 
 Index Program::most_pixels(Index level, Shape tile) const {

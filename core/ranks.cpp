@@ -3,10 +3,14 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <tuple>
 
 #include "core/error.hpp"
 
 namespace centerburst {
+
+Ranks::Ranks(Index own, Index count, AllGather all_gather)
+    : own_(own), count_(count), all_gather_(std::move(all_gather)) {}
 
 std::vector<std::string> Ranks::send(const std::string& message) const {
   std::vector<std::string> messages = count_ > 1 ? all_gather_(message) : std::vector{message};
@@ -26,6 +30,8 @@ std::vector<std::string> Ranks::exchange(const std::string& bytes) const {
   return send('\0' + bytes);
 }
 
+void Ranks::meet() const { std::ignore = exchange(""); }
+
 void Ranks::run_together(const std::function<void()>& work) const {
   if (count_ == 1) return work();
   std::string message(1, '\0');
@@ -38,7 +44,7 @@ void Ranks::run_together(const std::function<void()>& work) const {
     message = static_cast<char>(error.kind()) + std::string(error.what());
   }
   // The others get this in whichever exchange they come to next.
-  send(message);
+  std::ignore = send(message);
 }
 
 }  // namespace centerburst

@@ -26,16 +26,16 @@ class Ranks {
 
   /// This process alone.
   Ranks() = default;
-  Ranks(Index own, Index count, AllGather all_gather)
-      : own_(own), count_(count), all_gather_(std::move(all_gather)) {}
+  Ranks(Index own, Index count, AllGather all_gather);
 
   [[nodiscard]] Index own() const { return own_; }
   [[nodiscard]] Index count() const { return count_; }
   [[nodiscard]] bool is_first() const { return own_ == 0; }
 
   /// Throws a SharedError if another rank has failed.
-  std::vector<std::string> exchange(
-      const std::string& bytes) const;  // NOLINT(modernize-use-nodiscard)
+  [[nodiscard]] std::vector<std::string> exchange(const std::string& bytes) const;
+  /// The same, with nothing to say.
+  void meet() const;
 
   template <class Plain>
   [[nodiscard]] std::vector<Plain> exchange_values(const Plain& value) const {
@@ -51,8 +51,7 @@ class Ranks {
 
  private:
   /// A message starts with a byte that is 0, or else the kind of the error whose text follows.
-  std::vector<std::string> send(
-      const std::string& message) const;  // NOLINT(modernize-use-nodiscard)
+  [[nodiscard]] std::vector<std::string> send(const std::string& message) const;
 
   Index own_ = 0;
   Index count_ = 1;

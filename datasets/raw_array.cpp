@@ -20,7 +20,7 @@ RawArray::RawArray(const File& file, Index offset, Box elements, Index element_b
                    Lifetime lifetime)
     : file_(&file),
       offset_(offset),
-      elements_(std::move(elements)),
+      elements_(elements),
       element_bytes_(element_bytes),
       lifetime_(lifetime) {}
 

@@ -8,7 +8,7 @@ namespace {
 class RepeatedCube final : public CubeReader {
  public:
   RepeatedCube(const CubeReader& source, Shape stored, const Shape& shape)
-      : source_(source), stored_(std::move(stored)), info_(source.info()) {
+      : source_(source), stored_(stored), info_(source.info()) {
     const CubeInfo& own = source.info();
     info_.shape = shape;
     info_.block = Shape(shape.size(), 1);

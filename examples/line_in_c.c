@@ -19,16 +19,17 @@ int main(void) {
     const double t = i - samples / 2.0;
     interferogram[i] = (int16_t)(20000 * exp(-t * t / 9e4) * cos(acos(-1) * t * 3 / 8));
   }
-  const centerburst_array input = {.data = interferogram, .type = CENTERBURST_INT16, .rank = 1, .shape = {samples}};
+  const centerburst_array input = {
+      .data = interferogram, .type = CENTERBURST_INT16, .rank = 1, .shape = {samples}};
 
   centerburst_recipe* recipe = NULL;
   centerburst_plan* plan = NULL;
   centerburst_runner* runner = NULL;
   centerburst_products products;
-  check(centerburst_recipe_create(
-      "instrument: {opd_step_cm: 1.25e-4}\n"
-      "stages: [dc_removal, apodization, phase_correction, fft]",
-      &recipe));
+  check(
+      centerburst_recipe_create("instrument: {opd_step_cm: 1.25e-4}\n"
+                                "stages: [dc_removal, apodization, phase_correction, fft]",
+                                &recipe));
   check(centerburst_plan_create(recipe, &input, NULL, &plan));
   check(centerburst_plan_products(plan, &products));
   check(centerburst_runner_create(plan, CENTERBURST_HOST, &runner));

@@ -113,7 +113,7 @@ class Planner final : private SideInputs {
         layout.format = {SampleType::float32, plan.output.is_complex};
         layout.length = plan.output.length;
       }
-      return TablePlan{std::move(layout), std::move(feed), std::move(plan)};
+      return TablePlan{layout, std::move(feed), std::move(plan)};
     });
     if (product == Product::zpd) return slot;
     sources_flags_.push_back(slot_for(source.name() + " flags", [&] {

@@ -12,7 +12,8 @@ for group in "$@"; do
       command -v cmake >/dev/null || packages+=(cmake)
       command -v ninja >/dev/null || packages+=(ninja-build)
       ;;
-    python) packages+=(python3-h5netcdf python3-h5py python3-netcdf4 python3-pytest python3-xarray) ;;
+    python) packages+=(python3-h5netcdf python3-h5py python3-netcdf4 python3-pytest python3-pytest-xdist
+      python3-xarray) ;;
     module) packages+=(python3-dev python3-pip python3-venv) ;;
     tests)
       packages+=(fonts-dejavu-core libopenmpi-dev openmpi-bin python3-jsonschema python3-silx python3-spectral

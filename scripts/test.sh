@@ -15,4 +15,4 @@ if [[ ! -v CENTERBURST_SANITIZED ]]; then
 fi
 TARGET=all scripts/build.sh -DCENTERBURST_TESTS=ON "${bindings[@]}" "$@"
 "$build/centerburst_tests" --gtest_brief=1
-CENTERBURST_RESTORE=$(realpath "$build/restore") scripts/python.sh -m pytest
+CENTERBURST_RESTORE=$(realpath "$build/restore") scripts/python.sh -m pytest -n 2 --dist loadfile

@@ -10,14 +10,14 @@ namespace {
 
 class AgainstTheDirectSum : public OnEveryBackend {
  protected:
-  static void expect_match(const Recipe& recipe, const Cube& exact) {
+  static void expect_match(const Formula& formula, const Cube& exact) {
     const Cube cube = exact.rounded();
     SCOPED_TRACE(fmt::format("{} samples of {}: {}", cube.rows[0].size(), to_string(cube.type),
-                             recipe.stages()));
-    const Restored restored = restore(recipe.stages(), cube);
+                             formula.stages()));
+    const Restored restored = restore(formula.stages(), cube);
     EXPECT_LT(restored.largest_error, accuracy);
     for (std::size_t pixel = 0; pixel < cube.rows.size(); ++pixel) {
-      const DirectSum sum(recipe, cube.rows[pixel], step_cm);
+      const DirectSum sum(formula, cube.rows[pixel], step_cm);
       ASSERT_EQ(restored.zpd[pixel], sum.zpd) << "pixel " << pixel;
       // The reference's own error is its rounding to float32.
       EXPECT_LT(sum.error_of(restored.spectra[pixel]), is_reference() ? 1e-7 : accuracy)
@@ -59,20 +59,20 @@ class Dice {
   std::uint64_t throws_ = 0;
 };
 
-Recipe random_recipe(Dice& dice, Index samples, Index zpd) {
-  Recipe recipe;
-  recipe.fit_order = dice.one_in(2) ? 0 : static_cast<int>(dice.between(-1, 4));
-  if (dice.one_in(4)) recipe.search = {dice.between(0, zpd), dice.between(zpd, samples - 1)};
+Formula random_recipe(Dice& dice, Index samples, Index zpd) {
+  Formula formula;
+  formula.fit_order = dice.one_in(2) ? 0 : static_cast<int>(dice.between(-1, 4));
+  if (dice.one_in(4)) formula.search = {dice.between(0, zpd), dice.between(zpd, samples - 1)};
   if (const Index anywhere = dice.between(0, samples - 1); dice.one_in(5))
-    recipe.search = {anywhere, anywhere};
-  recipe.apodization = dice.one_in(6) ? std::nullopt : std::optional(dice.window(samples));
-  recipe.apodize_after_phase = dice.one_in(2);
-  if (dice.one_in(3)) recipe.phase_method = dice.one_in(2) ? "magnitude" : "";
-  recipe.phase_window = dice.window(samples / 4 + 1);
-  recipe.smooth_ramp = dice.one_in(2);
-  recipe.length =
+    formula.search = {anywhere, anywhere};
+  formula.apodization = dice.one_in(6) ? std::nullopt : std::optional(dice.window(samples));
+  formula.apodize_after_phase = dice.one_in(2);
+  if (dice.one_in(3)) formula.phase_method = dice.one_in(2) ? "magnitude" : "";
+  formula.phase_window = dice.window(samples / 4 + 1);
+  formula.smooth_ramp = dice.one_in(2);
+  formula.length =
       dice.one_in(3) ? dice.between(samples / 2, 3 * samples) : Index{1} << dice.between(6, 12);
-  return recipe;
+  return formula;
 }
 
 TEST_P(AgainstTheDirectSum, RandomLengthsZpdsTypesAndOptions) {

@@ -10,16 +10,22 @@ namespace centerburst::test {
 namespace {
 
 class CrowdedGpu : public OnEveryExecution {};
-INSTANTIATE_TEST_SUITE_P(On, CrowdedGpu, testing::Values(execution_cases().back()), testing::PrintToStringParamName());
+INSTANTIATE_TEST_SUITE_P(On, CrowdedGpu, testing::Values(execution_cases().back()),
+                         testing::PrintToStringParamName());
 
 TEST_P(CrowdedGpu, ShrinksTheTilesAndGivesTheSameSpectra) {
-  const std::filesystem::path folder = std::filesystem::path(testing::TempDir()) / "centerburst-crowded";
-  const std::filesystem::path config = write_simulation({{128, 128}, 2000, 1000}, {folder / "cube.h5"});
+  const std::filesystem::path folder =
+      std::filesystem::path(testing::TempDir()) / "centerburst-crowded";
+  const std::filesystem::path config =
+      write_simulation({{128, 128}, 2000, 1000}, {folder / "cube.h5"});
   const auto restore = [&] {
-    OpenedInput input(read_config(load_tree(config), {{"run={backend: cuda, tile_pixels: 8192}", "test"}, {"output.compression=gzip", "test"}}));
+    OpenedInput input(read_config(
+        load_tree(config),
+        {{"run={backend: cuda, tile_pixels: 8192}", "test"}, {"output.compression=gzip", "test"}}));
     const Summary summary = run_job(input, {});
     const auto spectra = open_cube(summary.output_path, "/spectra");
-    return std::pair(summary.tile_pixels, read_as_doubles(*spectra, Box::whole(spectra->info().shape)));
+    return std::pair(summary.tile_pixels,
+                     read_as_doubles(*spectra, Box::whole(spectra->info().shape)));
   };
   const auto [roomy_tile, expected] = restore();
 

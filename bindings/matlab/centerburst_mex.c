@@ -61,9 +61,11 @@ static const char* text(const mxArray* value) {
 
 static centerburst_array view(const mxArray* value) {
   centerburst_array array = {0};
-  require(value != NULL && mxIsNumeric(value) && !mxIsSparse(value) && mxGetNumberOfDimensions(value) <= 8,
+  require(value != NULL && mxIsNumeric(value) && !mxIsSparse(value) &&
+              mxGetNumberOfDimensions(value) <= 8,
           "centerburst:input", "an array must be numeric and full, with at most 8 dimensions.");
-  while (array.type < CENTERBURST_FLOAT64 && classes[array.type] != mxGetClassID(value)) ++array.type;
+  while (array.type < CENTERBURST_FLOAT64 && classes[array.type] != mxGetClassID(value))
+    ++array.type;
   array.data = mxGetData(value);
   array.is_complex = mxIsComplex(value);
   array.rank = (int32_t)mxGetNumberOfDimensions(value);
@@ -105,9 +107,11 @@ static mxArray* allocate(centerburst_array* layout) {
   return value;
 }
 
-static void restore(int wanted, mxArray* out[], const mxArray* in[], const centerburst_execution* execution) {
+static void restore(int wanted, mxArray* out[], const mxArray* in[],
+                    const centerburst_execution* execution) {
   const centerburst_array samples = view(in[0]);
-  require(mxIsCell(in[2]) && mxIsStruct(in[3]) && mxGetNumberOfElements(in[3]) == 1, "centerburst:config",
+  require(mxIsCell(in[2]) && mxIsStruct(in[3]) && mxGetNumberOfElements(in[3]) == 1,
+          "centerburst:config",
           "Set must be a cell array of text, and Sources a structure of arrays.");
   check(centerburst_recipe_create(text(in[1]), &recipe));
   for (size_t i = 0; i < mxGetNumberOfElements(in[2]); ++i)
@@ -132,11 +136,13 @@ static void restore(int wanted, mxArray* out[], const mxArray* in[], const cente
   check(centerburst_runner_run(runner, &samples, results, NULL));
 }
 
-static void match(int wanted, mxArray* out[], const mxArray* in[], const centerburst_execution* execution) {
+static void match(int wanted, mxArray* out[], const mxArray* in[],
+                  const centerburst_execution* execution) {
   const centerburst_array signals = view(in[0]);
   const centerburst_array reference = view_as_source(in[1]);
   check(centerburst_matched_filter_create(&reference, signals.shape[signals.rank - 1],
-                                          mxIsLogicalScalarTrue(in[2]), text(in[3]), execution, &filter));
+                                          mxIsLogicalScalarTrue(in[2]), text(in[3]), execution,
+                                          &filter));
   centerburst_array result = signals;
   int64_t first_lag = 0;
   check(centerburst_matched_filter_lags(filter, &first_lag, &result.shape[result.rank - 1]));
@@ -148,11 +154,13 @@ static void match(int wanted, mxArray* out[], const mxArray* in[], const centerb
 
 void mexFunction(int wanted, mxArray* out[], int given, const mxArray* in[]) {
   release();
-  require(given == 6, "centerburst:config", "call centerburst.restore or centerburst.matched_filter.");
+  require(given == 6, "centerburst:config",
+          "call centerburst.restore or centerburst.matched_filter.");
   const char* backend = text(in[1]);
-  const centerburst_execution execution = {strcmp(backend, "cuda") == 0        ? CENTERBURST_CUDA
-                                           : strcmp(backend, "reference") == 0 ? CENTERBURST_REFERENCE
-                                                                               : CENTERBURST_CPU,
+  const centerburst_execution execution = {strcmp(backend, "cuda") == 0 ? CENTERBURST_CUDA
+                                           : strcmp(backend, "reference") == 0
+                                               ? CENTERBURST_REFERENCE
+                                               : CENTERBURST_CPU,
                                            0};
   (strcmp(text(in[0]), "restore") == 0 ? restore : match)(wanted, out, in + 2, &execution);
   release();

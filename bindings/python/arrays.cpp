@@ -45,8 +45,8 @@ std::string dtype_name(SampleFormat format) {
   return format.is_complex ? fmt::format("complex{}", 8 * format.bytes()) : to_string(format);
 }
 
-DeviceArray::DeviceArray(const std::vector<std::size_t>& lengths, const Readable& kind)
-    : shape(lengths),
+DeviceArray::DeviceArray(std::vector<std::size_t> lengths, const Readable& kind)
+    : shape(std::move(lengths)),
       dtype(kind.dtype()),
       memory(cuda::borrow_from_pool(static_cast<Index>(
           std::reduce(shape.begin(), shape.end(), kind.itemsize(), std::multiplies())))) {}

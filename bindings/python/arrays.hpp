@@ -21,7 +21,7 @@ std::string dtype_name(SampleFormat format);
 /// For a library whose own arrays cannot be written to.
 struct DeviceArray {
   /// `kind` is any array of the wanted type.
-  DeviceArray(const std::vector<std::size_t>& lengths, const Readable& kind);
+  DeviceArray(std::vector<std::size_t> lengths, const Readable& kind);
 
   /// A DLPack capsule that keeps `self` alive.
   static Writable share(nanobind::handle_t<DeviceArray> self);

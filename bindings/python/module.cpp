@@ -6,6 +6,8 @@
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
+#include <bit>
+
 #include "bindings/python/arrays.hpp"
 #include "centerburst/centerburst.hpp"
 #include "core/stopwatch.hpp"
@@ -28,10 +30,7 @@ void translate(const std::exception_ptr& thrown, void* /*payload*/) {
   }
 }
 
-CudaStream to_stream(std::uintptr_t handle) {
-  return reinterpret_cast<CudaStream>(
-      handle);  // NOLINT(performance-no-int-to-ptr): as Python has it
-}
+CudaStream to_stream(std::uintptr_t handle) { return std::bit_cast<CudaStream>(handle); }
 
 void make_plan(Plan* plan, const std::string& config,
                const std::map<std::string, Readable>& sources,
@@ -140,7 +139,7 @@ void bind(nb::module_& module) {
       "wait_for_default_stream", [] { cuda::wait_for(nullptr); },
       nb::call_guard<nb::gil_scoped_release>());
   nb::class_<DeviceArray>(module, "DeviceArray")
-      .def(nb::init<const std::vector<std::size_t>&, const Readable&>())
+      .def(nb::init<std::vector<std::size_t>, const Readable&>())
       .def_ro("device", &DeviceArray::device)
       .def("share", &DeviceArray::share, nb::rv_policy::reference);
   bind_plans(module);

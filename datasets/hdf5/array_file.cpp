@@ -15,11 +15,12 @@ namespace {
 using hdf5::Id;
 
 /// Without it, what a killed run leaves behind cannot pass for a result.
-constexpr std::string_view signature = "\x89HDF\r\n\x1a\n";
+constexpr std::string_view hdf5_signature = "\x89HDF\r\n\x1a\n";
 
 void set_signature(const PartialFile& partial, bool is_shown) {
-  const std::string blank(signature.size(), '\0');
-  partial.file().write(0, is_shown ? signature.data() : blank.data(), std::ssize(signature));
+  const std::string blank(hdf5_signature.size(), '\0');
+  partial.file().write(0, is_shown ? hdf5_signature.data() : blank.data(),
+                       std::ssize(hdf5_signature));
 }
 
 /// The partial file while the library has it open. The caller holds the Lock.

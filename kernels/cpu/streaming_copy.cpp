@@ -16,7 +16,8 @@ void streaming_copy(std::byte* target, const std::byte* source, Index bytes) {
   constexpr Index vector = 16;
   // The processor's own prefetcher stops at the end of a page.
   constexpr Index page = 4096;
-  done = std::min<Index>(static_cast<Index>(-reinterpret_cast<std::uintptr_t>(target) % line), bytes);
+  done =
+      std::min<Index>(static_cast<Index>(-reinterpret_cast<std::uintptr_t>(target) % line), bytes);
   std::memcpy(target, source, done);
   for (; done + line <= bytes; done += line) {
     if (done + page < bytes) __builtin_prefetch(source + done + page, 0, 2);

@@ -23,7 +23,7 @@ class CudaTransformer final : public Transformer {
 
   void run(const float* input, float* output, Index count, Direction direction,
            Residence residence) override {
-    const auto [memory, stream] = residence;
+    auto [memory, stream] = residence;
     for (Index done = 0; done < count; done += batch_) {
       const Index points = std::min(batch_, count - done) * points_;
       const float2* from = reinterpret_cast<const float2*>(input) + done * points_;
@@ -66,7 +66,7 @@ class CudaCorrelator final : public Correlator {
 
   void run(Images<const float> input, Images<float> output, Index count,
            Residence residence) override {
-    const auto [memory, stream] = residence;
+    auto [memory, stream] = residence;
     for (Index done = 0; done < count; done += batch_) {
       const Index some = std::min(batch_, count - done);
       const Images<const float> from = input.skip(done, sizes_.input);

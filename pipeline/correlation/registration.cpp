@@ -94,7 +94,7 @@ class Survey {
                        });
     }
     const Sums spread = (squares / count.max(1)).sqrt();
-    const Image is_alive = (spread / spread).cast<float>();
+    const Image is_alive = (spread > 0).select(Image::Ones(rows, columns), NAN);
     if (!request_.is_scan) return {Image::Zero(rows, columns), is_alive};
     // In a dark fringe a pixel sees little but noise, which must not be raised to the scene's
     // level.

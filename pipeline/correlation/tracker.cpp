@@ -65,9 +65,9 @@ Summit climb(const PeakScores& scores, bool has_rows) {
 bool is_distinct(const Summit& summit, double lead, Index pixels) {
   const double root_samples = std::sqrt(static_cast<double>(pixels) / pixels_per_sample);
   const double height = std::min(summit.height, 1 - 1e-9);
-  const double doubt = 2 * (1 - height) / root_samples + 1e-4 + summit.most_drop / 50;
+  const double margin = 2 * (1 - height) / root_samples + 1e-4 + summit.most_drop / 50;
   return (summit.offset.abs() <= 1).all() && std::atanh(height) * root_samples > 6 &&
-         summit.least_drop > doubt && lead > 3 * doubt;
+         summit.least_drop > margin && lead > 3 * margin;
 }
 
 }  // namespace

@@ -113,7 +113,7 @@ class Campaign {
     for (const Index number : own_) {
       const Outcome& outcome = outcomes_[number];
       own.append(reinterpret_cast<const char*>(&outcome.facts), sizeof outcome.facts);
-      own.append(outcome.remarks.c_str()).push_back('\0');
+      own.append(outcome.remarks).push_back('\0');
     }
     const std::vector<std::string> all = ranks_.exchange(own);
     for (Index rank = 0; rank < ranks_.count(); ++rank) {

@@ -115,7 +115,7 @@ Sharing Destination::share(Index task, const Shape& pixels, Part part) {
   if (output_->contents().chunks[Part::spectra]) return sharing;
   sharing.checkpoint = [this, task](const DoneTiles& done) {
     output_->sync();
-    options_.ranks.exchange("");
+    options_.ranks.meet();
     if (!options_.ranks.is_first()) return;
     Checkpoint{fingerprint_, checkpoint_.placement, task, done}.write(output_->claim().file());
     output_->claim().set_kept(true);

@@ -173,7 +173,7 @@ Summary restore_file(OpenedInput& input, const JobOptions& options, const Backen
   }
   const Stopwatch sync;
   destination.output().sync();
-  options.ranks.exchange("");
+  options.ranks.meet();
   summary.timings.sync = sync.seconds();
   summary.timings.total = whole.seconds();
   destination.publish({input.config.resolved(), std::string(to_string(backend.kind)),

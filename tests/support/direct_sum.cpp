@@ -122,7 +122,7 @@ double window_value(const WindowChoice& window, double u) {
   return values.at(std::ranges::find(window_names(), window.name) - window_names().begin()) * taper;
 }
 
-std::string Recipe::stages() const {
+std::string Formula::stages() const {
   std::string text;
   if (fit_order == 0) text += "dc_removal, ";
   if (fit_order == 1) text += "dc_removal: {method: linear}, ";
@@ -144,33 +144,33 @@ std::string Recipe::stages() const {
          fmt::format("fft: {{length: {}}}", length);
 }
 
-DirectSum::DirectSum(const Recipe& recipe, Row x, double step) {
+DirectSum::DirectSum(const Formula& formula, Row x, double step) {
   const Index last = std::ssize(x) - 1;
-  if (recipe.fit_order >= 0) subtract_fit(x, recipe.fit_order);
-  const auto [from, to] = recipe.search.value_or(std::pair<Index, Index>(0, last));
+  if (formula.fit_order >= 0) subtract_fit(x, formula.fit_order);
+  const auto [from, to] = formula.search.value_or(std::pair<Index, Index>(0, last));
   zpd = std::max_element(x.begin() + from, x.begin() + to + 1,
                          [](double a, double b) { return std::abs(a) < std::abs(b); }) -
         x.begin();
   const Index short_wing = std::min(zpd, last - zpd);
 
   const auto apodize = [&] {
-    if (!recipe.apodization) return;
-    const Index given = recipe.apodization->half_width;
-    x = windowed(x, zpd, *recipe.apodization, given > 0 ? given : last - short_wing, last);
+    if (!formula.apodization) return;
+    const Index given = formula.apodization->half_width;
+    x = windowed(x, zpd, *formula.apodization, given > 0 ? given : last - short_wing, last);
   };
-  if (!recipe.apodize_after_phase) apodize();
-  if (recipe.phase_method == "mertz") {
-    const Index given = recipe.phase_window.half_width;
+  if (!formula.apodize_after_phase) apodize();
+  if (formula.phase_method == "mertz") {
+    const Index given = formula.phase_window.half_width;
     const Index half_width = std::min(given > 0 ? given : 128, short_wing);
-    phase = sum_directly(windowed(x, zpd, recipe.phase_window, half_width, short_wing), zpd,
-                         recipe.length, step);
-    apply_ramp(x, zpd, recipe.smooth_ramp);
+    phase = sum_directly(windowed(x, zpd, formula.phase_window, half_width, short_wing), zpd,
+                         formula.length, step);
+    apply_ramp(x, zpd, formula.smooth_ramp);
   }
-  if (recipe.apodize_after_phase) apodize();
+  if (formula.apodize_after_phase) apodize();
 
-  spectrum = transform = sum_directly(x, zpd, recipe.length, step);
+  spectrum = transform = sum_directly(x, zpd, formula.length, step);
   for (std::size_t k = 0; k < spectrum.size(); ++k) {
-    if (recipe.phase_method == "magnitude") spectrum[k] = std::abs(transform[k]);
+    if (formula.phase_method == "magnitude") spectrum[k] = std::abs(transform[k]);
     if (!phase.empty())
       spectrum[k] = std::real(transform[k] * std::polar(1.0, -std::arg(phase[k])));
   }

@@ -23,7 +23,7 @@ struct WindowChoice {
 double window_value(const WindowChoice& window, double u);
 
 /// A chain of stages, as a config and as arithmetic.
-struct Recipe {
+struct Formula {
   /// The order of the fit; -1 leaves dc_removal out.
   int fit_order = 0;
   std::optional<std::pair<Index, Index>> search = {};
@@ -39,7 +39,7 @@ struct Recipe {
 };
 
 struct DirectSum {
-  DirectSum(const Recipe& recipe, Row x, double step);
+  DirectSum(const Formula& formula, Row x, double step);
 
   /// The norm of the difference over that of the transform, without the bins of weak phase.
   [[nodiscard]] double error_of(const std::vector<std::complex<double>>& other) const;
