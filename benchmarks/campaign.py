@@ -15,7 +15,8 @@ import h5py
 from harness import BUILD, Case, Cube, print_header, print_row, simulated, timed
 
 FILES = 1000
-RANKS = (1, 2, 4, 8, 16)
+CORES = sorted(os.sched_getaffinity(0))
+RANKS = [count for count in (1, 2, 4, 8, 16) if count <= len(CORES)]
 
 
 def camera(rows: int, columns: int) -> Case:
@@ -25,6 +26,7 @@ def camera(rows: int, columns: int) -> Case:
 def restore(cube: Cube, *settings: str, ranks: int = 0) -> tuple[float, Any]:
     """Returns the seconds of the whole command, and its summary."""
     launcher = ["mpirun", "--use-hwthread-cpus", "--bind-to", "none", "-n", str(ranks)]
+    launcher += ["taskset", "-c", ",".join(map(str, CORES))]
     command = [*(launcher if ranks else []), str(BUILD / "restore"), f"--config={cube.config}"]
     command += [f"--json={cube.folder}/run.json", *(f"--set={setting}" for setting in settings)]
     seconds = timed(lambda: subprocess.check_output(command))
