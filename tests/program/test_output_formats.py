@@ -1,6 +1,8 @@
 """Our outputs in the tools that users open them with."""
 
 import csv
+import os
+import signal
 import subprocess
 from urllib.parse import unquote
 
@@ -161,8 +163,12 @@ def test_a_kill_at_any_write_leaves_a_whole_output(shop, setting):
             old = results()
             inject = "strace", "-o/dev/null", f"-einject={call}:signal=KILL:when={number}"
             command = [*inject, *shop.command(*settings, "stages.fft.zero_fill=4")]
-            if subprocess.run(command, cwd=shop.folder, capture_output=True).returncode == 0:
+            # LeakSanitizer cannot work under strace.
+            environment = os.environ | {"ASAN_OPTIONS": "detect_leaks=0"}
+            code = subprocess.run(command, cwd=shop.folder, env=environment).returncode
+            if code == 0:
                 break
+            assert code == -signal.SIGKILL
             kills += 1
             assert results() in (old, new) or (
                 "hdr" in setting and call in ("rename", "fsync") and results() is None

@@ -120,6 +120,8 @@ def endless_plan():
 
 def test_other_threads_run_meanwhile_and_ctrl_c_stops_it():
     plan, cube = endless_plan()
+    # A job in the background starts with the signal ignored.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     threading.Timer(0.2, os.kill, (os.getpid(), signal.SIGINT)).start()
     with pytest.raises(KeyboardInterrupt):
         plan(cube)
