@@ -132,7 +132,8 @@ static void restore(int wanted, mxArray* out[], const mxArray* in[],
   centerburst_array* const arrays[] = {&results->spectra, &axis,           &results->zpd,
                                        &results->flags,   &results->noise, &results->phase};
   for (int i = 0; i == 0 || (i < wanted && i < 6); ++i) out[i] = allocate(arrays[i]);
-  if (wanted > 1) memcpy(axis.data, products.axis, (size_t)axis.shape[0] * sizeof(double));
+  for (int64_t bin = 0; wanted > 1 && bin < axis.shape[0]; ++bin)
+    ((double*)axis.data)[bin] = products.axis[bin];
   check(centerburst_runner_run(runner, &samples, results, NULL));
 }
 
@@ -152,16 +153,16 @@ static void match(int wanted, mxArray* out[], const mxArray* in[],
   check(centerburst_matched_filter_run(filter, &signals, &result, NULL));
 }
 
-void mexFunction(int wanted, mxArray* out[], int given, const mxArray* in[]) {
+void mexFunction(int nlhs, mxArray* plhs[], int nrhs, const mxArray* prhs[]) {
   release();
-  require(given == 6, "centerburst:config",
+  require(nrhs == 6, "centerburst:config",
           "call centerburst.restore or centerburst.matched_filter.");
-  const char* backend = text(in[1]);
+  const char* backend = text(prhs[1]);
   const centerburst_execution execution = {strcmp(backend, "cuda") == 0 ? CENTERBURST_CUDA
                                            : strcmp(backend, "reference") == 0
                                                ? CENTERBURST_REFERENCE
                                                : CENTERBURST_CPU,
                                            0};
-  (strcmp(text(in[0]), "restore") == 0 ? restore : match)(wanted, out, in + 2, &execution);
+  (strcmp(text(prhs[0]), "restore") == 0 ? restore : match)(nlhs, plhs, prhs + 2, &execution);
   release();
 }
