@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdlib>
+#include <filesystem>
 
 #include "cli/mpi_module.hpp"
 #include "core/error.hpp"
@@ -22,13 +23,21 @@ Index launched_ranks() {
   return 1;
 }
 
+/// Beside the program where that is built, and in the library's folder where it is installed.
+std::filesystem::path module_path() {
+  const std::filesystem::path folder =
+      std::filesystem::read_symlink("/proc/self/exe").parent_path();
+  return exists(folder / MpiModule::file) ? folder / MpiModule::file
+                                          : folder / CENTERBURST_MODULE_FOLDER / MpiModule::file;
+}
+
 }  // namespace
 
 Launch::Launch() {
   const Index count = launched_ranks();
   if (count <= 1) return;
   // Open MPI's own modules need its symbols.
-  void* handle = dlopen(MpiModule::file, RTLD_NOW | RTLD_GLOBAL);
+  void* handle = dlopen(module_path().c_str(), RTLD_NOW | RTLD_GLOBAL);
   if (handle == nullptr) {
     fail(ErrorKind::config,
          "this is one of {} ranks, but restore has no MPI here ({}). Install Open MPI's "
