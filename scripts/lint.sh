@@ -10,7 +10,8 @@ if [[ ! -x $build/lint/bin/mypy ]]; then
   "$build/lint/bin/pip" install --quiet ruff==0.8.6 mypy==1.14.1 numpy==2.2.1
 fi
 
-files() { git ls-files --cached --others --exclude-standard -z -- "$@"; }
+# The copies of earlier releases must stay as they are.
+files() { git ls-files --cached --others --exclude-standard -z -- "$@" ':!tests/releases'; }
 files '*.c' '*.h' '*.cpp' '*.hpp' '*.cu' '*.cuh' '*.js' | xargs -0 clang-format --dry-run --Werror
 files '*.sh' .ci/run | xargs -0 shellcheck
 "$build/lint/bin/ruff" format --check

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -136,3 +137,47 @@ def lab(shop, backend):
     """A workshop whose `result` comes from each backend in turn."""
     shop.settings.append(f"run.backend={backend}")
     return shop
+
+
+needs_plain_library = pytest.mark.skipif(
+    "CENTERBURST_SANITIZED" in os.environ, reason="other programs cannot load a sanitized library"
+)
+
+
+def output_of(*command, **options):
+    result = subprocess.run(command, capture_output=True, text=True, **options)
+    assert result.returncode == 0, result.stdout + result.stderr
+    return result.stdout
+
+
+@pytest.fixture(scope="session")
+def prefix(tmp_path_factory):
+    """An installed copy, with the Python package in site/ and the examples beside it."""
+    folder = tmp_path_factory.mktemp("prefix")
+    output_of("cmake", "--install", BUILD, "--prefix", folder)
+    output_of("cmake", "--install", BUILD, "--prefix", folder / "site", "--component", "python")
+    shutil.copytree(ROOT / "examples", folder / "examples")
+    return folder
+
+
+def build_examples(sources, prefix, folder):
+    warnings = "-Wall -Wextra -Wpedantic -Werror"
+    flags = f"-DCMAKE_C_FLAGS={warnings} -std=c99", f"-DCMAKE_CXX_FLAGS={warnings}"
+    output_of("cmake", "-S", sources, "-B", folder, f"-DCMAKE_PREFIX_PATH={prefix}", *flags)
+    output_of("cmake", "--build", folder, "--parallel", "2")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def octave(prefix):
+    if not shutil.which("mkoctfile"):
+        pytest.skip("no Octave")
+
+    def run(code):
+        path = f"--path={prefix}/share/centerburst/matlab"
+        return output_of(
+            "octave", "--no-gui", "--norc", "--quiet", path, "--eval", code, cwd=prefix
+        )
+
+    run("centerburst_build")
+    return run

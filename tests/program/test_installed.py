@@ -2,55 +2,17 @@
 
 import os
 import re
-import shutil
-import subprocess
 import sys
 
 import pytest
-from conftest import BUILD, ROOT
+from conftest import BUILD, ROOT, build_examples, needs_plain_library, output_of
 
-pytestmark = pytest.mark.skipif(
-    "CENTERBURST_SANITIZED" in os.environ, reason="other programs cannot load a sanitized library"
-)
-
-
-def output_of(*command, **options):
-    result = subprocess.run(command, capture_output=True, text=True, **options)
-    assert result.returncode == 0, result.stdout + result.stderr
-    return result.stdout
+pytestmark = needs_plain_library
 
 
 @pytest.fixture(scope="module")
-def prefix(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("prefix")
-    output_of("cmake", "--install", BUILD, "--prefix", folder)
-    output_of("cmake", "--install", BUILD, "--prefix", folder / "site", "--component", "python")
-    shutil.copytree(ROOT / "examples", folder / "examples")
-    return folder
-
-
-@pytest.fixture(scope="module")
-def examples(prefix):
-    warnings = "-Wall -Wextra -Wpedantic -Werror"
-    flags = f"-DCMAKE_C_FLAGS={warnings} -std=c99", f"-DCMAKE_CXX_FLAGS={warnings}"
-    output_of("cmake", "-Sexamples", "-Bbuilt", f"-DCMAKE_PREFIX_PATH={prefix}", *flags, cwd=prefix)
-    output_of("cmake", "--build", "built", "--parallel", "2", cwd=prefix)
-    return prefix / "built"
-
-
-@pytest.fixture(scope="module")
-def octave(prefix):
-    if not shutil.which("mkoctfile"):
-        pytest.skip("no Octave")
-
-    def run(code):
-        path = f"--path={prefix}/share/centerburst/matlab"
-        return output_of(
-            "octave", "--no-gui", "--norc", "--quiet", path, "--eval", code, cwd=prefix
-        )
-
-    run("centerburst_build")
-    return run
+def examples(prefix, tmp_path_factory):
+    return build_examples(prefix / "examples", prefix, tmp_path_factory.mktemp("built"))
 
 
 def test_the_examples_in_cpp_and_c(examples):

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cstdint>
+
+/// The bits of a pixel's entry in `/flags`.
+namespace centerburst::flag {
+
+inline constexpr std::uint32_t not_finite = 1;   ///< The spectrum is NaN.
+inline constexpr std::uint32_t constant = 2;     ///< All samples are equal; the spectrum is zero.
+inline constexpr std::uint32_t saturated = 4;    ///< A sample is at the saturation level.
+inline constexpr std::uint32_t zpd_at_edge = 8;  ///< The ZPD lies at an end of the search range.
+inline constexpr std::uint32_t spike_repaired = 16;  ///< `despike` changed a sample.
+inline constexpr std::uint32_t undefined = 32;       ///< Some bin, as of a ratio, is NaN.
+inline constexpr std::uint32_t replaced = 64;  ///< The spectrum is the mean of the neighbours'.
+inline constexpr std::uint32_t partial_block = 128;  ///< `binning` left out a dead pixel.
+
+/// The pixels that have no spectrum.
+inline constexpr std::uint32_t unusable = not_finite | constant;
+
+}  // namespace centerburst::flag
