@@ -25,6 +25,7 @@ struct Listing {
   /// The largest first.
   std::vector<Candidate> candidates;
   std::optional<std::string> broken_link;
+  std::optional<std::string> unreadable;
 };
 
 Listing list_file(hid_t file) {
@@ -35,6 +36,7 @@ Listing list_file(hid_t file) {
     const std::string path = fmt::format("/{}", name);
     const Id object(H5Oopen(root, name, H5P_DEFAULT));
     if (!object.is_valid() && link->type == H5L_TYPE_EXTERNAL) listing.broken_link = path;
+    if (!object.is_valid() && link->type == H5L_TYPE_HARD) listing.unreadable = path;
     if (H5Iget_type(object) == H5I_DATASET && is_numeric(object) && !shape_of(object).empty() &&
         H5DSis_scale(object) <= 0 && !is_matlab_clutter(object, path)) {
       listing.candidates.push_back({path, shape_of(object)});
@@ -77,6 +79,17 @@ void reject_broken_external_link(hid_t file, const fs::path& path, const std::st
        "{} has a link to something missing at {}: there is no dataset {} in {}. Put that file "
        "beside it.",
        path.string(), name, target, target_file);
+}
+
+/// For an object that is in the file, such as a dataset in a format of a later HDF5.
+void reject_unreadable(hid_t file, const fs::path& path, const std::string& name,
+                       const CubeKeys& keys) {
+  if (const Id object(H5Oopen(file, name.c_str(), H5P_DEFAULT)); object.is_valid()) return;
+  const std::string cause = last_error();
+  fail(ErrorKind::input,
+       "cannot open {} in {} ({}). It is damaged, or needs a later HDF5 than this build's {}.{}: "
+       "copy the file again, build with a later one, or set {} to another dataset.",
+       formats::printable(name), path.string(), cause, H5_VERS_MAJOR, H5_VERS_MINOR, keys.dataset);
 }
 
 template <class T>
@@ -149,9 +162,10 @@ std::vector<std::string> candidate_paths(hid_t file) {
 
 std::string default_dataset(hid_t file, const fs::path& path, const CubeKeys& keys) {
   if (const auto signal = find_nexus_signal(file)) return *signal;
-  const auto [candidates, broken_link] = list_file(file);
+  const auto [candidates, broken_link, unreadable] = list_file(file);
   // What is missing may well be the cube, and the only candidate something else.
   if (broken_link && candidates.size() <= 1) reject_broken_external_link(file, path, *broken_link);
+  if (unreadable && candidates.size() <= 1) reject_unreadable(file, path, *unreadable, keys);
   if (candidates.size() == 1) return candidates.front().path;
   fail(ErrorKind::input, "{} has {} datasets that could be meant. {}", path.string(),
        candidates.size(), offer_candidates(candidates, keys));
@@ -174,8 +188,9 @@ Id open_numeric_dataset(hid_t file, const fs::path& path, const std::string& nam
   if (!dataset.is_valid()) reject_broken_external_link(file, path, name);
 
   H5L_info_t link{};
-  const bool is_link =
-      H5Lget_info(file, name.c_str(), &link, H5P_DEFAULT) >= 0 && link.type != H5L_TYPE_HARD;
+  const bool exists = H5Lget_info(file, name.c_str(), &link, H5P_DEFAULT) >= 0;
+  const bool is_link = exists && link.type != H5L_TYPE_HARD;
+  if (exists && !is_link) reject_unreadable(file, path, name, keys);
   const char* problem = dataset.is_valid() ? "holds neither integers nor floats in"
                         : is_link          ? "has a link to something missing at"
                                            : "has no dataset";
