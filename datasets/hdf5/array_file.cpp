@@ -32,6 +32,8 @@ class OpenFile {
     // The partial file has its own lock, with which the library's would collide on NFS.
     const Id access(H5Pcreate(H5P_FILE_ACCESS));
     H5Pset_file_locking(access, false, true);
+    // HDF5 2 defaults to another format. This is that of 1.10, so every build writes the same.
+    H5Pset_libver_bounds(access, H5F_LIBVER_EARLIEST, H5F_LIBVER_V110);
     // Large arrays start on a page, which tiles can then write without reading it first.
     H5Pset_alignment(access, mebibyte, 4 * kibibyte);
     file_ = Id(checked(mode == Mode::create

@@ -35,6 +35,8 @@ Id open_small_attribute(hid_t object, const char* name) {
 
 template <class T>
 std::vector<T> read_attribute_as(const Id& attribute, hid_t type) {
+  // The library would drop the imaginary parts.
+  if (is_complex_class(Id(H5Aget_type(attribute)))) return {};
   std::vector<T> numbers(
       std::max<hssize_t>(H5Sget_simple_extent_npoints(Id(H5Aget_space(attribute))), 0));
   if (numbers.empty() || H5Aread(attribute, type, numbers.data()) < 0) return {};

@@ -85,7 +85,15 @@ Shape chunk_shape(hid_t properties) {
 
 bool is_numeric(hid_t dataset) {
   const Id type(H5Dget_type(dataset));
-  return is_number(H5Tget_class(type)) || complex_parts(type);
+  return is_number(H5Tget_class(type)) || complex_parts(type) || is_complex_class(type);
+}
+
+bool is_complex_class([[maybe_unused]] hid_t type) {
+#if H5_VERSION_GE(2, 0, 0)
+  return H5Tget_class(type) == H5T_COMPLEX;
+#else
+  return false;
+#endif
 }
 
 std::string member_name(hid_t type, unsigned member) {

@@ -69,6 +69,9 @@ Shape chunk_shape(hid_t properties);
 /// Whether it holds integers, floats or complex numbers of either.
 bool is_numeric(hid_t dataset);
 
+/// Whether it is of the class that HDF5 2 has for complex numbers.
+bool is_complex_class(hid_t type);
+
 /// The members of a compound that is a complex number, by the names in common use.
 struct ComplexParts {
   unsigned real;

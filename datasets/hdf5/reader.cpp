@@ -37,14 +37,34 @@ SampleType sample_type_for(hid_t stored) {
   return is_signed ? int64 : uint64;
 }
 
-/// `number`, or a pair of them with the member names of `stored` if that is complex.
+/// The type of each part if `stored` is complex, or else itself.
+Id number_in(hid_t stored) {
+  if (is_complex_class(stored)) return Id(H5Tget_super(stored));
+  return Id(complex_parts(stored) ? H5Tget_member_type(stored, 0) : H5Tcopy(stored));
+}
+
+/// `number`, or a pair of them in the manner of `stored` if that is complex.
 Id type_like(hid_t stored, hid_t number) {
+#if H5_VERSION_GE(2, 0, 0)
+  if (is_complex_class(stored)) return Id(H5Tcomplex_create(number));
+#endif
   const auto parts = complex_parts(stored);
   if (!parts) return Id(H5Tcopy(number));
   Id pair(H5Tcreate(H5T_COMPOUND, 2 * H5Tget_size(number)));
   H5Tinsert(pair, member_name(stored, parts->real).c_str(), 0, number);
   H5Tinsert(pair, member_name(stored, parts->imaginary).c_str(), H5Tget_size(number), number);
   return pair;
+}
+
+/// Fills `bytes`, which has the chunk's stored size.
+herr_t read_stored_chunk(hid_t dataset, const hsize_t* corner, std::uint32_t& skipped,
+                         std::vector<std::byte>& bytes) {
+#if H5_VERSION_GE(2, 0, 0)
+  std::size_t size = bytes.size();
+  return H5Dread_chunk2(dataset, H5P_DEFAULT, corner, &skipped, bytes.data(), &size);
+#else
+  return H5Dread_chunk(dataset, H5P_DEFAULT, corner, &skipped, bytes.data());
+#endif
 }
 
 class Reader final : public CubeReader {
@@ -63,8 +83,8 @@ class Reader final : public CubeReader {
     formats::check_shape(info_.shape, title_, keys.dataset);
 
     const Id stored(H5Dget_type(dataset_));
-    const bool is_complex = complex_parts(stored).has_value();
-    const Id number(is_complex ? H5Tget_member_type(stored, 0) : H5Tcopy(stored));
+    const bool is_complex = complex_parts(stored) || is_complex_class(stored);
+    const Id number = number_in(stored);
     info_.format = {sample_type_for(number), is_complex};
     const Id plain(H5Tcopy(native_type(info_.format.type)));
     memory_type_ = type_like(stored, plain);
@@ -183,8 +203,7 @@ class Reader final : public CubeReader {
         return read_through_library(intersect(chunk, box), box, target);
       }
       scratch.current.resize(stored_bytes);
-      if (H5Dread_chunk(dataset_, H5P_DEFAULT, corner.data(), &skipped, scratch.current.data()) <
-          0) {
+      if (read_stored_chunk(dataset_, corner.data(), skipped, scratch.current) < 0) {
         fail_to_read(last_error());
       }
     }
@@ -244,7 +263,11 @@ class Reader final : public CubeReader {
 
 bool is_hdf5(const std::filesystem::path& path) {
   const Lock lock;
+#if H5_VERSION_GE(2, 0, 0)
+  return H5Fis_accessible(path.c_str(), H5P_DEFAULT) > 0;
+#else
   return H5Fis_hdf5(path.c_str()) > 0;
+#endif
 }
 
 std::vector<std::string> list_candidates(const std::filesystem::path& path) {
