@@ -62,6 +62,28 @@ check_pip() (
   done
 )
 
+# The tests of files against HDF5 2, from $HDF5_ROOT or else from conda-forge.
+check_hdf5_2() (
+  root=${HDF5_ROOT:-}
+  if [[ -z $root ]]; then
+    # Outside the checkout, as CMake leaves folders within it out of the program's search path.
+    folder=$(mktemp -d)
+    trap 'rm -rf "$folder"' EXIT
+    root=$folder/hdf5
+    micromamba create --quiet --yes --prefix "$root" --override-channels -c conda-forge hdf5=2
+  fi
+  if ! grep -qsE '^#define H5_VERS_MAJOR +2$' "$root/include/H5public.h"; then
+    echo "There is no HDF5 2 in $root." >&2 && exit 1
+  fi
+  scripts/install-packages.sh tests
+  # Without -U, CMake would keep to the HDF5 that it found the last time.
+  BUILD_DIR=build-hdf5-2 TARGET=restore scripts/build.sh -U 'HDF5_*' -DHDF5_ROOT="$root" \
+    -DCENTERBURST_CUDA=OFF -DCENTERBURST_TESTS=OFF -DCENTERBURST_WERROR=ON
+  CENTERBURST_HDF5_2=$root CENTERBURST_RESTORE=$PWD/build-hdf5-2/restore \
+    scripts/python.sh -m pytest -n 2 --dist loadfile \
+    tests/program/test_{build,formats,inputs,output,resume}.py
+)
+
 # The kernels under each of compute-sanitizer's tools.
 check_gpu() {
   TARGET=centerburst_tests scripts/build.sh
@@ -77,6 +99,11 @@ check_gpu() {
 checks=("$@")
 if (($# == 0)); then
   checks=(address thread paths install subdirectory pip)
+  if [[ -n ${HDF5_ROOT:-} ]] || command -v micromamba >/dev/null; then
+    checks+=(hdf5_2)
+  else
+    echo "Neither HDF5_ROOT nor micromamba: leaving the check of HDF5 2 out."
+  fi
   if nvidia-smi -L &>/dev/null; then checks+=(gpu); else echo "No GPU: leaving its check out."; fi
 fi
 for check in "${checks[@]}"; do
