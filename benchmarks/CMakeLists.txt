@@ -4,7 +4,7 @@ find_path(FFTW_INCLUDE_DIR fftw3.h REQUIRED)
 foreach(program cpu_benchmark length_benchmark)
   add_executable(${program} ${program}.cpp)
   target_include_directories(${program} SYSTEM PRIVATE ${FFTW_INCLUDE_DIR})
-  target_link_libraries(${program} PRIVATE centerburst_job ${FFTW_LIBRARY})
+  target_link_libraries(${program} PRIVATE centerburst_tools ${FFTW_LIBRARY})
 endforeach()
 
 # The peer gets all that this processor offers.
@@ -15,5 +15,5 @@ set_source_files_properties(fftw_chain.cpp PROPERTIES
 
 if(CENTERBURST_HAVE_CUDA)
   add_executable(gpu_benchmark gpu_benchmark.cpp)
-  target_link_libraries(gpu_benchmark PRIVATE centerburst_job)
+  target_link_libraries(gpu_benchmark PRIVATE centerburst_tools)
 endif()

@@ -2,7 +2,7 @@
 
 #include "benchmarks/fftw_chain.hpp"
 #include "benchmarks/workload.hpp"
-#include "kernels/cpu/cpu_backend.hpp"
+
 #include "kernels/cpu/simd_kernels.hpp"
 
 namespace centerburst::benchmark {
@@ -10,19 +10,36 @@ namespace {
 
 constexpr Index repeats = 7;
 
-Json measure(const Workload& workload) {
-  const Program& program = workload.plan.program;
-  const ResidentTiles tiles = workload.tiles(BackendKind::cpu, *cpu::make_backend(program, "auto"));
-  const auto time = [&](const char* name, const Backend& backend) {
-    return workload.time(name, backend, tiles, repeats);
+/// On the tiles and threads that the CPU backend gets.
+double time_fftw(Workload& workload, int batch) {
+  workload.use(BackendKind::cpu, "simd", "auto");
+  const Program& program = workload.program;
+  const Tiling& tiling = workload.plan.setup(workload.plan.spectra()).tiling;
+  const Grid tiles(workload.pixels, tiling.tile);
+  const auto* samples = static_cast<const std::byte*>(workload.cube.source().resident()->data);
+  std::vector<std::unique_ptr<Executor>> executors;
+  while (std::ssize(executors) < tiling.workers)
+    executors.push_back(make_fftw_chain(program, batch));
+  ThreadPool pool(tiling.workers);
+  const auto restore = [&](Index worker, Index number) {
+    const Box box = tiles[number];
+    const Index first = Box::whole(workload.pixels).offset_of(box.start);
+    executors[worker]->run({box, samples + first * program.input_bytes(), 1,
+                            workload.cube.spectra() + first * program.output_floats});
   };
+  const double seconds =
+      time_repeats(repeats, [&] { pool.for_each(tiles.size(), restore); }).median;
+  workload.save_sample("fftw");
+  return seconds;
+}
+
+Json measure(Workload& workload) {
   std::vector<Json::Member> seconds;
   for (const cpu::SimdKernels* kernels : cpu::supported_kernels()) {
-    seconds.push_back(
-        {kernels->name, time(kernels->name, *cpu::make_backend(program, kernels->name))});
+    workload.use(BackendKind::cpu, "simd", kernels->name);
+    seconds.push_back({kernels->name, workload.time(kernels->name, repeats)});
   }
-  seconds.push_back({"fftw", std::min(time("fftw", *make_fftw_backend(program, 1)),
-                                      time("fftw", *make_fftw_backend(program, 4)))});
+  seconds.push_back({"fftw", std::min(time_fftw(workload, 1), time_fftw(workload, 4))});
   return Json::object(seconds);
 }
 

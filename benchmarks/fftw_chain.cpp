@@ -4,7 +4,7 @@
 
 #include "kernels/cpu/simd/vectors.hpp"
 #include "kernels/cpu/weight_cache.hpp"
-#include "kernels/schedule.hpp"
+#include "kernels/kernel_list.hpp"
 
 namespace centerburst::benchmark {
 namespace {
@@ -25,13 +25,13 @@ Complexes load_reversed(const float* pairs) {
           shuffle(a, b, [](int lane) { return 2 * (lanes - 1 - lane) + 1; })};
 }
 
-class FftwRunner final : public TileRunner {
+class FftwChain final : public Executor {
  public:
-  FftwRunner(const Program& program, int batch)
+  FftwChain(const Program& program, int batch)
       : samples_(program.samples),
-        chain_(Schedule(program, {}).chains.front()),
+        transform_(*find_kernel<TransformKernel>(group_into_kernels(program, true))),
         batch_(batch),
-        weights_(kernels_, chain_, samples_) {
+        weights_(kernels_, transform_, samples_) {
     const int length = static_cast<int>(length_);
     const int distance = static_cast<int>(pitch_ / 2);
     plan_.reset(fftwf_plan_many_dft(
@@ -41,19 +41,19 @@ class FftwRunner final : public TileRunner {
     std::fill_n(packed_.data(), batch * pitch_, 0.0F);
   }
 
-  RunnerSeconds run(const Batch& batch) override {
-    const auto* rows = static_cast<const std::uint16_t*>(batch.samples);
+  TileSeconds run(const Tile& tile) override {
+    const auto* rows = static_cast<const std::uint16_t*>(tile.samples);
     const Index bins = length_ / 2 + 1;
-    for (Index first = 0; first < batch.pixels(); first += batch_) {
-      const Index count = std::min(batch_, batch.pixels() - first);
+    for (Index first = 0; first < tile.pixels(); first += batch_) {
+      const Index count = std::min(batch_, tile.pixels() - first);
       for (Index i = 0; i < count; ++i) {
         pack(rows + (first + i) * samples_, packed_.data() + i * pitch_,
-             batch.spectra + (first + i) * bins);
+             tile.spectra + (first + i) * bins);
       }
       fftwf_execute(plan_.get());
       for (Index i = 0; i < count; ++i) {
-        const Index next = std::min(first + i + batch_, batch.pixels() - 1);
-        unpack(bins_.data() + i * pitch_, batch.spectra + (first + i) * bins,
+        const Index next = std::min(first + i + batch_, tile.pixels() - 1);
+        unpack(bins_.data() + i * pitch_, tile.spectra + (first + i) * bins,
                rows + next * samples_);
       }
     }
@@ -82,7 +82,7 @@ class FftwRunner final : public TileRunner {
       __builtin_prefetch(future_output + (i * output_step >> 8), 1);
     });
     // The workloads' segments are longer than a vector.
-    const Index reach = std::min({chain_.phase_reach, zpd, samples - 1 - zpd});
+    const Index reach = std::min({transform_.phase_reach, zpd, samples - 1 - zpd});
     each_vector(zpd - reach, zpd + reach + 1, [&, main = main, phase = phase](Index i) {
       store_interleaved(packed + 2 * i, {centred(i) * load<Floats>(main + i),
                                          centred(i) * load<Floats>(phase + i - zpd)});
@@ -92,7 +92,7 @@ class FftwRunner final : public TileRunner {
   [[gnu::flatten]] void unpack(float* bins, float* spectrum,
                                const std::uint16_t* future_row) const {
     const Index length = length_;
-    const auto scale = static_cast<float>(chain_.scale);
+    const auto scale = static_cast<float>(transform_.scale);
     bins[2 * length] = bins[0];
     bins[2 * length + 1] = bins[1];
     const Index input_step = (samples_ << 8) / (length / 2);
@@ -110,37 +110,20 @@ class FftwRunner final : public TileRunner {
 
   const cpu::SimdKernels& kernels_ = cpu::select_kernels("auto");
   Index samples_;
-  Chain chain_;
+  TransformKernel transform_;
   Index batch_;
   cpu::WeightCache weights_;
-  Index length_ = chain_.length;
+  Index length_ = transform_.length;
   Index pitch_ = 2 * length_ + 16;
   cpu::AlignedArray<float> packed_{batch_ * pitch_};
   cpu::AlignedArray<float> bins_{batch_ * pitch_};
   std::unique_ptr<fftwf_plan_s, void (*)(fftwf_plan)> plan_{nullptr, fftwf_destroy_plan};
 };
 
-class FftwBackend final : public Backend {
- public:
-  FftwBackend(const Program& program, int batch) : program_(program), batch_(batch) {}
-
-  [[nodiscard]] std::string description() const override {
-    return static_cast<const char*>(fftwf_version);
-  }
-
-  [[nodiscard]] std::unique_ptr<TileRunner> make_runner(const Shape& /*tile*/) const override {
-    return std::make_unique<FftwRunner>(program_, batch_);
-  }
-
- private:
-  const Program& program_;
-  int batch_;
-};
-
 }  // namespace
 
-std::unique_ptr<Backend> make_fftw_backend(const Program& program, int batch) {
-  return std::make_unique<FftwBackend>(program, batch);
+std::unique_ptr<Executor> make_fftw_chain(const Program& program, int batch) {
+  return std::make_unique<FftwChain>(program, batch);
 }
 
 }  // namespace centerburst::benchmark

@@ -2,7 +2,7 @@
 // memory.
 
 #include "benchmarks/workload.hpp"
-#include "kernels/cuda/device_runner.hpp"
+#include "kernels/cuda/runtime.hpp"
 
 namespace centerburst::benchmark {
 namespace {
@@ -11,48 +11,38 @@ constexpr Index repeats = 15;
 
 class GpuBenchmark {
  public:
-  explicit GpuBenchmark(const Workload& workload) : workload_(workload) {
-    const ResidentCube& cube = workload.resident.cube();
-    std::ranges::copy(cube.samples, host_.samples());
-    cuda::copy_to_device(samples_.get(), host_.samples(), input_bytes_);
-    on_device_ = {batch_.tile,    samples_.get(), batch_.interleave,
-                  spectra_.get(), zpd_.get(),     flags_.get()};
-    for (TableSlot slot = 0; slot < std::ssize(batch_.tables); ++slot) {
-      const auto& [rows, box, memory] = batch_.tables[slot];
-      tables_.push_back(cuda::upload(
-          std::span(static_cast<const std::byte*>(rows), program_.most_table_bytes(slot, shape_))));
-      on_device_.tables.push_back({tables_.back().get(), box});
-    }
+  explicit GpuBenchmark(Workload& workload) : workload_(workload) {
+    cuda::copy_to_device(samples_.get(), host_samples(), input_bytes_);
   }
 
-  double resident(const char* name, cuda::Path path) {
-    const cuda::DeviceProgram program(program_, path);
-    cuda::DeviceRunner runner(program, shape_);
+  double resident(const char* name, const char* gpu_fft) {
+    workload_.use(BackendKind::cuda, "gpu_fft", gpu_fft);
+    engine::Runner runner(workload_.plan, Memory::device);
+    const ArraySource source({samples_.get(), box_}, workload_.program.format);
+    ArraySink sink;
+    sink.add(Part::spectra, spectra_.get(), workload_.pixels, workload_.program.output_bytes());
+    const engine::RunSettings settings{.stream = stream_.get()};
     cuda::check(cudaMemsetAsync(spectra_.get(), 0, output_bytes_, stream_.get()),
                 "clear the spectra");
-    const double seconds = time([&] { runner.enqueue(on_device_, stream_.get()); });
-    cuda::check(cudaMemcpy(batch_.spectra, spectra_.get(), output_bytes_, cudaMemcpyDefault),
-                "copy");
-    workload_.save_sample(
-        name, [&](Index pixel) { return batch_.spectra + pixel * program_.output_floats; });
+    const double seconds = time([&] { runner.run(source, sink, settings); });
+    cuda::check(
+        cudaMemcpy(workload_.cube.spectra(), spectra_.get(), output_bytes_, cudaMemcpyDefault),
+        "copy");
+    workload_.save_sample(name);
     return seconds;
   }
 
   double host_to_host() {
-    return workload_.time("host_to_host", *backend_, workload_.tiles(BackendKind::cuda, *backend_),
-                          repeats);
+    workload_.use(BackendKind::cuda, "gpu_fft", "auto");
+    return workload_.time("host_to_host", repeats);
   }
 
   /// The floor for host_to_host: its bytes, both ways at once.
   double duplex_copy() {
     const cuda::Stream other = cuda::make_stream();
     return time([&] {
-      cuda::check(cudaMemcpyAsync(samples_.get(), host_.samples(), input_bytes_, cudaMemcpyDefault,
-                                  stream_.get()),
-                  "copy");
-      cuda::check(cudaMemcpyAsync(batch_.spectra, spectra_.get(), output_bytes_, cudaMemcpyDefault,
-                                  other.get()),
-                  "copy");
+      cuda::enqueue_copy(samples_.get(), host_samples(), input_bytes_, stream_.get());
+      cuda::enqueue_copy(workload_.cube.spectra(), spectra_.get(), output_bytes_, other.get());
     });
   }
 
@@ -61,42 +51,34 @@ class GpuBenchmark {
     return time_repeats(repeats,
                         [&] {
                           work();
-                          cuda::check(cudaDeviceSynchronize(), "finish");
+                          cuda::wait_for_device();
                         })
         .median;
   }
 
-  const Workload& workload_;
-  const Program& program_ = workload_.plan.program;
-  const Shape& shape_ = workload_.plan.output.pixels;
-  Index input_bytes_ = std::ssize(workload_.resident.cube().samples);
-  Index output_bytes_ = volume(shape_) * program_.output_bytes();
-  std::unique_ptr<Backend> backend_ =
-      make_backend(BackendKind::cuda, workload_.run, workload_.plan);
-  BatchBuffer host_{*backend_, program_, shape_};
-  Batch batch_ = host_.prepare(
-      Box::whole(shape_),
-      workload_.input.plan.geometry.interleave(workload_.input.plan.geometry.pixel_shape),
-      workload_.resident.cube().read_table);
+  [[nodiscard]] const void* host_samples() const {
+    return workload_.cube.source().resident()->data;
+  }
+
+  Workload& workload_;
+  Box box_ = workload_.cube.source().resident()->box;
+  Index input_bytes_ = volume(box_.extent) * workload_.program.format.bytes();
+  Index output_bytes_ = volume(workload_.pixels) * workload_.program.output_bytes();
   cuda::DeviceArray<std::byte> samples_ = cuda::allocate_device<std::byte>(input_bytes_);
-  cuda::DeviceArray<float> spectra_ = cuda::allocate_device<float>(output_bytes_ / size_of<float>);
-  cuda::DeviceArray<std::int32_t> zpd_ =
-      cuda::allocate_device<std::int32_t>(program_.most_pixels(program_.zpd_level, shape_));
-  cuda::DeviceArray<std::uint32_t> flags_ = cuda::allocate_device<std::uint32_t>(volume(shape_));
-  std::vector<cuda::DeviceArray<std::byte>> tables_;
-  Batch on_device_;
+  cuda::DeviceArray<std::byte> spectra_ = cuda::allocate_device<std::byte>(output_bytes_);
   cuda::Stream stream_ = cuda::make_stream();
 };
 
-Json measure(const Workload& workload) {
+Json measure(Workload& workload) {
   GpuBenchmark gpu(workload);
-  return Json::object({{"fused", gpu.resident("fused", cuda::Path::fastest)},
-                       {"cufft", gpu.resident("cufft", cuda::Path::cufft)},
+  return Json::object({{"fused", gpu.resident("fused", "auto")},
+                       {"cufft", gpu.resident("cufft", "cufft")},
                        {"host_to_host", gpu.host_to_host()},
                        {"duplex_copy", gpu.duplex_copy()}});
 }
 
 }  // namespace
+
 }  // namespace centerburst::benchmark
 
 int main(int argc, char** argv) {

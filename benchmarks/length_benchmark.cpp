@@ -11,7 +11,7 @@
 
 #include "datasets/partial_file.hpp"
 #include "kernels/cpu/complex_fft.hpp"
-#include "pipeline/study/length_sweep.hpp"
+#include "tools/bench/length_sweep.hpp"
 
 namespace centerburst::benchmark {
 namespace {

@@ -4,67 +4,65 @@
 //   <program> CONFIG SAMPLE_FOLDER
 // and reads a JSON object of seconds from their output.
 
-#include <fmt/core.h>
-
-#include <filesystem>
+#include <cstdio>
 #include <fstream>
 #include <functional>
+#include <stdexcept>
 
 #include "core/timing.hpp"
-#include "pipeline/job/resident_input.hpp"
+#include "datasets/config_file.hpp"
+#include "pipeline/runner.hpp"
+#include "tools/bench/resident_cube.hpp"
 
 namespace centerburst::benchmark {
 
-inline const OpenedInput& measured(OpenedInput& input) {
-  input.measure_motion({}, BackendKind::cpu);
-  return input;
-}
-
+/// A config's whole cube in memory.
 struct Workload {
   OpenedInput input;
-  ResidentInput resident{measured(input)};
-  const Options& run = input.config.run;
-  const CubePlan& plan = input.plan.spectra;
+  ResidentCube cube{input};
+  const engine::Plan& plan = *input.plan;
+  const Program& program = plan.spectra().program;
+  const Shape& pixels = plan.spectra().output.pixels;
   std::filesystem::path sample_folder;
 
   Workload(const char* config_path, const char* samples)
-      : input(read_config(load_tree(config_path), {{"run.memory_mb=1e6", "the benchmark"}})),
+      : input(read_config(load_tree(config_path), {{"run.memory_mb=1e6", "the benchmark"},
+                                                   {"run.validate=none", "the benchmark"}})),
         sample_folder(samples) {}
 
-  [[nodiscard]] ResidentTiles tiles(BackendKind kind, const Backend& backend) const {
-    return {kind, backend, run, plan, resident.cube(), plan.output.pixels};
+  /// Fits the plan to a backend, with one key of `run` changed, and clears the spectra.
+  void use(BackendKind kind, std::string_view key, const std::string& value) {
+    Options run = input.config.run;
+    run.set(key, value);
+    cube.fit_plan({kind, run}, pixels);
+    cube.move_to_backend();
+    std::fill_n(cube.spectra(), volume(pixels) * program.output_floats, 0.0F);
   }
 
   /// Saves every 251st spectrum, which the harness compares with the other contenders'.
-  void save_sample(const std::string& contender,
-                   const std::function<const float*(Index)>& spectrum) const {
+  void save_sample(const std::string& contender) const {
     std::ofstream file(sample_folder / contender, std::ios::binary);
-    for (Index pixel = 0; pixel < volume(plan.output.pixels); pixel += 251)
-      file.write(reinterpret_cast<const char*>(spectrum(pixel)), plan.program.output_bytes());
+    for (Index pixel = 0; pixel < volume(pixels); pixel += 251)
+      file.write(reinterpret_cast<const char*>(cube.spectra() + pixel * program.output_floats),
+                 program.output_bytes());
   }
 
   /// The median seconds from host memory to host memory.
-  [[nodiscard]] double time(const char* contender, const Backend& backend,
-                            const ResidentTiles& tiles, Index repeats) const {
-    const Index floats = plan.program.output_floats;
-    for (Index tile = 0; tile < tiles.grid().size(); ++tile)
-      std::fill_n(tiles[tile].spectra, tiles[tile].pixels() * floats, 0.0F);
-    ResidentRun runners(backend, tiles);
-    const double seconds = time_repeats(repeats, [&] { runners.run(); }).median;
-    save_sample(contender, [&](Index number) {
-      const auto [batch, pixel] = tiles.find(unravel(number, plan.output.pixels));
-      return batch.spectra + pixel * floats;
-    });
+  [[nodiscard]] double time(const char* contender, Index repeats) const {
+    engine::Runner runner(plan);
+    ArraySink sink = cube.sink();
+    const double seconds = time_repeats(repeats, [&] { runner.run(cube.source(), sink); }).median;
+    save_sample(contender);
     return seconds;
   }
 };
 
-inline int run_program(int count, char** arguments,
-                       const std::function<Json(const Workload&)>& measure) {
+inline int run_program(int count, char** arguments, const std::function<Json(Workload&)>& measure) {
   try {
     if (count != 3)
       throw std::invalid_argument("expected CONFIG SAMPLE_FOLDER; see docs/performance.md");
-    fmt::print("{}\n", measure(Workload(arguments[1], arguments[2])).text());
+    Workload workload(arguments[1], arguments[2]);
+    fmt::print("{}\n", measure(workload).text());
     return 0;
   } catch (const std::exception& error) {
     std::fprintf(stderr, "%s\n", error.what());

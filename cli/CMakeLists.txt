@@ -1,17 +1,8 @@
-add_executable(restore
-  arguments.cpp
-  campaign_text.cpp
-  commands.cpp
-  launch.cpp
-  main.cpp
-  match_arguments.cpp
-  restore_command.cpp
-  side_output.cpp
-  simulate_arguments.cpp
-  study_text.cpp
-  summary_text.cpp
-  terminal.cpp)
-target_link_libraries(restore PRIVATE centerburst_job CLI11::CLI11 ${CMAKE_DL_LIBS})
+add_executable(restore)
+centerburst_add_folders(restore .)
+target_link_libraries(restore PRIVATE centerburst_tools CLI11::CLI11 ${CMAKE_DL_LIBS})
+# Arguments and messages gain nothing from more, and CLI11 is slow to compile.
+target_compile_options(restore PRIVATE $<$<CONFIG:Release>:-O1>)
 # Otherwise CMake pads the search path with empty entries, which stand for the working directory.
 set_target_properties(restore PROPERTIES BUILD_WITH_INSTALL_RPATH ON)
 
@@ -23,12 +14,12 @@ install(FILES ${PROJECT_SOURCE_DIR}/configs/schema.json DESTINATION ${CMAKE_INST
 
 set(module_folder ${CMAKE_INSTALL_LIBDIR}/centerburst)
 file(RELATIVE_PATH from_program /${CMAKE_INSTALL_BINDIR} /${module_folder})
-set_source_files_properties(launch.cpp PROPERTIES COMPILE_DEFINITIONS CENTERBURST_MODULE_FOLDER="${from_program}")
+target_compile_definitions(restore PRIVATE CENTERBURST_MODULE_FOLDER="${from_program}")
 if(CENTERBURST_MPI)
   find_package(MPI COMPONENTS C)
 endif()
 if(CENTERBURST_MPI AND MPI_FOUND)
-  add_library(centerburst_mpi MODULE mpi_module.cpp)
+  add_library(centerburst_mpi MODULE mpi/mpi_module.cpp)
   target_link_libraries(centerburst_mpi PRIVATE centerburst_core MPI::MPI_C)
   target_link_options(centerburst_mpi PRIVATE LINKER:--no-undefined)
   target_compile_definitions(centerburst_mpi PRIVATE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)

@@ -5,9 +5,9 @@
 #include <variant>
 #include <vector>
 
-#include "datasets/simulator/simulated_file.hpp"
-#include "pipeline/job/match.hpp"
-#include "pipeline/survey/survey.hpp"
+#include "tools/inspect/inspect.hpp"
+#include "tools/match/match.hpp"
+#include "tools/simulate/simulated_file.hpp"
 
 namespace centerburst::cli {
 

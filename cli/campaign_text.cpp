@@ -12,9 +12,10 @@ namespace centerburst::cli {
 std::string campaign_text(const CampaignSummary& summary) {
   constexpr std::size_t most_listed = 50;
   std::string text;
-  ValidationTally validation;
+  Validation validation;
   for (const auto& [input, output, facts, remarks] : summary.outcomes) {
-    validation += facts.validation;
+    validation.pixels += facts.validation.pixels;
+    validation.largest_error = std::max(validation.largest_error, facts.validation.largest_error);
     if (!facts.status) {
       text += fmt::format("{:<12}{}: {}\n", "failed", input, remarks);
     } else if (summary.outcomes.size() <= most_listed) {

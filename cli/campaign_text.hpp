@@ -1,6 +1,6 @@
 #pragma once
 
-#include "pipeline/job/campaign.hpp"
+#include "tools/campaign/campaign.hpp"
 
 namespace centerburst::cli {
 

@@ -3,9 +3,9 @@
 #include "cli/restore_command.hpp"
 #include "cli/side_output.hpp"
 #include "cli/study_text.hpp"
-#include "pipeline/job/job.hpp"
-#include "pipeline/job/resident_input.hpp"
-#include "pipeline/study/length_sweep.hpp"
+#include "tools/restore/restore_file.hpp"
+
+#include "tools/bench/length_sweep.hpp"
 
 namespace centerburst::cli {
 namespace {
@@ -50,17 +50,14 @@ void run(const BenchCommand& command) {
     return outputs.write(sweep, sweep.to_table());
   }
   const Config config = load_config(command.config);
-  OpenedInput input(config);
-  std::vector<fs::path> files_in_use = input.cubes.files();
+  const OpenedInput input(config);
+  std::vector<fs::path> files_in_use = input.files.paths();
   files_in_use.emplace_back(command.config.path);
   if (config.output.find<std::string>("path")) files_in_use.push_back(output_path(config));
   StudyOutputs outputs(command, files_in_use);
 
-  input.measure_motion({}, BackendKind::cpu);
-  const CubePlan& plan = input.plan.spectra;
-  const PassStudy study =
-      study_passes(config.run, plan, ResidentInput(input).cube(), command.passes, command.repeats);
-  outputs.write(study, study_text(study, volume(plan.output.pixels)));
+  const PassStudy study = study_passes(input, command.passes, command.repeats);
+  outputs.write(study, study_text(study, volume(input.plan->spectra().output.pixels)));
 }
 
 void run(const MatchCommand& command) {

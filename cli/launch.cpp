@@ -8,9 +8,9 @@
 #include <cstdlib>
 #include <filesystem>
 
-#include "cli/mpi_module.hpp"
+#include "cli/mpi/mpi_module.hpp"
+#include "core/cores.hpp"
 #include "core/error.hpp"
-#include "core/parallel.hpp"
 
 namespace centerburst::cli {
 namespace {

@@ -7,20 +7,21 @@
 #include "cli/side_output.hpp"
 #include "cli/summary_text.hpp"
 #include "cli/terminal.hpp"
-#include "pipeline/job/campaign.hpp"
-#include "pipeline/job/file_list.hpp"
-#include "pipeline/job/job.hpp"
-#include "pipeline/report/report.hpp"
+#include "datasets/config_file.hpp"
+#include "tools/campaign/campaign.hpp"
+#include "tools/campaign/file_list.hpp"
+#include "tools/report/report.hpp"
+#include "tools/restore/restore_file.hpp"
 
 namespace centerburst::cli {
 namespace {
 
 namespace fs = std::filesystem;
 
-void restore_one(const RestoreCommand& command, const Config& config, JobOptions options) {
+void restore_one(const RestoreCommand& command, const Config& config, RestoreOptions options) {
   const fs::path output = output_path(config);
-  OpenedInput input(config);
-  std::vector<fs::path> files_in_use = input.cubes.files();
+  const OpenedInput input(config);
+  std::vector<fs::path> files_in_use = input.files.paths();
   files_in_use.emplace_back(command.config.path);
   std::ranges::copy(make_output(output, {})->files(), std::back_inserter(files_in_use));
   const bool is_first = options.ranks.is_first();
@@ -30,13 +31,13 @@ void restore_one(const RestoreCommand& command, const Config& config, JobOptions
   std::optional<Report> report;
   if (command.report) {
     options.make_observer = [&] {
-      return [&started = report.emplace(input)](const Batch& batch) { started.observe(batch); };
+      return [&started = report.emplace(input)](const Tile& tile) { started.observe(tile); };
     };
   }
   const Summary summary = [&] {
     Terminal terminal;
     options.monitor = terminal.monitor();
-    return run_job(input, options);
+    return restore_file(input, options);
   }();
   if (!is_first) return;
   for (const std::string& warning : summary.warnings)
@@ -60,7 +61,7 @@ std::vector<fs::path> agreed_inputs(const Config& config, const Ranks& ranks) {
   return files;
 }
 
-void restore_many(const RestoreCommand& command, Config config, JobOptions options) {
+void restore_many(const RestoreCommand& command, Config config, RestoreOptions options) {
   const std::vector<fs::path> files = agreed_inputs(config, options.ranks);
   std::vector<fs::path> files_in_use = files;
   files_in_use.emplace_back(command.config.path);
@@ -101,13 +102,14 @@ void run(const RestoreCommand& command, const Ranks& ranks) {
     fail(ErrorKind::config,
          "--report shows one whole run of one process. Leave it out with a pattern, --resume or "
          "several ranks.");
-  const JobOptions options{
-      .force = command.force,
-      .resume = command.resume,
+  const RestoreOptions options{
+      .output = {.force = command.force,
+                 .resume = command.resume,
+                 .protected_files = {command.config.path},
+                 .tell =
+                     [](const std::string& note) { fmt::print(stderr, "restore: {}\n", note); }},
       .is_dry = command.is_dry,
-      .protected_files = {command.config.path},
-      .ranks = ranks,
-      .tell = [](const std::string& note) { fmt::print(stderr, "restore: {}\n", note); }};
+      .ranks = ranks};
   if (has_pattern(config)) return restore_many(command, config, options);
   restore_one(command, config, options);
 }

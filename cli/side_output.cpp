@@ -2,7 +2,7 @@
 
 #include <fstream>
 
-#include "pipeline/job/destination.hpp"
+#include "datasets/file_sink.hpp"
 
 namespace centerburst::cli {
 namespace {

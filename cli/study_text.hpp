@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "pipeline/study/pass_study.hpp"
+#include "tools/bench/pass_study.hpp"
 
 namespace centerburst::cli {
 

@@ -52,13 +52,13 @@ std::string flagged_text(const Summary& summary) {
 }
 
 std::string validation_text(const Summary& summary) {
-  const ValidationTally& tally = summary.validation;
+  const Validation& tally = summary.validation;
   if (tally.pixels == 0) return "skipped";
   std::string text = fmt::format(
       "passed on {}{} and {} of noise: largest error {:.1e}, tolerance {:g}",
       counted(tally.pixels, "pixel"),
       tally.other_pixels > 0 ? fmt::format(", {} of other arrays", tally.other_pixels) : "",
-      tally.noise_pixels, tally.largest_error, summary.tolerance);
+      tally.noise_pixels, tally.largest_error, tally.tolerance);
   if (tally.undetermined_bins > 0)
     text += fmt::format("; {} without a phase left out", counted(tally.undetermined_bins, "bin"));
   return text;
@@ -105,7 +105,7 @@ std::string summary_text(const Summary& summary) {
   }
   line("output", fmt::format("{}: {} {}, {}", summary.output_path,
                              summary.is_motion_pending ? "as many pixels as the motion allows, of"
-                                                       : to_string(summary.output_shape),
+                                                       : to_string(summary.output.result_shape()),
                              summary.output.is_complex ? "complex float32" : "float32",
                              summary.output.quantity));
   line("axis", axis_text(summary));
@@ -115,8 +115,8 @@ std::string summary_text(const Summary& summary) {
     line("memory", fmt::format("{} MB, for tiles of {}", ceil_div(summary.memory_bytes, mebibyte),
                                counted(summary.tile_pixels, "pixel")));
     if (!summary.is_motion_pending) {
-      const Index bytes =
-          volume(summary.output_shape) * (summary.output.is_complex ? 2 : 1) * size_of<float>;
+      const Index bytes = volume(summary.output.result_shape()) *
+                          (summary.output.is_complex ? 2 : 1) * size_of<float>;
       line("disk", fmt::format("{} MB for the spectra", ceil_div(bytes, mebibyte)));
     }
     return text;

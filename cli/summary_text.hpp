@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "pipeline/job/summary.hpp"
+#include "tools/restore/summary.hpp"
 
 namespace centerburst::cli {
 

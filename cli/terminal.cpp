@@ -47,6 +47,7 @@ Monitor Terminal::monitor() {
 }
 
 void Terminal::show(std::string_view activity, double fraction) {
+  const std::scoped_lock lock(mutex_);
   if (activity != activity_) {
     activity_ = activity;
     since_activity_began_.lap();

@@ -1,9 +1,10 @@
 #pragma once
 
+#include <mutex>
 #include <string>
 
 #include "core/stopwatch.hpp"
-#include "pipeline/job/monitor.hpp"
+#include "pipeline/monitor.hpp"
 
 namespace centerburst::cli {
 
@@ -21,6 +22,7 @@ class Terminal {
  private:
   void show(std::string_view activity, double fraction);
 
+  std::mutex mutex_;
   std::string activity_;
   Stopwatch since_activity_began_;
   Stopwatch since_shown_;

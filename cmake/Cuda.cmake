@@ -62,9 +62,9 @@ endif()
 execute_process(COMMAND ${nvcc} --list-gpu-arch OUTPUT_VARIABLE output)
 string(REGEX MATCHALL "[0-9]+" known "${output}")
 list(SORT known COMPARE NATURAL)
-# Turing, which is 75, is the oldest that the kernels are written for.
+# Volta, which is 70, is the oldest with all that the kernels use.
 set(usable ${known})
-list(FILTER usable INCLUDE REGEX "^(7[5-9]|[89].|...)$")
+list(FILTER usable INCLUDE REGEX "^([7-9].|...)$")
 list(GET usable 0 oldest)
 
 set(architectures "$ENV{CUDAARCHS}")
@@ -73,8 +73,9 @@ if(DEFINED CMAKE_CUDA_ARCHITECTURES)
 endif()
 execute_process(COMMAND nvidia-smi -L OUTPUT_VARIABLE listed ERROR_QUIET)
 if(architectures STREQUAL "" AND NOT listed MATCHES "GPU [0-9]+:")
-  # Code that the driver can compile for all later GPUs.
-  set(architectures ${oldest})
+  # Code that the driver can compile for Turing, or nvcc's oldest after it, and all later GPUs.
+  list(REMOVE_ITEM usable 70 72)
+  list(GET usable 0 architectures)
 elseif(architectures MATCHES "^(native)?$")
   execute_process(COMMAND ${probe} RESULT_VARIABLE failed OUTPUT_VARIABLE gpus ERROR_VARIABLE gpus)
   if(failed)

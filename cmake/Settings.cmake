@@ -7,7 +7,7 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_CUDA_VISIBILITY_PRESET hidden)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
-# cuFFT often lies outside the loader's search path.
+# HDF5 and others may lie outside the loader's search path.
 set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 
 add_library(centerburst_settings INTERFACE)

@@ -13,7 +13,7 @@ struct ArrayInfo {
   SampleFormat format;
   /// Which array it is, for messages.
   std::string title = "the input";
-  /// As in a Flight::Detector.
+  /// Set for the frames of one live push-broom line; see Flight::Detector.
   bool is_deskewed = false;
 };
 

@@ -113,7 +113,8 @@ bool is_contiguous(const Box& box, const Shape& shape) {
          std::equal(outer + 1, box.extent.end(), shape.begin() + (outer + 1 - box.extent.begin()));
 }
 
-void for_each_run(const Box& source, const Box& target, FunctionRef<void(const Run&)> visit) {
+void for_each_run(const Box& source, const Box& target,
+                  FunctionRef<void(const ContiguousRun&)> visit) {
   const Box common = intersect(source, target);
   if (volume(common.extent) == 0) return;
 
@@ -132,7 +133,7 @@ void for_each_run(const Box& source, const Box& target, FunctionRef<void(const R
 
 void copy_overlap(const Box& source, const void* from, const Box& target, void* to,
                   Index element_bytes) {
-  for_each_run(source, target, [&](const Run& run) {
+  for_each_run(source, target, [&](const ContiguousRun& run) {
     std::memcpy(static_cast<std::byte*>(to) + run.target * element_bytes,
                 static_cast<const std::byte*>(from) + run.source * element_bytes,
                 run.length * element_bytes);

@@ -46,14 +46,15 @@ void for_each_repeat(const Shape& shape, const Box& box, FunctionRef<void(const 
 bool is_contiguous(const Box& box, const Shape& shape);
 
 /// Elements that are adjacent both in a source and in a target array.
-struct Run {
+struct ContiguousRun {
   Index source;
   Index target;
   Index length;
 };
 
 /// Visits the longest runs in which `source` and `target`, each stored row-major, overlap.
-void for_each_run(const Box& source, const Box& target, FunctionRef<void(const Run&)> visit);
+void for_each_run(const Box& source, const Box& target,
+                  FunctionRef<void(const ContiguousRun&)> visit);
 
 /// Copies the elements that two such arrays have in common.
 void copy_overlap(const Box& source, const void* from, const Box& target, void* to,

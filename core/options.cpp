@@ -146,14 +146,15 @@ ConfigNode source_node(ConfigNode node) {
 
 }  // namespace
 
-OptionSpec source_option(std::string_view name, std::string_view help,
+OptionSpec source_option(std::string_view name, std::string_view help, TypedField field,
                          const std::vector<OptionSpec>& more) {
   OptionSpec spec{
       .name = name,
       .type = OptionType::source,
       .help = help,
       .members = {{.name = "path", .type = OptionType::path, .help = "the file"},
-                  {.name = "dataset", .type = OptionType::text, .help = "the dataset in it"}}};
+                  {.name = "dataset", .type = OptionType::text, .help = "the dataset in it"}},
+      .field = field};
   spec.members.insert(spec.members.end(), more.begin(), more.end());
   return spec;
 }

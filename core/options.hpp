@@ -32,8 +32,15 @@ enum class OptionType {
   group,
 };
 
-/// The one description of an option. Parsing, help, the resolved config and the manual's reference
-/// tables all come from it.
+class Json;
+struct OptionSpec;
+struct Recipe;
+
+/// Reads an option from its struct in centerburst/stages.hpp; see stages/typed_field.hpp.
+using TypedField = Json (*)(const void* typed, const OptionSpec& option, Recipe& recipe);
+
+/// The one description of an option. Parsing, help, the typed C++ interface, the resolved config
+/// and the manual's reference tables all come from it.
 struct OptionSpec {
   /// As a fallback: the program chooses, and the option reads as not given.
   static constexpr std::string_view automatic = "auto";
@@ -49,13 +56,14 @@ struct OptionSpec {
   /// An option that says the same in another way, so that only one of the two may be given.
   std::string_view alternative = {};
   std::vector<OptionSpec> members = {};
+  TypedField field = nullptr;
 
   /// The values allowed, in words.
   [[nodiscard]] std::string describe_values() const;
 };
 
 /// A source with the keys `path` and `dataset`, and any `more`.
-OptionSpec source_option(std::string_view name, std::string_view help,
+OptionSpec source_option(std::string_view name, std::string_view help, TypedField field,
                          const std::vector<OptionSpec>& more = {});
 
 struct IndexRange {

@@ -1,5 +1,7 @@
 #include "core/thread_pool.hpp"
 
+#include <algorithm>
+#include <atomic>
 #include <utility>
 
 namespace centerburst {
@@ -19,42 +21,55 @@ ThreadPool::~ThreadPool() { stop(); }
 void ThreadPool::stop() {
   const std::scoped_lock lock(mutex_);
   round_ = -1;
-  changed_.notify_all();
+  started_.notify_all();
 }
 
-void ThreadPool::run(Index items, Work work) {
-  if (items == 1) return work(0, 0);
+void ThreadPool::on_each_worker(Index count, FunctionRef<void(Index)> work) {
+  if (count < 1) return;
+  if (count == 1) return work(0);
   std::unique_lock lock(mutex_);
   work_ = &work;
-  items_ = items;
-  next_ = 0;
-  busy_ = std::ssize(threads_);
+  count_ = count;
+  busy_ = count - 1;
   ++round_;
-  changed_.notify_all();
   lock.unlock();
-  take_items(0);
+  started_.notify_all();
+  work_as(0);
   lock.lock();
-  changed_.wait(lock, [&] { return busy_ == 0; });
+  finished_.wait(lock, [&] { return busy_ == 0; });
   if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
+}
+
+void ThreadPool::for_each(Index items, FunctionRef<void(Index, Index)> work) {
+  std::atomic<Index> next = 0;
+  on_each_worker(std::min(items, workers()), [&](Index worker) {
+    try {
+      for (Index item = next++; item < items; item = next++) work(worker, item);
+    } catch (...) {
+      next = items;
+      throw;
+    }
+  });
 }
 
 void ThreadPool::serve(Index worker) {
   std::unique_lock lock(mutex_);
-  for (Index done = 0;; ++done) {
-    changed_.wait(lock, [&] { return round_ != done; });
-    if (round_ < 0) return;
+  for (Index seen = 0;;) {
+    started_.wait(lock, [&] { return round_ != seen; });
+    seen = round_;
+    if (seen < 0) return;
+    if (worker >= count_) continue;
     lock.unlock();
-    take_items(worker);
+    work_as(worker);
     lock.lock();
-    if (--busy_ == 0) changed_.notify_all();
+    if (--busy_ == 0) finished_.notify_one();
   }
 }
 
-void ThreadPool::take_items(Index worker) {
+void ThreadPool::work_as(Index worker) {
   try {
-    for (Index item = next_++; item < items_; item = next_++) (*work_)(worker, item);
+    (*work_)(worker);
   } catch (...) {
-    next_ = items_;
     const std::scoped_lock lock(mutex_);
     if (!failure_) failure_ = std::current_exception();
   }

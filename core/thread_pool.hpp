@@ -1,6 +1,5 @@
 #pragma once
 
-#include <atomic>
 #include <condition_variable>
 #include <exception>
 #include <mutex>
@@ -12,12 +11,11 @@
 
 namespace centerburst {
 
-/// Threads that wait for work, so that a call neither starts one nor allocates.
+/// Threads that wait for work, so that a call neither starts one nor allocates. Each pool belongs
+/// to one object: a process that has none at work can then fork, or unload the library.
 class ThreadPool {
  public:
-  using Work = FunctionRef<void(Index worker, Index item)>;
-
-  /// The thread that calls `run` is worker 0.
+  /// The thread that calls it is worker 0.
   explicit ThreadPool(Index workers);
   ThreadPool(const ThreadPool&) = delete;
   ThreadPool& operator=(const ThreadPool&) = delete;
@@ -25,20 +23,23 @@ class ThreadPool {
 
   [[nodiscard]] Index workers() const { return std::ssize(threads_) + 1; }
 
-  /// Does each item once. The first exception drops the rest, and is thrown again here.
-  void run(Index items, Work work);
+  /// Runs `work` once on each of the first `count` workers, and then throws the first exception.
+  void on_each_worker(Index count, FunctionRef<void(Index worker)> work);
+
+  /// Does each item once, in ascending order of their starts. An exception drops the rest.
+  void for_each(Index items, FunctionRef<void(Index worker, Index item)> work);
 
  private:
   void serve(Index worker);
-  void take_items(Index worker);
+  void work_as(Index worker);
   void stop();
 
   std::mutex mutex_;
-  std::condition_variable changed_;
-  const Work* work_ = nullptr;
-  Index items_ = 0;
-  std::atomic<Index> next_ = 0;
-  /// Counts the calls of `run`, and is negative once the pool ends.
+  std::condition_variable started_;
+  std::condition_variable finished_;
+  const FunctionRef<void(Index)>* work_ = nullptr;
+  Index count_ = 0;
+  /// Counts the calls, and is negative once the pool ends.
   Index round_ = 0;
   Index busy_ = 0;
   std::exception_ptr failure_;

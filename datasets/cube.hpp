@@ -8,9 +8,8 @@
 #include <variant>
 #include <vector>
 
-#include "core/box.hpp"
-#include "core/sample_type.hpp"
 #include "datasets/formats/measurement.hpp"
+#include "pipeline/source.hpp"
 
 namespace centerburst {
 
@@ -44,17 +43,9 @@ struct CubeInfo {
   std::vector<std::filesystem::path> files;
 };
 
-/// Buffers that one thread's reads use again and again.
-struct ReadScratch {
-  std::vector<std::byte> current;
-  std::vector<std::byte> next;
-};
-
 /// A cube of samples in a file of any format. Threads may read at once.
-class CubeReader {
+class CubeReader : public Source {
  public:
-  virtual ~CubeReader() = default;
-
   [[nodiscard]] virtual const CubeInfo& info() const = 0;
   [[nodiscard]] virtual Axis describe_axis(Index axis) const = 0;
   /// What the file says of itself and the cube, without what only describes the storage. The names
@@ -63,8 +54,10 @@ class CubeReader {
   [[nodiscard]] virtual Measurement measurement() const { return {}; }
   /// The memory that a read takes beside its target.
   [[nodiscard]] virtual Index scratch_bytes() const = 0;
-  /// Delivers the box row-major, in the machine's byte order.
-  virtual void read(const Box& box, std::byte* target, ReadScratch& scratch) const = 0;
+  [[nodiscard]] Storage storage() const final {
+    const CubeInfo& cube = info();
+    return {cube.shape, cube.format, cube.block, cube.blocks_are_packed, scratch_bytes()};
+  }
 };
 
 /// The keys or flags with which the user names a cube, for messages.

@@ -28,7 +28,7 @@ void RawArray::read(const Box& box, void* target) const {
   const Index total_bytes = volume(elements_.extent) * element_bytes_;
   std::vector<std::byte> window;
   Index window_start = 0;
-  for_each_run(elements_, box, [&](const Run& run) {
+  for_each_run(elements_, box, [&](const ContiguousRun& run) {
     const Index start = run.source * element_bytes_;
     const Index bytes = run.length * element_bytes_;
     std::byte* place = static_cast<std::byte*>(target) + run.target * element_bytes_;
@@ -43,7 +43,7 @@ void RawArray::read(const Box& box, void* target) const {
 }
 
 void RawArray::write(const Box& box, const void* source) const {
-  for_each_run(box, elements_, [&](const Run& run) {
+  for_each_run(box, elements_, [&](const ContiguousRun& run) {
     const Index start = offset_ + run.target * element_bytes_;
     const Index bytes = run.length * element_bytes_;
     file_->write(start, static_cast<const std::byte*>(source) + run.source * element_bytes_, bytes);

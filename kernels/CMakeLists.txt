@@ -1,18 +1,6 @@
-add_library(centerburst_kernels STATIC
-  frame_view.cpp
-  relay.cpp
-  schedule.cpp
-  cpu/chain_runner.cpp
-  cpu/complex_fft.cpp
-  cpu/cpu_backend.cpp
-  cpu/cpu_fourier.cpp
-  cpu/cpu_runner.cpp
-  cpu/real_fft.cpp
-  cpu/rotated_row.cpp
-  cpu/simd_kernels.cpp
-  cpu/streaming_copy.cpp
-  cpu/weight_cache.cpp)
-target_link_libraries(centerburst_kernels PUBLIC centerburst_core)
+add_library(centerburst_kernels STATIC)
+centerburst_add_folders(centerburst_kernels . cpu)
+target_link_libraries(centerburst_kernels PUBLIC centerburst_core Eigen3::Eigen)
 
 # Compiles the inner loops for one instruction set. Unoptimised, they would be too slow to test.
 function(add_simd_kernels name)
@@ -32,25 +20,13 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
 endif()
 
 if(CENTERBURST_HAVE_CUDA)
-  target_sources(centerburst_kernels PRIVATE
-    cuda/back.cu
-    cuda/columns.cu
-    cuda/cuda_backend.cpp
-    cuda/cuda_fourier.cpp
-    cuda/cufft_path.cpp
-    cuda/cufft_plan.cpp
-    cuda/device.cpp
-    cuda/device_program.cpp
-    cuda/device_runner.cpp
-    cuda/fill_weights.cu
-    cuda/front.cu
-    cuda/fused/float_samples.cu
-    cuda/fused/integer_samples.cu
-    cuda/fused_path.cpp
-    cuda/pointwise.cu
-    cuda/runtime.cpp
-    cuda/steps.cu)
-  target_link_libraries(centerburst_kernels PUBLIC CUDA::cudart_static CUDA::cufft)
+  centerburst_add_folders(centerburst_kernels cuda)
+  centerburst_add_cuda_folder(centerburst_kernels cuda)
+  target_sources(centerburst_kernels PRIVATE cuda/fused/float_samples.cu cuda/fused/integer_samples.cu)
+  # cuFFT is loaded when it is first needed.
+  target_link_libraries(centerburst_kernels PUBLIC CUDA::cudart_static PRIVATE ${CMAKE_DL_LIBS})
+  target_compile_definitions(centerburst_kernels PRIVATE
+    CENTERBURST_CUDA_LIBRARY_FOLDER="${CUDAToolkit_LIBRARY_DIR}")
 else()
-  target_sources(centerburst_kernels PRIVATE cuda/without_cuda.cpp)
+  centerburst_add_folders(centerburst_kernels cuda/absent)
 endif()

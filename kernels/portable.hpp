@@ -6,10 +6,10 @@
 #ifdef __CUDACC__
 #define CENTERBURST_INLINE __host__ __device__ __forceinline__
 /// For code that calls a team of threads, and so runs on the device alone there.
-#define CENTERBURST_STEP __device__ __forceinline__
+#define CENTERBURST_TEAM_CODE __device__ __forceinline__
 #else
 #define CENTERBURST_INLINE [[gnu::always_inline]] inline
-#define CENTERBURST_STEP CENTERBURST_INLINE
+#define CENTERBURST_TEAM_CODE CENTERBURST_INLINE
 #endif
 
 namespace centerburst {

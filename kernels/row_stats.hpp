@@ -5,13 +5,13 @@
 #include <cstdint>
 
 #include "centerburst/flags.hpp"
-#include "core/ops.hpp"
+
 #include "core/sample_type.hpp"
 #include "kernels/portable.hpp"
 
 namespace centerburst {
 
-/// One pass over a pixel's samples gives these, and with them its flags, mean and largest
+/// One look at a pixel's samples gives these, and with them its flags, mean and largest
 /// excursion.
 struct RowStats {
   double min;
@@ -30,10 +30,6 @@ struct RowStats {
     return greater(max - mean, mean - min);
   }
 };
-
-CENTERBURST_INLINE std::uint32_t edge_flag(const op::FindZpd& find, Index zpd) {
-  return find.flag_edges && (zpd == find.first || zpd == find.last) ? flag::zpd_at_edge : 0;
-}
 
 /// What every output value of a pixel without usable samples is.
 CENTERBURST_INLINE float filler(std::uint32_t flags) {

@@ -5,8 +5,10 @@
 #include <cstddef>
 #include <cstdint>
 
+#include <tuple>
+#include <vector>
+
 #include "core/limits.hpp"
-#include "core/ops.hpp"
 #include "core/sample_type.hpp"
 #include "kernels/portable.hpp"
 
@@ -14,13 +16,50 @@ namespace centerburst {
 
 inline constexpr int most_pixel_axes = limits::rank - 1;
 
+/// A position in Program::tables.
+using TableSlot = int;
+inline constexpr TableSlot no_table = -1;
+
+/// Numbers that are the same for every pixel. The stage that made the op owns them, and a GPU's
+/// backend points the view at its own copy.
+template <class T>
+struct ConstantView {
+  const T* data = nullptr;
+  int size = 0;
+
+  ConstantView() = default;
+  ConstantView(const std::vector<T>& values)
+      : data(values.data()), size(static_cast<int>(values.size())) {}
+  ConstantView(std::vector<T>&&) = delete;
+
+  CENTERBURST_INLINE const T& operator[](Index i) const { return data[i]; }
+
+  [[nodiscard]] ConstantView part(Index first, Index count) const {
+    ConstantView rest = *this;
+    rest.data += first;
+    rest.size = static_cast<int>(count);
+    return rest;
+  }
+};
+
+/// What the kernel of that number has written for the tile.
+struct EarlierRows {
+  Index kernel;
+  const float* data = nullptr;
+};
+
+/// The ZPD of each pixel.
+struct ZpdView {
+  const std::int32_t* data = nullptr;
+};
+
 /// Interferograms, and where each one's ZPD and flags go.
-struct Rows {
+struct SampleRows {
   const void* data;
   SampleFormat format;
   int samples;
   Index pixels;
-  /// As in a Batch. Kernels take rows in which it is 1.
+  /// As in a Tile. Kernels take rows in which it is 1.
   Index interleave;
   /// Null before the pixels are binned.
   std::int32_t* zpd;
@@ -32,12 +71,12 @@ struct Rows {
   [[nodiscard]] Index row_bytes() const { return samples * format.bytes(); }
 
   /// `count` of the pixels, from `start`, as rows at `place`.
-  [[nodiscard]] Rows slice(Index start, Index count, const void* place) const {
+  [[nodiscard]] SampleRows slice(Index start, Index count, const void* place) const {
     const auto from_start = [&](auto* all) { return all != nullptr ? all + start : all; };
     return {place, format, samples, count, 1, from_start(zpd), from_start(flags), first + start};
   }
 
-  [[nodiscard]] Rows slice(Index start, Index count) const {
+  [[nodiscard]] SampleRows slice(Index start, Index count) const {
     return slice(start, count, static_cast<const std::byte*>(data) + start * row_bytes());
   }
 };

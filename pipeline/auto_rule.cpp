@@ -6,10 +6,12 @@
 #include <algorithm>
 #include <numeric>
 
-#include "core/parallel.hpp"
+#include "core/error.hpp"
+#include "core/thread_pool.hpp"
 #include "kernels/cpu/cpu_backend.hpp"
-#include "pipeline/backends.hpp"
-#include "pipeline/batch_buffer.hpp"
+#include "kernels/cuda/device.hpp"
+#include "pipeline/fourier.hpp"
+#include "pipeline/tile_buffer.hpp"
 
 namespace centerburst {
 namespace {
@@ -34,26 +36,26 @@ double try_cpu(const Options& run, Program program, Index threads, double estima
 
   const auto backend = cpu::make_backend(program, simd);
   std::vector<double> seconds(threads);
-  run_workers(threads, threads, [&](Index worker, WorkQueue& /*queue*/) {
-    BatchBuffer buffer(*backend, program, {});
-    const Batch& batch = buffer.prepare({});
+  ThreadPool(threads).on_each_worker(threads, [&](Index worker) {
+    TileBuffer buffer(program, {});
+    const Tile tile = buffer.make_tile({}, 1);
     visit_type(program.format.type, [&]<class T>(T) {
       auto* samples = reinterpret_cast<T*>(buffer.samples());
       for (Index i = 0; i < program.samples * program.format.parts(); ++i)
         samples[i] = static_cast<T>(i == program.samples / 2 ? 100 : i % 7);
     });
-    const auto runner = backend->make_runner({});
-    runner->run(batch);
+    const auto executor = backend->make_executor({}, Memory::host);
+    executor->run(tile);
     Index pixels = 0;
-    for (; seconds[worker] < trial_seconds; ++pixels) seconds[worker] += runner->run(batch).compute;
+    for (; seconds[worker] < trial_seconds; ++pixels)
+      seconds[worker] += executor->run(tile).compute;
     seconds[worker] /= static_cast<double>(pixels);
   });
   const double mean = std::reduce(seconds.begin(), seconds.end()) / static_cast<double>(threads);
   return estimate * mean / trial_estimate;
 }
 
-}  // namespace
-
+/// Whether a GPU, were there one, would take this many output pixels from file to file sooner.
 bool gpu_would_win(const Options& run, const Program& program, Index pixels) {
   const Index threads = busy_cores(run, pixels);
   const double writing = static_cast<double>(program.output_bytes()) / written_bytes_per_second;
@@ -65,6 +67,35 @@ bool gpu_would_win(const Options& run, const Program& program, Index pixels) {
                           cpu::estimate_pixel_seconds(program, run.get<std::string>("simd"));
   const bool is_close = estimate < doubt * tipping_point && tipping_point < doubt * estimate;
   return (is_close ? try_cpu(run, program, threads, estimate) : estimate) > tipping_point;
+}
+
+}  // namespace
+
+BackendChoice choose_backend(const engine::Plan& plan, double cubes) {
+  const Options& run = plan.config().run;
+  if (run.get<std::string>("backend") != "auto") return {present_backends(run).front(), ""};
+  // Even asking the driver for its GPUs takes longer than a small job.
+  const Chain& chain = plan.spectra();
+  const double pixels =
+      std::clamp(cubes * static_cast<double>(volume(chain.output.pixels)), 1.0, 0x1p62);
+  if (!gpu_would_win(run, chain.program, static_cast<Index>(pixels)))
+    return {BackendKind::cpu, "a GPU would not finish this job sooner"};
+  if (const auto obstacle = find_gpu_obstacle(plan)) return {BackendKind::cpu, *obstacle};
+  return {BackendKind::cuda, "the job outweighs the GPU's start-up"};
+}
+
+std::optional<std::string> find_gpu_obstacle(const engine::Plan& plan) try {
+  if (auto obstacle = cuda::why_unavailable()) return obstacle;
+  // Only setting the work up shows all that it needs. A run can shrink its tiles to this size.
+  const Processor gpu(BackendKind::cuda, plan.config().run);
+  for (const Chain* chain : plan.all_chains()) {
+    std::ignore = gpu.make_backend(*chain)->make_executor(Shape(chain->output.pixels.size(), 1),
+                                                          Memory::host);
+  }
+  if (plan.pending_motion()) make_transformer(BackendKind::cuda, {16});
+  return std::nullopt;
+} catch (const DeviceError& error) {
+  return error.cause();
 }
 
 }  // namespace centerburst

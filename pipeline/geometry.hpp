@@ -20,7 +20,7 @@ struct Geometry {
   /// The cube's axis that a pixel axis is.
   [[nodiscard]] Index stored_axis(Index axis) const { return axis < opd_axis ? axis : axis + 1; }
 
-  /// Batch::interleave for the pixels of a box of that extent.
+  /// Tile::interleave for the pixels of a box of that extent.
   [[nodiscard]] Index interleave(const Shape& extent) const {
     return volume({extent.begin() + opd_axis, extent.end()});
   }

@@ -80,19 +80,15 @@ Saturation read_saturation(const Options& instrument, SampleType type) {
 }
 
 Signal describe_samples(const Config& config, const Geometry& geometry, SampleFormat format,
-                        const SourceCatalog* sources) {
+                        const SourceCatalog& sources) {
   const Options& instrument = config.instrument;
   const auto band_centre = instrument.find<double>("band_centre");
   Signal signal{.pixels = geometry.pixel_shape,
                 .sweep_axis = geometry.sweep_axis,
                 .frame_axis = geometry.frame_axis,
                 .length = geometry.samples,
-                .is_complex = format.is_complex,
-                .folding_order = instrument.get<Index>("folding_order"),
-                .band_centre = band_centre.value_or(0)};
-  if (const Options* scan = instrument.find_source("scan"))
-    signal.scan = std::make_shared<const Options>(*scan);
-  if (format.is_complex && signal.folding_order > 0)
+                .is_complex = format.is_complex};
+  if (format.is_complex && instrument.get<Index>("folding_order") > 0)
     instrument.reject("folding_order",
                       "is for real samples, and these are complex. Give band_centre instead.");
   if (!format.is_complex && band_centre)
@@ -101,8 +97,8 @@ Signal describe_samples(const Config& config, const Geometry& geometry, SampleFo
   if (const auto step = read_opd_step(config)) {
     signal.opd_step_cm = *step;
   } else {
-    read_positions(instrument, *sources, signal);
-    if (signal.band_centre != 0)
+    read_positions(instrument, sources, signal);
+    if (band_centre.value_or(0) != 0)
       instrument.reject(
           "band_centre",
           "needs even steps: a folded band cannot be interpolated between opd_positions.");

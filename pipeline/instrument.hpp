@@ -3,6 +3,7 @@
 // What the section `instrument` means for the samples.
 
 #include "pipeline/config/config.hpp"
+#include "pipeline/geometry.hpp"
 #include "pipeline/source_catalog.hpp"
 #include "stages/signal.hpp"
 
@@ -13,8 +14,8 @@ std::optional<double> read_opd_step(const Config& config);
 
 Saturation read_saturation(const Options& instrument, SampleType type);
 
-/// The signal before the first stage. `sources` may be null if the config has none.
+/// The signal before the first stage.
 Signal describe_samples(const Config& config, const Geometry& geometry, SampleFormat format,
-                        const SourceCatalog* sources);
+                        const SourceCatalog& sources);
 
 }  // namespace centerburst

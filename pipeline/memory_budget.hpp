@@ -11,9 +11,7 @@ class MemoryBudget {
   explicit MemoryBudget(const Options& run, Index taken = 0) : run_(&run), taken_(taken) {}
 
   [[nodiscard]] Index left() const;
-  [[nodiscard]] MemoryBudget without(Index bytes) const {
-    return MemoryBudget(*run_, taken_ + bytes);
-  }
+
   /// Refuses a budget that cannot hold what `purpose` needs.
   void require(Index bytes, std::string_view purpose) const;
 

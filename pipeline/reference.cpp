@@ -33,29 +33,29 @@ std::uint32_t final_flags(const ReferencePixel& pixel, bool has_nan) {
 }
 
 /// A pixel's output as one column for each bin, with a second row if the bins are complex.
-Eigen::Map<Eigen::ArrayXXf> output_of(const CubePlan& plan, const Batch& batch, Index pixel) {
-  return {batch.spectra + pixel * plan.program.output_floats, plan.output.is_complex ? 2 : 1,
-          plan.output.length};
+Eigen::Map<Eigen::ArrayXXf> output_of(const Chain& chain, const Tile& tile, Index pixel) {
+  return {tile.spectra + pixel * chain.program.output_floats, chain.output.is_complex ? 2 : 1,
+          chain.output.length};
 }
 
 }  // namespace
 
-/// Evaluates the pixels of batches.
+/// Evaluates the pixels of tiles.
 class Reference final : private ReferenceContext {
  public:
-  /// A judge takes the batch's ZPDs where they tie with its own, and a backend writes them.
-  enum class Role { backend, judge };
+  /// A comparison takes the tile's ZPDs where they tie with its own, and a backend writes them.
+  enum class Role { backend, comparison };
 
-  Reference(const CubePlan& plan, Role role) : plan_(plan), program_(plan.program), role_(role) {
+  Reference(const Chain& chain, Role role) : chain_(chain), program_(chain.program), role_(role) {
     if (role == Role::backend) passes = program_.passes;
   }
 
-  ReferencePixel evaluate(const Batch& batch, Index pixel) {
-    batch_ = &batch;
-    inputs_ = program_.region(0, batch.tile);
-    zpds_ = program_.region(program_.zpd_level, batch.tile);
+  ReferencePixel evaluate(const Tile& tile, Index pixel) {
+    tile_ = &tile;
+    inputs_ = program_.region(0, tile.box);
+    zpds_ = program_.region(program_.zpd_level, tile.box);
     zpd_mismatch.clear();
-    ReferencePixel result = after(std::ssize(plan_.stages), batch.tile.point_at(pixel), {});
+    ReferencePixel result = after(std::ssize(chain_.stages), tile.box.point_at(pixel), {});
     result.show_loss();
     return result;
   }
@@ -70,22 +70,22 @@ class Reference final : private ReferenceContext {
     const auto earlier = [&](const Shape& other, std::optional<Index> wanted) {
       return after(stages - 1, other, wanted ? wanted : sample);
     };
-    ReferencePixel pixel = stages == 0
-                               ? load(position, sample)
-                               : plan_.stages[stages - 1]->evaluate(position, {this, earlier});
+    ReferencePixel pixel =
+        stages == 0 ? load(position, sample)
+                    : chain_.stages[stages - 1].stage->evaluate(position, {this, earlier});
     if (visit && !sample) visit(stages, pixel);
     return pixel;
   }
 
   ReferencePixel load(const Shape& position, std::optional<Index> sample) {
     const Index number = inputs_.offset_of(position);
-    const Index interleave = batch_->interleave;
+    const Index interleave = tile_->interleave;
     const Index column = number % interleave;
     const Index first =
         (number - column) * program_.samples + column + sample.value_or(0) * interleave;
     ReferencePixel pixel{.context = this,
                          .position = position,
-                         .x = widen(batch_->samples, program_.format, first, interleave,
+                         .x = widen(tile_->samples, program_.format, first, interleave,
                                     sample ? 1 : program_.samples),
                          .only_sample = sample};
     if (!(pixel.x.abs() <= std::numeric_limits<float>::max()).all()) {
@@ -102,7 +102,7 @@ class Reference final : private ReferenceContext {
 
   [[nodiscard]] Values table_row(TableSlot slot, const Shape& position,
                                  std::optional<Index> sample) const override {
-    const auto& [rows, box, memory] = batch_->tables[slot];
+    const auto& [rows, box, memory] = tile_->tables[slot];
     Index row = 0;
     for (std::size_t axis = 0; axis < position.size(); ++axis)
       row = row * box.extent[axis] + (position[axis] - box.start[axis]) % box.extent[axis];
@@ -113,61 +113,62 @@ class Reference final : private ReferenceContext {
 
   [[nodiscard]] std::optional<Index> proposed_zpd(const Shape& position) const override {
     if (role_ == Role::backend) return std::nullopt;
-    return batch_->zpd[zpds_.offset_of(position)];
+    return tile_->zpd[zpds_.offset_of(position)];
   }
 
   void report_zpd(const Shape& position, Index zpd) override {
-    std::int32_t& written = batch_->zpd[zpds_.offset_of(position)];
+    std::int32_t& written = tile_->zpd[zpds_.offset_of(position)];
     if (role_ == Role::backend) written = static_cast<std::int32_t>(zpd);
     if (written != zpd)
       zpd_mismatch = fmt::format("has its ZPD at {} and the reference at {}", written, zpd);
   }
 
-  const CubePlan& plan_;
+  const Chain& chain_;
   const Program& program_;
   Role role_;
-  const Batch* batch_ = nullptr;
+  const Tile* tile_ = nullptr;
   Box inputs_;
   Box zpds_;
 };
 
 namespace {
 
-class ReferenceRunner final : public TileRunner {
+class ReferenceExecutor final : public Executor {
  public:
-  explicit ReferenceRunner(const CubePlan& plan)
-      : plan_(plan), reference_(plan, Reference::Role::backend) {}
+  explicit ReferenceExecutor(const Chain& chain)
+      : chain_(chain), reference_(chain, Reference::Role::backend) {}
 
-  RunnerSeconds run(const Batch& batch) override {
+  TileSeconds run(const Tile& tile) override {
     const Stopwatch watch;
     // For those that no stage looks for.
-    std::fill_n(batch.zpd, volume(plan_.program.region(plan_.program.zpd_level, batch.tile).extent),
+    std::fill_n(tile.zpd, volume(chain_.program.region(chain_.program.zpd_level, tile.box).extent),
                 0);
-    for (Index number = 0; number < batch.pixels(); ++number) {
-      const ReferencePixel pixel = reference_.evaluate(batch, number);
-      output_of(plan_, batch, number) = pixel.x.transpose().cast<float>();
-      batch.flags[number] = final_flags(pixel, pixel.x.isNaN().any());
+    for (Index number = 0; number < tile.pixels(); ++number) {
+      const ReferencePixel pixel = reference_.evaluate(tile, number);
+      output_of(chain_, tile, number) = pixel.x.transpose().cast<float>();
+      tile.flags[number] = final_flags(pixel, pixel.x.isNaN().any());
     }
     return {.compute = watch.seconds()};
   }
 
  private:
-  const CubePlan& plan_;
+  const Chain& chain_;
   Reference reference_;
 };
 
 class ReferenceBackend final : public Backend {
  public:
-  explicit ReferenceBackend(const CubePlan& plan) : plan_(plan) {}
+  explicit ReferenceBackend(const Chain& chain) : chain_(chain) {}
 
   [[nodiscard]] std::string description() const override { return "Eigen, float64"; }
 
-  [[nodiscard]] std::unique_ptr<TileRunner> make_runner(const Shape& /*tile*/) const override {
-    return std::make_unique<ReferenceRunner>(plan_);
+  [[nodiscard]] std::unique_ptr<Executor> make_executor(const Shape& /*extent*/,
+                                                        Memory /*memory*/) const override {
+    return std::make_unique<ReferenceExecutor>(chain_);
   }
 
  private:
-  const CubePlan& plan_;
+  const Chain& chain_;
 };
 
 Deviation compare(const Eigen::Map<Eigen::ArrayXXf>& output, const ReferencePixel& truth,
@@ -176,17 +177,17 @@ Deviation compare(const Eigen::Map<Eigen::ArrayXXf>& output, const ReferencePixe
   double squares = 0;
   for (Index bin = 0; bin < output.cols(); ++bin) {
     const bool is_defined = !truth.x.row(bin).isNaN().any();
-    if (is_defined && std::isinf(truth.leeway[bin])) ++deviation.undetermined_bins;
+    if (is_defined && std::isinf(truth.sensitivity[bin])) ++deviation.undetermined_bins;
     if (output.col(bin).isNaN().any() == is_defined) {
       // Within rounding of 0, either answer is right for a logarithm.
-      if (std::isinf(truth.margin[bin]))
+      if (std::isinf(truth.nan_distance[bin]))
         return {infinity, "and the reference differ in where they are NaN"};
-      squares += truth.margin[bin] * truth.margin[bin];
+      squares += truth.nan_distance[bin] * truth.nan_distance[bin];
     } else if (is_defined) {
       double difference =
           (output.col(bin).cast<double>() - truth.x.row(bin).transpose()).matrix().norm();
       if (is_angle) difference = std::remainder(difference, 2 * std::numbers::pi);
-      if (difference != 0) squares += std::pow(difference / truth.leeway[bin], 2);
+      if (difference != 0) squares += std::pow(difference / truth.sensitivity[bin], 2);
     }
   }
   deviation.error = std::isnan(squares) ? infinity : std::sqrt(squares);
@@ -195,38 +196,38 @@ Deviation compare(const Eigen::Map<Eigen::ArrayXXf>& output, const ReferencePixe
 
 }  // namespace
 
-std::unique_ptr<Backend> make_reference_backend(const CubePlan& plan) {
-  return std::make_unique<ReferenceBackend>(plan);
+std::unique_ptr<Backend> make_reference_backend(const Chain& chain) {
+  return std::make_unique<ReferenceBackend>(chain);
 }
 
-void trace_reference(const CubePlan& plan, const Batch& batch, Index pixel, StageVisitor visit) {
-  Reference reference(plan, Reference::Role::judge);
+void trace_reference(const Chain& chain, const Tile& tile, Index pixel, StageVisitor visit) {
+  Reference reference(chain, Reference::Role::comparison);
   reference.visit = std::move(visit);
-  reference.evaluate(batch, pixel);
+  reference.evaluate(tile, pixel);
 }
 
-Judge::Judge(const CubePlan& plan)
-    : plan_(plan), reference_(std::make_unique<Reference>(plan, Reference::Role::judge)) {}
-Judge::~Judge() = default;
+Comparison::Comparison(const Chain& chain)
+    : chain_(chain), reference_(std::make_unique<Reference>(chain, Reference::Role::comparison)) {}
+Comparison::~Comparison() = default;
 
-Deviation Judge::measure(const Batch& batch, Index pixel) {
-  ReferencePixel truth = reference_->evaluate(batch, pixel);
+Deviation Comparison::measure(const Tile& tile, Index pixel) {
+  ReferencePixel truth = reference_->evaluate(tile, pixel);
   if (!reference_->zpd_mismatch.empty()) return {infinity, reference_->zpd_mismatch};
 
-  const auto output = output_of(plan_, batch, pixel);
+  const auto output = output_of(chain_, tile, pixel);
   if (output.isInf().any()) return {infinity, "has values that are not finite in float32"};
-  // Whether a bin at the brink is NaN is for the comparison to judge, but the flag must say so.
+  // Whether a bin at the brink is NaN is for `compare` to judge, but the flag must say so.
   const std::uint32_t flags = final_flags(truth, output.isNaN().any());
-  if (flags != batch.flags[pixel])
+  if (flags != tile.flags[pixel])
     return {infinity,
-            fmt::format("has the flags {} and the reference {}", batch.flags[pixel], flags)};
+            fmt::format("has the flags {} and the reference {}", tile.flags[pixel], flags)};
 
-  if (truth.leeway.size() == 0) {
-    truth.leeway.setConstant(truth.x.rows(),
-                             std::max(truth.x.matrix().norm(), 1e5 * truth.rounding));
-    truth.margin.setConstant(truth.x.rows(), infinity);
+  if (truth.sensitivity.size() == 0) {
+    truth.sensitivity.setConstant(truth.x.rows(),
+                                  std::max(truth.x.matrix().norm(), 1e5 * truth.rounding));
+    truth.nan_distance.setConstant(truth.x.rows(), infinity);
   }
-  return compare(output, truth, plan_.output.product == Product::phase);
+  return compare(output, truth, chain_.product == Product::phase);
 }
 
 }  // namespace centerburst

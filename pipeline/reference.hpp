@@ -1,27 +1,28 @@
 #pragma once
 
-// The stages' own formulas in float64: as a backend, and as the judge of the other backends.
+// The stages' own formulas in float64: as a backend, and as what the other backends are compared
+// with.
 
 #include <functional>
 #include <memory>
 #include <string>
 
-#include "core/backend.hpp"
-#include "pipeline/cube_plan.hpp"
+#include "kernels/backend.hpp"
+#include "pipeline/chain.hpp"
 
 namespace centerburst {
 
 class Reference;
 
-/// `plan` must outlive the backend.
-std::unique_ptr<Backend> make_reference_backend(const CubePlan& plan);
+/// `chain` must outlive the backend.
+std::unique_ptr<Backend> make_reference_backend(const Chain& chain);
 
-/// Sees a whole pixel after a number of the plan's stages, 0 standing for the input.
+/// Sees a whole pixel after a number of the chain's stages, 0 standing for the input.
 using StageVisitor = std::function<void(Index stages, const ReferencePixel&)>;
 
-/// Takes one pixel of a finished batch through the reference. `visit` also sees every pixel from
+/// Takes one pixel of a finished tile through the reference. `visit` also sees every pixel from
 /// which it is made.
-void trace_reference(const CubePlan& plan, const Batch& batch, Index pixel, StageVisitor visit);
+void trace_reference(const Chain& chain, const Tile& tile, Index pixel, StageVisitor visit);
 
 struct Deviation {
   /// The norm of the difference over that of the reference's whole transform, carried back to it
@@ -33,16 +34,16 @@ struct Deviation {
 };
 
 /// Serves one thread.
-class Judge {
+class Comparison {
  public:
-  explicit Judge(const CubePlan& plan);
-  ~Judge();
+  explicit Comparison(const Chain& chain);
+  ~Comparison();
 
-  /// Compares one pixel of a finished batch with the reference.
-  Deviation measure(const Batch& batch, Index pixel);
+  /// Compares one pixel of a finished tile with the reference.
+  Deviation measure(const Tile& tile, Index pixel);
 
  private:
-  const CubePlan& plan_;
+  const Chain& chain_;
   std::unique_ptr<Reference> reference_;
 };
 

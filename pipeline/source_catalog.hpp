@@ -1,10 +1,12 @@
 #pragma once
 
 #include <memory>
-#include <vector>
+#include <string>
 
 #include "centerburst/callback.hpp"
-#include "pipeline/geometry.hpp"
+#include "core/array_info.hpp"
+#include "core/options.hpp"
+#include "pipeline/source.hpp"
 
 namespace centerburst {
 
@@ -12,10 +14,33 @@ namespace centerburst {
 class SourceCatalog {
  public:
   virtual ~SourceCatalog() = default;
-  [[nodiscard]] virtual ArrayInfo describe(const Options& source) const = 0;
-  /// All numbers of an array, two for each complex value.
-  [[nodiscard]] virtual std::vector<double> read_values(const Options& source) const = 0;
+
+  [[nodiscard]] virtual std::shared_ptr<const Source> open(const Options& source) const = 0;
+  /// Which array it is, for messages.
+  [[nodiscard]] virtual std::string title(const Options& source) const = 0;
   [[nodiscard]] virtual std::shared_ptr<const Callback> callback(const Options& stage) const = 0;
+
+  [[nodiscard]] ArrayInfo describe(const Options& source) const {
+    const Storage storage = open(source)->storage();
+    return {storage.shape, storage.format, title(source)};
+  }
+
+  /// All numbers of an array, two for each complex value.
+  [[nodiscard]] std::vector<double> read_values(const Options& source) const {
+    return read_as_doubles(*open(source), Box::whole(describe(source).shape));
+  }
+};
+
+/// For a config that names none.
+class NoSources final : public SourceCatalog {
+ public:
+  [[nodiscard]] std::shared_ptr<const Source> open(const Options& source) const override {
+    source.reject("is not available here.");
+  }
+  [[nodiscard]] std::string title(const Options& source) const override { return source.name(); }
+  [[nodiscard]] std::shared_ptr<const Callback> callback(const Options& stage) const override {
+    stage.reject("is not available here.");
+  }
 };
 
 }  // namespace centerburst

@@ -5,11 +5,12 @@
 #include "core/error.hpp"
 #include "core/random.hpp"
 #include "core/stopwatch.hpp"
+#include "pipeline/digest.hpp"
 
 namespace centerburst {
 namespace {
 
-constexpr Index sample_size = 256;
+constexpr Index sample_size = Digest::most_sampled_pixels;
 constexpr Index noise_pixels = 8;
 constexpr std::uint64_t seed = 2718;
 
@@ -26,21 +27,6 @@ T noise_sample(Index pixel, Index sample) {
 
 }  // namespace
 
-ValidationTally& ValidationTally::operator+=(const ValidationTally& other) {
-  pixels += other.pixels;
-  noise_pixels += other.noise_pixels;
-  other_pixels += other.other_pixels;
-  undetermined_bins += other.undetermined_bins;
-  largest_error = std::max(largest_error, other.largest_error);
-  reference_seconds += other.reference_seconds;
-  return *this;
-}
-
-void ValidationTally::include(const ValidationTally& other) {
-  other_pixels += other.pixels + other.other_pixels;
-  largest_error = std::max(largest_error, other.largest_error);
-}
-
 std::vector<Index> sample_of_pixels(Index pixels, Index inputs_per_pixel) {
   const Index count = std::min(pixels, std::max<Index>(sample_size / inputs_per_pixel, 4));
   const auto start = [&](Index stretch) {
@@ -55,45 +41,47 @@ std::vector<Index> sample_of_pixels(Index pixels, Index inputs_per_pixel) {
   return sample;
 }
 
-Validator::Validator(const CubePlan& plan, double tolerance)
-    : program_(plan.program), tolerance_(tolerance), judge_(plan) {}
+void fill_with_noise(const Program& program, const Tile& tile, Index first_pixel,
+                     std::byte* samples) {
+  const Index parts = program.format.parts();
+  const Index inputs = volume(program.region(0, tile.box).extent);
+  visit_type(program.format.type, [&]<class T>(T) {
+    for (Index pixel = 0; pixel < inputs; ++pixel) {
+      const Index column = pixel % tile.interleave;
+      T* row =
+          reinterpret_cast<T*>(samples) + ((pixel - column) * program.samples + column) * parts;
+      for (Index i = 0; i < program.samples * parts; ++i)
+        row[i / parts * tile.interleave * parts + i % parts] =
+            noise_sample<T>(first_pixel + pixel, i);
+    }
+  });
+}
 
-void Validator::check(const Batch& batch, Index pixel, const std::string& name) {
+Validator::Validator(const Chain& chain, double tolerance)
+    : program_(chain.program), tolerance_(tolerance), comparison_(chain) {}
+
+void Validator::check(const Tile& tile, Index pixel, const std::string& name) {
   const Stopwatch watch;
-  tally_.undetermined_bins += require_close(batch, pixel, name).undetermined_bins;
+  tally_.undetermined_bins += require_close(tile, pixel, name).undetermined_bins;
   tally_.reference_seconds += watch.seconds();
   ++tally_.pixels;
 }
 
-void Validator::check_noise(TileRunner& runner, const BatchBuffer& buffer,
-                            const Shape& largest_tile,
-                            const std::function<void(const Box&)>& prepare) {
+void Validator::check_noise(const Shape& largest, FunctionRef<Tile(const Box&, Index)> restore) {
   const Index inputs_per_pixel = program_.inputs_per_pixel();
-  const Index parts = program_.format.parts();
   for (Index done = 0; done < noise_pixels;) {
-    prepare(Box::whole(grow_cell(largest_tile, Shape(largest_tile.size(), 1),
-                                 (noise_pixels - done) / inputs_per_pixel)));
-    const Batch& batch = buffer.batch();
-    const Index inputs = volume(program_.region(0, batch.tile).extent);
-    visit_type(program_.format.type, [&]<class T>(T) {
-      for (Index pixel = 0; pixel < inputs; ++pixel) {
-        const Index column = pixel % batch.interleave;
-        T* row = reinterpret_cast<T*>(buffer.samples()) +
-                 ((pixel - column) * program_.samples + column) * parts;
-        for (Index i = 0; i < program_.samples * parts; ++i)
-          row[i / parts * batch.interleave * parts + i % parts] = noise_sample<T>(done + pixel, i);
-      }
-    });
-    runner.run(batch);
-    for (Index pixel = 0; pixel < batch.pixels(); ++pixel, done += inputs_per_pixel) {
-      require_close(batch, pixel, fmt::format("white-noise pixel {}", done));
+    const Shape extent =
+        grow_cell(largest, Shape(largest.size(), 1), (noise_pixels - done) / inputs_per_pixel);
+    const Tile tile = restore(Box::whole(extent), done);
+    for (Index pixel = 0; pixel < tile.pixels(); ++pixel, done += inputs_per_pixel) {
+      require_close(tile, pixel, fmt::format("white-noise pixel {}", done));
       tally_.noise_pixels += inputs_per_pixel;
     }
   }
 }
 
-Deviation Validator::require_close(const Batch& batch, Index pixel, const std::string& name) {
-  Deviation deviation = judge_.measure(batch, pixel);
+Deviation Validator::require_close(const Tile& tile, Index pixel, const std::string& name) {
+  Deviation deviation = comparison_.measure(tile, pixel);
   if (deviation.error <= tolerance_) {
     tally_.largest_error = std::max(tally_.largest_error, deviation.error);
     return deviation;
@@ -104,7 +92,7 @@ Deviation Validator::require_close(const Batch& batch, Index pixel, const std::s
                     deviation.error, tolerance_);
   }
   fail(ErrorKind::validation,
-       "validation failed: {} {}. Nothing was written. Try another --backend; "
+       "validation failed: {} {}. Try another backend; "
        "float32 results need a tolerance of about 2e-5 or more.",
        name, deviation.mismatch);
 }

@@ -16,8 +16,8 @@ for group in "$@"; do
       python3-xarray) ;;
     module) packages+=(python3-dev python3-pip python3-venv) ;;
     tests)
-      packages+=(fonts-dejavu-core libopenmpi-dev openmpi-bin python3-jsonschema python3-silx python3-spectral
-        python3-yaml strace)
+      packages+=(fonts-dejavu-core libopenmpi-dev openmpi-bin python3-jsonschema python3-matplotlib
+        python3-silx python3-spectral python3-yaml strace)
       # Ubuntu has Chromium only as a snap.
       grep -q ^ID=ubuntu /etc/os-release || packages+=(chromium)
       ;;

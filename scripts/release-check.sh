@@ -11,17 +11,19 @@ check_address() {
 
 # The tests that run several workers, under ThreadSanitizer, which needs fixed addresses.
 check_thread() {
-  BUILD_DIR=build-thread TARGET=centerburst_tests \
+  BUILD_DIR=build-thread TARGET="centerburst_tests restore" \
     scripts/build.sh -DCENTERBURST_CUDA=OFF -DCENTERBURST_SANITIZE=thread
   setarch -R build-thread/centerburst_tests --gtest_brief=1 \
-    --gtest_filter='*SameBits*:*Library*:Runner.*:*Live*:Overflowing.*:*Transforms*'
+    --gtest_filter='*SameBits*:*Library*:Runner.*:*Live*:Overflowing.*:*Transforms*:ThreadPool*'
+  CENTERBURST_SANITIZED=1 CENTERBURST_RESTORE=$PWD/build-thread/restore \
+    setarch -R scripts/python.sh -m pytest tests/program/test_campaign.py
 }
 
 # The checks of clang-tidy that need one file at a time: its path-sensitive analyser, and those
 # for unused declarations.
 check_paths() {
   scripts/install-packages.sh build lint
-  cmake -B build-paths --log-level=WARNING -DCENTERBURST_TESTS=OFF
+  cmake -B build-paths --log-level=WARNING -DCENTERBURST_TESTS=OFF -DCENTERBURST_UNITY=OFF
   run-clang-tidy -p build-paths -j "$(nproc)" -quiet \
     -checks='-*,clang-analyzer-*,misc-unused-*' '\.cpp$'
 }

@@ -1,7 +1,6 @@
 // x <- x w(|t| / half_width)
 
 #include "stages/reference_pixel.hpp"
-#include "stages/registry.hpp"
 #include "stages/windows.hpp"
 
 namespace centerburst {
@@ -26,7 +25,7 @@ class Apodization final : public PixelStage {
   }
 
   void lower(std::vector<Op>& ops) const override {
-    if (!is_idle_) ops.emplace_back(op::Weigh{window_});
+    if (!is_idle_) ops.emplace_back(op::Weigh{op::Weigh::Kind::window, window_});
   }
 
   [[nodiscard]] Index reference_bytes() const override { return 2 * samples_ * size_of<double>; }
@@ -39,18 +38,20 @@ class Apodization final : public PixelStage {
 
 }  // namespace
 
-StageType apodization_stage() {
+template <>
+StageType describe_stage<stage::Apodization>() {
   return {.name = "apodization",
           .summary =
               "Multiplies by a window centred on the ZPD, trading resolution for lower "
               "side lobes",
-          .options = {window_option(),
+          .options = {window_option(field<&stage::Apodization::window>),
                       {.name = "half_width",
                        .type = OptionType::integer,
                        .help = "samples from the ZPD to the window's end; auto is the long wing",
                        .fallback = OptionSpec::automatic,
-                       .min = 1},
-                      edge_taper_option()},
+                       .min = 1,
+                       .field = field<&stage::Apodization::half_width>},
+                      edge_taper_option(field<&stage::Apodization::edge_taper>)},
           .precedes = {"fft"},
           .needs_zpd = true,
           .make = make_stage<Apodization>};

@@ -8,7 +8,6 @@
 
 #include "core/error.hpp"
 #include "stages/motion.hpp"
-#include "stages/registry.hpp"
 
 namespace centerburst {
 namespace {
@@ -16,16 +15,17 @@ namespace {
 /// Keeps the number of lines within a small multiple of the frames.
 constexpr double most_lines_per_frame = 16;
 
-Flight::Detector describe_detector(const Signal& signal) {
-  return {signal.pixels, *signal.frame_axis, std::nullopt, signal.length, signal.is_deskewed};
+Flight::Detector describe_detector(const Signal& signal, const StageContext& context) {
+  return {signal.pixels, *signal.frame_axis, std::nullopt, signal.length,
+          context.input().is_deskewed};
 }
 
 /// Two for each frame, counted from the first frame's.
-std::vector<double> given_offsets(const Options& source, Index frames, SideInputs& side_inputs) {
+std::vector<double> given_offsets(const Options& source, Index frames, StageContext& context) {
   const std::vector<double> values = read_offsets(
       source, {{frames, 2}, {frames}},
       "for each frame, the columns and, if need be, the rows by which the scene has moved",
-      side_inputs);
+      context);
   const Index width = std::ssize(values) / frames;
   std::vector<double> offsets(2 * frames);
   for (Index i = 0; i < std::ssize(values); ++i)
@@ -34,8 +34,8 @@ std::vector<double> given_offsets(const Options& source, Index frames, SideInput
 }
 
 Flight uneven_flight(const Options& scan, bool follows_swath, Signal& signal,
-                     SideInputs& side_inputs) {
-  Flight::Detector detector = describe_detector(signal);
+                     StageContext& context) {
+  Flight::Detector detector = describe_detector(signal, context);
   if (signal.pixels.size() > 2 || signal.sweep_axis) {
     scan.reject(
         "follows an uneven path only through frames of rows and columns, and the input has "
@@ -46,12 +46,12 @@ Flight uneven_flight(const Options& scan, bool follows_swath, Signal& signal,
   const Options* source = scan.find_source("offsets");
   signal.offsets =
       source != nullptr
-          ? share(given_offsets(*source, frames, side_inputs))
-          : side_inputs.measured_offsets({.is_scan = true, .remedy = "instrument.scan.offsets"});
+          ? share(given_offsets(*source, frames, context))
+          : context.measured_offsets({.is_scan = true, .remedy = "instrument.scan.offsets"});
   const auto steps = static_cast<double>(frames - 1);
   // Until the path is measured, one line stands for all.
   if (!signal.offsets)
-    return {describe_detector(signal), static_cast<double>(signal.length - 1) / steps};
+    return {describe_detector(signal, context), static_cast<double>(signal.length - 1) / steps};
 
   const double mean_speed = signal.offsets->end()[-2] / steps;
   if (std::abs(mean_speed) * steps < 1) {
@@ -70,8 +70,8 @@ Flight uneven_flight(const Options& scan, bool follows_swath, Signal& signal,
   return {detector, speed, *signal.offsets, follows_swath};
 }
 
-Flight plan_flight(const Options& options, Signal& signal, SideInputs& side_inputs) {
-  const Options& scan = *signal.scan;
+Flight plan_flight(const Options& options, Signal& signal, StageContext& context) {
+  const Options& scan = context.instrument().source("scan");
   const auto speed = scan.find<double>("columns_per_frame");
   if (speed && !std::isnormal(*speed))
     scan.reject("columns_per_frame",
@@ -84,10 +84,9 @@ Flight plan_flight(const Options& options, Signal& signal, SideInputs& side_inpu
          scan.place(), frames);
   }
   const bool is_even = speed && scan.find_source("offsets") == nullptr;
-  if (!is_even) side_inputs.reserve(frames * 10 * size_of<double>);
-  Flight flight = is_even
-                      ? Flight(describe_detector(signal), *speed)
-                      : uneven_flight(scan, options.get<bool>("follow_swath"), signal, side_inputs);
+  if (!is_even) context.reserve(frames * 10 * size_of<double>);
+  Flight flight = is_even ? Flight(describe_detector(signal, context), *speed)
+                          : uneven_flight(scan, options.get<bool>("follow_swath"), signal, context);
   if (flight.lines > 0) return flight;
   fail(ErrorKind::input,
        "{}: the ground needs {:.0f} frames to cross {} columns at {:g} a frame, and the input has "
@@ -105,13 +104,13 @@ struct Route {
 
 class Assemble final : public Stage {
  public:
-  Assemble(const Options& options, Signal& signal, SideInputs& side_inputs)
-      : samples_(signal.length), parts_(signal.is_complex ? 2 : 1) {
-    if (!signal.scan) options.reject("needs instrument.scan. Add that, or remove it.");
+  Assemble(const Options& options, Signal& signal, StageContext& context)
+      : samples_(signal.length), parts_(signal.parts()) {
+    if (!signal.frame_axis) options.reject("needs instrument.scan. Add that, or remove it.");
     // Every line of an unchanging frame is that frame.
-    if (signal.is_source && signal.pixels[*signal.frame_axis] == 1) return;
-    route_ = side_inputs.once([&] {
-      Route route{plan_flight(options, signal, side_inputs), signal.offsets, {}};
+    if (context.is_on_source() && signal.pixels[*signal.frame_axis] == 1) return;
+    route_ = context.once([&] {
+      Route route{plan_flight(options, signal, context), signal.offsets, {}};
       std::partial_sum(route.flight.travelled.begin(), route.flight.travelled.end(),
                        std::back_inserter(route.reached), std::ranges::max);
       return route;
@@ -151,7 +150,7 @@ class Assemble final : public Stage {
   }
 
   void lower(std::vector<Op>& ops) const override {
-    if (flight_) ops.emplace_back(op::Assemble{flight_});
+    if (flight_) ops.emplace_back(op::Assemble(*flight_));
   }
 
   [[nodiscard]] Index reference_bytes() const override { return 2 * samples_ * size_of<double>; }
@@ -203,7 +202,8 @@ class Assemble final : public Stage {
 
 }  // namespace
 
-StageType assemble_stage() {
+template <>
+StageType describe_stage<stage::Assemble>() {
   return {.name = "assemble",
           .summary =
               "Collects each ground point's interferogram from push-broom frames. Implied by "
@@ -212,9 +212,10 @@ StageType assemble_stage() {
                        .type = OptionType::boolean,
                        .help = "gives each line the rows that the detector had when the line "
                                "entered it, in place of those of the first frame",
-                       .fallback = "false"}},
+                       .fallback = "false",
+                       .field = field<&stage::Assemble::follow_swath>}},
           .follows = {"dark", "flat_field"},
-          .follows_only = detector_stage_names(),
+          .follows_motion = true,
           .at_most_once = true,
           .make = make_stage<Assemble>};
 }

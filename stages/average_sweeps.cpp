@@ -1,15 +1,14 @@
 // The mean over the sweeps, or its standard error.
 
 #include "stages/reference_pixel.hpp"
-#include "stages/registry.hpp"
 
 namespace centerburst {
 namespace {
 
-Gather all_sweeps(const Options& options, const Signal& signal) {
+Gather all_sweeps(const Options& options, const Signal& signal, Product product) {
   if (!signal.sweep_axis) options.reject("needs input.sweep_axis. Add that, or remove it.");
   const Index count = signal.pixels[*signal.sweep_axis];
-  if (count < 2 && signal.product == Product::noise)
+  if (count < 2 && product == Product::noise)
     options.reject("write_noise", "needs two sweeps or more, and the input has one. Turn it off.");
   Gather sweeps(signal.pixels);
   sweeps.axes[*signal.sweep_axis] = {.step = count, .count = count};
@@ -18,10 +17,10 @@ Gather all_sweeps(const Options& options, const Signal& signal) {
 
 class AverageSweeps final : public Stage {
  public:
-  AverageSweeps(const Options& options, Signal& signal)
+  AverageSweeps(const Options& options, Signal& signal, StageContext& context)
       : bins_(signal.length),
-        sweeps_(all_sweeps(options, signal)),
-        gives_noise_(signal.product == Product::noise) {
+        sweeps_(all_sweeps(options, signal, context.product())),
+        gives_noise_(context.product() == Product::noise) {
     if (signal.is_complex) {
       options.reject(
           "would average complex spectra, and opposite directions would cancel. Put "
@@ -61,7 +60,8 @@ class AverageSweeps final : public Stage {
 
 }  // namespace
 
-StageType average_sweeps_stage() {
+template <>
+StageType describe_stage<stage::AverageSweeps>() {
   return {
       .name = "average_sweeps",
       .summary =
@@ -70,7 +70,8 @@ StageType average_sweeps_stage() {
           {{.name = "write_noise",
             .type = OptionType::boolean,
             .help = "adds /noise to the output: the standard error of the result over the sweeps",
-            .fallback = "false"}},
+            .fallback = "false",
+            .field = field<&stage::AverageSweeps::write_noise>}},
       .follows = {"fft", "calibration"},
       .needs = {"fft"},
       .at_most_once = true,

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include "stages/reference_pixel.hpp"
-#include "stages/registry.hpp"
 
 namespace centerburst {
 namespace {
@@ -65,14 +64,16 @@ class Binning final : public Stage {
 
 }  // namespace
 
-StageType binning_stage() {
+template <>
+StageType describe_stage<stage::Binning>() {
   return {.name = "binning",
           .summary = "Averages the interferograms of blocks of pixels, leaving out dead ones",
           .options = {{.name = "size",
                        .type = OptionType::integers,
                        .help = "the side of a block in the image, or its length along each axis "
                                "beside the OPD and the sweeps",
-                       .min = 1}},
+                       .min = 1,
+                       .field = field<&stage::Binning::size>}},
           .precedes = {"zpd", "fft"},
           .at_most_once = true,
           .make = make_stage<Binning>};

@@ -5,9 +5,9 @@
 
 #include <cmath>
 
+#include "core/lazy.hpp"
+#include "stages/reference_fits.hpp"
 #include "stages/reference_pixel.hpp"
-#include "stages/registry.hpp"
-#include "stages/splines.hpp"
 
 namespace centerburst {
 namespace {
@@ -16,9 +16,14 @@ namespace {
 constexpr double least_brightness = 0.01;
 constexpr Index shortest_piece = 8;
 
+struct LowPass {
+  LinearMap map;
+  Lazy<ReferenceFit> reference;
+};
+
 class BrightnessCorrection final : public PixelStage {
  public:
-  BrightnessCorrection(const Options& options, const Signal& signal, SideInputs& side_inputs)
+  BrightnessCorrection(const Options& options, const Signal& signal, StageContext& context)
       : samples_(signal.length) {
     const double piece = 1 / (2 * options.get<double>("cutoff") * signal.opd_step_cm);
     if (samples_ < shortest_piece)
@@ -30,37 +35,43 @@ class BrightnessCorrection final : public PixelStage {
           fmt::format("would let the fringes into the brightness. Lower it to {:.3g} cm-1 or less.",
                       1 / (2 * shortest_piece * signal.opd_step_cm)));
     }
-    low_pass_ = side_inputs.once([&] {
-      side_inputs.reserve(SplineFit::bytes(samples_));
+    low_pass_ = context.once([&] {
+      context.reserve(spline_bytes(samples_));
       const auto range = static_cast<double>(samples_ - 1);
       const double pieces = std::max(std::round(range / piece), 1.0);
       std::vector<double> breaks = even_points(static_cast<Index>(pieces) + 1);
       for (double& end : breaks) end = end * range / pieces;
-      return SplineFit(3, breaks, even_points(samples_), even_points(samples_));
+      return LowPass{fit_spline(3, breaks, even_points(samples_), even_points(samples_)),
+                     Lazy<ReferenceFit>([breaks, samples = samples_] {
+                       return reference_spline(3, breaks, even_points(samples),
+                                               even_points(samples));
+                     })};
     });
+    if (context.is_validated()) low_pass_->reference.get();
   }
 
   void apply(ReferencePixel& pixel) const override {
-    const Eigen::ArrayXd brightness = (*low_pass_)(pixel.x) / pixel.x.mean();
+    const Eigen::ArrayXd brightness = low_pass_->reference.get()(pixel.x) / pixel.x.mean();
     // Dividing by 0 loses the pixel.
     pixel.replace_samples(
         pixel.x / (brightness >= least_brightness && brightness.isFinite()).select(brightness, 0));
   }
 
   void lower(std::vector<Op>& ops) const override {
-    ops.emplace_back(op::DivideByTrend{{low_pass_, &low_pass_->map}, least_brightness});
+    ops.emplace_back(op::DivideByTrend{LinearMapView(low_pass_->map), least_brightness});
   }
 
   [[nodiscard]] Index reference_bytes() const override { return 5 * samples_ * size_of<double>; }
 
  private:
   Index samples_;
-  std::shared_ptr<const SplineFit> low_pass_;
+  std::shared_ptr<const LowPass> low_pass_;
 };
 
 }  // namespace
 
-StageType brightness_correction_stage() {
+template <>
+StageType describe_stage<stage::BrightnessCorrection>() {
   return {.name = "brightness_correction",
           .summary =
               "Divides by the low-passed signal, which removes slow changes of brightness during a "
@@ -69,7 +80,8 @@ StageType brightness_correction_stage() {
                        .type = OptionType::positive_real,
                        .help = "the wavenumber in cm-1 below which the signal counts as "
                                "brightness; keep it under a fifth of the lowest that has light",
-                       .fallback = "50"}},
+                       .fallback = "50",
+                       .field = field<&stage::BrightnessCorrection::cutoff>}},
           .precedes = {"dc_removal", "zpd", "fft"},
           .needs_real_samples = true,
           .gives_nan_if = "the samples have no DC level, as behind AC coupling",

@@ -5,7 +5,6 @@
 #include <limits>
 
 #include "stages/reference_pixel.hpp"
-#include "stages/registry.hpp"
 #include "stages/windows.hpp"
 
 namespace centerburst {
@@ -15,13 +14,34 @@ namespace {
 constexpr double first_radiation_constant = 1.191042972397e-8;
 constexpr double second_radiation_constant = 1.438776877504;
 
-Constants<double> to_constants(const Eigen::ArrayXd& values) {
-  return share(std::vector<double>(values.begin(), values.end()));
+std::vector<double> wavenumbers_of(const Signal& signal) {
+  std::vector<double> wavenumbers(signal.length);
+  for (Index bin = 0; bin < signal.length; ++bin)
+    wavenumbers[bin] = std::abs(signal.coordinate(bin));
+  return wavenumbers;
 }
+
+/// Without a phase correction, nothing else keeps the part measured on both sides from counting
+/// twice.
+class CalibrationRamp final : public PixelStage {
+ public:
+  CalibrationRamp(const Options& options, const Signal& signal)
+      : samples_(signal.length), ramp_(read_ramp(options)) {}
+
+  void apply(ReferencePixel& pixel) const override { apply_ramp(ramp_, pixel); }
+
+  void lower(std::vector<Op>& ops) const override { ops.emplace_back(ramp_); }
+
+  [[nodiscard]] Index reference_bytes() const override { return 3 * samples_ * size_of<double>; }
+
+ private:
+  Index samples_;
+  op::Weigh ramp_;
+};
 
 class Calibration final : public PixelStage {
  public:
-  Calibration(const Options& options, Signal& signal, SideInputs& side_inputs)
+  Calibration(const Options& options, Signal& signal, StageContext& context)
       : hot_kelvin_(options.source("hot").get<double>("kelvin")),
         cold_kelvin_(options.source("cold").get<double>("kelvin")),
         as_temperature_(options.get<std::string>("result") == "brightness_temperature"),
@@ -33,9 +53,12 @@ class Calibration final : public PixelStage {
     if (hot_kelvin_ == cold_kelvin_ || (is_shared("path") && is_shared("dataset")))
       options.reject(
           "needs two different views at two different temperatures. Check hot and cold.");
-    hot_ = side_inputs.restored(options.source("hot"), Product::spectra);
-    cold_ = side_inputs.restored(options.source("cold"), Product::spectra);
-    side_inputs.reserve(4 * signal.length * size_of<double>);
+    hot_ = context.restored(options.source("hot"), Product::spectra);
+    cold_ = context.restored(options.source("cold"), Product::spectra);
+    context.reserve(4 * signal.length * size_of<double>);
+    const std::vector<double> wavenumbers = wavenumbers_of(signal);
+    radiances_.emplace(wavenumbers, hot_kelvin_, cold_kelvin_);
+    if (as_temperature_) inversion_.emplace(wavenumbers);
     signal.is_complex = false;
     signal.is_density = !as_temperature_;
     signal.quantity = as_temperature_ ? "brightness temperature" : "radiance";
@@ -54,20 +77,16 @@ class Calibration final : public PixelStage {
     pixel.x = (pixel.flags & flag::constant) != 0 ? Eigen::ArrayXd(0 * radiance) : radiance;
     pixel.void_overflow();
     // The second term covers float32 rounding of the result, whatever the size of the transform.
-    pixel.leeway = pixel.leeway * span.abs() / contrast.abs() +
-                   std::sqrt(static_cast<double>(span.size())) *
-                       (0.1 * (radiance.abs() + base) + 1e7 * std::numeric_limits<float>::min());
+    pixel.sensitivity =
+        pixel.sensitivity * span.abs() / contrast.abs() +
+        std::sqrt(static_cast<double>(span.size())) *
+            (0.1 * (radiance.abs() + base) + 1e7 * std::numeric_limits<float>::min());
     if (as_temperature_) invert_planck(pixel);
   }
 
   void lower(std::vector<Op>& ops) const override {
-    const Eigen::ArrayXd base = planck(cold_kelvin_);
-    ops.emplace_back(
-        op::Calibrate{hot_, cold_, to_constants(planck(hot_kelvin_) - base), to_constants(base)});
-    if (!as_temperature_) return;
-    ops.emplace_back(
-        op::InvertPlanck{to_constants(second_radiation_constant * wavenumbers()),
-                         to_constants(first_radiation_constant * wavenumbers().cube())});
+    ops.emplace_back(op::Calibrate{{hot_}, {cold_}, radiances_->span, radiances_->base});
+    if (inversion_) ops.emplace_back(op::InvertPlanck{inversion_->numerator, inversion_->radiance});
   }
 
   [[nodiscard]] Index reference_bytes() const override {
@@ -94,9 +113,9 @@ class Calibration final : public PixelStage {
     const Eigen::ArrayXd radiance = pixel.x;
     const Eigen::ArrayXd quotient = first_radiation_constant * sigma.cube() / radiance;
     const Eigen::ArrayXd kelvin = second_radiation_constant * sigma / quotient.log1p();
-    pixel.margin = pixel.margin.min(radiance.abs() / pixel.leeway);
+    pixel.nan_distance = pixel.nan_distance.min(radiance.abs() / pixel.sensitivity);
     // dT/dL
-    pixel.leeway *= kelvin / (quotient.log1p() * radiance) * quotient / (1 + quotient);
+    pixel.sensitivity *= kelvin / (quotient.log1p() * radiance) * quotient / (1 + quotient);
     pixel.x = (radiance > 0).select(kelvin, std::numeric_limits<double>::quiet_NaN());
     pixel.void_overflow();
   }
@@ -107,34 +126,45 @@ class Calibration final : public PixelStage {
   Signal input_;
   TableSlot hot_;
   TableSlot cold_;
+  std::optional<op::Calibrate::Tables> radiances_;
+  std::optional<op::InvertPlanck::Tables> inversion_;
 };
 
 }  // namespace
 
-StageType calibration_stage() {
-  const OptionSpec kelvin{
-      .name = "kelvin", .type = OptionType::positive_real, .help = "the blackbody's temperature"};
+template <>
+StageType describe_stage<stage::Calibration>() {
+  using Blackbody = stage::Calibration::Blackbody;
+  const auto view = [](std::string_view name, std::string_view help, TypedField typed) {
+    OptionSpec option = source_option(name, help, typed,
+                                      {{.name = "kelvin",
+                                        .type = OptionType::positive_real,
+                                        .help = "the blackbody's temperature",
+                                        .field = field<&Blackbody::kelvin>}});
+    option.members.front().field = field<&Blackbody::view>;
+    return option;
+  };
   return {
       .name = "calibration",
       .summary =
           "Gives radiance or brightness temperature from the views of two blackbodies, which pass "
           "the same earlier stages",
-      .options = {source_option(
-                      "hot", "the hot blackbody's interferograms, with its temperature as kelvin",
-                      {kelvin}),
-                  source_option("cold", "the same for the cold one", {kelvin}),
+      .options = {view("hot", "the hot blackbody's interferograms, with its temperature as kelvin",
+                       field<&stage::Calibration::hot>),
+                  view("cold", "the same for the cold one", field<&stage::Calibration::cold>),
                   {.name = "result",
                    .type = OptionType::choice,
                    .help = "in W/(m2 sr cm-1), or in K",
                    .fallback = "radiance",
-                   .choices = {"radiance", "brightness_temperature"}},
-                  ramp_option()},
+                   .choices = {"radiance", "brightness_temperature"},
+                   .field = field<&stage::Calibration::result>},
+                  ramp_option(field<&stage::Calibration::ramp>)},
       .follows = {"fft"},
       .needs = {"fft"},
       .replaces = {"phase_correction", "ratio"},
       .at_most_once = true,
-      .announce = [](const Options& options, Signal& signal) { signal.ramp = read_ramp(options); },
-      .make = make_stage<Calibration>};
+      .make = make_stage<Calibration>,
+      .make_before_fft = make_stage<CalibrationRamp>};
 }
 
 }  // namespace centerburst

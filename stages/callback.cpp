@@ -1,18 +1,20 @@
 // x <- whatever the caller's function makes of it, in float32
 
+#include <fmt/core.h>
+
 #include "stages/reference_pixel.hpp"
-#include "stages/registry.hpp"
 
 namespace centerburst {
 namespace {
 
 class CallbackStage final : public PixelStage {
  public:
-  CallbackStage(const Options& options, Signal& signal, SideInputs& side_inputs)
-      : call_{side_inputs.callback(options), signal.zpd_level == std::ssize(signal.gathers)},
+  CallbackStage(const Options& options, Signal& signal, StageContext& context)
+      : callback_(context.callback(options)),
+        call_{callback_.get(), signal.zpd_level == std::ssize(signal.gathers), signal.is_complex},
         length_(signal.length),
         is_spectrum_(signal.is_spectrum()) {
-    if (!is_spectrum_ && signal.phase_method != PhaseMethod::none) {
+    if (!is_spectrum_ && context.comes_after("phase_correction")) {
       options.reject(
           "stands between phase_correction and fft, which work as one. Move it above the one or "
           "below the other.");
@@ -41,19 +43,28 @@ class CallbackStage final : public PixelStage {
   [[nodiscard]] Index reference_bytes() const override { return 3 * length_ * size_of<double>; }
 
  private:
+  std::shared_ptr<const Callback> callback_;
   op::Call call_;
   Index length_;
   bool is_spectrum_;
 };
 
+Json write_callback(const void* typed, const OptionSpec& /*option*/, Recipe& recipe) {
+  const std::string name = fmt::format("callback {}", recipe.callbacks.size() + 1);
+  recipe.callbacks.emplace(name, *static_cast<const Callback*>(typed));
+  return name;
+}
+
 }  // namespace
 
-StageType callback_stage() {
+template <>
+StageType describe_stage<Callback>() {
   return {.name = "callback",
           .summary = "Runs a function of the program that embeds the library",
           .options = {{.name = "name",
                        .type = OptionType::text,
-                       .help = "under which the program gave it"}},
+                       .help = "under which the program gave it",
+                       .field = write_callback}},
           .make = make_stage<CallbackStage>};
 }
 

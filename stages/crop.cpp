@@ -5,14 +5,13 @@
 #include <limits>
 
 #include "stages/reference_pixel.hpp"
-#include "stages/registry.hpp"
 
 namespace centerburst {
 namespace {
 
 class Crop final : public PixelStage {
  public:
-  Crop(const Options& options, Signal& signal) {
+  Crop(const Options& options, Signal& signal) : parts_(signal.parts()) {
     constexpr double unbounded = std::numeric_limits<double>::infinity();
     const double min = options.find<double>("min").value_or(-unbounded);
     const double max = options.find<double>("max").value_or(unbounded);
@@ -30,40 +29,44 @@ class Crop final : public PixelStage {
                       signal.coordinate(0), signal.coordinate(signal.length - 1),
                       signal.coordinate(1) - signal.coordinate(0)));
     }
-    signal.is_cut_below |= first_ > 0;
-    signal.is_cut_above |= end < signal.length;
-    signal.first_bin += first_;
+    signal.bins->is_cut_below |= first_ > 0;
+    signal.bins->is_cut_above |= end < signal.length;
+    signal.bins->first += first_;
     signal.length = count_;
   }
 
   void apply(ReferencePixel& pixel) const override {
     pixel.x = pixel.x.middleRows(first_, count_).eval();
-    pixel.leeway = pixel.leeway.segment(first_, count_).eval();
-    pixel.margin = pixel.margin.segment(first_, count_).eval();
+    pixel.sensitivity = pixel.sensitivity.segment(first_, count_).eval();
+    pixel.nan_distance = pixel.nan_distance.segment(first_, count_).eval();
   }
 
   void lower(std::vector<Op>& ops) const override {
-    ops.emplace_back(op::SelectBins{first_, count_});
+    ops.emplace_back(op::SelectBins{first_, count_, parts_});
   }
 
   [[nodiscard]] Index reference_bytes() const override { return 2 * count_ * size_of<double>; }
 
  private:
+  int parts_;
   Index first_ = 0;
   Index count_ = 0;
 };
 
 }  // namespace
 
-StageType crop_stage() {
+template <>
+StageType describe_stage<stage::Crop>() {
   return {.name = "crop",
           .summary = "Keeps a band of the spectrum",
           .options = {{.name = "min",
                        .type = OptionType::real,
-                       .help = "the lowest wavenumber kept, in cm-1"},
+                       .help = "the lowest wavenumber kept, in cm-1",
+                       .field = field<&stage::Crop::min>},
                       {.name = "max",
                        .type = OptionType::real,
-                       .help = "the highest wavenumber kept, in cm-1"}},
+                       .help = "the highest wavenumber kept, in cm-1",
+                       .field = field<&stage::Crop::max>}},
           .follows = {"fft"},
           .needs = {"fft"},
           .make = make_stage<Crop>};

@@ -6,7 +6,6 @@
 
 #include "core/limits.hpp"
 #include "stages/reference_pixel.hpp"
-#include "stages/registry.hpp"
 
 namespace centerburst {
 namespace {
@@ -33,7 +32,7 @@ class DcRemoval final : public PixelStage {
   }
 
   void apply(ReferencePixel& pixel) const override {
-    // Rounding in sums over the pedestal, with room for the digits that a high order costs.
+    // Rounding in sums over the DC level, with room for the digits that a high order costs.
     pixel.rounding += 1e3 * std::numeric_limits<double>::epsilon() * pixel.x.abs().maxCoeff();
     for (auto part : pixel.x.colwise()) part -= part.mean();
     if (order_ == 0) return;
@@ -64,19 +63,22 @@ class DcRemoval final : public PixelStage {
 
 }  // namespace
 
-StageType dc_removal_stage() {
+template <>
+StageType describe_stage<stage::DcRemoval>() {
   return {.name = "dc_removal",
           .summary = "Subtracts the mean, or a least-squares line or polynomial",
           .options = {{.name = "method",
                        .type = OptionType::choice,
                        .help = "what is fitted and subtracted",
                        .fallback = "mean",
-                       .choices = {"mean", "linear", "polynomial"}},
+                       .choices = {"mean", "linear", "polynomial"},
+                       .field = field<&stage::DcRemoval::method>},
                       {.name = "order",
                        .type = OptionType::integer,
                        .help = "the degree of the polynomial",
                        .min = 0,
-                       .max = limits::fit_order}},
+                       .max = limits::fit_order,
+                       .field = field<&stage::DcRemoval::order>}},
           .precedes = {"phase_correction", "fft"},
           .make = make_stage<DcRemoval>};
 }

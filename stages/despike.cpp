@@ -7,23 +7,24 @@
 #include <limits>
 
 #include "stages/reference_pixel.hpp"
-#include "stages/registry.hpp"
+#include "stages/zpd.hpp"
 
 namespace centerburst {
 namespace {
 
-op::RepairSpikes read_rule(const Options& options, const Signal& signal) {
+op::RepairSpikes read_rule(const Options& options, const Signal& signal,
+                           const StageContext& context) {
   // With uneven steps the range counts other samples than these. `zpd` refuses one that is too
   // long.
-  const IndexRange zpd =
-      signal.zpd_range && !signal.positions ? *signal.zpd_range : IndexRange{0, -1};
+  const auto range = configured_zpd_range(context);
+  const IndexRange zpd = range && !signal.positions ? *range : IndexRange{0, -1};
   return {options.get<double>("threshold"), options.get<Index>("guard"), zpd.first, zpd.last};
 }
 
 class Despike final : public PixelStage {
  public:
-  Despike(const Options& options, const Signal& signal)
-      : samples_(signal.length), repair_(read_rule(options, signal)) {
+  Despike(const Options& options, const Signal& signal, const StageContext& context)
+      : samples_(signal.length), repair_(read_rule(options, signal, context)) {
     if (samples_ < span) {
       options.reject(
           fmt::format("needs {} samples, and there are {}. Remove it, or check input.opd_axis.",
@@ -36,7 +37,7 @@ class Despike final : public PixelStage {
     const Eigen::ArrayXd x = pixel.x;
     const Eigen::ArrayXd steps = (x.tail(samples_ - 1) - x.head(samples_ - 1)).abs();
     std::optional<Index> burst = find_burst(steps);
-    if (repair_.last >= 0 && !(burst && is_near_range(*burst))) burst = sharpest_in_range(x);
+    if (repair_.last_zpd >= 0 && !(burst && is_near_range(*burst))) burst = sharpest_in_range(x);
     // Among equal neighbours, one count more is no spike.
     const double quantum =
         (steps > 0).select(steps, std::numeric_limits<double>::infinity()).minCoeff();
@@ -76,7 +77,7 @@ class Despike final : public PixelStage {
   }
 
   [[nodiscard]] bool is_near_range(Index i) const {
-    return std::abs(i - std::clamp(i, repair_.first, repair_.last)) <= repair_.guard;
+    return std::abs(i - std::clamp(i, repair_.first_zpd, repair_.last_zpd)) <= repair_.guard;
   }
 
   /// The burst of a band that fills the whole range is one sample wide, like a spike.
@@ -84,8 +85,8 @@ class Despike final : public PixelStage {
     const auto sharpness = [&](Index i) {
       return std::abs(2 * x[i] - x[std::max<Index>(i - 1, 0)] - x[std::min(i + 1, samples_ - 1)]);
     };
-    Index found = repair_.first;
-    for (Index i = repair_.first; i <= repair_.last; ++i) {
+    Index found = repair_.first_zpd;
+    for (Index i = repair_.first_zpd; i <= repair_.last_zpd; ++i) {
       if (sharpness(i) > sharpness(found)) found = i;
     }
     return found;
@@ -115,7 +116,8 @@ class Despike final : public PixelStage {
 
 }  // namespace
 
-StageType despike_stage() {
+template <>
+StageType describe_stage<stage::Despike>() {
   return {
       .name = "despike",
       .summary = "Repairs isolated spikes, and leaves the centre burst alone",
@@ -125,12 +127,14 @@ StageType despike_stage() {
             .help =
                 "how far a spike stands out from its 32 neighbours, in their standard deviations",
             .fallback = "8",
-            .min = 3},
+            .min = 3,
+            .field = field<&stage::Despike::threshold>},
            {.name = "guard",
             .type = OptionType::integer,
             .help = "samples on each side of the centre burst that are never changed",
             .fallback = "32",
-            .min = 0}},
+            .min = 0,
+            .field = field<&stage::Despike::guard>}},
       .precedes = {"resample_opd", "zpd", "fft"},
       .needs_real_samples = true,
       .make = make_stage<Despike>};

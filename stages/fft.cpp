@@ -1,4 +1,4 @@
-// X[k] = 2 dx sum of x[i] exp(-2 pi i k t / M) at k / (M dx), and the end of the phase correction.
+// X[k] = 2 dx sum of x[i] exp(-2 pi i k t / M) at k / (M dx).
 
 #include <fmt/core.h>
 
@@ -8,14 +8,9 @@
 
 #include "core/limits.hpp"
 #include "stages/reference_pixel.hpp"
-#include "stages/registry.hpp"
-#include "stages/windows.hpp"
 
 namespace centerburst {
 namespace {
-
-/// Below this fraction of its peak, |P| is too weak for float32 to tell its phase.
-constexpr double undetermined_phase = 1e-3;
 
 Index read_length(const Options& options, Index samples) {
   if (const auto length = options.find<Index>("length")) return *length;
@@ -30,67 +25,47 @@ Index read_length(const Options& options, Index samples) {
 }
 
 /// The lowest bin of the band in which the light lies, counted from the wavenumber 0.
-Index lowest_bin(const Options& options, const Signal& input, Index length) {
+Index lowest_bin(const Options& options, const Options& instrument, const Signal& input,
+                 Index length) {
   if (input.is_complex) {
-    const double centre = input.band_centre * input.opd_step_cm * static_cast<double>(length);
+    const double centre = instrument.find<double>("band_centre").value_or(0) * input.opd_step_cm *
+                          static_cast<double>(length);
     if (std::abs(centre) > 0x1p52)
       options.reject("cannot count bins as far as instrument.band_centre. Lower that.");
     return std::llround(centre) - length / 2;
   }
-  const Index order = input.folding_order;
+  const auto order = instrument.get<Index>("folding_order");
   return order % 2 == 0 ? order / 2 * length : (order + 1) / 2 * length - length / 2;
 }
 
 class Fft final : public PixelStage {
  public:
-  Fft(const Options& options, Signal& signal)
+  Fft(const Options& options, Signal& signal, const StageContext& context)
       : input_(signal),
         length_(read_length(options, signal.length)),
-        first_bin_(lowest_bin(options, signal, length_)),
+        first_bin_(lowest_bin(options, context.instrument(), signal, length_)),
         bins_(signal.is_complex ? length_ : length_ / 2 + 1) {
-    const bool is_phase = signal.product == Product::phase;
-    signal.transformed_samples = signal.length;
-    signal.transform_length = length_;
-    signal.first_bin = first_bin_;
+    signal.bins = {length_, signal.length, first_bin_};
     signal.length = bins_;
-    signal.is_complex = signal.phase_method == PhaseMethod::none && !is_phase;
-    signal.quantity = is_phase ? "phase" : "single-beam spectrum";
-    signal.units = is_phase ? "rad" : signal.units.empty() ? "cm" : signal.units + " cm";
-    signal.is_density = !is_phase;
+    signal.is_complex = true;
+    signal.quantity = "single-beam spectrum";
+    signal.units = signal.units.empty() ? "cm" : signal.units + " cm";
+    signal.is_density = true;
   }
 
   void apply(ReferencePixel& pixel) const override {
-    if (input_.ramp) apply_ramp(*input_.ramp, pixel);
-    const Eigen::ArrayXcd spectrum = transform(pixel, pixel.x);
+    pixel.x = from_complex(transform(pixel, pixel.x));
     // A pixel that its fit explains entirely leaves only rounding, on which no two programs agree.
     const double least_norm = 1e5 * pixel.rounding * scale() * static_cast<double>(input_.length);
-    pixel.leeway.setConstant(bins_, std::max(spectrum.matrix().norm(), least_norm));
-    pixel.margin.setConstant(bins_, infinite);
-    if (input_.product == Product::phase) {
-      pixel.x = spectrum.arg();
-      if (pixel.is_usable()) pixel.leeway /= spectrum.abs();
-    } else if (input_.phase_method == PhaseMethod::none) {
-      pixel.x = from_complex(spectrum);
-    } else if (input_.phase_method == PhaseMethod::magnitude) {
-      pixel.x = spectrum.abs2().sqrt();
-    } else if (input_.phase_method == PhaseMethod::stored) {
-      pixel.x = project(spectrum, as_complex(pixel.table(input_.stored_phase)));
-    } else {
-      finish_mertz(spectrum, pixel);
-    }
+    pixel.sensitivity.setConstant(bins_, std::max(pixel.x.matrix().norm(), least_norm));
+    pixel.nan_distance.setConstant(bins_, std::numeric_limits<double>::infinity());
+    if (pixel.phase_segment.size() > 0)
+      pixel.phase_spectrum = transform(pixel, pixel.phase_segment);
     pixel.show_loss();
   }
 
   void lower(std::vector<Op>& ops) const override {
-    using enum PhaseMethod;
-    const PhaseMethod method = input_.phase_method;
-    if (input_.ramp) ops.emplace_back(*input_.ramp);
     ops.emplace_back(op::Transform{length_, scale(), first_bin_, bins_});
-    if (method == mertz || method == mertz_signed)
-      ops.emplace_back(op::ProjectOnPhase{.keep_sign = method == mertz_signed});
-    if (method == stored) ops.emplace_back(op::ProjectOnTable{input_.stored_phase});
-    if (method == magnitude) ops.emplace_back(op::Magnitude{});
-    if (input_.product == Product::phase) ops.emplace_back(op::Angle{});
   }
 
   [[nodiscard]] Index reference_bytes() const override {
@@ -109,31 +84,7 @@ class Fft final : public PixelStage {
   }
 
  private:
-  static constexpr double infinite = std::numeric_limits<double>::infinity();
-
   [[nodiscard]] double scale() const { return 2 * input_.opd_step_cm; }
-
-  /// Re(X conj P) / |P|, and Re X where P = 0.
-  static Eigen::ArrayXd project(const Eigen::ArrayXcd& spectrum, const Eigen::ArrayXcd& phase) {
-    const Eigen::ArrayXd strength = phase.abs2().sqrt();
-    return (strength == 0)
-        .select(spectrum.real(), (spectrum * phase.conjugate()).real() / strength);
-  }
-
-  void finish_mertz(const Eigen::ArrayXcd& spectrum, ReferencePixel& pixel) const {
-    const Eigen::ArrayXcd phase = transform(pixel, pixel.phase_segment);
-    pixel.x = project(spectrum, phase);
-    Eigen::ArrayXd certainty = phase.abs2().sqrt();
-    const double weakest = undetermined_phase * certainty.maxCoeff();
-    if (input_.phase_method == PhaseMethod::mertz_signed) {
-      const std::complex<double> centre = as_complex(pixel.phase_segment.row(pixel.zpd))[0];
-      const Eigen::ArrayXd in_phase = (phase * std::conj(centre)).real();
-      pixel.x = (in_phase < 0).select(-pixel.x, pixel.x);
-      certainty = in_phase.abs() * (std::abs(centre) > pixel.rounding ? 1 / std::abs(centre) : 0);
-    }
-    if (pixel.is_usable()) pixel.leeway = (certainty <= weakest).select(infinite, pixel.leeway);
-    pixel.phase_segment = Values();
-  }
 
   [[nodiscard]] Eigen::ArrayXcd transform(const ReferencePixel& pixel, const Values& x) const {
     Eigen::ArrayXcd spectrum = Eigen::ArrayXcd::Zero(bins_);
@@ -167,7 +118,8 @@ class Fft final : public PixelStage {
 
 }  // namespace
 
-StageType fft_stage() {
+template <>
+StageType describe_stage<stage::Fft>() {
   return {.name = "fft",
           .summary = "Transforms about the ZPD. The result is complex without phase_correction",
           .options = {{.name = "zero_fill",
@@ -177,12 +129,14 @@ StageType fft_stage() {
                        .fallback = "1",
                        .min = 1,
                        .max = limits::transform_length,
-                       .alternative = "length"},
+                       .alternative = "length",
+                       .field = field<&stage::Fft::zero_fill>},
                       {.name = "length",
                        .type = OptionType::integer,
                        .help = "the transform's length itself; samples beyond it fold in",
                        .min = 2,
-                       .max = limits::transform_length}},
+                       .max = limits::transform_length,
+                       .field = field<&stage::Fft::length>}},
           .needs_zpd = true,
           .at_most_once = true,
           .make = make_stage<Fft>};

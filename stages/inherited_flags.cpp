@@ -13,7 +13,7 @@ class FlagInheritance final : public PixelStage {
     pixel.flags |= static_cast<std::uint32_t>(pixel.table(table_)(0, 0));
   }
 
-  void lower(std::vector<Op>& ops) const override { ops.emplace_back(op::InheritFlags{table_}); }
+  void lower(std::vector<Op>& ops) const override { ops.emplace_back(op::InheritFlags{{table_}}); }
 
   [[nodiscard]] Index reference_bytes() const override { return 0; }
 

@@ -10,11 +10,9 @@ namespace centerburst {
 namespace {
 
 constexpr int sinc_taps = 32;
-/// Between rows this close, a straight line misses the kernel by under 2e-6.
-constexpr int kernel_steps = 1024;
 
 /// The weights of the bins from 1 - taps/2 to taps/2 for a place `fraction` past bin 0.
-Eigen::ArrayXd kernel_at(double fraction, int taps) {
+Eigen::ArrayXd weights_at(double fraction, int taps) {
   if (taps == 2) return Eigen::Array2d(1 - fraction, fraction);
   using std::numbers::pi;
   const double sine = std::sin(pi * std::min(fraction, 1 - fraction));
@@ -30,25 +28,26 @@ Eigen::ArrayXd kernel_at(double fraction, int taps) {
 
 }  // namespace
 
-op::Interpolate make_interpolation(Interpolator interpolator, std::vector<double> positions,
-                                   std::vector<double> gains) {
-  const int taps = interpolator == Interpolator::sinc ? sinc_taps : 2;
-  std::vector<float> kernel;
-  for (int step = 0; step <= kernel_steps; ++step) {
-    for (const double weight : kernel_at(static_cast<double>(step) / kernel_steps, taps))
-      kernel.push_back(static_cast<float>(weight));
-  }
-  return {share(std::move(positions)), 0, share(std::move(gains)), no_table, taps,
-          share(std::move(kernel))};
+Interpolation::Interpolation(Interpolator interpolator, std::vector<double> positions,
+                             std::vector<double> gains, double origin)
+    : positions_(std::move(positions)),
+      gains_(std::move(gains)),
+      origin_(origin),
+      taps_(interpolator == Interpolator::sinc ? sinc_taps : 2),
+      weight_table_(op::Interpolate::tabulate_weights(taps_)) {}
+
+op::Interpolate Interpolation::lower(int parts, TableSlot scales) const {
+  return {positions_, origin_, gains_, {scales}, taps_, weight_table_, parts};
 }
 
-void interpolate(const op::Interpolate& where, ReferencePixel& pixel) {
+void Interpolation::apply(ReferencePixel& pixel, TableSlot scales) const {
   const Index bins = pixel.x.rows();
-  const Index count = std::ssize(*where.positions);
-  const double scale = where.scale == no_table ? 1 : pixel.table(where.scale)(0, 0);
+  const Index count = std::ssize(positions_);
+  const double scale = scales == no_table ? 1 : pixel.table(scales)(0, 0);
   Values x = Values::Zero(count, pixel.x.cols());
-  Eigen::ArrayXd leeway = Eigen::ArrayXd::Zero(count);
-  Eigen::ArrayXd margin = Eigen::ArrayXd::Constant(count, std::numeric_limits<double>::infinity());
+  Eigen::ArrayXd sensitivity = Eigen::ArrayXd::Zero(count);
+  Eigen::ArrayXd nan_distance =
+      Eigen::ArrayXd::Constant(count, std::numeric_limits<double>::infinity());
   const bool is_possible =
       scale >= op::Interpolate::least_scale && scale <= 1 / op::Interpolate::least_scale;
   if (!is_possible) {
@@ -56,34 +55,35 @@ void interpolate(const op::Interpolate& where, ReferencePixel& pixel) {
     pixel.flags |= flag::undefined;
   }
   for (Index j = 0; j < count && is_possible; ++j) {
-    const double position = scale * (*where.positions)[j] - where.origin;
-    const double gain = scale * (*where.gains)[j];
-    const Eigen::ArrayXd weights = kernel_at(position - std::floor(position), where.taps);
-    const Index first = static_cast<Index>(std::floor(position)) + 1 - where.taps / 2;
-    for (int tap = 0; tap < where.taps; ++tap) {
+    const double position = scale * positions_[j] - origin_;
+    const double gain = scale * gains_[j];
+    const Eigen::ArrayXd weights = weights_at(position - std::floor(position), taps_);
+    const Index first = static_cast<Index>(std::floor(position)) + 1 - taps_ / 2;
+    for (int tap = 0; tap < taps_; ++tap) {
       // Beyond its ends, the spectrum keeps its last value.
       const Index bin = std::clamp<Index>(first + tap, 0, bins - 1);
       for (Index part = 0; part < x.cols(); ++part)
         x(j, part) += gain * weights[tap] * pixel.x(bin, part);
-      leeway[j] = std::max(leeway[j], gain * pixel.leeway[bin]);
-      margin[j] = std::min(margin[j], pixel.margin[bin]);
+      sensitivity[j] = std::max(sensitivity[j], gain * pixel.sensitivity[bin]);
+      nan_distance[j] = std::min(nan_distance[j], pixel.nan_distance[bin]);
     }
   }
   pixel.x = x;
   // On a finer grid, the same error counts more often.
-  pixel.leeway =
-      leeway * std::sqrt(std::max(static_cast<double>(count) / static_cast<double>(bins), 1.0));
-  pixel.margin = margin;
+  pixel.sensitivity =
+      sensitivity *
+      std::sqrt(std::max(static_cast<double>(count) / static_cast<double>(bins), 1.0));
+  pixel.nan_distance = nan_distance;
 }
 
 std::optional<std::string> warn_of_coarse_bins(const Signal& spectrum, Index zpd,
                                                std::string_view stage) {
   const Index half_width = spectrum.largest_offset(zpd);
-  if (2 * spectrum.transform_length >= 5 * half_width) return {};
+  if (2 * spectrum.bins->transform_length >= 5 * half_width) return {};
   return fmt::format(
       "{} interpolates between the bins, which shifts narrow lines unless the transform has {} "
       "points or more. It has {}: raise fft.zero_fill or fft.length.",
-      stage, ceil_div(5 * half_width, 2), spectrum.transform_length);
+      stage, ceil_div(5 * half_width, 2), spectrum.bins->transform_length);
 }
 
 }  // namespace centerburst

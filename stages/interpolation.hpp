@@ -12,12 +12,27 @@ namespace centerburst {
 /// the window's half-width.
 enum class Interpolator { sinc, linear };
 
-/// The op that reads at `positions`, counted in bins from the first, with `gains`.
-op::Interpolate make_interpolation(Interpolator interpolator, std::vector<double> positions,
-                                   std::vector<double> gains);
+/// Value j becomes s gains[j] x(s positions[j] - origin), with s from a table, or else 1. The
+/// positions count bins.
+class Interpolation {
+ public:
+  Interpolation(Interpolator interpolator, std::vector<double> positions, std::vector<double> gains,
+                double origin = 0);
 
-/// Evaluates such an op in float64, with the kernel's formula in place of its table.
-void interpolate(const op::Interpolate& where, ReferencePixel& pixel);
+  /// In float64, with the formula of the weights in place of the op's table.
+  void apply(ReferencePixel& pixel, TableSlot scales = no_table) const;
+  [[nodiscard]] op::Interpolate lower(int parts, TableSlot scales = no_table) const;
+
+  [[nodiscard]] const std::vector<double>& positions() const { return positions_; }
+  [[nodiscard]] int taps() const { return taps_; }
+
+ private:
+  std::vector<double> positions_;
+  std::vector<double> gains_;
+  double origin_;
+  int taps_;
+  std::vector<float> weight_table_;
+};
 
 /// Advice for a spectrum whose bins are too far apart for the sinc.
 std::optional<std::string> warn_of_coarse_bins(const Signal& spectrum, Index zpd,

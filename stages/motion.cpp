@@ -7,21 +7,16 @@
 
 namespace centerburst {
 
-const std::vector<std::string_view>& detector_stage_names() {
-  static const std::vector<std::string_view> names{"dark", "flat_field", "nonlinearity"};
-  return names;
-}
-
 std::vector<double> read_offsets(const Options& source, const std::vector<Shape>& shapes,
-                                 std::string_view expected, SideInputs& side_inputs) {
-  const ArrayInfo array = side_inputs.describe(source);
+                                 std::string_view expected, StageContext& context) {
+  const ArrayInfo array = context.describe(source);
   const auto refuse = [&](std::string_view problem) {
     fail(ErrorKind::input, "{}: {}, {} ({}), {}.", source.place(), source.name(), array.title,
          to_string(array.shape), problem);
   };
   if (array.format.is_complex || std::ranges::count(shapes, squeezed(array.shape), squeezed) == 0)
     refuse(fmt::format("must be real, and {}: {}", to_string(shapes.front()), expected));
-  std::vector<double> values = side_inputs.values(source);
+  std::vector<double> values = context.values(source);
   const auto bad = std::ranges::find_if(values, [](double x) { return !(std::abs(x) < 0x1p40); });
   if (bad != values.end()) {
     refuse(

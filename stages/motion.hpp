@@ -8,13 +8,10 @@
 
 namespace centerburst {
 
-/// The stages that act on single readings, and so may come before one of these.
-const std::vector<std::string_view>& detector_stage_names();
-
 /// The values of a table of offsets with one of these shapes, in which axes of length 1 do not
 /// count.
 std::vector<double> read_offsets(const Options& source, const std::vector<Shape>& shapes,
-                                 std::string_view expected, SideInputs& side_inputs);
+                                 std::string_view expected, StageContext& context);
 
 /// A sample, as the earlier stages leave it, with the flags of the readings that it is made from.
 struct Reading {

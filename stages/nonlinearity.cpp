@@ -4,7 +4,6 @@
 
 #include "core/limits.hpp"
 #include "stages/reference_pixel.hpp"
-#include "stages/registry.hpp"
 
 namespace centerburst {
 namespace {
@@ -12,18 +11,17 @@ namespace {
 class Nonlinearity final : public PixelStage {
  public:
   Nonlinearity(const Options& options, const Signal& signal)
-      : samples_(signal.length),
-        coefficients_(share(options.get<std::vector<double>>("coefficients"))) {
-    if (std::ssize(*coefficients_) > limits::fit_order) {
+      : samples_(signal.length), coefficients_(options.get<std::vector<double>>("coefficients")) {
+    if (std::ssize(coefficients_) > limits::fit_order) {
       options.reject("coefficients", fmt::format("has {} numbers, and the limit is {}.",
-                                                 coefficients_->size(), limits::fit_order));
+                                                 coefficients_.size(), limits::fit_order));
     }
   }
 
   void apply(ReferencePixel& pixel) const override {
     Values power = pixel.x;
     Values sum = 0 * pixel.x;
-    for (const double coefficient : *coefficients_) {
+    for (const double coefficient : coefficients_) {
       if (coefficient != 0) sum += coefficient * power;
       power *= pixel.x;
     }
@@ -38,18 +36,21 @@ class Nonlinearity final : public PixelStage {
 
  private:
   Index samples_;
-  Constants<double> coefficients_;
+  std::vector<double> coefficients_;
 };
 
 }  // namespace
 
-StageType nonlinearity_stage() {
+template <>
+StageType describe_stage<stage::Nonlinearity>() {
   return {.name = "nonlinearity",
           .summary = "Undoes a detector's curved response with a polynomial",
           .options = {{.name = "coefficients",
                        .type = OptionType::reals,
-                       .help = "a1, a2, ... of a1 x + a2 x^2 + ..."}},
+                       .help = "a1, a2, ... of a1 x + a2 x^2 + ...",
+                       .field = field<&stage::Nonlinearity::coefficients>}},
           .precedes = {"phase_correction", "fft"},
+          .acts_on_readings = true,
           .needs_real_samples = true,
           .make = make_stage<Nonlinearity>};
 }

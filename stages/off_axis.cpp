@@ -8,13 +8,12 @@
 
 #include "stages/interpolation.hpp"
 #include "stages/reference_pixel.hpp"
-#include "stages/registry.hpp"
 
 namespace centerburst {
 namespace {
 
-TableSlot read_scales(const Options& options, const Signal& signal, SideInputs& side_inputs) {
-  if (const Options* map = options.find_source("scale")) return side_inputs.map(*map, false);
+TableSlot read_scales(const Options& options, const Signal& signal, StageContext& context) {
+  if (const Options* map = options.find_source("scale")) return context.map(*map, false);
   const auto centre = options.find<std::vector<double>>("optical_axis");
   if (!centre) options.reject("needs a source as its scale, or optical_axis and focal_length.");
   const std::vector<Index> axes = signal.image_axes();
@@ -47,28 +46,29 @@ TableSlot read_scales(const Options& options, const Signal& signal, SideInputs& 
                    "puts pixels more than 60 degrees off the axis. Give it in pixels: the length "
                    "over the pixels' pitch.");
   }
-  return side_inputs.computed_map(image, cosine);
+  return context.computed_map(image, cosine);
 }
 
 class OffAxis final : public PixelStage {
  public:
-  OffAxis(const Options& options, Signal& signal, SideInputs& side_inputs) : input_(signal) {
-    const TableSlot scales = read_scales(options, signal, side_inputs);
-    where_ = *side_inputs.once([&] {
-      side_inputs.reserve(2 * signal.length * size_of<double>);
+  OffAxis(const Options& options, Signal& signal, StageContext& context)
+      : input_(signal), scales_(read_scales(options, signal, context)) {
+    const auto first = static_cast<double>(signal.bins->first);
+    interpolation_ = context.once([&] {
+      context.reserve(2 * signal.length * size_of<double>);
       std::vector<double> bins(signal.length);
-      std::iota(bins.begin(), bins.end(), static_cast<double>(signal.first_bin));
-      return make_interpolation(Interpolator::sinc, std::move(bins),
-                                std::vector<double>(signal.length, 1));
+      std::iota(bins.begin(), bins.end(), first);
+      return Interpolation(Interpolator::sinc, std::move(bins),
+                           std::vector<double>(signal.length, 1), first);
     });
-    where_.origin = static_cast<double>(signal.first_bin);
-    where_.scale = scales;
-    signal.is_interpolated = true;
+    signal.bins->is_interpolated = true;
   }
 
-  void apply(ReferencePixel& pixel) const override { interpolate(where_, pixel); }
+  void apply(ReferencePixel& pixel) const override { interpolation_->apply(pixel, scales_); }
 
-  void lower(std::vector<Op>& ops) const override { ops.emplace_back(where_); }
+  void lower(std::vector<Op>& ops) const override {
+    ops.emplace_back(interpolation_->lower(input_.parts(), scales_));
+  }
 
   [[nodiscard]] Index reference_bytes() const override {
     return 5 * input_.length * size_of<double>;
@@ -80,26 +80,31 @@ class OffAxis final : public PixelStage {
 
  private:
   Signal input_;
-  op::Interpolate where_;
+  TableSlot scales_;
+  std::shared_ptr<const Interpolation> interpolation_;
 };
 
 }  // namespace
 
-StageType off_axis_stage() {
+template <>
+StageType describe_stage<stage::OffAxis>() {
   return {
       .name = "off_axis",
       .summary = "Puts the spectra of pixels off the optical axis onto the true wavenumbers",
       .options = {source_option("scale",
-                                "for each pixel, a line's apparent wavenumber over its true one"),
+                                "for each pixel, a line's apparent wavenumber over its true one",
+                                field<&stage::OffAxis::scale>),
                   {.name = "optical_axis",
                    .type = OptionType::reals,
                    .help = "instead, where the axis meets the image, in the input's pixels from "
                            "the first one's centre",
-                   .alternative = "scale"},
+                   .alternative = "scale",
+                   .field = field<&stage::OffAxis::optical_axis>},
                   {.name = "focal_length",
                    .type = OptionType::positive_real,
                    .help = "with optical_axis, in the input's pixels",
-                   .alternative = "scale"}},
+                   .alternative = "scale",
+                   .field = field<&stage::OffAxis::focal_length>}},
       .precedes = {"crop", "ratio", "calibration", "resample"},
       .follows = {"fft"},
       .needs = {"fft"},

@@ -1,13 +1,19 @@
-// The half of a phase correction that acts on the interferogram. `fft` does the rest.
+// Before the transform, Mertz's method sets the phase segment aside and applies a ramp. After it,
+// each bin X becomes Re(X conj P) / |P|, P being the segment's bin.
 
 #include <fmt/core.h>
 
 #include "stages/reference_pixel.hpp"
-#include "stages/registry.hpp"
 #include "stages/windows.hpp"
+#include "stages/zpd.hpp"
 
 namespace centerburst {
 namespace {
+
+/// Below this fraction of its peak, |P| is too weak for float32 to tell its phase.
+constexpr double undetermined_phase = 1e-3;
+
+enum class PhaseMethod { mertz, mertz_signed, stored, magnitude };
 
 PhaseMethod read_method(const Options& options) {
   const auto name = options.get<std::string>("method");
@@ -22,20 +28,16 @@ PhaseMethod read_method(const Options& options) {
 
 class PhaseCorrection final : public PixelStage {
  public:
-  PhaseCorrection(const Options& options, Signal& signal, SideInputs& side_inputs)
+  PhaseCorrection(const Options& options, Signal& signal, const StageContext& context)
       : input_(signal),
+        is_zpd_given_(is_zpd_given(context)),
         method_(read_method(options)),
         window_(read_window(options)),
         ramp_(read_ramp(options)) {
-    if (signal.product == Product::phase || signal.product == Product::phase_segment) {
+    if (context.product() == Product::phase || context.product() == Product::phase_segment) {
       // A magnitude takes its phase from the whole interferogram.
       signal.is_phase_segment = gives_segment_ = method_ != PhaseMethod::magnitude;
-      return;
     }
-    signal.phase_method = method_;
-    if (method_ == PhaseMethod::stored)
-      signal.stored_phase =
-          side_inputs.restored(options.source("reference"), Product::phase_segment);
   }
 
   void apply(ReferencePixel& pixel) const override {
@@ -51,10 +53,11 @@ class PhaseCorrection final : public PixelStage {
   void lower(std::vector<Op>& ops) const override {
     if (method_ == PhaseMethod::magnitude) return;
     if (gives_segment_) {
-      ops.emplace_back(op::Weigh{.window = window_, .within_short_wing = true});
+      ops.emplace_back(op::Weigh{op::Weigh::Kind::short_window, window_});
       return;
     }
-    if (method_ != PhaseMethod::stored) ops.emplace_back(op::TakePhaseSegment{window_});
+    if (method_ != PhaseMethod::stored)
+      ops.emplace_back(op::Weigh{op::Weigh::Kind::phase_segment, window_});
     ops.emplace_back(ramp_);
   }
 
@@ -63,12 +66,12 @@ class PhaseCorrection final : public PixelStage {
   }
 
   [[nodiscard]] std::optional<std::string> warning(Index zpd) const override {
-    if (method_ == PhaseMethod::stored && !input_.is_zpd_given) {
+    if (method_ == PhaseMethod::stored && !is_zpd_given_) {
       return "the input and phase_correction.reference each find their own ZPD. Where the two lie "
              "on different fringes, bands change sign. Give the reference as zpd.from too, or set "
              "zpd.index.";
     }
-    if (method_ == PhaseMethod::mertz_signed && !input_.is_zpd_given) {
+    if (method_ == PhaseMethod::mertz_signed && !is_zpd_given_) {
       return "mertz_signed needs the true ZPD, and with bands of both signs the largest sample can "
              "lie beside it. Unless one sign dominates, set zpd.index or zpd.from.";
     }
@@ -92,15 +95,110 @@ class PhaseCorrection final : public PixelStage {
   }
 
   Signal input_;
+  bool is_zpd_given_;
   PhaseMethod method_;
   Window window_;
-  op::Ramp ramp_;
+  op::Weigh ramp_;
   bool gives_segment_ = false;
 };
 
+/// Makes the transform's bins real.
+class PhaseRemoval final : public PixelStage {
+ public:
+  PhaseRemoval(const Options& options, Signal& signal, StageContext& context)
+      : bins_(signal.length), method_(read_method(options)) {
+    if (method_ == PhaseMethod::stored)
+      stored_phase_ = context.restored(options.source("reference"), Product::phase_segment);
+    signal.is_complex = false;
+  }
+
+  void apply(ReferencePixel& pixel) const override {
+    const Eigen::ArrayXcd spectrum = as_complex(pixel.x);
+    if (method_ == PhaseMethod::magnitude) {
+      pixel.x = spectrum.abs2().sqrt();
+    } else if (method_ == PhaseMethod::stored) {
+      pixel.x = project(spectrum, as_complex(pixel.table(stored_phase_)));
+    } else {
+      finish_mertz(spectrum, pixel);
+    }
+  }
+
+  void lower(std::vector<Op>& ops) const override {
+    if (method_ == PhaseMethod::stored) {
+      ops.emplace_back(op::ProjectOnTable{{stored_phase_}});
+    } else {
+      ops.emplace_back(op::MakeReal{
+          method_ == PhaseMethod::magnitude ? BinValue::magnitude : BinValue::projection,
+          method_ == PhaseMethod::mertz_signed});
+    }
+  }
+
+  [[nodiscard]] Index reference_bytes() const override { return 10 * bins_ * size_of<double>; }
+
+ private:
+  /// Re(X conj P) / |P|, and Re X where P = 0.
+  static Eigen::ArrayXd project(const Eigen::ArrayXcd& spectrum, const Eigen::ArrayXcd& phase) {
+    const Eigen::ArrayXd strength = phase.abs2().sqrt();
+    return (strength == 0)
+        .select(spectrum.real(), (spectrum * phase.conjugate()).real() / strength);
+  }
+
+  void finish_mertz(const Eigen::ArrayXcd& spectrum, ReferencePixel& pixel) const {
+    const Eigen::ArrayXcd phase = std::move(pixel.phase_spectrum);
+    pixel.x = project(spectrum, phase);
+    Eigen::ArrayXd certainty = phase.abs2().sqrt();
+    const double weakest = undetermined_phase * certainty.maxCoeff();
+    if (method_ == PhaseMethod::mertz_signed) {
+      const std::complex<double> centre = as_complex(pixel.phase_segment.row(pixel.zpd))[0];
+      const Eigen::ArrayXd in_phase = (phase * std::conj(centre)).real();
+      pixel.x = (in_phase < 0).select(-pixel.x, pixel.x);
+      certainty = in_phase.abs() * (std::abs(centre) > pixel.rounding ? 1 / std::abs(centre) : 0);
+    }
+    if (pixel.is_usable())
+      pixel.sensitivity =
+          (certainty <= weakest).select(std::numeric_limits<double>::infinity(), pixel.sensitivity);
+    pixel.phase_segment = Values();
+  }
+
+  Index bins_;
+  PhaseMethod method_;
+  TableSlot stored_phase_ = no_table;
+};
+
+/// Takes the place of PhaseRemoval for `write_phase`.
+class PhaseAngle final : public PixelStage {
+ public:
+  explicit PhaseAngle(Signal& signal) : bins_(signal.length) {
+    signal.is_complex = false;
+    signal.quantity = "phase";
+    signal.units = "rad";
+    signal.is_density = false;
+  }
+
+  void apply(ReferencePixel& pixel) const override {
+    const Eigen::ArrayXcd spectrum = as_complex(pixel.x);
+    pixel.x = spectrum.arg();
+    if (pixel.is_usable()) pixel.sensitivity /= spectrum.abs();
+  }
+
+  void lower(std::vector<Op>& ops) const override { ops.emplace_back(op::Angle{}); }
+
+  [[nodiscard]] Index reference_bytes() const override { return 5 * bins_ * size_of<double>; }
+
+ private:
+  Index bins_;
+};
+
+std::unique_ptr<Stage> finish_phase(const Options& options, Signal& signal, StageContext& context) {
+  if (context.product() == Product::phase_segment) return nullptr;
+  if (context.product() == Product::phase) return std::make_unique<PhaseAngle>(signal);
+  return std::make_unique<PhaseRemoval>(options, signal, context);
+}
+
 }  // namespace
 
-StageType phase_correction_stage() {
+template <>
+StageType describe_stage<stage::PhaseCorrection>() {
   return {
       .name = "phase_correction",
       .summary = "Makes the spectrum real",
@@ -110,26 +208,31 @@ StageType phase_correction_stage() {
             .help = "mertz_signed keeps negative bands negative; stored takes the phase from the "
                     "reference; magnitude suits double-sided scans only, and has no window or ramp",
             .fallback = "mertz",
-            .choices = {"mertz", "mertz_signed", "stored", "magnitude"}},
-           source_option("reference", "the interferograms whose phase the method stored applies"),
-           window_option(),
+            .choices = {"mertz", "mertz_signed", "stored", "magnitude"},
+            .field = field<&stage::PhaseCorrection::method>},
+           source_option("reference", "the interferograms whose phase the method stored applies",
+                         field<&stage::PhaseCorrection::reference>),
+           window_option(field<&stage::PhaseCorrection::window>),
            {.name = "half_width",
             .type = OptionType::integer,
             .help = "samples on each side of the ZPD from which the phase is taken, as far as the "
                     "short wing reaches",
             .fallback = "128",
-            .min = 1},
-           edge_taper_option(),
-           ramp_option(),
+            .min = 1,
+            .field = field<&stage::PhaseCorrection::half_width>},
+           edge_taper_option(field<&stage::PhaseCorrection::edge_taper>),
+           ramp_option(field<&stage::PhaseCorrection::ramp>),
            {.name = "write_phase",
             .type = OptionType::boolean,
             .help = "adds /phase to the output",
-            .fallback = "false"}},
+            .fallback = "false",
+            .field = field<&stage::PhaseCorrection::write_phase>}},
       .precedes = {"fft"},
       .needs = {"fft"},
       .needs_zpd = true,
       .at_most_once = true,
-      .make = make_stage<PhaseCorrection>};
+      .make = make_stage<PhaseCorrection>,
+      .make_after_fft = finish_phase};
 }
 
 }  // namespace centerburst

@@ -3,16 +3,15 @@
 #include <numbers>
 
 #include "stages/reference_pixel.hpp"
-#include "stages/registry.hpp"
 
 namespace centerburst {
 namespace {
 
 class Ratio final : public PixelStage {
  public:
-  Ratio(const Options& options, Signal& signal, SideInputs& side_inputs)
+  Ratio(const Options& options, Signal& signal, StageContext& context)
       : bins_(signal.length),
-        ratio_{side_inputs.restored(options.source("background"), Product::spectra),
+        ratio_{{context.restored(options.source("background"), Product::spectra)},
                options.get<std::string>("result") == "absorbance"} {
     signal.quantity = options.get<std::string>("result");
     signal.units.clear();
@@ -20,13 +19,13 @@ class Ratio final : public PixelStage {
   }
 
   void apply(ReferencePixel& pixel) const override {
-    const Eigen::ArrayXd background = pixel.table(ratio_.background);
+    const Eigen::ArrayXd background = pixel.table(ratio_.background.slot);
     pixel.x /= background;
-    pixel.leeway /= background.abs();
+    pixel.sensitivity /= background.abs();
     pixel.void_overflow();
     if (!ratio_.as_absorbance) return;
-    pixel.margin = pixel.margin.min(pixel.x.abs() / pixel.leeway);
-    pixel.leeway /= pixel.x.abs() * std::numbers::ln10;
+    pixel.nan_distance = pixel.nan_distance.min(pixel.x.abs() / pixel.sensitivity);
+    pixel.sensitivity /= pixel.x.abs() * std::numbers::ln10;
     pixel.x = -pixel.x.log10();
     pixel.void_overflow();
   }
@@ -42,16 +41,19 @@ class Ratio final : public PixelStage {
 
 }  // namespace
 
-StageType ratio_stage() {
+template <>
+StageType describe_stage<stage::Ratio>() {
   return {
       .name = "ratio",
       .summary = "Divides by the spectrum of a background, which passes the same earlier stages",
-      .options = {source_option("background", "the interferograms without the sample"),
+      .options = {source_option("background", "the interferograms without the sample",
+                                field<&stage::Ratio::background>),
                   {.name = "result",
                    .type = OptionType::choice,
                    .help = "the quotient, or minus its decimal logarithm",
                    .fallback = "absorbance",
-                   .choices = {"absorbance", "transmittance"}}},
+                   .choices = {"absorbance", "transmittance"},
+                   .field = field<&stage::Ratio::result>}},
       .follows = {"fft"},
       .needs = {"fft", "phase_correction"},
       .at_most_once = true,

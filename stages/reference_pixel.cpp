@@ -71,22 +71,22 @@ void PixelMean::add(const ReferencePixel& pixel) {
   if (++count_ == 1) {
     mean_ = pixel.x;
     squared_deviations_ = 0 * pixel.x;
-    leeway_sum_ = pixel.leeway;
-    margin_ = pixel.margin;
+    sensitivity_sum_ = pixel.sensitivity;
+    nan_distance_ = pixel.nan_distance;
     return;
   }
   // Welford's update.
   const Values step = pixel.x - mean_;
   mean_ += step / static_cast<double>(count_);
   squared_deviations_ += step * (pixel.x - mean_);
-  leeway_sum_ += pixel.leeway;
-  margin_ = margin_.min(pixel.margin);
+  sensitivity_sum_ += pixel.sensitivity;
+  nan_distance_ = nan_distance_.min(pixel.nan_distance);
 }
 
 void PixelMean::store_mean(ReferencePixel& pixel) const {
   pixel.x = mean_;
-  pixel.leeway = leeway_sum_ / static_cast<double>(count_);
-  pixel.margin = margin_;
+  pixel.sensitivity = sensitivity_sum_ / static_cast<double>(count_);
+  pixel.nan_distance = nan_distance_;
   pixel.rounding = rounding_;
 }
 

@@ -40,7 +40,9 @@ struct ReferencePixel {
   Shape position;
   /// The interferogram; after `fft`, the spectrum. Before that, zeros if the pixel is unusable.
   Values x;
+  /// The centre of the interferogram that Mertz's method sets aside, and after `fft` its transform.
   Values phase_segment = {};
+  Eigen::ArrayXcd phase_spectrum = {};
   /// Set if x is this one reading alone.
   std::optional<Index> only_sample = {};
   Index zpd = 0;
@@ -50,10 +52,10 @@ struct ReferencePixel {
 
   /// How far each bin moves, to first order, under an error as large as the norm of the whole
   /// transform. Infinite where the phase is undetermined, and empty for an interferogram.
-  Eigen::ArrayXd leeway = {};
+  Eigen::ArrayXd sensitivity = {};
   /// The error, as a fraction of that norm, that would take each bin from a number to NaN or back.
-  Eigen::ArrayXd margin = {};
-  /// How far float64 rounding of a subtracted pedestal may have moved each sample.
+  Eigen::ArrayXd nan_distance = {};
+  /// How far float64 rounding of a subtracted DC level may have moved each sample.
   double rounding = 0;
 
   [[nodiscard]] bool is_usable() const { return (flags & flag::unusable) == 0; }
@@ -90,8 +92,8 @@ class PixelMean {
   Index count_ = 0;
   Values mean_;
   Values squared_deviations_;
-  Eigen::ArrayXd leeway_sum_;
-  Eigen::ArrayXd margin_;
+  Eigen::ArrayXd sensitivity_sum_;
+  Eigen::ArrayXd nan_distance_;
   double rounding_ = 0;
 };
 

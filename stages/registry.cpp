@@ -1,35 +1,20 @@
 #include "stages/registry.hpp"
 
 #include <algorithm>
+#include <type_traits>
 
 namespace centerburst {
+namespace {
+
+template <class... Typed>
+std::vector<StageType> describe_all(std::type_identity<std::variant<Typed...>> /*list*/) {
+  return {describe_stage<Typed>()...};
+}
+
+}  // namespace
 
 const std::vector<StageType>& stage_types() {
-  static const std::vector<StageType> types{
-      dark_stage(),                   //
-      flat_field_stage(),             //
-      nonlinearity_stage(),           //
-      assemble_stage(),               //
-      steady_stage(),                 //
-      despike_stage(),                //
-      brightness_correction_stage(),  //
-      binning_stage(),                //
-      dc_removal_stage(),             //
-      resample_opd_stage(),           //
-      zpd_stage(),                    //
-      apodization_stage(),            //
-      phase_correction_stage(),       //
-      fft_stage(),                    //
-      average_sweeps_stage(),         //
-      off_axis_stage(),               //
-      crop_stage(),                   //
-      ratio_stage(),                  //
-      calibration_stage(),            //
-      resample_stage(),               //
-      replace_flagged_stage(),        //
-      matched_filter_stage(),         //
-      callback_stage(),               //
-  };
+  static const std::vector<StageType> types = describe_all(std::type_identity<stage::Any>());
   return types;
 }
 

@@ -4,7 +4,6 @@
 
 #include "core/flag_names.hpp"
 #include "stages/reference_pixel.hpp"
-#include "stages/registry.hpp"
 
 namespace centerburst {
 namespace {
@@ -49,9 +48,19 @@ class ReplaceFlagged final : public Stage {
   std::uint32_t flags_ = 0;
 };
 
+Json write_flags(const void* typed, const OptionSpec& /*option*/, Recipe& /*recipe*/) {
+  const auto flags = member_of(typed, &stage::ReplaceFlagged::flags);
+  std::vector<Json> names;
+  for (const auto& [bit, name] : flag_names) {
+    if ((flags.value_or(0) & bit) != 0) names.emplace_back(name);
+  }
+  return flags ? Json::array(names) : Json();
+}
+
 }  // namespace
 
-StageType replace_flagged_stage() {
+template <>
+StageType describe_stage<stage::ReplaceFlagged>() {
   return {.name = "replace_flagged",
           .summary =
               "Gives flagged pixels the mean spectrum of their unflagged neighbours in the image",
@@ -61,7 +70,8 @@ StageType replace_flagged_stage() {
                                "pixels that are dead in a source",
                        .fallback = "not_finite, constant, saturated",
                        .choices = {"not_finite", "constant", "saturated", "zpd_at_edge",
-                                   "spike_repaired", "partial_block"}}},
+                                   "spike_repaired", "partial_block"},
+                       .field = write_flags}},
           .follows = {"fft", "average_sweeps", "off_axis", "ratio", "calibration", "resample"},
           .needs = {"fft"},
           .at_most_once = true,

@@ -7,14 +7,13 @@
 #include "core/limits.hpp"
 #include "stages/interpolation.hpp"
 #include "stages/reference_pixel.hpp"
-#include "stages/registry.hpp"
 
 namespace centerburst {
 namespace {
 
 class Resample final : public PixelStage {
  public:
-  Resample(const Options& options, Signal& signal, SideInputs& side_inputs)
+  Resample(const Options& options, Signal& signal, StageContext& context)
       : input_(signal),
         grid_{options.get<double>("min"), options.get<double>("step"),
               options.get<std::string>("unit")},
@@ -27,8 +26,8 @@ class Resample final : public PixelStage {
           "per_wavelength",
           "is for single-beam spectra and radiance on a grid of wavelengths. Turn it off.");
     check_range(options);
-    where_ = *side_inputs.once([&] {
-      side_inputs.reserve(2 * count_ * size_of<double>);
+    interpolation_ = context.once([&] {
+      context.reserve(2 * count_ * size_of<double>);
       std::vector<double> positions(count_);
       std::vector<double> gains(count_, 1);
       for (Index j = 0; j < count_; ++j) {
@@ -36,7 +35,7 @@ class Resample final : public PixelStage {
         // |d sigma / d lambda| = sigma / lambda
         if (per_wavelength) gains[j] = wavenumber(j) / point(j);
       }
-      return make_interpolation(interpolator_, std::move(positions), std::move(gains));
+      return Interpolation(interpolator_, std::move(positions), std::move(gains));
     });
     if (per_wavelength) {
       const std::size_t at = signal.units.rfind("cm-1");
@@ -44,13 +43,15 @@ class Resample final : public PixelStage {
                                              : signal.units + " cm-1/" + grid_.unit;
     }
     signal.length = count_;
-    signal.grid = grid_;
-    signal.is_interpolated = true;
+    signal.bins->grid = grid_;
+    signal.bins->is_interpolated = true;
   }
 
-  void apply(ReferencePixel& pixel) const override { interpolate(where_, pixel); }
+  void apply(ReferencePixel& pixel) const override { interpolation_->apply(pixel); }
 
-  void lower(std::vector<Op>& ops) const override { ops.emplace_back(where_); }
+  void lower(std::vector<Op>& ops) const override {
+    ops.emplace_back(interpolation_->lower(input_.parts()));
+  }
 
   [[nodiscard]] Index reference_bytes() const override { return 9 * count_ * size_of<double>; }
 
@@ -63,7 +64,7 @@ class Resample final : public PixelStage {
           "narrow lines can fall between them. Lower resample.step or apodization.half_width.",
           step, resolution);
     }
-    if (const int reach = where_.taps / 2 - 1; reads_past_crop(reach)) {
+    if (const int reach = interpolation_->taps() / 2 - 1; reads_past_crop(reach)) {
       return fmt::format(
           "resample reads bins that crop has removed, so the ends of its grid are inexact. Remove "
           "crop, or make it {:.3g} cm-1 wider than the grid on each side.",
@@ -85,9 +86,10 @@ class Resample final : public PixelStage {
 
   /// `reach` counts the bins that a point needs on each side, beyond the two that it lies between.
   [[nodiscard]] bool reads_past_crop(int reach) const {
-    const auto [low, high] = std::minmax(where_.positions->front(), where_.positions->back());
-    return (input_.is_cut_below && low < reach) ||
-           (input_.is_cut_above && high > static_cast<double>(input_.length - 1 - reach));
+    const std::vector<double>& positions = interpolation_->positions();
+    const auto [low, high] = std::minmax(positions.front(), positions.back());
+    return (input_.bins->is_cut_below && low < reach) ||
+           (input_.bins->is_cut_above && high > static_cast<double>(input_.length - 1 - reach));
   }
 
   [[nodiscard]] Index count_points(const Options& options) const {
@@ -120,38 +122,48 @@ class Resample final : public PixelStage {
   EvenGrid grid_;
   Interpolator interpolator_;
   Index count_;
-  op::Interpolate where_;
+  std::shared_ptr<const Interpolation> interpolation_;
 };
 
 }  // namespace
 
-StageType resample_stage() {
-  return {
-      .name = "resample",
-      .summary = "Interpolates the spectrum onto an even grid of wavenumber or wavelength",
-      .options = {{.name = "min", .type = OptionType::real, .help = "the first point of the grid"},
-                  {.name = "max", .type = OptionType::real, .help = "where the grid ends"},
-                  {.name = "step",
-                   .type = OptionType::positive_real,
-                   .help = "the distance between its points"},
-                  {.name = "unit",
-                   .type = OptionType::choice,
-                   .help = "of those three; a wavelength is that in vacuum",
-                   .fallback = "cm-1",
-                   .choices = {"cm-1", "um", "nm"}},
-                  {.name = "method",
-                   .type = OptionType::choice,
-                   .help = "sinc keeps the shape of lines and reads 32 bins; linear reads two",
-                   .fallback = "sinc",
-                   .choices = {"sinc", "linear"}},
-                  {.name = "per_wavelength",
-                   .type = OptionType::boolean,
-                   .help = "converts values per cm-1 into values per unit of wavelength",
-                   .fallback = "false"}},
-      .follows = {"fft", "crop", "calibration"},
-      .needs = {"fft"},
-      .at_most_once = true,
-      .make = make_stage<Resample>};
+template <>
+StageType describe_stage<stage::Resample>() {
+  return {.name = "resample",
+          .summary = "Interpolates the spectrum onto an even grid of wavenumber or wavelength",
+          .options = {{.name = "min",
+                       .type = OptionType::real,
+                       .help = "the first point of the grid",
+                       .field = field<&stage::Resample::min>},
+                      {.name = "max",
+                       .type = OptionType::real,
+                       .help = "where the grid ends",
+                       .field = field<&stage::Resample::max>},
+                      {.name = "step",
+                       .type = OptionType::positive_real,
+                       .help = "the distance between its points",
+                       .field = field<&stage::Resample::step>},
+                      {.name = "unit",
+                       .type = OptionType::choice,
+                       .help = "of those three; a wavelength is that in vacuum",
+                       .fallback = "cm-1",
+                       .choices = {"cm-1", "um", "nm"},
+                       .field = field<&stage::Resample::unit>},
+                      {.name = "method",
+                       .type = OptionType::choice,
+                       .help = "sinc keeps the shape of lines and reads 32 bins; linear reads two",
+                       .fallback = "sinc",
+                       .choices = {"sinc", "linear"},
+                       .field = field<&stage::Resample::method>},
+                      {.name = "per_wavelength",
+                       .type = OptionType::boolean,
+                       .help = "converts values per cm-1 into values per unit of wavelength",
+                       .fallback = "false",
+                       .field = field<&stage::Resample::per_wavelength>}},
+          .follows = {"fft", "crop", "calibration"},
+          .needs = {"fft"},
+          .at_most_once = true,
+          .make = make_stage<Resample>};
 }
 
 }  // namespace centerburst

@@ -5,11 +5,10 @@
 #include <algorithm>
 #include <numeric>
 
+#include "core/lazy.hpp"
 #include "core/limits.hpp"
+#include "stages/reference_fits.hpp"
 #include "stages/reference_pixel.hpp"
-#include "stages/registry.hpp"
-#include "stages/sinc_fit.hpp"
-#include "stages/splines.hpp"
 
 namespace centerburst {
 namespace {
@@ -39,45 +38,50 @@ std::vector<std::int32_t> distinct_samples(const std::vector<double>& positions)
   return kept;
 }
 
+/// One of the two fits, and what the user should know of the choice.
+struct OpdFit {
+  LinearMap map;
+  Lazy<ReferenceFit> reference;
+  std::optional<std::string> warning;
+};
+
 /// The spline through the samples in `order` that has no break at the two next to either end.
-SplineFit spline_through(const std::vector<std::int32_t>& order,
-                         const std::vector<double>& positions) {
+OpdFit spline_through(const std::vector<std::int32_t>& order, const std::vector<double>& positions,
+                      std::optional<std::string> warning) {
   std::vector<double> sorted(order.size());
   std::ranges::transform(order, sorted.begin(), [&](std::int32_t i) { return positions[i]; });
   std::vector<double> breaks(sorted.begin() + 2, sorted.end() - 2);
   breaks.front() = sorted.front();
   breaks.back() = sorted.back();
-  SplineFit fit(quintic, breaks, sorted, even_points(std::ssize(positions)));
-  fit.map.before = {1, order, std::vector<double>(order.size(), 1)};
-  return fit;
+  const Index samples = std::ssize(positions);
+  LinearMap map = fit_spline(quintic, breaks, sorted, even_points(samples));
+  map.before = {1, order, std::vector<double>(order.size(), 1)};
+  const auto reference = [=]() -> ReferenceFit {
+    return [order, fit = reference_spline(quintic, breaks, sorted, even_points(samples))](
+               const Eigen::ArrayXd& values) { return fit(values(order)); };
+  };
+  return {std::move(map), Lazy<ReferenceFit>(reference), std::move(warning)};
 }
 
-/// One of the two fits, and what the user should know of the choice.
-struct OpdFit {
-  std::optional<SplineFit> spline;
-  std::optional<SincFit> sincs;
-  std::optional<std::string> warning;
-};
-
 OpdFit choose_fit(const Options& options, const std::vector<double>& positions,
-                  SideInputs& side_inputs) {
+                  StageContext& context) {
   const Index samples = std::ssize(positions);
   const auto method = options.get<std::string>("method");
   const std::vector<std::int32_t> distinct = distinct_samples(positions);
   const Index crowded = samples - std::ssize(distinct);
   const bool spline_fits = std::ssize(distinct) > quintic;
-  OpdFit fit;
+  std::optional<std::string> warning;
   if (method == "spline" ||
       (method == "auto" && spline_fits && smallest_step(positions) >= least_step)) {
     if (!spline_fits)
       options.reject("needs 6 distinct positions for a spline. Use method: least_squares.");
-    side_inputs.reserve(SplineFit::bytes(samples));
-    fit.spline = spline_through(distinct, positions);
+    context.reserve(spline_bytes(samples));
+
     if (crowded > 0)
-      fit.warning = fmt::format(
+      warning = fmt::format(
           "resample_opd leaves out {} of {} samples, each within a tenth of a step of another.",
           crowded, samples);
-    return fit;
+    return spline_through(distinct, positions, warning);
   }
   if (samples > limits::least_squares_samples) {
     options.reject(
@@ -85,35 +89,34 @@ OpdFit choose_fit(const Options& options, const std::vector<double>& positions,
                     "method: spline, which sorts the positions and leaves out those that coincide.",
                     samples, limits::least_squares_samples));
   }
-  side_inputs.reserve(SincFit::bytes(samples));
-  fit.sincs.emplace(positions, options.get<double>("damping"));
+  context.reserve(sinc_fit_bytes(samples));
+
   if (method == "auto" && spline_fits && crowded == 0)
-    fit.warning =
+    warning =
         "resample_opd took least squares because the positions are out of order. Unless they "
         "have wide gaps, method: spline, which sorts them, is more exact.";
-  return fit;
+  const auto damping = options.get<double>("damping");
+  return {fit_sincs(positions, damping),
+          Lazy<ReferenceFit>([=] { return reference_sinc_fit(positions, damping); }), warning};
 }
 
 class ResampleOpd final : public PixelStage {
  public:
-  ResampleOpd(const Options& options, Signal& signal, SideInputs& side_inputs)
+  ResampleOpd(const Options& options, Signal& signal, StageContext& context)
       : samples_(signal.length) {
     if (!signal.positions)
       options.reject("needs instrument.opd_positions. Add those, or remove it.");
-    fit_ = side_inputs.once([&] { return choose_fit(options, *signal.positions, side_inputs); });
+    fit_ = context.once([&] { return choose_fit(options, *signal.positions, context); });
+    if (context.is_validated()) fit_->reference.get();
     signal.positions = nullptr;
   }
 
   void apply(ReferencePixel& pixel) const override {
-    const auto& [spline, sincs, warning] = *fit_;
-    for (auto part : pixel.x.colwise()) {
-      const Eigen::ArrayXd values = part;
-      part = spline ? (*spline)(values(spline->map.before.first)) : (*sincs)(values);
-    }
+    for (auto part : pixel.x.colwise()) part = fit_->reference.get()(part);
   }
 
   void lower(std::vector<Op>& ops) const override {
-    ops.emplace_back(op::MapSamples{{fit_, fit_->spline ? &fit_->spline->map : &fit_->sincs->map}});
+    ops.emplace_back(op::MapSamples{LinearMapView(fit_->map)});
   }
 
   [[nodiscard]] Index reference_bytes() const override { return 7 * samples_ * size_of<double>; }
@@ -129,7 +132,8 @@ class ResampleOpd final : public PixelStage {
 
 }  // namespace
 
-StageType resample_opd_stage() {
+template <>
+StageType describe_stage<stage::ResampleOpd>() {
   return {
       .name = "resample_opd",
       .summary =
@@ -141,13 +145,15 @@ StageType resample_opd_stage() {
             .help = "auto takes a quintic spline if the positions run one way with no step under a "
                     "tenth of the mean, and else a fit of sinc functions",
             .fallback = "auto",
-            .choices = {"auto", "spline", "least_squares"}},
+            .choices = {"auto", "spline", "least_squares"},
+            .field = field<&stage::ResampleOpd::method>},
            {.name = "damping",
             .type = OptionType::real,
             .help = "how strongly that fit holds back samples that the positions leave undecided",
             .fallback = "0.1",
             .min = 1e-8,
-            .max = 100}},
+            .max = 100,
+            .field = field<&stage::ResampleOpd::damping>}},
       .precedes = {"zpd", "fft"},
       .at_most_once = true,
       .make = make_stage<ResampleOpd>};

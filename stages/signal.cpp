@@ -2,6 +2,16 @@
 
 namespace centerburst {
 
+Shape Signal::result_pixels() const {
+  return is_averaged ? without_axis(pixels, *sweep_axis) : pixels;
+}
+
+Shape Signal::result_shape() const {
+  Shape shape = result_pixels();
+  shape.push_back(length);
+  return shape;
+}
+
 std::string Signal::axis_name() const {
   if (!is_spectrum()) return first_lag ? "lag" : "opd";
   return axis_unit() == "cm-1" ? "wavenumber" : "wavelength";
@@ -9,20 +19,21 @@ std::string Signal::axis_name() const {
 
 std::string Signal::axis_unit() const {
   if (!is_spectrum()) return first_lag ? "samples" : "cm";
-  return grid ? grid->unit : "cm-1";
+  return bins->grid ? bins->grid->unit : "cm-1";
 }
 
 double Signal::coordinate(Index position) const {
   if (first_lag) return static_cast<double>(*first_lag + position);
   if (!is_spectrum()) return static_cast<double>(position) * opd_step_cm;
-  if (grid) return grid->start + static_cast<double>(position) * grid->step;
+  if (const auto& grid = bins->grid)
+    return grid->start + static_cast<double>(position) * grid->step;
   // In this order a round step gives round wavenumbers, which a crop's round limits then keep.
-  return static_cast<double>(first_bin + position) * (1 / opd_step_cm) /
-         static_cast<double>(transform_length);
+  return static_cast<double>(bins->first + position) * (1 / opd_step_cm) /
+         static_cast<double>(bins->transform_length);
 }
 
 Index Signal::largest_offset(Index zpd) const {
-  const Index long_wing = Wings(is_spectrum() ? transformed_samples : length, zpd).long_wing;
+  const Index long_wing = Wings(is_spectrum() ? bins->samples : length, zpd).long_wing;
   return std::min(long_wing, window_half_width.value_or(long_wing));
 }
 

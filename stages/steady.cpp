@@ -7,23 +7,20 @@
 #include <cmath>
 
 #include "stages/motion.hpp"
-#include "stages/registry.hpp"
 
 namespace centerburst {
 namespace {
 
-Constants<double> read_shake(const Options& options, const Signal& signal,
-                             SideInputs& side_inputs) {
+Constants<double> read_shake(const Options& options, const Signal& signal, StageContext& context) {
   const Shape shape = signal.sweep_axis ? Shape{signal.pixels[*signal.sweep_axis], signal.length, 2}
                                         : Shape{signal.length, 2};
-  side_inputs.reserve(2 * volume(shape) * size_of<double>);
+  context.reserve(2 * volume(shape) * size_of<double>);
   if (const Options* source = options.find_source("offsets")) {
     return share(read_offsets(*source, {shape},
                               "for each frame, the rows and columns by which the scene has moved",
-                              side_inputs));
+                              context));
   }
-  const auto measured =
-      side_inputs.measured_offsets({.is_scan = false, .remedy = "steady.offsets"});
+  const auto measured = context.measured_offsets({.is_scan = false, .remedy = "steady.offsets"});
   return measured ? measured : share(std::vector<double>(volume(shape)));
 }
 
@@ -42,9 +39,9 @@ Gather::Reach reach_of(const std::vector<double>& offsets, std::size_t which, In
 
 class Steady final : public Stage {
  public:
-  Steady(const Options& options, Signal& signal, SideInputs& side_inputs)
-      : samples_(signal.length), parts_(signal.is_complex ? 2 : 1), pixels_(signal.pixels) {
-    if (signal.scan) {
+  Steady(const Options& options, Signal& signal, StageContext& context)
+      : samples_(signal.length), parts_(signal.parts()), pixels_(signal.pixels) {
+    if (signal.frame_axis) {
       options.reject(
           "is for a staring camera. Remove it, and set instrument.scan.columns_per_frame "
           "to auto.");
@@ -57,19 +54,20 @@ class Steady final : public Stage {
                       axes.size()));
     }
     // A source was recorded at another time, and so did not share the jitter.
-    if (signal.is_source) return;
-    signal.offsets = *side_inputs.once([&] { return read_shake(options, signal, side_inputs); });
-    shake_ = {axes[0], axes[1], signal.sweep_axis, signal.offsets};
+    if (context.is_on_source()) return;
+    signal.offsets = *context.once([&] { return read_shake(options, signal, context); });
+    offsets_ = signal.offsets;
+    axes_ = {axes[0], axes[1], signal.sweep_axis.value_or(-1)};
     Gather around(signal.pixels);
     for (std::size_t i = 0; i < 2; ++i)
-      around.axes[axes[i]] = reach_of(*shake_.offsets, i, signal.pixels[axes[i]]);
+      around.axes[axes[i]] = reach_of(*offsets_, i, signal.pixels[axes[i]]);
     signal.apply(around);
   }
 
   [[nodiscard]] ReferencePixel evaluate(const Shape& position,
                                         const Upstream& upstream) const override {
-    if (!shake_.offsets) return upstream(position);
-    const Index first_frame = shake_.sweep_axis ? position[*shake_.sweep_axis] * samples_ : 0;
+    if (!offsets_) return upstream(position);
+    const Index first_frame = axes_.sweeps >= 0 ? position[axes_.sweeps] * samples_ : 0;
     Shape place = position;
     const auto moved = [&](Index axis, double offset, const std::function<Reading()>& read) {
       return interpolate_on_detector(static_cast<double>(position[axis]) + offset, pixels_[axis],
@@ -79,16 +77,15 @@ class Steady final : public Stage {
                                      });
     };
     return pixel_from_readings(upstream, position, samples_, parts_, [&](Index sample) {
-      const double* offset = &(*shake_.offsets)[2 * (first_frame + sample)];
-      return moved(shake_.row_axis, offset[0], [&] {
-        return moved(shake_.column_axis, offset[1],
-                     [&] { return read_one(upstream, place, sample); });
+      const double* offset = &(*offsets_)[2 * (first_frame + sample)];
+      return moved(axes_.along, offset[0], [&] {
+        return moved(axes_.across, offset[1], [&] { return read_one(upstream, place, sample); });
       });
     });
   }
 
   void lower(std::vector<Op>& ops) const override {
-    if (shake_.offsets) ops.emplace_back(shake_);
+    if (offsets_) ops.emplace_back(op::Steady{*offsets_, 2 * samples_, {axes_}});
   }
 
   [[nodiscard]] Index reference_bytes() const override { return 2 * samples_ * size_of<double>; }
@@ -97,20 +94,23 @@ class Steady final : public Stage {
   Index samples_;
   Index parts_;
   Shape pixels_;
-  /// Without offsets if there is nothing to do.
-  op::Steady shake_{};
+  /// Null if there is nothing to do.
+  Constants<double> offsets_;
+  FrameView::Roles axes_{};
 };
 
 }  // namespace
 
-StageType steady_stage() {
+template <>
+StageType describe_stage<stage::Steady>() {
   return {.name = "steady",
           .summary = "Undoes a staring camera's jitter, which it measures from the frames",
           .options = {source_option("offsets",
                                     "instead, the rows and columns by which the scene has moved in "
-                                    "each frame")},
+                                    "each frame",
+                                    field<&stage::Steady::offsets>)},
           .follows = {"dark", "flat_field"},
-          .follows_only = detector_stage_names(),
+          .follows_motion = true,
           .at_most_once = true,
           .make = make_stage<Steady>};
 }

@@ -41,22 +41,24 @@ double evaluate_shape(const WindowShape& shape, double u) {
 
 }  // namespace
 
-OptionSpec window_option() {
+OptionSpec window_option(TypedField field) {
   OptionSpec spec{.name = "window",
                   .type = OptionType::choice,
                   .help = "the shape of the window",
-                  .fallback = "blackman_harris_3"};
+                  .fallback = "blackman_harris_3",
+                  .field = field};
   for (const NamedWindow& window : windows) spec.choices.push_back(window.name);
   return spec;
 }
 
-OptionSpec edge_taper_option() {
+OptionSpec edge_taper_option(TypedField field) {
   return {.name = "edge_taper",
           .type = OptionType::real,
           .help = "the outer fraction of the window over which it is also drawn down to 0",
           .fallback = "0",
           .min = 0,
-          .max = 1};
+          .max = 1,
+          .field = field};
 }
 
 WindowShape read_window_shape(const Options& options) {
@@ -77,25 +79,27 @@ Eigen::ArrayXd evaluate_window(const Window& window, const Eigen::ArrayXd& t, In
   });
 }
 
-OptionSpec ramp_option() {
+OptionSpec ramp_option(TypedField field) {
   return {.name = "ramp",
           .type = OptionType::choice,
           .help = "smooth forgives a ZPD between two samples; linear is the classic",
           .fallback = "smooth",
-          .choices = {"smooth", "linear"}};
+          .choices = {"smooth", "linear"},
+          .field = field};
 }
 
-op::Ramp read_ramp(const Options& options) {
-  return {options.get<std::string>("ramp") == "smooth"};
+op::Weigh read_ramp(const Options& options) {
+  return {options.get<std::string>("ramp") == "smooth" ? op::Weigh::Kind::smooth_ramp
+                                                       : op::Weigh::Kind::linear_ramp};
 }
 
-void apply_ramp(op::Ramp ramp, ReferencePixel& pixel) {
+void apply_ramp(const op::Weigh& ramp, ReferencePixel& pixel) {
   const Wings wings(pixel.x.rows(), pixel.zpd);
   const auto short_wing = static_cast<double>(wings.short_wing);
   const Eigen::ArrayXd t = pixel.offsets();
   const double width = std::min(short_wing, static_cast<double>(wings.long_wing) - short_wing);
   Eigen::ArrayXd q = ((t.abs() - short_wing + width) / std::max(width, 1.0)).max(0.0).min(1.0);
-  if (ramp.smooth) q = 2.5 * q.cube() - 1.5 * q.cube() * q.square();
+  if (ramp.kind == op::Weigh::Kind::smooth_ramp) q = 2.5 * q.cube() - 1.5 * q.cube() * q.square();
   pixel.x.colwise() *= 1 + wings.side * t.sign() * q;
 }
 

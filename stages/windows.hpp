@@ -6,8 +6,8 @@
 
 namespace centerburst {
 
-OptionSpec window_option();
-OptionSpec edge_taper_option();
+OptionSpec window_option(TypedField field);
+OptionSpec edge_taper_option(TypedField field);
 
 WindowShape read_window_shape(const Options& options);
 /// Reads `window`, `half_width` and `edge_taper`.
@@ -16,10 +16,10 @@ Window read_window(const Options& options);
 /// w(|t| / half_width) in float64, for the reference.
 Eigen::ArrayXd evaluate_window(const Window& window, const Eigen::ArrayXd& t, Index half_width);
 
-OptionSpec ramp_option();
-op::Ramp read_ramp(const Options& options);
+OptionSpec ramp_option(TypedField field);
+op::Weigh read_ramp(const Options& options);
 
 /// Mertz's ramp in float64. It keeps the part that was measured on both sides from counting twice.
-void apply_ramp(op::Ramp ramp, ReferencePixel& pixel);
+void apply_ramp(const op::Weigh& ramp, ReferencePixel& pixel);
 
 }  // namespace centerburst

@@ -5,20 +5,15 @@
 #include <limits>
 
 #include "stages/reference_pixel.hpp"
-#include "stages/registry.hpp"
+#include "stages/zpd.hpp"
 
 namespace centerburst {
 namespace {
 
-std::optional<IndexRange> read_zpd_range(const Options& options) {
-  if (const auto index = options.find<Index>("index")) return IndexRange{*index, *index};
-  return options.find<IndexRange>("search");
-}
-
 class Zpd final : public PixelStage {
  public:
-  Zpd(const Options& options, Signal& signal, SideInputs& side_inputs)
-      : range_(read_zpd_range(options).value_or(IndexRange{0, signal.length - 1})),
+  Zpd(const Options& options, Signal& signal, StageContext& context)
+      : range_(configured_zpd_range(context).value_or(IndexRange{0, signal.length - 1})),
         flag_edges_(options.find<IndexRange>("search").has_value()) {
     if (range_.last >= signal.length) {
       options.reject(flag_edges_ ? "search" : "index",
@@ -27,9 +22,9 @@ class Zpd final : public PixelStage {
                                  range_.last, signal.length - 1));
     }
     if (const Options* source = options.find_source("from");
-        source != nullptr && signal.product != Product::zpd)
-      given_ = side_inputs.restored(*source, Product::zpd);
-    signal.is_zpd_given = given_ != no_table || range_.first == range_.last;
+        source != nullptr && context.product() != Product::zpd)
+      given_ = context.restored(*source, Product::zpd);
+
     signal.zpd_level = std::ssize(signal.gathers);
   }
 
@@ -46,7 +41,7 @@ class Zpd final : public PixelStage {
   }
 
   void lower(std::vector<Op>& ops) const override {
-    ops.emplace_back(op::FindZpd{range_.first, range_.last, flag_edges_, given_});
+    ops.emplace_back(op::FindZpd{range_.first, range_.last, flag_edges_, {given_}});
   }
 
   [[nodiscard]] Index reference_bytes() const override { return 0; }
@@ -74,9 +69,24 @@ class Zpd final : public PixelStage {
 
 }  // namespace
 
-StageType zpd_stage() {
+std::optional<IndexRange> configured_zpd_range(const StageContext& context) {
+  const Options* zpd = context.find_stage("zpd");
+  if (zpd == nullptr) return std::nullopt;
+  if (const auto index = zpd->find<Index>("index")) return IndexRange{*index, *index};
+  return zpd->find<IndexRange>("search");
+}
+
+bool is_zpd_given(const StageContext& context) {
+  const auto range = configured_zpd_range(context);
+  return (range && range->first == range->last) ||
+         context.find_stage("zpd")->find_source("from") != nullptr;
+}
+
+template <>
+StageType describe_stage<stage::Zpd>() {
   OptionSpec from =
-      source_option("from", "interferograms whose ZPDs are taken in place of the pixels' own");
+      source_option("from", "interferograms whose ZPDs are taken in place of the pixels' own",
+                    field<&stage::Zpd::from>);
   from.alternative = "index";
   return {.name = "zpd",
           .summary =
@@ -86,16 +96,16 @@ StageType zpd_stage() {
                        .type = OptionType::integer,
                        .help = "one ZPD for all pixels, counted from 0",
                        .min = 0,
-                       .alternative = "search"},
+                       .alternative = "search",
+                       .field = field<&stage::Zpd::index>},
                       {.name = "search",
                        .type = OptionType::index_range,
                        .help = "the samples to search, both ends included",
-                       .min = 0},
+                       .min = 0,
+                       .field = field<&stage::Zpd::search>},
                       from},
           .precedes = {"apodization", "phase_correction", "fft"},
           .at_most_once = true,
-          .announce = [](const Options& options,
-                         Signal& signal) { signal.zpd_range = read_zpd_range(options); },
           .make = make_stage<Zpd>};
 }
 

@@ -10,7 +10,9 @@ add_executable(centerburst_tests
   fourier_test.cpp
   fused_kernel_test.cpp
   library_test.cpp
+  library_validation_test.cpp
   live_test.cpp
+  op_fault_test.cpp
   pass_study_test.cpp
   same_bits_test.cpp
   support/allocations.cpp
@@ -19,10 +21,11 @@ add_executable(centerburst_tests
   support/executions.cpp
   support/recipes.cpp
   support/signals.cpp
+  thread_pool_test.cpp
   validation_test.cpp)
-target_link_libraries(centerburst_tests PRIVATE centerburst_job centerburst_library GTest::gtest_main)
+target_link_libraries(centerburst_tests PRIVATE centerburst_tools centerburst_library GTest::gtest_main)
 if(CENTERBURST_HAVE_CUDA)
-  target_sources(centerburst_tests PRIVATE gpu_memory_test.cpp stream_test.cpp)
+  target_sources(centerburst_tests PRIVATE gpu_memory_test.cpp pinned_memory_test.cpp stream_test.cpp)
   target_compile_definitions(centerburst_tests PRIVATE CENTERBURST_HAVE_CUDA)
 endif()
 add_subdirectory(formats)

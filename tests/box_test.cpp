@@ -28,7 +28,7 @@ TEST(Boxes, CellsOfAnyGridCoverEachElementOnceAndRunsLeadToIt) {
       const Box cell = grid[number];
       for (std::size_t axis = 0; axis < shape.size(); ++axis)
         EXPECT_EQ(cell.start[axis] % granule[axis], 0);
-      for_each_run(Box::whole(shape), cell, [&](const centerburst::Run& run) {
+      for_each_run(Box::whole(shape), cell, [&](const ContiguousRun& run) {
         for (Index i = 0; i < run.length; ++i) {
           ++visits[run.source + i];
           EXPECT_EQ(cell.offset_of(unravel(run.source + i, shape)), run.target + i);
@@ -42,7 +42,7 @@ TEST(Boxes, CellsOfAnyGridCoverEachElementOnceAndRunsLeadToIt) {
 TEST(Boxes, WholeRowsMakeOneRun) {
   std::vector<Index> lengths;
   for_each_run(Box::whole({9, 4, 5}), {{2, 0, 0}, {3, 4, 5}},
-               [&](const centerburst::Run& run) { lengths.push_back(run.length); });
+               [&](const ContiguousRun& run) { lengths.push_back(run.length); });
   EXPECT_EQ(lengths, std::vector<Index>{60});
 }
 

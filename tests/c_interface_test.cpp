@@ -56,6 +56,29 @@ TEST_F(CInterface, GivesWhatTheCppOneDoes) {
   EXPECT_EQ(products.layouts.noise.rank, -1);
 }
 
+TEST_F(CInterface, ValidatesOnRequestAndWarns) {
+  prepare();
+  const auto run_validating = [&] {
+    centerburst_runner_destroy(runner);
+    centerburst_plan_destroy(plan);
+    centerburst_plan_create_validating(recipe, &input, nullptr, CENTERBURST_VALIDATE_ALL, &plan);
+    centerburst_runner_create(plan, CENTERBURST_HOST, &runner);
+    return run();
+  };
+  ASSERT_EQ(run_validating(), CENTERBURST_OK);
+  centerburst_validation validation{};
+  ASSERT_EQ(centerburst_runner_validation(runner, &validation), CENTERBURST_OK);
+  EXPECT_EQ(validation.mode, CENTERBURST_VALIDATE_ALL);
+  EXPECT_EQ(validation.pixels, 4);
+  centerburst_warnings warnings{};
+  ASSERT_EQ(centerburst_runner_warnings(runner, &warnings), CENTERBURST_OK);
+  ASSERT_EQ(warnings.count, 1);
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, "half-width of 47", warnings.texts[0]);
+
+  centerburst_recipe_set(recipe, "run.tolerance=1e-10");
+  expect_status(run_validating(), CENTERBURST_ERROR_VALIDATION, "validation failed");
+}
+
 TEST_F(CInterface, TakesSourcesAndCallbacks) {
   centerburst_recipe_set(
       recipe, "stages=[phase_correction, fft, ratio: {background: own}, callback: {name: look}]");

@@ -1,7 +1,7 @@
 #include <gtest/gtest.h>
 
 #include "centerburst/error.hpp"
-#include "pipeline/job_plan.hpp"
+#include "pipeline/chain_set.hpp"
 
 namespace centerburst {
 namespace {
@@ -16,14 +16,14 @@ Config read(const std::string& text, const std::vector<std::string>& assignments
   return read_config(parse_tree(text, {"cube.yaml", "/data"}), overrides);
 }
 
-CubePlan plan_for(const Config& config, Index samples) {
-  return JobPlan(config, {{3, 4, samples}, {SampleType::uint16}}).spectra;
+Chain chain_for(const Config& config, Index samples) {
+  return ChainSet(config, {{3, 4, samples}, {SampleType::uint16}}, NoSources()).results.front();
 }
 
 void expect_refusal(const std::string& text, const std::vector<std::string>& phrases,
                     const std::vector<std::string>& assignments = {}) {
   try {
-    plan_for(read(text, assignments), 100);
+    chain_for(read(text, assignments), 100);
     ADD_FAILURE() << "accepted:\n" << text.substr(0, 200);
   } catch (const Error& error) {
     EXPECT_EQ(error.kind(), ErrorKind::config);
@@ -196,7 +196,7 @@ TEST(Plans, CropKeepsBinsThatLieOnRoundLimits) {
   for (Index length = 100; length <= 3000; length += 100) {
     const std::string stages =
         "stages: [fft: {length: " + std::to_string(length) + "}, crop: {min: 1000, max: 2000}]";
-    const Signal axis = plan_for(read(instrument + stages), 100).output;
+    const Signal axis = chain_for(read(instrument + stages), 100).output;
     EXPECT_EQ(axis.coordinate(0), 1000) << length;
     EXPECT_EQ(axis.coordinate(axis.length - 1), 2000) << length;
   }
@@ -204,7 +204,7 @@ TEST(Plans, CropKeepsBinsThatLieOnRoundLimits) {
 
 TEST(Plans, WarnOfACoarseGridAndOfASingleSidedMagnitude) {
   const auto warnings = [](const std::string& stages, Index zpd) {
-    return plan_for(read(instrument + "stages: [" + stages + "]"), 256).warnings(zpd).size();
+    return chain_for(read(instrument + "stages: [" + stages + "]"), 256).warnings(zpd).size();
   };
   EXPECT_EQ(warnings("apodization, fft", 128), 0);
   EXPECT_EQ(warnings("apodization, fft", 32), 1);

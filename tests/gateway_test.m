@@ -12,6 +12,7 @@ function expect_error(words, action)
     error('no error with %s', words);
 end
 
+warning('off', 'centerburst:warning');
 rand('seed', 1);
 config = '{instrument: {opd_step_cm: 0.5}, stages: [zpd: {index: 3}, fft]}';
 cube = round(1000 * rand(16, 3, 5));
@@ -37,6 +38,18 @@ quotient = centerburst.restore(cube(:, 1) .* [1 2 3], config, 'Set', {stages}, '
 assert(quotient, single(repmat([1 2 3], 9, 1)), 1e-4);
 averaged = centerburst.restore(cube, config, 'SweepDim', 2, 'Set', 'stages=[phase_correction, fft]');
 assert(size(averaged), [9 5]);
+
+[~, ~, ~, ~, ~, ~, info] = centerburst.restore(cube, config, 'Validate', 'all');
+assert(info.validation.pixels, 15);
+assert(info.validation.largest_error < 2e-5);
+assert(numel(info.warnings), 1);
+assert(~isempty(strfind(info.warnings{1}, 'half-width of 12')));
+[~, ~, ~, ~, ~, ~, info] = centerburst.restore(cube, config);
+assert(info.validation.pixels, 0);
+expect_error('validation failed', @() centerburst.restore(cube, config, 'Validate', 'sample', 'Set', 'run.tolerance=1e-10'));
+warning('error', 'centerburst:warning');
+expect_error('half-width of 12', @() centerburst.restore(cube, config));
+warning('off', 'centerburst:warning');
 
 pulse = [1; 2i; -1];
 [y, lags] = centerburst.matched_filter(cube(:, :, 1), pulse);

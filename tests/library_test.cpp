@@ -2,7 +2,6 @@
 // `restore` for every kind of stage.
 
 #include <cmath>
-#include <cstring>
 #include <numbers>
 #include <thread>
 
@@ -12,33 +11,10 @@
 #include "tests/support/executions.hpp"
 #include "tests/support/recipes.hpp"
 
-#ifdef CENTERBURST_HAVE_CUDA
-#include <cuda_runtime_api.h>
-#endif
-
 namespace centerburst::test {
 namespace {
 
 const Shape cube_shape{6, 10, 128};
-
-/// Adds 1 to the first value of every pixel, and doubles all of them.
-void nudge(const StageView& view) {
-  const Shape shape(view.values.shape());
-  std::vector<float> values(volume(shape) * view.values.format().parts());
-  const auto copy = [&](void* to, const void* from) {
-    if (view.values.memory() == Memory::host) std::memcpy(to, from, values.size() * sizeof(float));
-#ifdef CENTERBURST_HAVE_CUDA
-    if (view.values.memory() == Memory::host) return;
-    cudaMemcpyAsync(to, from, values.size() * sizeof(float), cudaMemcpyDefault, view.stream);
-    cudaStreamSynchronize(view.stream);
-#endif
-  };
-  copy(values.data(), view.values.data());
-  const Index width = shape.back() * view.values.format().parts();
-  for (Index i = 0; i < std::ssize(values); ++i)
-    values[i] = 2 * (values[i] + (i % width == 0 ? 1.0F : 0.0F));
-  copy(view.values.data(), values.data());
-}
 
 class Library : public OnEveryExecution {
  protected:

@@ -51,6 +51,23 @@ TEST_P(LiveFrames, GiveTheCubesThatARunnerDoes) {
   }
 }
 
+TEST_P(LiveFrames, AreValidatedOnRequestAndWarnedOf) {
+  const std::vector<std::uint16_t> frames = counts({64, 3, 5}, 0);
+  const auto run = [&](const std::string& tolerance) {
+    Live live(recipe_for(usual_stages, {"run.tolerance=" + tolerance}), small_frame, {.frames = 64},
+              Recorder(), execution(), Validate::all);
+    live.push({frames.data(), {64, 3, 5}});
+    live.finish();
+    return std::pair(live.validation(), live.warnings());
+  };
+  const auto [validation, warnings] = run("1e-4");
+  ASSERT_EQ(warnings.size(), 1);
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, "half-width of 47", warnings[0]);
+  if (GetParam().backend == BackendKind::reference) return;
+  EXPECT_EQ(validation.pixels, 15);
+  expect_error([&] { run("1e-10"); }, "validation failed");
+}
+
 TEST_P(LiveFrames, GiveTheLinesOfAScan) {
   for (const char* speed : {"1", "-1", "0.5", "-0.7", "1.6", "0.62"}) {
     for (const Index opd_axis : {1, 2}) {

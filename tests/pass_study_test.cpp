@@ -1,4 +1,4 @@
-#include "pipeline/study/pass_study.hpp"
+#include "tools/bench/pass_study.hpp"
 
 #include <gtest/gtest.h>
 

@@ -4,10 +4,11 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "datasets/simulator/simulated_file.hpp"
-#include "pipeline/job/job.hpp"
+#include "datasets/config_file.hpp"
 #include "tests/support/backends.hpp"
 #include "tests/support/signals.hpp"
+#include "tools/restore/restore_file.hpp"
+#include "tools/simulate/simulated_file.hpp"
 
 namespace centerburst::test {
 namespace {
@@ -31,8 +32,8 @@ class SameBits : public OnEveryBackend {
     for (const std::string& setting : settings) overrides.emplace_back(setting, "test");
     const Config config = read_config(
         load_tree(write_simulation({{13, 37}, 300, 60}, {cube, frame_first})), overrides);
-    OpenedInput input(config);
-    const Summary summary = run_job(input, {});
+    const OpenedInput input(config);
+    const Summary summary = restore_file(input, {});
 
     std::vector<std::byte> bytes;
     for (const char* name : {"/spectra", "/zpd", "/flags"}) {

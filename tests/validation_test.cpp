@@ -3,7 +3,8 @@
 #include <algorithm>
 
 #include "centerburst/error.hpp"
-#include "pipeline/backends.hpp"
+#include "pipeline/processor.hpp"
+#include "pipeline/tile_buffer.hpp"
 #include "pipeline/validator.hpp"
 #include "tests/support/backends.hpp"
 #include "tests/support/signals.hpp"
@@ -19,7 +20,8 @@ constexpr double default_tolerance = 1e-4;
 
 /// Moves a hundredth of the window from its cosine to its constant, so that its centre stays 1.
 void bend_window(Op& op) {
-  if (auto* weigh = std::get_if<op::Weigh>(&op)) {
+  if (auto* weigh = get_op<op::Weigh>(op);
+      weigh != nullptr && weigh->kind == op::Weigh::Kind::window) {
     weigh->window.shape.terms[0] += 0.005;
     weigh->window.shape.terms[1] -= 0.005;
   }
@@ -73,15 +75,17 @@ TEST_P(Validation, InjectedFaultsFail) {
   };
   EXPECT_GT(error_with(bend_window), default_tolerance);
   EXPECT_GT(error_with([](Op& op) {
-              if (auto* transform = std::get_if<op::Transform>(&op)) transform->scale *= 1.001;
+              if (auto* transform = get_op<op::Transform>(op)) transform->scale *= 1.001;
             }),
             default_tolerance);
   EXPECT_GT(error_with([](Op& op) {
-              if (auto* ramp = std::get_if<op::Ramp>(&op)) ramp->smooth = false;
+              auto* ramp = get_op<op::Weigh>(op);
+              if (ramp != nullptr && ramp->kind == op::Weigh::Kind::smooth_ramp)
+                ramp->kind = op::Weigh::Kind::linear_ramp;
             }),
             default_tolerance);
   EXPECT_GT(error_with([](Op& op) {
-              if (auto* find = std::get_if<op::FindZpd>(&op)) find->first = 300;
+              if (auto* find = get_op<op::FindZpd>(op)) find->first = 300;
             }),
             default_tolerance);
 }
@@ -92,16 +96,18 @@ TEST_P(Validation, WhiteNoiseExposesAWrongWindowThatSmoothDataHides) {
   EXPECT_LT(restore(usual_chain, smooth, {.tamper = bend_window}).largest_error, default_tolerance);
 
   const Config config = make_config(usual_chain);
-  const CubePlan plan = JobPlan(config, {{3, 2000}, {SampleType::float32}}).spectra;
-  Program program = plan.program;
-  std::ranges::for_each(program.ops, bend_window);
+  Chain chain = ChainSet(config, {{3, 2000}, {SampleType::float32}}, NoSources()).results.front();
+  std::ranges::for_each(chain.program.ops, bend_window);
   const auto backend =
-      make_fast_backend(choose_backend(config.run, plan).kind, config.run, program);
-  BatchBuffer buffer(*backend, program, {3});
+      Processor(present_backends(config.run).front(), config.run).make_backend(chain);
+  TileBuffer buffer(chain.program, {3});
   try {
-    Validator(plan, default_tolerance)
-        .check_noise(*backend->make_runner({3}), buffer, {3},
-                     [&](const Box& tile) { buffer.prepare(tile); });
+    Validator(chain, default_tolerance).check_noise({3}, [&](const Box& pixels, Index first) {
+      Tile tile = buffer.make_tile(pixels, 1);
+      fill_with_noise(chain.program, tile, first, buffer.samples());
+      backend->make_executor({3}, Memory::host)->run(tile);
+      return tile;
+    });
     FAIL() << "the wrong window passed";
   } catch (const Error& error) {
     EXPECT_EQ(error.kind(), ErrorKind::validation) << error.what();

@@ -1,7 +1,7 @@
 /* The gateway behind the functions in +centerburst, which check and complete its arguments:
  *
- *   [spectra, axis, zpd, flags, noise, phase] =
- *       centerburst_mex('restore', backend, samples, config, overrides, sources)
+ *   [info, spectra, axis, zpd, flags, noise, phase] =
+ *       centerburst_mex('restore', backend, samples, config, overrides, sources, validate)
  *   [y, first_lag] =
  *       centerburst_mex('matched_filter', backend, signals, reference, is_circular, window)
  *
@@ -21,6 +21,8 @@
 static const mxClassID classes[] = {mxUINT8_CLASS,  mxINT8_CLASS,  mxUINT16_CLASS, mxINT16_CLASS,
                                     mxUINT32_CLASS, mxINT32_CLASS, mxUINT64_CLASS, mxINT64_CLASS,
                                     mxSINGLE_CLASS, mxDOUBLE_CLASS};
+
+static const char* const validation_modes[] = {"none", "sample", "all"};
 
 /* An error leaves the gateway at once, from wherever it is raised, so these wait here. */
 static centerburst_recipe* recipe;
@@ -47,10 +49,11 @@ static void require(int condition, const char* identifier, const char* message) 
 
 static void check(centerburst_status status) {
   require(status == CENTERBURST_OK,
-          status == CENTERBURST_ERROR_CONFIG   ? "centerburst:config"
-          : status == CENTERBURST_ERROR_INPUT  ? "centerburst:input"
-          : status == CENTERBURST_ERROR_DEVICE ? "centerburst:device"
-                                               : "centerburst:failed",
+          status == CENTERBURST_ERROR_CONFIG       ? "centerburst:config"
+          : status == CENTERBURST_ERROR_INPUT      ? "centerburst:input"
+          : status == CENTERBURST_ERROR_DEVICE     ? "centerburst:device"
+          : status == CENTERBURST_ERROR_VALIDATION ? "centerburst:validation"
+                                                   : "centerburst:failed",
           centerburst_last_error());
 }
 
@@ -107,6 +110,38 @@ static mxArray* allocate(centerburst_array* layout) {
   return value;
 }
 
+/* The warnings and the validation of the run. */
+static mxArray* describe_run(void) {
+  centerburst_warnings warnings;
+  centerburst_validation checked;
+  check(centerburst_runner_warnings(runner, &warnings));
+  check(centerburst_runner_validation(runner, &checked));
+  mxArray* texts = mxCreateCellMatrix((mwSize)warnings.count, 1);
+  for (int32_t i = 0; i < warnings.count; ++i)
+    mxSetCell(texts, (mwIndex)i, mxCreateString(warnings.texts[i]));
+
+  const char* keys[] = {"result",        "mode",         "pixels",
+                        "noise_pixels",  "other_pixels", "undetermined_bins",
+                        "largest_error", "tolerance"};
+  const double numbers[] = {(double)checked.pixels,
+                            (double)checked.noise_pixels,
+                            (double)checked.other_pixels,
+                            (double)checked.undetermined_bins,
+                            checked.pixels > 0 ? checked.largest_error : mxGetNaN(),
+                            checked.tolerance};
+  mxArray* validation = mxCreateStructMatrix(1, 1, 8, keys);
+  mxSetFieldByNumber(validation, 0, 0, mxCreateString(checked.pixels > 0 ? "passed" : "skipped"));
+  mxSetFieldByNumber(validation, 0, 1, mxCreateString(validation_modes[checked.mode]));
+  for (int i = 0; i < 6; ++i)
+    mxSetFieldByNumber(validation, 0, 2 + i, mxCreateDoubleScalar(numbers[i]));
+
+  const char* fields[] = {"warnings", "validation"};
+  mxArray* info = mxCreateStructMatrix(1, 1, 2, fields);
+  mxSetFieldByNumber(info, 0, 0, texts);
+  mxSetFieldByNumber(info, 0, 1, validation);
+  return info;
+}
+
 static void restore(int wanted, mxArray* out[], const mxArray* in[],
                     const centerburst_execution* execution) {
   const centerburst_array samples = view(in[0]);
@@ -121,7 +156,9 @@ static void restore(int wanted, mxArray* out[], const mxArray* in[],
     check(centerburst_recipe_add_source(recipe, mxGetFieldNameByNumber(in[3], field), &source));
   }
   check(centerburst_recipe_set_moving_frames(recipe, &samples));
-  check(centerburst_plan_create(recipe, &samples, execution, &plan));
+  int32_t validate = CENTERBURST_VALIDATE_ALL;
+  while (validate > 0 && strcmp(text(in[4]), validation_modes[validate]) != 0) --validate;
+  check(centerburst_plan_create_validating(recipe, &samples, execution, validate, &plan));
   check(centerburst_runner_create(plan, CENTERBURST_HOST, &runner));
 
   centerburst_products products;
@@ -131,10 +168,11 @@ static void restore(int wanted, mxArray* out[], const mxArray* in[],
   axis.shape[0] = results->spectra.shape[results->spectra.rank - 1];
   centerburst_array* const arrays[] = {&results->spectra, &axis,           &results->zpd,
                                        &results->flags,   &results->noise, &results->phase};
-  for (int i = 0; i == 0 || (i < wanted && i < 6); ++i) out[i] = allocate(arrays[i]);
-  for (int64_t bin = 0; wanted > 1 && bin < axis.shape[0]; ++bin)
+  for (int i = 0; i + 1 < wanted && i < 6; ++i) out[i + 1] = allocate(arrays[i]);
+  for (int64_t bin = 0; wanted > 2 && bin < axis.shape[0]; ++bin)
     ((double*)axis.data)[bin] = products.axis[bin];
   check(centerburst_runner_run(runner, &samples, results, NULL));
+  out[0] = describe_run();
 }
 
 static void match(int wanted, mxArray* out[], const mxArray* in[],
@@ -155,7 +193,8 @@ static void match(int wanted, mxArray* out[], const mxArray* in[],
 
 void mexFunction(int nlhs, mxArray* plhs[], int nrhs, const mxArray* prhs[]) {
   release();
-  require(nrhs == 6, "centerburst:config",
+  const int is_restore = nrhs > 0 && strcmp(text(prhs[0]), "restore") == 0;
+  require(is_restore ? nrhs == 7 && nlhs >= 2 : nrhs == 6, "centerburst:config",
           "call centerburst.restore or centerburst.matched_filter.");
   const char* backend = text(prhs[1]);
   const centerburst_execution execution = {strcmp(backend, "cuda") == 0 ? CENTERBURST_CUDA
@@ -163,6 +202,6 @@ void mexFunction(int nlhs, mxArray* plhs[], int nrhs, const mxArray* prhs[]) {
                                                ? CENTERBURST_REFERENCE
                                                : CENTERBURST_CPU,
                                            0};
-  (strcmp(text(prhs[0]), "restore") == 0 ? restore : match)(nlhs, plhs, prhs + 2, &execution);
+  (is_restore ? restore : match)(nlhs, plhs, prhs + 2, &execution);
   release();
 }

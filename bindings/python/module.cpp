@@ -1,13 +1,16 @@
-// centerburst._core: the library as it is. The package around it allocates and finds the streams.
+// centerburst._core: the engine on arrays. The package around it allocates and finds the streams.
 
 #include <nanobind/nanobind.h>
 #include <nanobind/stl/map.h>
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
+#include <nanobind/stl/unique_ptr.h>
 #include <nanobind/stl/vector.h>
 
 #include <bit>
 
+#include "bindings/cpp/array_plan.hpp"
+#include "bindings/cpp/recipe_sources.hpp"
 #include "bindings/python/arrays.hpp"
 #include "centerburst/centerburst.hpp"
 #include "core/stopwatch.hpp"
@@ -32,26 +35,28 @@ void translate(const std::exception_ptr& thrown, void* /*payload*/) {
 
 CudaStream to_stream(std::uintptr_t handle) { return std::bit_cast<CudaStream>(handle); }
 
-void make_plan(Plan* plan, const std::string& config,
+void make_plan(PlanState* plan, const std::string& config,
                const std::map<std::string, Readable>& sources,
                const std::optional<Readable>& moving_frames, const Readable& kind,
-               const std::vector<std::int64_t>& shape, BackendKind backend, int threads) {
+               const std::vector<std::int64_t>& shape, BackendKind backend, int threads,
+               Validate validate) {
   Recipe recipe{config};
   for (const auto& [name, array] : sources) recipe.sources.emplace(name, view(array));
   if (moving_frames) recipe.moving_frames = view(*moving_frames);
   const Layout layout{view(kind).format(), shape};
   const nb::gil_scoped_release unlocked;
-  new (plan) Plan(recipe, layout, {backend, threads});
+  new (plan)
+      PlanState(recipe, read_recipe(recipe), describe_input(layout), {backend, threads}, validate);
 }
 
-nb::dict layouts_of(const Plan& plan) {
+nb::dict layouts_of(const PlanState& plan) {
   nb::dict layouts;
   const auto add = [&](const char* name, const std::optional<Layout>& layout) {
     if (layout)
       layouts[name] =
           nb::make_tuple(nb::tuple(nb::cast(layout->shape)), dtype_name(layout->format));
   };
-  const Products& products = plan.products();
+  const Products& products = plan.products;
   add("spectra", products.spectra);
   add("zpd", products.zpd);
   add("flags", products.flags);
@@ -60,8 +65,11 @@ nb::dict layouts_of(const Plan& plan) {
   return layouts;
 }
 
-void run(Runner& runner, const Readable& samples, const std::map<std::string, Writable>& outputs,
-         std::uintptr_t stream, nb::handle progress) {
+/// The digest of a run in device memory goes to the output of that name. Each result has its own,
+/// so that its warnings can be read after later runs.
+void run(const PlanState& plan, engine::Runner& runner, const Readable& samples,
+         const std::map<std::string, Writable>& outputs, std::uintptr_t stream,
+         nb::handle progress) {
   const auto find = [&](const char* name) {
     return outputs.contains(name) ? std::optional(view(outputs.at(name))) : std::nullopt;
   };
@@ -77,8 +85,18 @@ void run(Runner& runner, const Readable& samples, const std::map<std::string, Wr
     since_report.lap();
     return true;
   };
+  const auto digest = find("digest");
   const nb::gil_scoped_release unlocked;
-  runner.run(input, results, {to_stream(stream), report});
+  plan.run(runner, input, results, {to_stream(stream), report},
+           digest ? static_cast<std::int32_t*>(digest->data()) : nullptr);
+}
+
+std::vector<std::string> warnings_of(const PlanState& state, const Readable& digest) {
+  const engine::Plan& plan = state.plan;
+  const void* words = view(digest).data();
+  const nb::gil_scoped_release unlocked;
+  const Index sampled_pixels = std::ssize(plan.setup(plan.spectra()).sample);
+  return plan.warnings(Digest::from_device(words, sampled_pixels, plan.processor().gpu()));
 }
 
 void bind_plans(nb::module_& module) {
@@ -90,21 +108,25 @@ void bind_plans(nb::module_& module) {
       .def_ro("axis", &Products::axis)
       .def_ro("phase_axis", &Products::phase_axis)
       .def_ro("offsets", &Products::offsets);
-  nb::class_<Plan>(module, "Plan")
+  nb::class_<PlanState>(module, "Plan")
       .def("__init__", &make_plan, "config"_a, "sources"_a, "moving_frames"_a.none(), "kind"_a,
-           "shape"_a, "backend"_a, "threads"_a)
-      .def("products", &Plan::products, nb::rv_policy::reference_internal)
+           "shape"_a, "backend"_a, "threads"_a, "validate"_a)
+      .def_ro("products", &PlanState::products)
       .def("layouts", &layouts_of)
-      .def("config", &Plan::config)
-      .def("warnings", &Plan::warnings);
-  nb::class_<Runner>(module, "Runner")
+      .def("config", [](const PlanState& state) { return state.plan.config().resolved(); })
+      .def("advice", &PlanState::advice)
+      .def("warnings_of", &warnings_of)
       .def(
-          "__init__",
-          [](Runner* runner, const Plan& plan, bool is_on_device) {
-            new (runner) Runner(plan, is_on_device ? Memory::device : Memory::host);
+          "make_runner",
+          [](const PlanState& plan, bool is_on_device) {
+            return plan.make_runner(is_on_device ? Memory::device : Memory::host);
           },
-          nb::call_guard<nb::gil_scoped_release>())
-      .def("run", &run, "samples"_a, "outputs"_a, "stream"_a, "progress"_a.none());
+          nb::keep_alive<0, 1>(), nb::call_guard<nb::gil_scoped_release>())
+      .def("run", &run, "runner"_a, "samples"_a, "outputs"_a, "stream"_a, "progress"_a.none());
+  nb::class_<engine::Runner>(module, "Runner")
+      .def("warnings", &engine::Runner::warnings)
+      .def("validation",
+           [](const engine::Runner& runner) { return to_json(runner.validation()).text(); });
 }
 
 void bind_matched_filter(nb::module_& module) {
@@ -134,6 +156,11 @@ void bind(nb::module_& module) {
       .value("cpu", BackendKind::cpu)
       .value("cuda", BackendKind::cuda)
       .value("reference", BackendKind::reference);
+  nb::enum_<Validate>(module, "Validate")
+      .value("none", Validate::none)
+      .value("sample", Validate::sample)
+      .value("all", Validate::all);
+  module.attr("digest_words") = 1 + Digest::most_sampled_pixels;
   module.def("is_available", &is_available);
   module.def(
       "wait_for_default_stream", [] { cuda::wait_for(nullptr); },

@@ -229,7 +229,7 @@ class Reader final : public CubeReader {
     select(memory, within);
     // Where nothing was written and no fill value is kept, the library leaves the target as it is.
     const Index width = info_.format.bytes();
-    for_each_run(part, box, [&](const Run& run) {
+    for_each_run(part, box, [&](const ContiguousRun& run) {
       std::memset(target + run.target * width, 0, run.length * width);
     });
     if (H5Dread(dataset_, memory_type_, memory, stored, H5P_DEFAULT, target) < 0) {

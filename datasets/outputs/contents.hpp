@@ -3,20 +3,9 @@
 #include <array>
 
 #include "datasets/array_file.hpp"
+#include "pipeline/sink.hpp"
 
 namespace centerburst {
-
-/// The arrays that a run may write.
-enum class Part { spectra, flags, zpd, noise, phase, offsets };
-inline constexpr std::array all_parts{Part::spectra, Part::flags, Part::zpd,
-                                      Part::noise,   Part::phase, Part::offsets};
-
-/// Something for each of those.
-template <class T>
-struct ByPart : std::array<T, all_parts.size()> {
-  T& operator[](Part part) { return this->at(static_cast<std::size_t>(part)); }
-  const T& operator[](Part part) const { return this->at(static_cast<std::size_t>(part)); }
-};
 
 /// What an output holds, whatever its format.
 struct OutputContents {
@@ -69,6 +58,8 @@ struct Provenance {
   /// These two are JSON.
   std::string timings;
   std::string validation;
+  /// Other releases that wrote a part of the output before it was resumed. Empty if none did.
+  std::string earlier_versions = {};
 };
 
 }  // namespace centerburst

@@ -116,6 +116,7 @@ class EnviOutput final : public Output {
         add(key + " coordinates", envi_value(described.coordinates));
     }
     add("version", version);
+    if (!provenance.earlier_versions.empty()) add("earlier versions", provenance.earlier_versions);
     add("backend", provenance.backend);
     add("config", percent_encoded(provenance.config));
     for (const auto& [name, value] : all.attributes) {

@@ -153,6 +153,8 @@ class Hdf5Output final : public Output {
                                 {"timings", provenance.timings},
                                 {"validation", provenance.validation},
                                 {"default", "entry"}};
+    if (!provenance.earlier_versions.empty())
+      root.push_back({"earlier_versions", provenance.earlier_versions});
     carry_over(contents().attributes, root);
     publish_hdf5(claim(), root);
   }

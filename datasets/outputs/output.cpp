@@ -11,7 +11,7 @@
 namespace centerburst {
 namespace {
 
-constexpr Index most_blank_bytes = mebibyte;
+constexpr Index most_template_bytes = mebibyte;
 
 bool are_alike(const std::vector<Axis>& some, const std::vector<Axis>& others) {
   const auto same_attribute = [](const Attribute& a, const Attribute& b) {
@@ -43,21 +43,21 @@ void Output::empty() {
   file().resize(0);
 }
 
-Placement Output::lay_out() {
+Placement Output::lay_out_afresh() {
   empty();
   return place_parts();
 }
 
-Placement Output::lay_out(std::optional<Blank>& blank) {
-  if (contents_.chunks[Part::spectra]) return lay_out();
-  if (blank && are_alike(blank->pixel_axes, contents_.pixel_axes)) {
+Placement Output::lay_out(std::optional<LayoutTemplate>& earlier) {
+  if (contents_.chunks[Part::spectra]) return lay_out_afresh();
+  if (earlier && are_alike(earlier->pixel_axes, contents_.pixel_axes)) {
     empty();
-    require_free_space(claim().path().parent_path(), blank->placement.end, target_.string());
-    for (const auto& [offset, bytes] : blank->pieces)
+    require_free_space(claim().path().parent_path(), earlier->placement.end, target_.string());
+    for (const auto& [offset, bytes] : earlier->pieces)
       file().write(offset, bytes.data(), std::ssize(bytes));
-    return blank->placement;
+    return earlier->placement;
   }
-  Blank own{contents_.pixel_axes, lay_out(), {}};
+  LayoutTemplate own{contents_.pixel_axes, lay_out_afresh(), {}};
   std::map<Index, Index> ends_by_start{{own.placement.end, own.placement.end}};
   for (const Part part : all_parts) {
     if (const auto shape = contents_.shape(part))
@@ -66,12 +66,12 @@ Placement Output::lay_out(std::optional<Blank>& blank) {
   }
   Index from = 0;
   for (const auto& [start, end] : ends_by_start) {
-    if (start - from > most_blank_bytes) return own.placement;
+    if (start - from > most_template_bytes) return own.placement;
     std::string& bytes = own.pieces[from] = std::string(start - from, '\0');
     file().read(from, bytes.data(), std::ssize(bytes));
     from = end;
   }
-  blank = own;
+  earlier = own;
   return own.placement;
 }
 

@@ -15,7 +15,7 @@ struct Placement {
 
 /// The bytes around the parts of an output that is laid out. Copying them for the next output is
 /// many times as fast as the HDF5 library, which serves one thread at a time.
-struct Blank {
+struct LayoutTemplate {
   /// All else that the bytes depend on is the same for inputs of one kind.
   std::vector<Axis> pixel_axes;
   Placement placement;
@@ -23,7 +23,7 @@ struct Blank {
   std::map<Index, std::string> pieces;
 };
 
-/// The output of a run, in one of the formats that docs/files.md describes. While it is filled it
+/// The output of a run, in one of the formats that docs/outputs.md describes. While it is filled it
 /// is a partial file with each part at an offset, so that threads and processes can write at once.
 class Output {
  public:
@@ -41,10 +41,9 @@ class Output {
 
   /// Locks the partial file, and leaves in it what an earlier run did.
   PartialFile& claim();
-  /// Empties that, and makes room for the parts.
-  Placement lay_out();
-  /// The same with the help of what an earlier output of this kind has left in `blank`.
-  Placement lay_out(std::optional<Blank>& blank);
+  /// Empties that, and makes room for the parts. It copies what an output of this kind has left in
+  /// `earlier`, or else leaves its own layout there.
+  Placement lay_out(std::optional<LayoutTemplate>& earlier);
   /// Before the first write. A process that has not claimed the file opens it here.
   void adopt(const Placement& placement);
 
@@ -65,6 +64,7 @@ class Output {
 
  private:
   void empty();
+  Placement lay_out_afresh();
   [[nodiscard]] RawArray array(Part part) const;
 
   std::filesystem::path target_;

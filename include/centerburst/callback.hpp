@@ -24,7 +24,7 @@ struct StageView {
 
 /// A stage of the caller's own. It must treat each pixel alone, and the same way every time: it
 /// gets the pixels in pieces, on several threads at once, and those of backgrounds and blackbodies
-/// too. With the cuda backend the view is of device memory.
+/// too. With the cuda backend the view is of device memory, except when validation calls it.
 using Callback = std::function<void(const StageView&)>;
 
 }  // namespace centerburst

@@ -22,6 +22,7 @@ enum {
   CENTERBURST_ERROR_CONFIG = 2,
   CENTERBURST_ERROR_INPUT = 3,
   CENTERBURST_ERROR_DEVICE = 5,
+  CENTERBURST_ERROR_VALIDATION = 6,
   CENTERBURST_ERROR_MEMORY = 7,
   CENTERBURST_CANCELLED = 130
 };
@@ -41,6 +42,7 @@ enum {
 enum { CENTERBURST_HOST, CENTERBURST_DEVICE };
 enum { CENTERBURST_CPU, CENTERBURST_CUDA, CENTERBURST_REFERENCE };
 enum { CENTERBURST_BLOCK, CENTERBURST_DROP };
+enum { CENTERBURST_VALIDATE_NONE, CENTERBURST_VALIDATE_SAMPLE, CENTERBURST_VALIDATE_ALL };
 
 /* A dense array, its last axis the fastest. A complex value is two numbers of the type. */
 typedef struct centerburst_array {
@@ -80,6 +82,23 @@ typedef struct centerburst_products {
   const char* quantity;
   const char* units;
 } centerburst_products;
+
+/* What was compared with the float64 reference. */
+typedef struct centerburst_validation {
+  int32_t mode;
+  int64_t pixels;
+  int64_t noise_pixels;
+  int64_t other_pixels;
+  int64_t undetermined_bins;
+  double largest_error;
+  double tolerance;
+} centerburst_validation;
+
+/* They last until the same handle is asked again, or destroyed. */
+typedef struct centerburst_warnings {
+  int32_t count;
+  const char* const* texts;
+} centerburst_warnings;
 
 CENTERBURST_API const char* centerburst_version(void);
 /* Why this thread's last call that failed did so. It lasts until the next one fails. */
@@ -130,6 +149,10 @@ CENTERBURST_API centerburst_status centerburst_plan_create(const centerburst_rec
                                                            const centerburst_array* input,
                                                            const centerburst_execution* execution,
                                                            centerburst_plan** plan);
+/* A source or a run that then differs from the reference gives CENTERBURST_ERROR_VALIDATION. */
+CENTERBURST_API centerburst_status centerburst_plan_create_validating(
+    const centerburst_recipe* recipe, const centerburst_array* input,
+    const centerburst_execution* execution, int32_t validate, centerburst_plan** plan);
 CENTERBURST_API centerburst_status centerburst_plan_products(const centerburst_plan* plan,
                                                              centerburst_products* products);
 CENTERBURST_API void centerburst_plan_destroy(centerburst_plan* plan);
@@ -146,6 +169,11 @@ CENTERBURST_API centerburst_status centerburst_runner_run(centerburst_runner* ru
                                                           const centerburst_array* input,
                                                           const centerburst_results* results,
                                                           void* stream);
+/* Of the plan's sources and the last run. For device memory, the warnings wait for the GPU. */
+CENTERBURST_API centerburst_status
+centerburst_runner_validation(const centerburst_runner* runner, centerburst_validation* validation);
+CENTERBURST_API centerburst_status centerburst_runner_warnings(centerburst_runner* runner,
+                                                               centerburst_warnings* warnings);
 CENTERBURST_API void centerburst_runner_destroy(centerburst_runner* runner);
 
 /* Live frames. */
@@ -177,6 +205,10 @@ CENTERBURST_API centerburst_status centerburst_live_create(const centerburst_rec
                                                            centerburst_handler handler, void* user,
                                                            const centerburst_execution* execution,
                                                            centerburst_live** live);
+CENTERBURST_API centerburst_status centerburst_live_create_validating(
+    const centerburst_recipe* recipe, const centerburst_array* frame,
+    const centerburst_live_options* options, centerburst_handler handler, void* user,
+    const centerburst_execution* execution, int32_t validate, centerburst_live** live);
 CENTERBURST_API centerburst_status centerburst_live_products(const centerburst_live* live,
                                                              centerburst_products* products);
 /* `is_kept` may be null. */
@@ -186,6 +218,11 @@ CENTERBURST_API centerburst_status centerburst_live_push(centerburst_live* live,
 CENTERBURST_API centerburst_status centerburst_live_finish(centerburst_live* live);
 CENTERBURST_API centerburst_status centerburst_live_get_counts(const centerburst_live* live,
                                                                centerburst_live_counts* counts);
+/* Of the cube or line that was restored last. One thread at a time may ask for the warnings. */
+CENTERBURST_API centerburst_status centerburst_live_validation(const centerburst_live* live,
+                                                               centerburst_validation* validation);
+CENTERBURST_API centerburst_status centerburst_live_warnings(centerburst_live* live,
+                                                             centerburst_warnings* warnings);
 CENTERBURST_API void centerburst_live_destroy(centerburst_live* live);
 
 /* Transforms and the matched filter. Each serves one thread. */

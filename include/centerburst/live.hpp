@@ -56,6 +56,9 @@ class CENTERBURST_API Live {
   /// whose first axis is the frames', and must give the speed as a number.
   Live(const Recipe& recipe, const Layout& frame, const LiveOptions& options, Handler handler,
        const Execution& execution = {});
+  /// Each cube or line is compared with the reference before it is delivered.
+  Live(const Recipe& recipe, const Layout& frame, const LiveOptions& options, Handler handler,
+       const Execution& execution, Validate validate);
   Live(Live&&) noexcept;
   Live& operator=(Live&&) noexcept;
   /// Delivers what is in the queue.
@@ -70,6 +73,11 @@ class CENTERBURST_API Live {
 
   [[nodiscard]] LiveCounts counts() const;
   [[nodiscard]] const Products& products() const;
+
+  /// As those of a Runner, for the cube or line that was restored last: in the handler, the one
+  /// that it is given. Any thread may call them.
+  [[nodiscard]] Validation validation() const;
+  [[nodiscard]] std::vector<std::string> warnings() const;
 
  private:
   struct CENTERBURST_PRIVATE State;

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "centerburst/recipe.hpp"
+#include "centerburst/validation.hpp"
 
 namespace centerburst {
 
@@ -42,6 +43,8 @@ struct Products {
 class CENTERBURST_API Plan {
  public:
   Plan(const Recipe& recipe, const Layout& input, const Execution& execution = {});
+  /// Its sources and its runs are compared with the reference, within the config's `run.tolerance`.
+  Plan(const Recipe& recipe, const Layout& input, const Execution& execution, Validate validate);
   // Without moves, no plan is ever empty.
   Plan(const Plan&) = default;
   Plan& operator=(const Plan&) = default;
@@ -50,7 +53,7 @@ class CENTERBURST_API Plan {
   [[nodiscard]] const Products& products() const;
   /// The config with every default and implied stage.
   [[nodiscard]] std::string config() const;
-  /// What `restore` would warn of, for pixels whose ZPD lies at that sample.
+  /// The stages' advice for pixels whose ZPD lies at that sample. Runner::warnings has it too.
   [[nodiscard]] std::vector<std::string> warnings(std::int64_t zpd) const;
 
  private:
@@ -86,8 +89,14 @@ class CENTERBURST_API Runner {
 
   /// With host memory it returns when the results are there. With device memory it only adds work
   /// to the stream, which a CUDA graph can capture. No two arrays may overlap. It allocates
-  /// nothing, unless the backend is `reference`.
+  /// nothing, unless the backend is `reference`. A plan that validates does allocate, and waits.
   void run(const ConstArray& input, const Results& results, const RunOptions& options = {});
+
+  /// Of the plan's sources and the last run.
+  [[nodiscard]] Validation validation() const;
+
+  /// What `restore` would warn of, for the same. With device memory it waits for the GPU.
+  [[nodiscard]] std::vector<std::string> warnings() const;
 
  private:
   struct CENTERBURST_PRIVATE State;

@@ -13,7 +13,7 @@ namespace centerburst {
 /// only while a plan is made. `make_recipe` writes one from typed options.
 struct Recipe {
   /// As `restore` reads it. The names of the input and the output are ignored, and so are
-  /// run.backend, run.threads and the keys of validation.
+  /// run.backend, run.threads and run.validate, which are arguments of a Plan.
   std::string config;
   /// Each is key=value, as for `restore --set`.
   std::vector<std::string> overrides = {};

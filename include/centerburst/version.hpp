@@ -2,6 +2,6 @@
 
 namespace centerburst {
 
-inline constexpr const char* version = "0.1.0";
+inline constexpr const char* version = "0.2.0";
 
 }  // namespace centerburst

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/backend.hpp"
+#include "core/host_buffer.hpp"
 
 namespace centerburst::cpu {
 

@@ -6,19 +6,19 @@
 namespace centerburst::cpu {
 namespace {
 
-/// The radices of the passes, first to last. Their product falls short of an unsupported length.
+/// The radices of the steps, first to last. Their product falls short of an unsupported length.
 std::vector<int> choose_radices(Index vectors, int lanes) {
   std::vector<int> radices;
   for (const int odd : {7, 5, 3}) {
     for (; vectors % odd == 0; vectors /= odd) radices.push_back(odd);
   }
   int bits = std::countr_zero(static_cast<std::uint64_t>(vectors));
-  // The last pass has no twiddles, so it gets the largest radix that the registers hold.
+  // The last step has no twiddles, so it gets the largest radix that the registers hold.
   const int last_bits = std::min(bits, lanes == 16 && bits % 3 != 0 ? 4 : 3);
   for (bits -= last_bits; bits > 0;) {
-    const int step = bits % 3 == 0 ? 3 : std::min(bits, 2);
-    radices.push_back(1 << step);
-    bits -= step;
+    const int taken = bits % 3 == 0 ? 3 : std::min(bits, 2);
+    radices.push_back(1 << taken);
+    bits -= taken;
   }
   if (last_bits > 0) radices.push_back(1 << last_bits);
   return radices;
@@ -59,19 +59,19 @@ ComplexFft::ComplexFft(Index vectors, int lanes) : order_(vectors) {
   Index block = vectors;
   for (const int radix : choose_radices(vectors, lanes)) {
     const Index stride = block / radix;
-    auto& twiddles = pass_twiddles_.emplace_back();
+    auto& twiddles = step_twiddles_.emplace_back();
     twiddles.reserve(block);
     for (Index j = 0; j < stride; ++j) {
       for (int k = 1; k < radix; ++k) twiddles.push_back(unit_root(j * k, block));
     }
-    passes_.push_back({radix, stride, reinterpret_cast<const float*>(twiddles.data())});
-    // Each pass sorts the bins by their next lowest digit.
+    steps_.push_back({radix, stride, reinterpret_cast<const float*>(twiddles.data())});
+    // Each step sorts the bins by their next lowest digit.
     for (Index q = 0; q < vectors; ++q) {
       order_[q] += static_cast<std::int32_t>(q * block / vectors % radix * stride);
     }
     block = stride;
   }
-  tables_ = {vectors, entry_twiddles_.data(), passes_.data(), static_cast<int>(passes_.size()),
+  tables_ = {vectors, entry_twiddles_.data(), steps_.data(), static_cast<int>(steps_.size()),
              order_.data()};
 }
 
@@ -83,10 +83,10 @@ bool ComplexFft::supports(Index vectors) {
 
 Index ComplexFft::fast_vectors(Index points, int lanes) {
   const Index needed = ceil_div(points, lanes);
-  // Powers of two make the fastest passes.
-  const Index step = needed > 64 ? 16 : 1;
-  Index vectors = round_up(needed, step);
-  while (!supports(vectors)) vectors += step;
+  // Powers of two make the fastest steps.
+  const Index multiple = needed > 64 ? 16 : 1;
+  Index vectors = round_up(needed, multiple);
+  while (!supports(vectors)) vectors += multiple;
   return vectors;
 }
 

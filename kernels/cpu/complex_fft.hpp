@@ -33,8 +33,8 @@ class ComplexFft {
 
  private:
   AlignedArray<float> entry_twiddles_;
-  std::vector<std::vector<std::complex<float>>> pass_twiddles_;
-  std::vector<FftPass> passes_;
+  std::vector<std::vector<std::complex<float>>> step_twiddles_;
+  std::vector<RadixStep> steps_;
   std::vector<std::int32_t> order_;
   FftTables tables_{};
 };

@@ -3,14 +3,15 @@
 #include <memory>
 #include <string_view>
 
-#include "core/backend.hpp"
-#include "core/program.hpp"
+#include "kernels/backend.hpp"
+#include "kernels/program.hpp"
 
 namespace centerburst::cpu {
 
 /// `simd` names an instruction set, or is "auto".
 std::unique_ptr<Backend> make_backend(const Program& program, std::string_view simd);
 
+/// `program` must outlive the result.
 Footprint footprint(const Program& program, std::string_view simd);
 
 /// About how long one thread takes for a pixel of the input, from the sizes alone.

@@ -1,7 +1,7 @@
 #include "kernels/cpu/cpu_fourier.hpp"
 
-#include "core/host_fourier.hpp"
 #include "kernels/cpu/complex_fft.hpp"
+#include "kernels/host_fourier.hpp"
 
 namespace centerburst::cpu {
 namespace {

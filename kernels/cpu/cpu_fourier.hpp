@@ -2,8 +2,8 @@
 
 #include <memory>
 
-#include "core/fourier.hpp"
 #include "kernels/cpu/simd_kernels.hpp"
+#include "kernels/fourier.hpp"
 
 namespace centerburst::cpu {
 

@@ -84,11 +84,11 @@ void RealFft::transform_short(const float* input, Index reach, float* staging, f
   kernels_.transform_short(fft_.tables(), input, pairs, roots_.data(), spectrum, ahead);
 }
 
-void RealFft::finish(const FinishJob& job) const {
+void RealFft::finish(const BinRequest& request) const {
   if (layout_.by_halves) {
-    kernels_.finish_halves(fft_.tables(), untangling_twiddles_.data(), job);
+    kernels_.finish_halves(fft_.tables(), untangling_twiddles_.data(), request);
   } else {
-    kernels_.finish_chirp(fft_.tables(), chirp_tables_, job);
+    kernels_.finish_chirp(fft_.tables(), chirp_tables_, request);
   }
 }
 

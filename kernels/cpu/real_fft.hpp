@@ -39,7 +39,7 @@ class RealFft {
   void transform_short(const float* input, Index reach, float* staging, float* spectrum,
                        Lookahead& ahead) const;
   /// Writes bins 0 to length / 2, and nothing beyond them if the layout is by halves.
-  void finish(const FinishJob& job) const;
+  void finish(const BinRequest& request) const;
 
  private:
   void prepare_chirp();

@@ -8,7 +8,7 @@ namespace centerburst::cpu {
 struct SampleRow {
   const std::byte* data;
   Index sample_bytes;
-  const SampleKernels* kernels;
+  const SampleLoops* kernels;
 
   [[nodiscard]] const std::byte* at(Index sample) const { return data + sample * sample_bytes; }
 };

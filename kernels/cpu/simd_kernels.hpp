@@ -10,13 +10,13 @@
 
 #include "core/index.hpp"
 #include "kernels/cpu/lookahead.hpp"
-#include "kernels/finish.hpp"
-#include "kernels/steps/steps.hpp"
+
+#include "kernels/kernel_list.hpp"
 
 namespace centerburst::cpu {
 
 /// One radix step of a transform of whole vectors, in place.
-struct FftPass {
+struct RadixStep {
   int radix;
   /// Vectors between the inputs of a butterfly.
   Index stride;
@@ -33,8 +33,8 @@ struct FftPass {
 struct FftTables {
   Index vectors;
   const float* entry_twiddles;
-  const FftPass* passes;
-  int pass_count;
+  const RadixStep* steps;
+  int step_count;
   const std::int32_t* order;
 };
 
@@ -52,8 +52,8 @@ struct ChirpTables {
 };
 
 /// Spectrum buffers, and where their finished bins go.
-struct FinishJob {
-  Finish finish;
+struct BinRequest {
+  BinValue bin_value;
   const float* spectrum;
   const float* phase;
   float scale;
@@ -61,7 +61,7 @@ struct FinishJob {
 };
 
 /// The loops that read samples of one type.
-struct SampleKernels {
+struct SampleLoops {
   RowStats (*stats)(const std::byte* samples, Index count);
   /// The first position of either value. One of them must occur.
   Index (*find_either)(const std::byte* samples, Index count, double a, double b);
@@ -74,21 +74,22 @@ struct SimdKernels {
   const char* name;
   int lanes;
 
-  SampleKernels uint16;
-  SampleKernels int16;
-  SampleKernels float32;
-  SampleKernels float64;
+  SampleLoops uint16;
+  SampleLoops int16;
+  SampleLoops float32;
+  SampleLoops float64;
 
   /// Copies `pixels` columns of a [samples][stride] array of `width`-byte values into rows.
   void (*columns_to_rows)(const std::byte* columns, Index width, Index stride, Index samples,
                           Index pixels, std::byte* rows);
   /// multiply_weights, vectorised.
-  void (*weights)(const WeightStep* steps, int step_count, Index samples, Index zpd, Index first,
+  void (*weights)(const op::Weigh* ops, int op_count, Index samples, Index zpd, Index first,
                   int count, double* main, double* phase);
-  /// `scratch` holds a step::WidePixel.
-  void (*run_head)(const Head& head, const Rows& rows, double* scratch);
+  /// `scratch` holds a PixelSamples.
+  void (*run_samples)(const SampleKernel& kernel, const SampleRows& rows, const op::Store& store,
+                      double* scratch);
   /// On the pixels from `first` to before `end`.
-  void (*run_step)(const ValueStep& step, const step::Values& values, Index first, Index end);
+  void (*run_rows)(const RowOp& op, const RowBuffers& rows, Index first, Index end);
 
   /// Transforms interleaved complex numbers. Reads one complex vector past their end.
   void (*transform)(const FftTables& fft, const float* input, float* spectrum, Lookahead& ahead);
@@ -100,14 +101,14 @@ struct SimdKernels {
   void (*unload)(const FftTables& fft, const float* spectrum, float* bins);
   /// Finishes a real transform that was computed as a complex one of half its length.
   /// `twiddles` holds -i exp(-2 pi i k / length) as complex vectors.
-  void (*finish_halves)(const FftTables& fft, const float* twiddles, const FinishJob& job);
+  void (*finish_halves)(const FftTables& fft, const float* twiddles, const BinRequest& request);
 
   /// Transforms a real input of any length, but for a last factor that finish_chirp applies.
   /// `staging` is as large as a spectrum buffer.
   void (*transform_chirp)(const FftTables& fft, const ChirpTables& chirp, const float* input,
                           float* staging, float* spectrum, Lookahead& ahead);
   /// Writes up to a complex vector past the last bin.
-  void (*finish_chirp)(const FftTables& fft, const ChirpTables& chirp, const FinishJob& job);
+  void (*finish_chirp)(const FftTables& fft, const ChirpTables& chirp, const BinRequest& request);
 };
 
 /// The kernels that this processor can run, the fastest first.

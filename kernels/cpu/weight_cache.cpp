@@ -7,34 +7,35 @@
 namespace centerburst::cpu {
 namespace {
 
-Index floats_per_slot(const Chain& chain, Index samples) {
-  return round_up(samples + 2 * chain.phase_reach + 1, 16);
+Index floats_per_slot(const TransformKernel& transform, Index samples) {
+  return round_up(samples + 2 * transform.phase_reach + 1, 16);
 }
 
 /// A power of two.
-Index slot_count(const Chain& chain, Index samples) {
-  const Index fitting = mebibyte / (floats_per_slot(chain, samples) * size_of<float>);
+Index slot_count(const TransformKernel& transform, Index samples) {
+  const Index fitting = mebibyte / (floats_per_slot(transform, samples) * size_of<float>);
   return static_cast<Index>(std::bit_floor<std::uint64_t>(std::max<Index>(fitting, 1)));
 }
 
 }  // namespace
 
-WeightCache::WeightCache(const SimdKernels& kernels, const Chain& chain, Index samples)
+WeightCache::WeightCache(const SimdKernels& kernels, const TransformKernel& transform,
+                         Index samples)
     : kernels_(kernels),
-      chain_(chain),
+      transform_(transform),
       samples_(samples),
-      slot_floats_(floats_per_slot(chain, samples)),
-      slot_zpd_(slot_count(chain, samples), -1),
-      slots_(allocate_pageable(bytes(chain, samples))) {}
+      slot_floats_(floats_per_slot(transform, samples)),
+      slot_zpd_(slot_count(transform, samples), -1),
+      slots_(allocate_pageable(bytes(transform, samples))) {}
 
-Index WeightCache::bytes(const Chain& chain, Index samples) {
-  return slot_count(chain, samples) * floats_per_slot(chain, samples) * size_of<float>;
+Index WeightCache::bytes(const TransformKernel& transform, Index samples) {
+  return slot_count(transform, samples) * floats_per_slot(transform, samples) * size_of<float>;
 }
 
 WeightCache::Weights WeightCache::at(Index zpd) {
   const Index slot = zpd & (std::ssize(slot_zpd_) - 1);
   float* main = reinterpret_cast<float*>(slots_.get()) + slot * slot_floats_;
-  float* phase = main + samples_ + chain_.phase_reach;
+  float* phase = main + samples_ + transform_.phase_reach;
   if (slot_zpd_[slot] != zpd) {
     fill(zpd, main, phase);
     slot_zpd_[slot] = zpd;
@@ -48,11 +49,12 @@ void WeightCache::fill(Index zpd, float* main, float* phase) const {
   std::array<double, block> exact_phase{};
   for (Index first = 0; first < samples_; first += block) {
     const Index count = std::min(block, samples_ - first);
-    kernels_.weights(chain_.weights.data(), static_cast<int>(chain_.weights.size()), samples_, zpd,
-                     first, static_cast<int>(count), exact_main.data(), exact_phase.data());
+    kernels_.weights(transform_.weights.data(), static_cast<int>(transform_.weights.size()),
+                     samples_, zpd, first, static_cast<int>(count), exact_main.data(),
+                     exact_phase.data());
     for (Index i = 0; i < count; ++i) main[first + i] = static_cast<float>(exact_main[i]);
-    const Index end = std::min(first + count, zpd + chain_.phase_reach + 1);
-    for (Index i = std::max(first, zpd - chain_.phase_reach); i < end; ++i) {
+    const Index end = std::min(first + count, zpd + transform_.phase_reach + 1);
+    for (Index i = std::max(first, zpd - transform_.phase_reach); i < end; ++i) {
       phase[i - zpd] = static_cast<float>(exact_phase[i - first]);
     }
   }

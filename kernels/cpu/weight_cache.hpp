@@ -2,25 +2,25 @@
 
 #include <vector>
 
-#include "kernels/chain.hpp"
 #include "kernels/cpu/aligned_array.hpp"
 #include "kernels/cpu/simd_kernels.hpp"
+#include "kernels/transform_kernel.hpp"
 
 namespace centerburst::cpu {
 
-/// A chain's weights for the ZPDs seen last. Neighbouring pixels have few ZPDs between them.
+/// A transform's weights for the ZPDs seen last. Neighbouring pixels have few ZPDs between them.
 class WeightCache {
  public:
   struct Weights {
     /// From sample 0.
     const float* main;
-    /// At the ZPD; valid as far as the chain's phase reach on either side.
+    /// At the ZPD; valid as far as the transform's phase reach on either side.
     const float* phase;
   };
 
-  WeightCache(const SimdKernels& kernels, const Chain& chain, Index samples);
+  WeightCache(const SimdKernels& kernels, const TransformKernel& transform, Index samples);
 
-  static Index bytes(const Chain& chain, Index samples);
+  static Index bytes(const TransformKernel& transform, Index samples);
 
   /// Valid until the next call.
   Weights at(Index zpd);
@@ -29,7 +29,7 @@ class WeightCache {
   void fill(Index zpd, float* main, float* phase) const;
 
   const SimdKernels& kernels_;
-  const Chain& chain_;
+  const TransformKernel& transform_;
   Index samples_;
   Index slot_floats_;
   std::vector<Index> slot_zpd_;

@@ -1,59 +1,63 @@
 #include "kernels/cuda/cuda_backend.hpp"
 
-#include <fmt/core.h>
-
+#include <fmt/format.h>
 #include <array>
 
-#include "kernels/cuda/device_runner.hpp"
+#include "kernels/cuda/device_executor.hpp"
 
 namespace centerburst::cuda {
 namespace {
 
-/// Uploads, computes and downloads on a stream of its own, which other runners' streams overlap.
-class HostRunner final : public TileRunner {
+/// Runs tiles that lie in host memory: uploads, computes and downloads on a stream of its own,
+/// which other executors' streams overlap.
+class CopyingExecutor final : public Executor {
  public:
-  HostRunner(const DeviceProgram& program, const Shape& tile)
-      : program_(program.program()),
-        runner_(program, tile),
+  CopyingExecutor(const Program& program, std::unique_ptr<Executor> on_device, const Shape& extent)
+      : program_(program),
+        executor_(std::move(on_device)),
         samples_(
-            allocate_device<std::byte>(program_.most_pixels(0, tile) * program_.input_bytes())),
-        spectra_(allocate_device<float>(volume(tile) * program_.output_floats)),
-        zpd_(allocate_device<std::int32_t>(program_.most_pixels(program_.zpd_level, tile))),
-        flags_(allocate_device<std::uint32_t>(volume(tile))),
-        on_device_{.tile = {},
+            allocate_device<std::byte>(program_.most_pixels(0, extent) * program_.input_bytes())),
+        spectra_(allocate_device<float>(volume(extent) * program_.output_floats)),
+        zpd_(allocate_device<std::int32_t>(program_.most_pixels(program_.zpd_level, extent))),
+        flags_(allocate_device<std::uint32_t>(volume(extent))),
+        on_device_{.box = {},
                    .samples = samples_.get(),
                    .spectra = spectra_.get(),
                    .zpd = zpd_.get(),
                    .flags = flags_.get()} {
     for (TableSlot slot = 0; slot < std::ssize(program_.tables); ++slot) {
-      tables_.push_back(allocate_device<std::byte>(program_.most_table_bytes(slot, tile)));
+      tables_.push_back(allocate_device<std::byte>(program_.most_table_bytes(slot, extent)));
       on_device_.tables.push_back({tables_.back().get()});
     }
   }
 
-  RunnerSeconds run(const Batch& batch) override {
+  TileSeconds run(const Tile& tile) override {
     const auto pixels_at = [&](Index level) {
-      return volume(program_.region(level, batch.tile).extent);
+      return volume(program_.region(level, tile.box).extent);
     };
     const auto mark = [&](const Event& event) {
       check(cudaEventRecord(event.get(), stream_.get()), "time its work");
     };
     const auto& [started, uploaded, computed, downloaded] = events_;
 
-    // Any thread may run this.
-    if (current_device() != device_) use_device(device_);
     mark(started);
-    copy(samples_.get(), batch.samples, pixels_at(0) * program_.input_bytes());
-    upload_tables(batch);
+    if (const auto& part = tile.samples_part) {
+      enqueue_copy_overlap(part->array, tile.samples, part->box, samples_.get(),
+                           program_.format.bytes(), stream_.get());
+    } else {
+      copy(samples_.get(), tile.samples, pixels_at(0) * program_.input_bytes());
+    }
+    upload_tables(tile);
     mark(uploaded);
-    on_device_.tile = batch.tile;
-    on_device_.interleave = batch.interleave;
-    on_device_.is_rehearsal = batch.is_rehearsal;
-    runner_.enqueue(on_device_, stream_.get());
+    on_device_.box = tile.box;
+    on_device_.interleave = tile.interleave;
+    on_device_.stream = stream_.get();
+    executor_->run(on_device_);
     mark(computed);
-    copy(batch.spectra, spectra_.get(), batch.pixels() * program_.output_bytes());
-    copy(batch.zpd, zpd_.get(), pixels_at(program_.zpd_level) * size_of<std::int32_t>);
-    copy(batch.flags, flags_.get(), batch.pixels() * size_of<std::uint32_t>);
+    enqueue_copy_overlap(tile.box, spectra_.get(), tile.spectra_box(), tile.spectra,
+                         program_.output_bytes(), stream_.get());
+    copy(tile.zpd, zpd_.get(), pixels_at(program_.zpd_level) * size_of<std::int32_t>);
+    copy(tile.flags, flags_.get(), tile.pixels() * size_of<std::uint32_t>);
     mark(downloaded);
     check(cudaStreamSynchronize(stream_.get()), "restore a tile");
     return {seconds_between(started, uploaded), seconds_between(uploaded, computed),
@@ -66,10 +70,10 @@ class HostRunner final : public TileRunner {
   }
 
   /// Skips the parts that the last tile needed too.
-  void upload_tables(const Batch& batch) {
+  void upload_tables(const Tile& tile) {
     for (std::size_t slot = 0; slot < tables_.size(); ++slot) {
-      const auto& [rows, box, memory] = batch.tables[slot];
-      if (memory == Memory::device) on_device_.tables[slot] = batch.tables[slot];
+      const auto& [rows, box, memory] = tile.tables[slot];
+      if (memory == Memory::device) on_device_.tables[slot] = tile.tables[slot];
       if (on_device_.tables[slot].box == box) continue;
       copy(tables_[slot].get(), rows, volume(box.extent) * program_.tables[slot].row_bytes());
       on_device_.tables[slot].box = box;
@@ -77,34 +81,51 @@ class HostRunner final : public TileRunner {
   }
 
   const Program& program_;
-  DeviceRunner runner_;
+  std::unique_ptr<Executor> executor_;
   DeviceArray<std::byte> samples_;
   DeviceArray<float> spectra_;
   DeviceArray<std::int32_t> zpd_;
   DeviceArray<std::uint32_t> flags_;
   std::vector<DeviceArray<std::byte>> tables_;
-  Batch on_device_;
-  int device_ = current_device();
+  Tile on_device_;
+
   Stream stream_ = make_stream();
   std::array<Event, 4> events_{make_event(), make_event(), make_event(), make_event()};
 };
 
 class CudaBackend final : public Backend {
  public:
-  CudaBackend(const Program& program, Path path) : program_(program, path) {}
+  CudaBackend(const Program& program, Path path)
+      : program_(program), kernels_(group_into_kernels(program, false)) {
+    require_code_for_device();
+    const auto upload_constants = Overloaded{
+        [&]<class T>(ConstantView<T>& view) {
+          const auto& copy = constants_.emplace_back(
+              upload(std::as_bytes(std::span(view.data, static_cast<std::size_t>(view.size)))));
+          view.data = reinterpret_cast<const T*>(copy.get());
+        },
+        // The executor aims these at each tile.
+        [](TableView&) {}, [](GatherView&) {}, [](FrameView&) {}, [](EarlierRows&) {},
+        [](ZpdView&) {}};
+    for (Index number = 0; number < std::ssize(kernels_); ++number) {
+      for_each_view(kernels_[number], upload_constants);
+      if (const auto* transform = std::get_if<TransformKernel>(&kernels_[number].work))
+        transforms_.try_emplace(number, *transform, path);
+    }
+  }
 
   [[nodiscard]] std::string description() const override {
-    const auto& chains = program_.chains();
-    const char* path = chains.empty() ? "" : chains.front().fused() ? ", fused kernel" : ", cuFFT";
+    const char* path = transforms_.empty()                   ? ""
+                       : transforms_.begin()->second.fused() ? ", fused kernel"
+                                                             : ", cuFFT";
     return fmt::format("{}{}", device_name(device_), path);
   }
 
-  [[nodiscard]] std::unique_ptr<TileRunner> make_runner(const Shape& tile) const override {
-    return std::make_unique<HostRunner>(program_, tile);
-  }
-
-  [[nodiscard]] std::unique_ptr<StreamRunner> make_stream_runner(const Shape& tile) const override {
-    return std::make_unique<DeviceRunner>(program_, tile);
+  [[nodiscard]] std::unique_ptr<Executor> make_executor(const Shape& extent,
+                                                        Memory memory) const override {
+    auto executor = std::make_unique<DeviceExecutor>(program_, kernels_, transforms_, extent);
+    if (memory == Memory::device) return executor;
+    return std::make_unique<CopyingExecutor>(program_, std::move(executor), extent);
   }
 
   [[nodiscard]] HostBuffer allocate(Index bytes) const override {
@@ -114,7 +135,10 @@ class CudaBackend final : public Backend {
   }
 
  private:
-  DeviceProgram program_;
+  Program program_;
+  KernelList kernels_;
+  std::vector<DeviceArray<std::byte>> constants_;
+  DeviceTransforms transforms_;
   int device_ = current_device();
 };
 

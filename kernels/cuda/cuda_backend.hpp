@@ -4,9 +4,9 @@
 
 #include <memory>
 
-#include "core/backend.hpp"
-#include "core/program.hpp"
+#include "kernels/backend.hpp"
 #include "kernels/cuda/device.hpp"
+#include "kernels/program.hpp"
 
 namespace centerburst::cuda {
 

@@ -15,9 +15,9 @@ class CudaTransformer final : public Transformer {
  public:
   explicit CudaTransformer(const Shape& shape) : points_(volume(shape)), plan_(shape) {
     // A kernel's first launch loads it, which may synchronise.
-    auto* rehearsal = reinterpret_cast<float*>(work_.get());
+    auto* zeros = reinterpret_cast<float*>(work_.get());
     for (const Direction direction : {Direction::forward, Direction::inverse})
-      run(rehearsal, rehearsal, batch_, direction, {Memory::device});
+      run(zeros, zeros, batch_, direction, {Memory::device});
     wait_for(nullptr);
   }
 
@@ -59,7 +59,7 @@ class CudaCorrelator final : public Correlator {
     transform({uploaded, reference.is_complex}, sizes_.reference, 1, stream);
     enqueue_copy(filter_.get(), work_.get(), points_ * size_of<float2>, stream);
     // A kernel's first launch loads it, which may synchronise.
-    if (!std::exchange(has_rehearsed_, true))
+    if (!std::exchange(is_warmed_up_, true))
       correlate({staging_.get(), false}, {staging_.get(), false}, 1, stream);
     check(cudaStreamSynchronize(stream), "transform a reference");
   }
@@ -120,7 +120,7 @@ class CudaCorrelator final : public Correlator {
   /// For images on their way from or to host memory.
   DeviceArray<float> staging_ = allocate_device<float>(2 * batch_ * points_);
   Stream own_stream_ = make_stream();
-  bool has_rehearsed_ = false;
+  bool is_warmed_up_ = false;
 };
 
 }  // namespace

@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "core/fourier.hpp"
+#include "kernels/fourier.hpp"
 
 namespace centerburst::cuda {
 

@@ -7,52 +7,59 @@
 namespace centerburst::cuda {
 namespace {
 
-constexpr Index max_lanes = 3;
+constexpr Index most_batches_in_flight = 3;
 
 /// Makes `waiting` wait for what `leading` has been given so far.
-void chain_streams(cudaStream_t leading, const Event& event, cudaStream_t waiting) {
+void order_streams(cudaStream_t leading, const Event& event, cudaStream_t waiting) {
   check(cudaEventRecord(event.get(), leading), "order its work");
   check(cudaStreamWaitEvent(waiting, event.get()), "order its work");
 }
 
 }  // namespace
 
-CufftPath::Lane::Lane(Index length, Index batch)
+CufftPath::BatchBuffers::BatchBuffers(Index length, Index batch)
     : packed(allocate_device<float2>(batch * length)),
       transformed(allocate_device<float2>(batch * length)),
       scalings(allocate_device<Scaling>(batch)),
       plan({length}) {}
 
-CufftPath::CufftPath(const Front& front, const Back& back, Index passes, Index expected_pixels)
-    : front_(front), back_(back), passes_(passes), batch_(CufftPlan::batch_for(front.length)) {
-  const Index lanes =
-      front.length > batch_points ? 1 : std::min(ceil_div(expected_pixels, batch_), max_lanes);
-  while (std::ssize(lanes_) < lanes) lanes_.emplace_back(front.length, batch_);
+CufftPath::CufftPath(const BeforeFft& before, const AfterFft& after, Index passes,
+                     Index expected_pixels)
+    : before_(before), after_(after), passes_(passes), batch_(CufftPlan::batch_for(before.length)) {
+  const Index in_flight = before.length > batch_points
+                              ? 1
+                              : std::min(ceil_div(expected_pixels, batch_), most_batches_in_flight);
+  while (std::ssize(buffers_) < in_flight) buffers_.emplace_back(before.length, batch_);
 }
 
-void CufftPath::enqueue(const Rows& rows, const TableView& given_zpd, float* spectra,
+void CufftPath::enqueue(const SampleRows& rows, const TableView& given_zpd, float* spectra,
                         cudaStream_t stream) {
-  front_.given_zpd = given_zpd;
-  const Index spectrum_floats = Index{back_.bins} * (back_.finish == Finish::complex ? 2 : 1);
+  before_.find.given = given_zpd;
+  const Index spectrum_floats =
+      Index{after_.bins} * (after_.bin_value == BinValue::complex ? 2 : 1);
   const Index batches = ceil_div(rows.pixels, batch_);
-  const Index lanes = std::min(batches, std::ssize(lanes_));
+  const Index in_flight = std::min(batches, std::ssize(buffers_));
 
-  for (Index i = 0; i < lanes; ++i) chain_streams(stream, input_ready_, lanes_[i].stream.get());
+  for (Index i = 0; i < in_flight; ++i)
+    order_streams(stream, input_ready_, buffers_[i].stream.get());
   for (Index number = 0; number < batches; ++number) {
     const Index first = number * batch_;
-    const Rows some = rows.slice(first, std::min(batch_, rows.pixels - first));
-    enqueue_batch(lanes_[number % lanes], some, spectra + first * spectrum_floats);
+    const SampleRows some = rows.slice(first, std::min(batch_, rows.pixels - first));
+    enqueue_batch(buffers_[number % in_flight], some, spectra + first * spectrum_floats);
   }
-  for (Index i = 0; i < lanes; ++i) chain_streams(lanes_[i].stream.get(), lanes_[i].done, stream);
+  for (Index i = 0; i < in_flight; ++i)
+    order_streams(buffers_[i].stream.get(), buffers_[i].done, stream);
 }
 
-void CufftPath::enqueue_batch(const Lane& lane, const Rows& rows, float* spectra) const {
-  launch_front(front_, rows, lane.packed.get(), lane.scalings.get(), lane.stream.get());
+void CufftPath::enqueue_batch(const BatchBuffers& buffers, const SampleRows& rows,
+                              float* spectra) const {
+  launch_before_fft(before_, rows, buffers.packed.get(), buffers.scalings.get(),
+                    buffers.stream.get());
   for (Index pass = 0; pass < passes_; ++pass)
-    lane.plan.enqueue(lane.packed.get(), lane.transformed.get(), Direction::forward,
-                      lane.stream.get());
-  launch_back(back_, lane.transformed.get(), front_.length, lane.scalings.get(), rows.pixels,
-              spectra, lane.stream.get());
+    buffers.plan.enqueue(buffers.packed.get(), buffers.transformed.get(), Direction::forward,
+                         buffers.stream.get());
+  launch_after_fft(after_, buffers.transformed.get(), before_.length, buffers.scalings.get(),
+                   rows.pixels, spectra, buffers.stream.get());
 }
 
 }  // namespace centerburst::cuda

@@ -8,17 +8,19 @@
 
 namespace centerburst::cuda {
 
-/// Front kernel, batched cuFFT and back kernel, with their workspace. Serves one stream at a time.
+/// A kernel before batched cuFFT and one after it, with their workspace. Serves one stream at a
+/// time.
 class CufftPath {
  public:
-  CufftPath(const Front& front, const Back& back, Index passes, Index expected_pixels);
+  CufftPath(const BeforeFft& before, const AfterFft& after, Index passes, Index expected_pixels);
 
-  void enqueue(const Rows& rows, const TableView& given_zpd, float* spectra, cudaStream_t stream);
+  void enqueue(const SampleRows& rows, const TableView& given_zpd, float* spectra,
+               cudaStream_t stream);
 
  private:
-  /// Batches go round a few lanes, so that one's kernels fill the GPU while another's drain.
-  struct Lane {
-    Lane(Index length, Index batch);
+  /// Batches go round a few of these, so that one's kernels fill the GPU while another's drain.
+  struct BatchBuffers {
+    BatchBuffers(Index length, Index batch);
 
     /// cuFFT leaves it intact, so the zero fill is written once and every pass has the same input.
     DeviceArray<float2> packed;
@@ -29,14 +31,14 @@ class CufftPath {
     CufftPlan plan;
   };
 
-  void enqueue_batch(const Lane& lane, const Rows& rows, float* spectra) const;
+  void enqueue_batch(const BatchBuffers& buffers, const SampleRows& rows, float* spectra) const;
 
-  Front front_;
-  Back back_;
+  BeforeFft before_;
+  AfterFft after_;
   Index passes_;
   Index batch_;
   Event input_ready_ = make_event(cudaEventDisableTiming);
-  std::deque<Lane> lanes_;
+  std::deque<BatchBuffers> buffers_;
 };
 
 }  // namespace centerburst::cuda

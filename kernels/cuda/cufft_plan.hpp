@@ -3,7 +3,7 @@
 #include <cufft.h>
 
 #include "core/box.hpp"
-#include "core/fourier.hpp"
+#include "kernels/fourier.hpp"
 
 namespace centerburst::cuda {
 
@@ -15,7 +15,7 @@ class CufftPlan {
   explicit CufftPlan(const Shape& shape);
   CufftPlan(const CufftPlan&) = delete;
   CufftPlan& operator=(const CufftPlan&) = delete;
-  ~CufftPlan() { cufftDestroy(handle_); }
+  ~CufftPlan();
 
   /// As many arrays as make `batch_points`, but at least one.
   static Index batch_for(Index points);

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <limits>
 #include <map>
 #include <mutex>
 
@@ -50,6 +52,8 @@ bool is_beyond_host(const void* address) {
   return attributes_of(address).type == cudaMemoryTypeDevice;
 }
 
+bool is_pinned(const void* address) { return attributes_of(address).type == cudaMemoryTypeHost; }
+
 bool is_on_current_device(const void* address) {
   const cudaPointerAttributes attributes = attributes_of(address);
   return attributes.type == cudaMemoryTypeManaged ||
@@ -90,6 +94,43 @@ DeviceBuffer borrow_from_pool(Index bytes) {
             cudaFreeAsync(block, nullptr);
           }};
 }
+
+void enqueue_copy_overlap(const Box& source, const void* from, const Box& target, void* to,
+                          Index element_bytes, CudaStream stream) {
+  constexpr Index largest_pitch = std::numeric_limits<int>::max();
+  // Runs at even distances make one copy of rows, since a call costs microseconds.
+  ContiguousRun first{};
+  Index rows = 0;
+  Index source_pitch = 0;
+  Index target_pitch = 0;
+  const auto flush = [&] {
+    void* out = static_cast<std::byte*>(to) + first.target * element_bytes;
+    const void* in = static_cast<const std::byte*>(from) + first.source * element_bytes;
+    const Index width = first.length * element_bytes;
+    if (rows == 1) enqueue_copy(out, in, width, stream);
+    if (rows > 1)
+      check(cudaMemcpy2DAsync(out, target_pitch * element_bytes, in, source_pitch * element_bytes,
+                              width, rows, cudaMemcpyDefault, stream),
+            "copy data");
+  };
+  for_each_run(source, target, [&](const ContiguousRun& run) {
+    if (rows == 1) {
+      source_pitch = run.source - first.source;
+      target_pitch = run.target - first.target;
+    }
+    if (rows == 0 || run.source != first.source + rows * source_pitch ||
+        run.target != first.target + rows * target_pitch ||
+        std::max(source_pitch, target_pitch) * element_bytes > largest_pitch) {
+      flush();
+      first = run;
+      rows = 0;
+    }
+    ++rows;
+  });
+  flush();
+}
+
+void wait_for_device() { check(cudaDeviceSynchronize(), "finish its work"); }
 
 void wait_for(CudaStream stream) { check(cudaStreamSynchronize(stream), "finish its work"); }
 

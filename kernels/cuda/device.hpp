@@ -8,7 +8,7 @@
 #include <string>
 
 #include "centerburst/execution.hpp"
-#include "core/index.hpp"
+#include "core/box.hpp"
 
 namespace centerburst::cuda {
 
@@ -19,6 +19,9 @@ std::optional<std::string> why_unavailable();
 bool is_on_current_device(const void* address);
 /// Whether the address is a GPU's, which the host cannot read.
 bool is_beyond_host(const void* address);
+
+/// Whether the address is host memory that the GPU can fetch from by itself.
+bool is_pinned(const void* address);
 
 /// The calling thread's GPU, on which all else here acts.
 int current_device();
@@ -34,6 +37,28 @@ DeviceBuffer allocate_on_device(Index bytes, const void* values = nullptr);
 /// From a pool, for work on the default stream. Freeing it waits for all work on the GPU, since
 /// another library may have had it.
 DeviceBuffer borrow_from_pool(Index bytes);
+/// As copy_overlap, but either side may lie on the host or on the device.
+void enqueue_copy_overlap(const Box& source, const void* from, const Box& target, void* to,
+                          Index element_bytes, CudaStream stream);
+
 void wait_for(CudaStream stream);
+/// Waits for the work on all streams.
+void wait_for_device();
+
+/// What a tile in device memory has given, and where the digest of that goes; see
+/// pipeline/digest.hpp.
+struct DigestRequest {
+  const float* spectra;
+  Index pixel_floats;
+  Index pixels;
+  const std::uint32_t* flags;
+  const std::int32_t* zpd;
+  /// For each sampled pixel, its position among the flags and among the ZPDs.
+  const Index* positions;
+  int sampled_pixels;
+  std::int32_t* digest;
+};
+
+void enqueue_digest(const DigestRequest& request, CudaStream stream);
 
 }  // namespace centerburst::cuda

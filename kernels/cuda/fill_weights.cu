@@ -4,10 +4,10 @@
 namespace centerburst::cuda {
 namespace {
 
-constexpr int block_size = 256;
+constexpr int weights_per_block = 256;
 
 __global__ void fill_weights(Weights weights, int samples) {
-  const int i = blockIdx.x * block_size + threadIdx.x;
+  const int i = blockIdx.x * weights_per_block + threadIdx.x;
   if (i >= samples) return;
   const Index row = blockIdx.y;
   const int zpd = weights.first_zpd + blockIdx.y;
@@ -21,8 +21,8 @@ __global__ void fill_weights(Weights weights, int samples) {
 }  // namespace
 
 void launch_fill_weights(const Weights& weights, int samples, int zpd_count, cudaStream_t stream) {
-  const dim3 grid(static_cast<unsigned>(ceil_div(samples, block_size)), zpd_count);
-  fill_weights<<<grid, block_size, 0, stream>>>(weights, samples);
+  const dim3 grid(static_cast<unsigned>(ceil_div(samples, weights_per_block)), zpd_count);
+  fill_weights<<<grid, weights_per_block, 0, stream>>>(weights, samples);
   check_launch();
 }
 

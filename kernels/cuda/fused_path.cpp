@@ -11,7 +11,7 @@
 namespace centerburst::cuda {
 namespace {
 
-/// [bin][thread] for the first pass, then [bin][column] for the middle one.
+/// [bin][thread] for the first step, then [bin][column] for the middle one.
 std::vector<std::complex<float>> make_twiddles(int length) {
   const int threads = length / fused::values_per_thread;
   std::vector<std::complex<float>> table;
@@ -53,10 +53,10 @@ FusedPath::FusedPath(const FusedKernel& kernel, int samples, int length)
         "load a kernel");
 }
 
-void FusedPath::enqueue(Front front, Back back, Rows rows, float* spectra,
+void FusedPath::enqueue(BeforeFft before, AfterFft after, SampleRows rows, float* spectra,
                         cudaStream_t stream) const {
   const void* twiddles = twiddles_.get();
-  std::array<void*, 5> arguments{&front, &back, &rows, &twiddles, &spectra};
+  std::array<void*, 5> arguments{&before, &after, &rows, &twiddles, &spectra};
   const auto blocks = static_cast<unsigned>(ceil_div(rows.pixels, kernel_.block.y));
   check(cudaLaunchKernel(kernel_.function, blocks, kernel_.block, arguments.data(),
                          kernel_.shared_bytes, stream),

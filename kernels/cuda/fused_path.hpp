@@ -17,7 +17,8 @@ class FusedPath {
   /// The kernel reads this many weights from a row of the table.
   [[nodiscard]] int weights_read() const { return weights_read_; }
 
-  void enqueue(Front front, Back back, Rows rows, float* spectra, cudaStream_t stream) const;
+  void enqueue(BeforeFft before, AfterFft after, SampleRows rows, float* spectra,
+               cudaStream_t stream) const;
 
  private:
   FusedPath(const FusedKernel& kernel, int samples, int length);

@@ -4,7 +4,7 @@
 // Rounding in either reaches the other, so the two have to be of like size.
 
 #include "kernels/butterfly.hpp"
-#include "kernels/finish.hpp"
+#include "kernels/ops/transform.hpp"
 
 namespace centerburst::cuda {
 

@@ -84,7 +84,7 @@ __device__ inline void for_own_share(int first, int last, const Load& load, cons
 
 /// The extremes of some samples with their first positions, and their sum.
 template <class Sample>
-struct Survey {
+struct Extremes {
   using Value = std::conditional_t<std::is_integral_v<Sample>, int, Sample>;
   using Sum = std::conditional_t<std::is_integral_v<Sample>, long long, double>;
 
@@ -107,8 +107,8 @@ struct Survey {
 };
 
 template <class Sample>
-__device__ inline Survey<Sample> survey(const Sample* row, int first, int last) {
-  using Result = Survey<Sample>;
+__device__ inline Extremes<Sample> find_extremes(const Sample* row, int first, int last) {
+  using Result = Extremes<Sample>;
   Result own{row[first], row[first], first, first, 0};
   for_own_share(
       first, last, [&](int i) { return row[i]; },
@@ -127,32 +127,32 @@ __device__ inline Survey<Sample> survey(const Sample* row, int first, int last) 
   });
 }
 
-/// Sets a pixel's flags and ZPD, unless a head has. `search` is called by all of its threads or by
-/// none, and may be given samples that are not finite.
-struct Placed {
+/// Sets a pixel's flags and ZPD, unless an earlier kernel has. `search` is called by all of its
+/// threads or by none, and may be given samples that are not finite.
+struct ZpdAndFlags {
   std::uint32_t flags;
   int zpd;
   /// Whether no sample is farther from the mean than that at the ZPD.
   bool zpd_is_largest;
 
   template <class Search>
-  __device__ Placed(const Front& front, const Rows& rows, Index pixel, bool is_writer,
-                    std::uint32_t sample_flags, const Search& search) {
-    if (front.after_head) {
+  __device__ ZpdAndFlags(const BeforeFft& before, const SampleRows& rows, Index pixel,
+                         bool is_writer, std::uint32_t sample_flags, const Search& search) {
+    if (before.has_zpd_and_flags) {
       flags = rows.flags[pixel], zpd = rows.zpd[pixel], zpd_is_largest = false;
       return;
     }
-    const auto first = static_cast<int>(front.find.first);
-    const auto last = static_cast<int>(front.find.last);
+    const auto first = static_cast<int>(before.find.first);
+    const auto last = static_cast<int>(before.find.last);
     zpd_is_largest = last - first + 1 == rows.samples;
     zpd = first < last ? search(first, last, zpd_is_largest) : first;
-    if (front.given_zpd.exists()) {
-      const int given = *front.given_zpd.row<std::int32_t>(rows.first + pixel);
+    if (before.find.given.exists()) {
+      const int given = *before.find.given.row<std::int32_t>(rows.first + pixel);
       if (given >= 0) zpd = given;
       zpd_is_largest = false;
     }
     const bool is_usable = (sample_flags & flag::unusable) == 0;
-    flags = sample_flags | (is_usable ? edge_flag(front.find, zpd) : 0);
+    flags = sample_flags | (is_usable ? before.find.edge_flag(zpd) : 0);
     if (!is_usable) zpd = first;
     if (is_writer) rows.zpd[pixel] = zpd, rows.flags[pixel] = flags;
   }

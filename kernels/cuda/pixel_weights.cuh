@@ -14,7 +14,7 @@ __device__ inline int segment_reach(const Weights& weights, int samples, int zpd
 __device__ inline Complex compute_weights(const Weights& weights, int samples, int zpd, int i) {
   double main = 0;
   double phase = 0;
-  multiply_weights(weights.steps, weights.step_count, samples, zpd, i, 1, &main, &phase);
+  op::multiply_weights(weights.ops, weights.op_count, samples, zpd, i, 1, &main, &phase);
   if (phase != 0) phase *= phase_gain(samples, segment_reach(weights, samples, zpd));
   return {static_cast<float>(main), static_cast<float>(phase)};
 }

@@ -4,7 +4,7 @@
 
 #include <cuda_runtime_api.h>
 
-#include "core/fourier.hpp"
+#include "kernels/fourier.hpp"
 
 namespace centerburst::cuda {
 

@@ -7,15 +7,13 @@ namespace centerburst::cuda {
 void check(cudaError_t status, const char* action) {
   if (status == cudaSuccess) return;
   cudaGetLastError();  // Or the next launch would be blamed for it.
-  const char* remedy =
-      status == cudaErrorMemoryAllocation ? "Free some of its memory, or use --backend cpu."
-      : status == cudaErrorNoKernelImageForDevice
-          ? "Build again with -DCMAKE_CUDA_ARCHITECTURES=native, or use --backend cpu."
-          : "Use --backend cpu to run without it.";
-  const std::string message =
-      fmt::format("the GPU failed to {}: {}. {}", action, cudaGetErrorString(status), remedy);
-  if (status == cudaErrorMemoryAllocation) throw DeviceMemoryError(message);
-  throw Error(ErrorKind::device, message);
+  const std::string cause =
+      fmt::format("the GPU failed to {}: {}", action, cudaGetErrorString(status));
+  if (status == cudaErrorMemoryAllocation) throw DeviceMemoryError(cause);
+  throw DeviceError(
+      cause, status == cudaErrorNoKernelImageForDevice
+                 ? "Build again with -DCMAKE_CUDA_ARCHITECTURES=native, or use --backend cpu."
+                 : "Use --backend cpu to run without it.");
 }
 
 void* allocate_device_bytes(Index bytes) {

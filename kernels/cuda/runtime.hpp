@@ -18,6 +18,9 @@ void check(cudaError_t status, const char* action);
 /// For right after a kernel's launch.
 inline void check_launch() { check(cudaGetLastError(), "start a kernel"); }
 
+/// Refuses a GPU for which the build has no code, before a launch finds that out.
+void require_code_for_device();
+
 template <auto Destroy>
 struct Destroyer {
   template <class Handle>

@@ -1,9 +1,16 @@
 #include "pipeline/config/sections.hpp"
 
 #include "core/limits.hpp"
+#include "stages/typed_field.hpp"
 
 namespace centerburst {
 namespace {
+
+Json write_positions(const void* typed, const OptionSpec& /*option*/, Recipe& recipe) {
+  const auto& positions = member_of(typed, &Instrument::opd_positions_cm);
+  if (!positions) return {};
+  return Json::object({{"path", write_typed_array(*positions, recipe)}, {"unit", "cm"}});
+}
 
 OptionSpec scan_option() {
   return {
@@ -15,15 +22,19 @@ OptionSpec scan_option() {
                    .help = "the axis that counts the frames",
                    .fallback = "0",
                    .min = -limits::rank,
-                   .max = limits::rank - 1},
+                   .max = limits::rank - 1,
+                   .field = field<&Instrument::Scan::frame_axis>},
                   {.name = "columns_per_frame",
                    .type = OptionType::real,
                    .help = "how fast the scene moves towards the last column, and with that the "
                            "lines' spacing; auto follows the offsets, or else measures the path",
-                   .fallback = OptionSpec::automatic},
+                   .fallback = OptionSpec::automatic,
+                   .field = field<&Instrument::Scan::columns_per_frame>},
                   source_option("offsets",
                                 "for each frame, the columns and the rows by which the scene has "
-                                "moved, as navigation data give them")}};
+                                "moved, as navigation data give them",
+                                field<&Instrument::Scan::offsets>)},
+      .field = field<&Instrument::scan>};
 }
 
 }  // namespace
@@ -45,13 +56,15 @@ const Section& input_section() {
                 "counts from the end",
         .fallback = "-1",
         .min = -limits::rank,
-        .max = limits::rank - 1},
+        .max = limits::rank - 1,
+        .field = field<&Axes::opd_axis>},
        {.name = "sweep_axis",
         .type = OptionType::integer,
         .help =
             "the axis of repeated sweeps, each of which is restored alone before they are averaged",
         .min = -limits::rank,
-        .max = limits::rank - 1}}};
+        .max = limits::rank - 1,
+        .field = field<&Axes::sweep_axis>}}};
   return section;
 }
 
@@ -63,16 +76,20 @@ const Section& instrument_section() {
       {{.name = "opd_step_cm",
         .type = OptionType::positive_real,
         .help = "the step itself",
-        .alternative = "laser_wavenumber"},
+        .alternative = "laser_wavenumber",
+        .field = field<&Instrument::opd_step_cm>},
        {.name = "laser_wavenumber",
         .type = OptionType::positive_real,
-        .help = "the reference laser's wavenumber in cm-1"},
+        .help = "the reference laser's wavenumber in cm-1",
+        .field = field<&Instrument::laser_wavenumber>},
        {.name = "sample_spacing",
         .type = OptionType::positive_real,
         .help = "the laser's zero crossings from one sample to the next",
-        .alternative = "opd_step_cm"},
+        .alternative = "opd_step_cm",
+        .field = field<&Instrument::sample_spacing>},
        source_option("opd_positions",
                      "each sample's OPD, in any order, with the unit cm, mm, um or nm",
+                     write_positions,
                      {{.name = "unit",
                        .type = OptionType::choice,
                        .help = "cm, mm, um or nm",
@@ -82,16 +99,19 @@ const Section& instrument_section() {
         .help = "k, for light between k and k + 1 times 1 / (2 step)",
         .fallback = "0",
         .min = 0,
-        .max = 1'000'000},
+        .max = 1'000'000,
+        .field = field<&Instrument::folding_order>},
        {.name = "band_centre",
         .type = OptionType::real,
         .help = "for complex samples, the wavenumber in cm-1 in the middle of the spectrum; "
-                "without it, 0"},
+                "without it, 0",
+        .field = field<&Instrument::band_centre>},
        {.name = "saturation_level",
         .type = OptionType::positive_real,
         .help = "the |sample| from which a pixel is flagged as saturated; auto is an integer "
                 "type's maximum",
-        .fallback = OptionSpec::automatic},
+        .fallback = OptionSpec::automatic,
+        .field = field<&Instrument::saturation_level>},
        scan_option()}};
   return section;
 }

@@ -6,7 +6,7 @@
 
 #include "core/limits.hpp"
 #include "core/names.hpp"
-#include "stages/motion.hpp"
+
 #include "stages/registry.hpp"
 
 namespace centerburst {
@@ -48,7 +48,7 @@ void insert_implied(StageNodes& stages, const Acquisition& acquisition, const Or
   };
   if (acquisition.has_scan) {
     imply("assemble", std::ranges::find_if(stages, [](const ConfigNode& stage) {
-            return std::ranges::count(detector_stage_names(), stage.key) == 0;
+            return !type_of(stage.key, stage).acts_on_readings;
           }));
   }
   const auto first_user = std::ranges::find_if(
@@ -105,8 +105,7 @@ bool may_follow(const StageType& later, const StageType& earlier) {
     return std::ranges::count(names, name) > 0;
   };
   return !earlier.ends_chain && !has(later.precedes, earlier.name) &&
-         !has(earlier.follows, later.name) &&
-         (later.follows_only.empty() || has(later.follows_only, earlier.name));
+         !has(earlier.follows, later.name) && (!later.follows_motion || earlier.acts_on_readings);
 }
 
 void check_order(const StageNodes& stages) {

@@ -3,7 +3,6 @@
 #include <yaml-cpp/yaml.h>
 
 #include <algorithm>
-#include <fstream>
 #include <map>
 #include <sstream>
 
@@ -123,25 +122,6 @@ ConfigNode parse_tree(std::string yaml, const Origin& source) {
   // YAML ends a line at a lone carriage return too, and yaml-cpp does not.
   if (yaml.find('\n') == std::string::npos) std::ranges::replace(yaml, '\r', '\n');
   return Converter(source, true).convert_text(yaml);
-}
-
-ConfigNode load_tree(const std::filesystem::path& path) {
-  std::ifstream file(path, std::ios::binary);
-  std::string text(limits::config_bytes + 1, '\0');
-  file.read(text.data(), std::ssize(text));
-  if (!file.is_open() || file.bad()) {
-    fail(ErrorKind::config, "cannot read the config {}: {}. Check the path after --config.",
-         path.string(), std::generic_category().message(errno));
-  }
-  text.resize(file.gcount());
-  if (text.starts_with("\x89HDF")) {
-    fail(ErrorKind::config,
-         "{} is an HDF5 file. --config takes a YAML file, whose input.path names "
-         "the cube.",
-         path.string());
-  }
-  return parse_tree(std::move(text),
-                    {path.string(), std::filesystem::absolute(path).parent_path()});
 }
 
 Override::Override(const std::string& assignment, const std::string& argument,

@@ -12,8 +12,6 @@ namespace centerburst {
 /// `source.place` names the text; each node's origin adds its line.
 ConfigNode parse_tree(std::string yaml, const Origin& source);
 
-ConfigNode load_tree(const std::filesystem::path& path);
-
 /// One `key.key=value` of the command line.
 struct Override {
   /// `argument` is how the user wrote it, for messages. A path is relative to `folder`.

@@ -1,5 +1,4 @@
-// Uses each class of the C++ headers of 0.1.0. Their structs and inline functions are compiled into
-// this program, and so the library must still agree with them.
+// Uses each class of the C++ headers of 0.1.0, as a program written for that release would.
 
 #include <centerburst/centerburst.hpp>
 #include <cmath>

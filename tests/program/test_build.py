@@ -136,7 +136,7 @@ def test_no_nvcc_is_quiet(machine):
 
 def test_the_project_goes_on_without_an_old_nvcc(machine):
     machine.mock_nvcc(release="11.8")
-    warning = machine.configure("-DCENTERBURST_PROGRAM=OFF", source=ROOT)
+    warning = machine.configure("-DCENTERBURST_PROGRAM=OFF", "-DCENTERBURST_UNITY=OFF", source=ROOT)
     assert f"{WITHOUT}: it needs CUDA 12 or later" in warning
     assert "is from CUDA 11.8" in warning
     assert "without_cuda.cpp" in machine.commands()
@@ -173,7 +173,7 @@ def test_nvcc_is_quoted_if_it_cannot_compile_or_link(machine, argument, complain
 @pytest.mark.parametrize(
     ("gpu", "known", "oldest", "arguments"),
     [
-        (70, "50 70 75 90", 75, []),
+        (61, "50 61 70 75 90", 70, []),
         (61, "75 80 100", 75, ["-DCMAKE_CUDA_ARCHITECTURES=native"]),
         (75, "100 80 90", 80, []),
     ],
@@ -190,7 +190,7 @@ def test_an_architecture_that_nvcc_rejects_is_an_error(machine):
     machine.mock_nvcc()
     error = machine.configure("-DCMAKE_CUDA_ARCHITECTURES=80;120-real", code=1)
     assert "cannot compile for 120. Set CMAKE_CUDA_ARCHITECTURES" in error
-    assert "75;80;86;90" in error
+    assert "70;75;80;86;90" in error
 
 
 def test_each_gpu_gets_its_machine_code_or_else_ptx(machine, nvcc):
@@ -198,6 +198,7 @@ def test_each_gpu_gets_its_machine_code_or_else_ptx(machine, nvcc):
     for gpus, code in [
         ([], ["compute_75", "sm_75"]),
         ([90, 90], ["sm_90"]),
+        ([70], ["sm_70"]),
         ([120], ["compute_90"]),
         ([80, 89], ["sm_80", "compute_86"]),
     ]:

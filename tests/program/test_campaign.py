@@ -113,6 +113,10 @@ def test_resume_and_check_go_file_by_file(shop):
         "skipped",
     ]
     assert "002.h5 starts afresh: the input or a source has changed" in result.stderr
+    # Finished files need no memory.
+    assert (
+        "4 skipped" in shop.execute([*shop.command(*MANY, "run.memory_mb=1e-3"), "--resume"]).stdout
+    )
 
 
 @pytest.mark.parametrize(

@@ -67,13 +67,27 @@ def test_only_public_symbols_are_exported(prefix):
     assert "hdf5" not in output_of("ldd", library)
 
 
-def test_the_library_has_no_means_to_print_exit_or_handle_signals():
+def called_by_the_library():
     # nvcc's stubs for device functions name exit, and are never called.
-    folders = "core", "stages", "kernels", "pipeline", "library"
-    objects = [file for name in folders for file in BUILD.glob(f"{name}/CMakeFiles/**/*.cpp.o")]
+    folders = "core", "stages", "kernels", "pipeline", "bindings"
+    objects = [
+        file
+        for name in folders
+        for file in BUILD.glob(f"{name}/CMakeFiles/**/*.o")
+        if not file.name.endswith(".cu.o")
+    ]
     called = "\n".join(symbols("--undefined-only", *objects))
     assert "memcpy" in called
+    return called
+
+
+def test_the_library_has_no_means_to_print_exit_or_handle_signals():
     banned = (
         r"_?exit|abort|signal|sigaction|stdout|stderr|puts|printf|std::c(out|err)|fmt::\w+::vprint"
     )
-    assert not re.search(rf"^({banned})\b", called, re.MULTILINE)
+    assert not re.search(rf"^({banned})\b", called_by_the_library(), re.MULTILINE)
+
+
+def test_the_engine_has_no_file_code():
+    banned = r"f?open(64)?|p?read(64)?|p?write(64)?|H5\w+|std::basic_(filebuf|[io]?fstream)"
+    assert not re.search(rf"^({banned})\b", called_by_the_library(), re.MULTILINE)

@@ -60,8 +60,10 @@ def test_a_chirp_compresses_at_its_delay(lab):
         (2, "matched_filter", "reference"),
         (3, "matched_filter: {reference: {dataset: cube}}", "one waveform"),
         (3, "matched_filter: {reference: {dataset: zeros}}", "not all 0"),
+        (3, "matched_filter: {reference: {dataset: ends}, window: hann}", "not all 0"),
     ],
 )
 def test_a_filter_that_cannot_work_is_refused(shop, code, stages, words):
-    shop.write_arrays(cube=numbers((3, 40), False, 0), pulse=np.ones(5), zeros=np.zeros(5))
+    cube = numbers((3, 40), False, 0)
+    shop.write_arrays(cube=cube, pulse=np.ones(5), zeros=np.zeros(5), ends=[0.0, 1, 2, 0])
     assert words in shop.refusal(code, "input.dataset=cube", f"stages=[{stages}]")

@@ -32,6 +32,26 @@ def test_one_call_gives_spectra_wavenumbers_zpd_and_flags(backend):
     assert np.argwhere(result.flags == 4).tolist() == [[1, 2]]
 
 
+def test_validation_and_warnings_are_those_of_the_program(lab, backend):
+    stages = ["dc_removal", "apodization", "phase_correction", "fft"]
+    single_sided = bursts((3, 4), zpd=25).astype(np.uint16)
+    lab.write_cube(single_sided)
+    lab.result(", ".join(stages))
+    with pytest.warns(UserWarning, match="half-width of 9") as issued:
+        result = restore(single_sided, stages=stages, backend=backend, validate="all")
+    assert result.warnings == lab.summary["warnings"] == [str(each.message) for each in issued]
+    assert result.validation == lab.summary["validation"]
+
+
+def test_validation_is_off_unless_asked_for():
+    config = "{instrument: {opd_step_cm: 1}, stages: [fft], run: {tolerance: 1e-10}}"
+    assert centerburst.restore(CUBE, config).validation["pixels"] == 0
+    with pytest.raises(RuntimeError, match="validation failed"):
+        centerburst.restore(CUBE, config, validate="sample")
+    with pytest.raises(ValueError, match="'none', 'sample' or 'all'"):
+        restore(validate=True)
+
+
 @pytest.mark.parametrize(
     "flags",
     [

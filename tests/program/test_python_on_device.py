@@ -91,3 +91,17 @@ def test_nothing_is_copied_and_strides_are_refused(centerburst, library):
         plan(library.upload(CUBE)[:7, 0])
     with pytest.raises(ValueError, match="cuda backend"):
         centerburst.restore(samples, opd_step_cm=STEP, backend="cpu")
+
+
+@pytest.mark.parametrize("validate", ["none", "sample"])
+def test_validation_and_warnings_are_those_of_host_arrays(centerburst, library, validate):
+    options = {"opd_step_cm": STEP, "backend": "cuda", "validate": validate}
+    cube = library.upload(CUBE)
+    plan = centerburst.Plan(cube, stages=["phase_correction", {"fft": {"length": 256}}], **options)
+    expected = plan(CUBE)
+    with library.new_stream():
+        result = plan(library.late(cube))
+    assert len(expected.warnings) == 1
+    assert result.warnings == expected.warnings
+    assert result.validation["pixels"] == expected.validation["pixels"]
+    assert result.validation["pixels"] == (256 if validate == "sample" else 0)

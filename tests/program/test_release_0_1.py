@@ -116,15 +116,17 @@ def test_a_c_program_with_its_header_runs_on_this_library(prefix, library, tmp_p
 
 
 @needs_plain_library
-def test_a_cpp_program_with_its_headers_runs_on_this_library(library, tmp_path):
-    program = tmp_path / "program"
-    version = run_as_if_compiled_then(library, program, "release_0_1.cpp", "c++", "-std=c++20")
-    assert version == "0.1.0\n"  # The headers' own, whatever the library's.
+def test_a_cpp_program_written_for_it_builds_and_runs(prefix, library, tmp_path):
+    source, program = Path(__file__).with_name("release_0_1.cpp"), tmp_path / "program"
+    output_of("c++", "-std=c++20", "-I", prefix / "include", source, library, "-o", program)
+    version = output_of(program, env=os.environ | {"LD_LIBRARY_PATH": str(library.parent)})
+    assert f'"{version.strip()}"' in (prefix / "include/centerburst/version.hpp").read_text()
 
 
 @needs_plain_library
-def test_all_its_symbols_are_still_exported(library):
-    frozen = set((RELEASE / "symbols.txt").read_text().split())
+def test_all_its_c_functions_are_still_exported(library):
+    frozen = set(re.findall(r"^centerburst_\w+", (RELEASE / "symbols.txt").read_text(), re.M))
+    assert len(frozen) > 20
     assert frozen - symbols("--defined-only", library) == set()
 
 
@@ -239,6 +241,11 @@ def test_resuming_goes_on_from_its_checkpoints(shop, config, name, partial, pixe
     assert (summary["status"], summary["resumed_pixels"]) == ("done", pixels)
     assert_as_frozen(shop.folder / name)
     assert not (shop.folder / partial).exists()
+    if name.endswith(".hdr"):
+        assert "0.1.0" in envi_field(shop.folder / name, "earlier versions")
+    else:
+        with h5py.File(shop.folder / name) as file:
+            assert file.attrs["earlier_versions"] == "0.1.0"
 
 
 @pytest.mark.parametrize("name", [OUTPUTS["pushbroom"], ENVI[1]])

@@ -8,9 +8,9 @@
 
 #include "kernels/cpu/simd_kernels.hpp"
 #include "kernels/cuda/cuda_backend.hpp"
-#include "pipeline/backends.hpp"
-#include "pipeline/batch_buffer.hpp"
+#include "pipeline/processor.hpp"
 #include "pipeline/reference.hpp"
+#include "pipeline/tile_buffer.hpp"
 
 namespace centerburst::test {
 namespace {
@@ -31,20 +31,21 @@ void store_samples(const Cube& cube, Index interleave, std::byte* memory) {
   });
 }
 
-Restored collect(const CubePlan& plan, const Batch& batch) {
-  Restored restored{plan.output,
+Restored collect(const Chain& chain, const Tile& tile) {
+  Restored restored{chain.output,
                     {},
-                    {batch.zpd, batch.zpd + batch.pixels()},
-                    {batch.flags, batch.flags + batch.pixels()}};
-  Judge judge(plan);
-  const float* value = batch.spectra;
-  for (Index pixel = 0; pixel < batch.pixels(); ++pixel) {
-    auto& spectrum = restored.spectra.emplace_back(plan.output.length);
+                    {tile.zpd, tile.zpd + tile.pixels()},
+                    {tile.flags, tile.flags + tile.pixels()}};
+  Comparison comparison(chain);
+  const float* value = tile.spectra;
+  for (Index pixel = 0; pixel < tile.pixels(); ++pixel) {
+    auto& spectrum = restored.spectra.emplace_back(chain.output.length);
     for (auto& bin : spectrum) {
       bin.real(*value++);
-      if (plan.output.is_complex) bin.imag(*value++);
+      if (chain.output.is_complex) bin.imag(*value++);
     }
-    restored.largest_error = std::max(restored.largest_error, judge.measure(batch, pixel).error);
+    restored.largest_error =
+        std::max(restored.largest_error, comparison.measure(tile, pixel).error);
   }
   return restored;
 }
@@ -100,20 +101,18 @@ Restored OnEveryBackend::restore(const std::string& stages, const Cube& cube,
   config.run.set("fft_passes", variation.passes);
   if (variation.force_cufft) config.run.set("gpu_fft", "cufft");
   const Shape pixels{std::ssize(cube.rows)};
-  const CubePlan plan =
-      JobPlan(config, {{pixels[0], std::ssize(cube.rows.front())}, {cube.type}}).spectra;
-  const BackendKind kind = choose_backend(config.run, plan).kind;
+  Chain chain =
+      ChainSet(config, {{pixels[0], std::ssize(cube.rows.front())}, {cube.type}}, NoSources())
+          .results.front();
+  if (variation.tamper) std::ranges::for_each(chain.program.ops, variation.tamper);
+  const auto backend =
+      Processor(present_backends(config.run).front(), config.run).make_backend(chain);
 
-  Program program = plan.program;
-  if (variation.tamper) std::ranges::for_each(program.ops, variation.tamper);
-  const auto backend = kind == BackendKind::reference
-                           ? make_reference_backend(plan)
-                           : make_fast_backend(kind, config.run, program);
-  BatchBuffer buffer(*backend, program, pixels);
+  TileBuffer buffer(chain.program, pixels, backend.get());
   store_samples(cube, variation.interleave, buffer.samples());
-  const Batch batch = buffer.prepare(Box::whole(pixels), variation.interleave);
-  backend->make_runner(pixels)->run(batch);
-  Restored restored = collect(plan, batch);
+  const Tile tile = buffer.make_tile(Box::whole(pixels), variation.interleave);
+  backend->make_executor(pixels, Memory::host)->run(tile);
+  Restored restored = collect(chain, tile);
   restored.backend_description = backend->description();
   return restored;
 }

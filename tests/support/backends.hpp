@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "pipeline/job_plan.hpp"
+#include "pipeline/chain_set.hpp"
 
 namespace centerburst::test {
 

@@ -1,6 +1,9 @@
 #include "tests/support/executions.hpp"
 
 #include <cstdlib>
+#include <cstring>
+
+#include "core/box.hpp"
 
 #ifdef CENTERBURST_HAVE_CUDA
 #include <cuda_runtime_api.h>
@@ -43,6 +46,24 @@ void OnEveryExecution::fetch([[maybe_unused]] void* values, [[maybe_unused]] std
   EXPECT_EQ(cudaDeviceSynchronize(), cudaSuccess);
   EXPECT_EQ(cudaMemcpy(values, on_device_.at(values).get(), bytes, cudaMemcpyDefault), cudaSuccess);
 #endif
+}
+
+void nudge(const StageView& view) {
+  const Shape shape(view.values.shape());
+  std::vector<float> values(volume(shape) * view.values.format().parts());
+  const auto copy = [&](void* to, const void* from) {
+    if (view.values.memory() == Memory::host) std::memcpy(to, from, values.size() * sizeof(float));
+#ifdef CENTERBURST_HAVE_CUDA
+    if (view.values.memory() == Memory::host) return;
+    cudaMemcpyAsync(to, from, values.size() * sizeof(float), cudaMemcpyDefault, view.stream);
+    cudaStreamSynchronize(view.stream);
+#endif
+  };
+  copy(values.data(), view.values.data());
+  const Index width = shape.back() * view.values.format().parts();
+  for (Index i = 0; i < std::ssize(values); ++i)
+    values[i] = 2 * (values[i] + (i % width == 0 ? 1.0F : 0.0F));
+  copy(view.values.data(), values.data());
 }
 
 void expect_error(const std::function<void()>& action, const std::string& words) {

@@ -7,7 +7,7 @@
 #include <memory>
 #include <vector>
 
-#include "centerburst/array.hpp"
+#include "centerburst/callback.hpp"
 #include "centerburst/execution.hpp"
 #include "core/shape.hpp"
 
@@ -53,6 +53,9 @@ class OnEveryExecution : public testing::TestWithParam<ExecutionCase> {
 };
 
 std::vector<ExecutionCase> execution_cases();
+
+/// A callback for any memory. Adds 1 to the first value of every pixel, and doubles all of them.
+void nudge(const StageView& view);
 
 /// Expects an Error whose text has these words.
 void expect_error(const std::function<void()>& action, const std::string& words);

@@ -70,7 +70,10 @@ class OnCurrentStream:
         self.samples, self.stream, self.empty = samples, stream, empty
 
     def run(self, work: Work, layouts: Layouts, out: dict[str, Any] | None) -> dict[str, Any]:
-        outputs = out or {name: self.empty(*layout) for name, layout in layouts.items()}
+        outputs = {
+            name: out[name] if out and name in out else self.empty(*layout)
+            for name, layout in layouts.items()
+        }
         if out and not all(isinstance(array, type(self.samples)) for array in out.values()):
             raise ValueError("out must hold arrays of the same library as the input.")
         lent = {name: array.__dlpack__(stream=NO_ORDERING) for name, array in outputs.items()}
@@ -115,7 +118,10 @@ class OnDefaultStream:
             work(samples, lent)
             # This touches no values, so it can be done while the GPU works.
             adopt = self.samples.__array_namespace__().from_dlpack
-            return {name: adopt(offer) for name, offer in offers.items()}
+            # The digest is ours alone, and adopting an array takes time.
+            return {
+                name: offer if name == "digest" else adopt(offer) for name, offer in offers.items()
+            }
         finally:
             _core.wait_for_default_stream()
 

@@ -1,10 +1,11 @@
-"""The choice of what computes."""
+"""The choice of what computes, and of how it is checked."""
 
 from typing import Literal
 
 from . import _core
 
 BackendName = Literal["auto", "cpu", "cuda", "reference"]
+ValidationMode = Literal["none", "sample", "all"]
 
 
 def choose_backend(name: BackendName, is_on_device: bool) -> _core.Backend:
@@ -14,6 +15,12 @@ def choose_backend(name: BackendName, is_on_device: bool) -> _core.Backend:
     if name.lower() not in _core.Backend.__members__:
         raise ValueError(f"backend must be auto, cpu, cuda or reference, not {name!r}.")
     return _core.Backend[name.lower()]
+
+
+def choose_validation(name: ValidationMode) -> _core.Validate:
+    if not isinstance(name, str) or name.lower() not in _core.Validate.__members__:
+        raise ValueError(f"validate must be 'none', 'sample' or 'all', not {name!r}.")
+    return _core.Validate[name.lower()]
 
 
 def is_available(backend: BackendName) -> bool:

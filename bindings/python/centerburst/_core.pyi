@@ -3,11 +3,17 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 version: str
+digest_words: int
 
 class Backend(enum.Enum):
     cpu = 0
     cuda = 1
     reference = 2
+
+class Validate(enum.Enum):
+    none = 0
+    sample = 1
+    all = 2
 
 def is_available(backend: Backend, /) -> bool: ...
 def wait_for_default_stream() -> None: ...
@@ -26,7 +32,12 @@ class Products:
     phase_axis: list[float]
     offsets: list[float]
 
+class Runner:
+    def warnings(self) -> list[str]: ...
+    def validation(self) -> str: ...
+
 class Plan:
+    products: Products
     def __init__(
         self,
         config: str,
@@ -36,16 +47,16 @@ class Plan:
         shape: Sequence[int],
         backend: Backend,
         threads: int,
+        validate: Validate,
     ) -> None: ...
-    def products(self) -> Products: ...
     def layouts(self) -> dict[str, tuple[tuple[int, ...], str]]: ...
     def config(self) -> str: ...
-    def warnings(self, zpd: int, /) -> list[str]: ...
-
-class Runner:
-    def __init__(self, plan: Plan, is_on_device: bool, /) -> None: ...
+    def advice(self, zpd: int, /) -> list[str]: ...
+    def warnings_of(self, digest: Any, /) -> list[str]: ...
+    def make_runner(self, is_on_device: bool, /) -> Runner: ...
     def run(
         self,
+        runner: Runner,
         samples: Any,
         outputs: Mapping[str, Any],
         stream: int,

@@ -1,8 +1,9 @@
 """Restoration of arrays."""
 
+import json
 import warnings
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
@@ -11,9 +12,12 @@ from numpy.typing import NDArray
 
 from . import _core
 from ._arrays import dtype_of, on_host, place_of
-from ._backends import BackendName, choose_backend
+from ._backends import BackendName, ValidationMode, choose_backend, choose_validation
 from ._config import Stage, write_config
+from ._warnings import DeferredWarnings
 from ._workspaces import Workspaces
+
+DIGEST_LAYOUT = {"digest": ((_core.digest_words,), "int32")}
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -34,6 +38,11 @@ class Result:
     units: str
     # Two for each frame, if the scene was followed along an uneven path.
     offsets: NDArray[np.float64] | None
+    # As in the summary of `restore`. For device arrays, reading the warnings waits for the GPU.
+    validation: Mapping[str, Any] = field(default_factory=dict)
+    warnings: Sequence[str] = ()
+    # With every default and implied stage.
+    config: str = ""
 
     @property
     def wavenumber(self) -> NDArray[np.float64]:
@@ -60,6 +69,9 @@ class Plan:
 
     The backend "auto" computes where `like` lies. A config that has the motion measured needs
     `moving_frames`, and the plan then follows their path.
+
+    With `validate` as "sample" or "all", those pixels of the sources and of each call are compared
+    with the float64 reference, and a difference raises RuntimeError.
     """
 
     def __init__(
@@ -72,6 +84,7 @@ class Plan:
         moving_frames: Any = None,
         backend: BackendName = "auto",
         threads: int = 0,
+        validate: ValidationMode = "none",
         **keys: Any,
     ) -> None:
         place = place_of(like)
@@ -84,10 +97,11 @@ class Plan:
             tuple(place.samples.shape),
             choose_backend(backend, place.is_on_device),
             threads,
+            choose_validation(validate),
         )
-        self._runners = Workspaces(partial(_core.Runner, self._plan))
+        self._runners = Workspaces(self._plan.make_runner)
         self._layouts = self._plan.layouts()
-        products = self._plan.products()
+        products = self._plan.products
         self._description: dict[str, Any] = {
             "axis": frozen(products.axis),
             "phase_axis": frozen(products.phase_axis),
@@ -95,6 +109,7 @@ class Plan:
             "axis_unit": products.axis_unit,
             "quantity": products.quantity,
             "units": products.units,
+            "config": self._plan.config(),
             "offsets": frozen(products.offsets).reshape(-1, 2) if products.offsets else None,
         }
 
@@ -104,8 +119,8 @@ class Plan:
         return self._plan.config()
 
     def warnings(self, zpd: int) -> list[str]:
-        """What the program `restore` would warn of, for pixels whose ZPD lies at that sample."""
-        return self._plan.warnings(zpd)
+        """The stages' advice for pixels whose ZPD lies at that sample. A result has it too."""
+        return self._plan.advice(zpd)
 
     def __call__(
         self,
@@ -119,9 +134,20 @@ class Plan:
         For host arrays, `progress` is told the fraction that is done, and may raise to stop.
         """
         place = place_of(samples)
-        work = partial(self._runners.at(place).run, stream=place.stream, progress=progress)
+        runner = self._runners.at(place)
+        work = partial(self._plan.run, runner, stream=place.stream, progress=progress)
         reused = {name: getattr(out, name) for name in self._layouts} if out else None
-        return Result(**place.run(work, self._layouts, reused), **self._description)
+        warned: Sequence[str]
+        if place.is_on_device:
+            if out and reused and isinstance(out.warnings, DeferredWarnings):
+                reused["digest"] = out.warnings.digest
+            arrays = place.run(work, self._layouts | DIGEST_LAYOUT, reused)
+            warned = DeferredWarnings(self._plan, arrays.pop("digest"))
+        else:
+            arrays = place.run(work, self._layouts, reused)
+            warned = runner.warnings()
+        validation = json.loads(runner.validation())
+        return Result(**arrays, **self._description, validation=validation, warnings=warned)
 
 
 def restore(
@@ -132,10 +158,13 @@ def restore(
     sources: Mapping[str, Any] | None = None,
     backend: BackendName = "auto",
     threads: int = 0,
+    validate: ValidationMode = "none",
     progress: Callable[[float], object] | None = None,
     **keys: Any,
 ) -> Result:
     """Restores one array. The arguments are those of `Plan`, which serves a loop better.
+
+    The result's warnings are also issued as Python's.
 
     >>> result = restore(cube, laser_wavenumber=15798.0, sample_spacing=4)
     >>> result.spectra, result.wavenumber, result.zpd, result.flags
@@ -150,10 +179,12 @@ def restore(
         sources=sources,
         backend=backend,
         threads=threads,
+        validate=validate,
         **keys,
     )
     result = plan(place.samples, progress=progress)
-    if not place.is_on_device:
-        for warning in plan.warnings(0 if result.zpd is None else int(np.median(result.zpd))):
-            warnings.warn(warning, stacklevel=2)
+    # Freeing the plan waits for the GPU in any case, and the result should not keep it alive.
+    result = replace(result, warnings=list(result.warnings))
+    for warning in result.warnings:
+        warnings.warn(warning, stacklevel=2)
     return result

@@ -13,12 +13,12 @@ struct Bins {
   Complexes p;
 };
 
-template <Finish Kind>
+template <BinValue Kind>
 CENTERBURST_INLINE auto finished(const Bins& bins, float scale) {
   const auto& [x, p] = bins;
-  if constexpr (Kind == Finish::complex) {
+  if constexpr (Kind == BinValue::complex) {
     return Complexes{x.re * scale, x.im * scale};
-  } else if constexpr (Kind == Finish::magnitude) {
+  } else if constexpr (Kind == BinValue::magnitude) {
     const Floats norm = x.re * x.re + x.im * x.im;
     return over_sqrt(scale, norm, norm + smallest_norm);
   } else {
@@ -49,11 +49,11 @@ CENTERBURST_INLINE Complexes reversed(Complexes some) {
 
 /// With Z the transform of x[2n] + i x[2n + 1] and H its length, 2 X[k] = E + O and
 /// 2 X[H - k] = conj(E - O), where E = Z[k] + conj Z[H - k] and O = twiddle (Z[k] - conj Z[H - k]).
-template <Finish Kind>
+template <BinValue Kind>
 [[gnu::flatten]] void finish_halves_as(const FftTables& fft, const float* twiddles,
-                                       const FinishJob& job) {
-  constexpr bool has_phase = Kind == Finish::projection;
-  const auto [finish, spectrum, phase, scale, bins] = job;
+                                       const BinRequest& request) {
+  constexpr bool has_phase = Kind == BinValue::projection;
+  const auto [bin_value, spectrum, phase, scale, bins] = request;
   const Index vectors = fft.vectors;
   const std::int32_t* const order = fft.order;
 
@@ -93,31 +93,34 @@ template <Finish Kind>
   }
 }
 
-template <Finish Kind>
+template <BinValue Kind>
 [[gnu::flatten]] void finish_chirp_as(const FftTables& fft, const ChirpTables& chirp,
-                                      const FinishJob& job) {
+                                      const BinRequest& request) {
   for (Index q = 0; q * lanes <= chirp.length / 2; ++q) {
     const auto bins_of = [&](const float* buffer) {
       return conjugate(load_complexes(buffer, fft.order[q])) * load_complexes(chirp.chirp, q);
     };
-    Bins some{bins_of(job.spectrum), {}};
-    if constexpr (Kind == Finish::projection) some.p = bins_of(job.phase);
-    store_bins(job.bins, q * lanes, finished<Kind>(some, job.scale));
+    Bins some{bins_of(request.spectrum), {}};
+    if constexpr (Kind == BinValue::projection) some.p = bins_of(request.phase);
+    store_bins(request.bins, q * lanes, finished<Kind>(some, request.scale));
   }
 }
 
-inline void finish_halves(const FftTables& fft, const float* twiddles, const FinishJob& job) {
-  const auto finish = job.finish == Finish::projection  ? finish_halves_as<Finish::projection>
-                      : job.finish == Finish::magnitude ? finish_halves_as<Finish::magnitude>
-                                                        : finish_halves_as<Finish::complex>;
-  finish(fft, twiddles, job);
+inline void finish_halves(const FftTables& fft, const float* twiddles, const BinRequest& request) {
+  const auto finish =
+      request.bin_value == BinValue::projection  ? finish_halves_as<BinValue::projection>
+      : request.bin_value == BinValue::magnitude ? finish_halves_as<BinValue::magnitude>
+                                                 : finish_halves_as<BinValue::complex>;
+  finish(fft, twiddles, request);
 }
 
-inline void finish_chirp(const FftTables& fft, const ChirpTables& chirp, const FinishJob& job) {
-  const auto finish = job.finish == Finish::projection  ? finish_chirp_as<Finish::projection>
-                      : job.finish == Finish::magnitude ? finish_chirp_as<Finish::magnitude>
-                                                        : finish_chirp_as<Finish::complex>;
-  finish(fft, chirp, job);
+inline void finish_chirp(const FftTables& fft, const ChirpTables& chirp,
+                         const BinRequest& request) {
+  const auto finish =
+      request.bin_value == BinValue::projection  ? finish_chirp_as<BinValue::projection>
+      : request.bin_value == BinValue::magnitude ? finish_chirp_as<BinValue::magnitude>
+                                                 : finish_chirp_as<BinValue::complex>;
+  finish(fft, chirp, request);
 }
 
 }  // namespace centerburst::cpu::CENTERBURST_ISA

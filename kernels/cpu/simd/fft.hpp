@@ -21,8 +21,9 @@ CENTERBURST_INLINE void dft(const Input& input, const Output& output) {
 
 /// One step of decimation in frequency over `vectors` complex vectors.
 template <int Radix>
-[[gnu::flatten]] void run_radix(const FftPass& pass, float* data, Index vectors, Lookahead& ahead) {
-  const Index stride = pass.stride;
+[[gnu::flatten]] void run_radix(const RadixStep& step, float* data, Index vectors,
+                                Lookahead& ahead) {
+  const Index stride = step.stride;
   const float* const end = data + vectors * complex_floats;
   if (stride == 1) {
     for (; data != end; data += Radix * complex_floats) {
@@ -32,7 +33,7 @@ template <int Radix>
     }
     return;
   }
-  const float* const first_twiddles = pass.twiddles;
+  const float* const first_twiddles = step.twiddles;
   for (; data != end; data += (Radix - 1) * stride * complex_floats) {
     const auto input = [&](int n) { return load_complexes(data, n * stride); };
     // A block's first butterfly has factors of 1.
@@ -50,36 +51,36 @@ template <int Radix>
   }
 }
 
-inline void run_pass(const FftPass& pass, float* data, Index vectors, Lookahead& ahead) {
+inline void run_step(const RadixStep& step, float* data, Index vectors, Lookahead& ahead) {
   // clang-format off
-  switch (pass.radix) {
-    case 2: return run_radix<2>(pass, data, vectors, ahead);
-    case 3: return run_radix<3>(pass, data, vectors, ahead);
-    case 4: return run_radix<4>(pass, data, vectors, ahead);
-    case 5: return run_radix<5>(pass, data, vectors, ahead);
-    case 7: return run_radix<7>(pass, data, vectors, ahead);
-    case 8: return run_radix<8>(pass, data, vectors, ahead);
-    default: return run_radix<16>(pass, data, vectors, ahead);
+  switch (step.radix) {
+    case 2: return run_radix<2>(step, data, vectors, ahead);
+    case 3: return run_radix<3>(step, data, vectors, ahead);
+    case 4: return run_radix<4>(step, data, vectors, ahead);
+    case 5: return run_radix<5>(step, data, vectors, ahead);
+    case 7: return run_radix<7>(step, data, vectors, ahead);
+    case 8: return run_radix<8>(step, data, vectors, ahead);
+    default: return run_radix<16>(step, data, vectors, ahead);
   }
   // clang-format on
 }
 
-inline void run_passes_by_parts(const FftPass* pass, const FftPass* end, float* data, Index vectors,
-                                Lookahead& ahead);
+inline void run_steps_by_parts(const RadixStep* step, const RadixStep* end, float* data,
+                               Index vectors, Lookahead& ahead);
 
-/// Runs the passes over one block, depth first until its parts fit the first-level cache.
-CENTERBURST_INLINE void run_passes(const FftPass* pass, const FftPass* end, float* data,
-                                   Index vectors, Lookahead& ahead) {
+/// Runs the steps over one block, depth first until its parts fit the first-level cache.
+CENTERBURST_INLINE void run_steps(const RadixStep* step, const RadixStep* end, float* data,
+                                  Index vectors, Lookahead& ahead) {
   constexpr Index cached_vectors = 16 * kibibyte / size_of<Complexes>;
-  if (vectors > cached_vectors) return run_passes_by_parts(pass, end, data, vectors, ahead);
-  for (; pass != end; ++pass) run_pass(*pass, data, vectors, ahead);
+  if (vectors > cached_vectors) return run_steps_by_parts(step, end, data, vectors, ahead);
+  for (; step != end; ++step) run_step(*step, data, vectors, ahead);
 }
 
-inline void run_passes_by_parts(const FftPass* pass, const FftPass* end, float* data, Index vectors,
-                                Lookahead& ahead) {
-  run_pass(*pass, data, vectors, ahead);
-  for (Index part = 0; part < pass->radix; ++part) {
-    run_passes(pass + 1, end, data + part * pass->stride * complex_floats, pass->stride, ahead);
+inline void run_steps_by_parts(const RadixStep* step, const RadixStep* end, float* data,
+                               Index vectors, Lookahead& ahead) {
+  run_step(*step, data, vectors, ahead);
+  for (Index part = 0; part < step->radix; ++part) {
+    run_steps(step + 1, end, data + part * step->stride * complex_floats, step->stride, ahead);
   }
 }
 
@@ -125,7 +126,7 @@ inline void transform(const FftTables& fft, const float* input, float* spectrum,
   } else {
     run_entry(fft.vectors, fft.entry_twiddles, input, spectrum, ahead);
   }
-  run_passes(fft.passes, fft.passes + fft.pass_count, spectrum, fft.vectors, ahead);
+  run_steps(fft.steps, fft.steps + fft.step_count, spectrum, fft.vectors, ahead);
 }
 
 inline void unload(const FftTables& fft, const float* spectrum, float* bins) {
@@ -184,7 +185,7 @@ inline void unload(const FftTables& fft, const float* spectrum, float* bins) {
 inline void transform_short(const FftTables& fft, const float* input, Index reach,
                             const float* roots, float* spectrum, Lookahead& ahead) {
   run_short_entry(fft, input, reach, roots, spectrum);
-  run_passes(fft.passes, fft.passes + fft.pass_count, spectrum, fft.vectors, ahead);
+  run_steps(fft.steps, fft.steps + fft.step_count, spectrum, fft.vectors, ahead);
 }
 
 inline void transform_chirp(const FftTables& fft, const ChirpTables& chirp, const float* input,

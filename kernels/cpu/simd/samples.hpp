@@ -131,6 +131,6 @@ template <class T>
 }
 
 template <class T>
-inline constexpr SampleKernels sample_kernels{stats<T>, find_either<T>, weigh<T>};
+inline constexpr SampleLoops sample_loops{stats<T>, find_either<T>, weigh<T>};
 
 }  // namespace centerburst::cpu::CENTERBURST_ISA

@@ -1,6 +1,6 @@
 #pragma once
 
-// From the last pass to a pixel's output. A thread takes the butterflies j and butterflies - j,
+// From the last step to a pixel's output. A thread takes the butterflies j and butterflies - j,
 // which between them hold every bin k together with its mirror Length - k.
 
 #include "kernels/cuda/fused/fft.cuh"
@@ -13,7 +13,7 @@ struct BinWriter {
   static constexpr int radix = Transform::last_radix;
   static constexpr int butterflies = Transform::butterflies;
 
-  Back back;
+  AfterFft after;
   Scaling scaling;
   float* spectrum;
   /// The pixel's row, if there is a ratio.
@@ -25,8 +25,8 @@ struct BinWriter {
     unrolled<last_radix_limit / radix>([&](int turn) {
       const int j = threadIdx.x + turn * Transform::threads;
       const int partner = j == 0 ? butterflies / 2 : butterflies - j;
-      typename Transform::Bins own = Transform::last_pass(shared, j);
-      typename Transform::Bins other = Transform::last_pass(shared, partner);
+      typename Transform::Bins own = Transform::last_step(shared, j);
+      typename Transform::Bins other = Transform::last_step(shared, partner);
       if (turn == 0) {
         // Butterflies 0 and butterflies / 2 are their own mirrors. Sort them into the same pattern.
         if (j == 0) {
@@ -54,26 +54,26 @@ struct BinWriter {
 
  private:
   [[nodiscard]] __device__ bool is_kept(int k) const {
-    return static_cast<unsigned>(k - back.first_bin) < static_cast<unsigned>(back.bins);
+    return static_cast<unsigned>(k - after.first_bin) < static_cast<unsigned>(after.bins);
   }
 
   /// A bin is given as a thread's own part and a constant, which becomes part of the instruction.
   __device__ void store(int base, int offset, float value) const {
     if (is_kept(base + offset))
-      (spectrum + (base - back.first_bin))[offset] = value * scaling.factor;
+      (spectrum + (base - after.first_bin))[offset] = value * scaling.factor;
   }
 
   template <int Count, class ForEachBin>
   __device__ void write_bins(const ForEachBin& for_each_bin) {
-    if (back.ratio.background.exists()) return write_ratios<Count>(for_each_bin);
-    if (back.finish == Finish::projection && !scaling.phase_is_zero) {
+    if (after.ratio.background.exists()) return write_ratios<Count>(for_each_bin);
+    if (after.bin_value == BinValue::projection && !scaling.phase_is_zero) {
       float weakest = 1;
       for_each_bin([&](int base, int offset, const Unpacked& bin) {
         weakest = fminf(weakest, bin.phase_norm());
         store(base, offset, bin.projection());
       });
       if (weakest > smallest_norm) return;
-    } else if (back.finish == Finish::magnitude) {
+    } else if (after.bin_value == BinValue::magnitude) {
       for_each_bin(
           [&](int base, int offset, const Unpacked& bin) { store(base, offset, bin.magnitude()); });
       return;
@@ -93,11 +93,12 @@ struct BinWriter {
     const float* row = background;
     Registers<float, Count> references;
     for_each_slot([&](int slot, int base, int offset, const Unpacked&) {
-      references[slot] = is_kept(base + offset) ? __ldg(row + (base - back.first_bin) + offset) : 1;
+      references[slot] =
+          is_kept(base + offset) ? __ldg(row + (base - after.first_bin) + offset) : 1;
     });
 
     Registers<float, Count> values;
-    if (back.finish == Finish::magnitude) {
+    if (after.bin_value == BinValue::magnitude) {
       for_each_slot(
           [&](int slot, int, int, const Unpacked& bin) { values[slot] = bin.magnitude(); });
     } else {
@@ -116,17 +117,15 @@ struct BinWriter {
     const auto divide = [&](const auto& ratio) {
       for_each_slot([&](int slot, int base, int offset, const Unpacked&) {
         const float result = ratio(values[slot] * scaling.factor, references[slot]);
-        if (is_kept(base + offset)) (spectrum + (base - back.first_bin))[offset] = result;
+        if (is_kept(base + offset)) (spectrum + (base - after.first_bin))[offset] = result;
         has_nan |= is_kept(base + offset) & isnan(result);
       });
     };
-    if (back.ratio.as_absorbance) {
-      divide(
-          [](float value, float reference) { return step::Ratio::absorbance(value, reference); });
+    if (after.ratio.as_absorbance) {
+      divide([](float value, float reference) { return op::Ratio::absorbance(value, reference); });
     } else {
-      divide([](float value, float reference) {
-        return step::Ratio::transmittance(value, reference);
-      });
+      divide(
+          [](float value, float reference) { return op::Ratio::transmittance(value, reference); });
     }
   }
 
@@ -145,8 +144,8 @@ struct BinWriter {
   /// For complex bins, and for the real part that stands in where there is no phase.
   __device__ void write_rotated(int k, const Unpacked& bin) const {
     const Complex x = about_zpd(k, bin);
-    const bool is_complex = back.finish == Finish::complex;
-    float* place = spectrum + (k - back.first_bin) * (is_complex ? 2 : 1);
+    const bool is_complex = after.bin_value == BinValue::complex;
+    float* place = spectrum + (k - after.first_bin) * (is_complex ? 2 : 1);
     if (is_kept(k) & (is_complex | lacks_phase(bin))) place[0] = x.re * scaling.factor;
     if (is_kept(k) & is_complex) place[1] = x.im * scaling.factor;
   }

@@ -1,8 +1,8 @@
 #pragma once
 
-// A team's complex transform, by decimation in frequency in up to three passes: radix 32, a middle
+// A team's complex transform, by decimation in frequency in up to three steps: radix 32, a middle
 // radix of up to 16, and a last one of up to 16. Shared memory holds a row for each bin of the
-// first pass. Trips through it cost as much as the arithmetic, which is why the radices are so
+// first step. Trips through it cost as much as the arithmetic, which is why the radices are so
 // large.
 
 #include "kernels/cuda/fused/team.cuh"
@@ -18,7 +18,7 @@ struct Fft {
   /// Two values of padding put eight neighbouring rows into different banks.
   static constexpr int pitch = threads + 2;
   static constexpr int shared_values = values_per_thread * pitch;
-  /// Butterflies in the last pass. Butterfly j gives the bins j + n * butterflies.
+  /// Butterflies in the last step. Butterfly j gives the bins j + n * butterflies.
   static constexpr int butterflies = Length / last_radix;
 
   using Bins = Registers<Complex, last_radix>;
@@ -29,7 +29,7 @@ struct Fft {
   }
 
   template <int Count>
-  __device__ static void first_pass(const Registers<Complex, Count>& input, const float2* twiddles,
+  __device__ static void first_step(const Registers<Complex, Count>& input, const float2* twiddles,
                                     float2* shared) {
     const float2* own_twiddles = twiddles + threadIdx.x;
     float2* column = shared + threadIdx.x;
@@ -49,7 +49,7 @@ struct Fft {
   }
 
   /// In place: a butterfly writes where it read.
-  __device__ static void middle_pass(const float2* twiddles, float2* shared) {
+  __device__ static void middle_step(const float2* twiddles, float2* shared) {
     if constexpr (middle_radix > 1) {
       const int column = threadIdx.x % last_radix;
       Registers<Complex, middle_radix> factors;
@@ -71,7 +71,7 @@ struct Fft {
     }
   }
 
-  __device__ static Bins last_pass(const float2* shared, unsigned butterfly) {
+  __device__ static Bins last_step(const float2* shared, unsigned butterfly) {
     const auto* pairs =
         reinterpret_cast<const float4*>(shared + butterfly % values_per_thread * pitch +
                                         butterfly / values_per_thread * last_radix);

@@ -58,7 +58,8 @@ template <class Sample, int Length, int Count>
 __global__ void __launch_bounds__(Team<Length>::threads* Team<Length>::per_block,
                                   threads_per_multiprocessor /
                                       (Team<Length>::threads * Team<Length>::per_block))
-    restore_pixels(Front front, Back back, Rows rows, const float2* twiddles, float* spectra) {
+    restore_pixels(BeforeFft before, AfterFft after, SampleRows rows, const float2* twiddles,
+                   float* spectra) {
   using Own = Team<Length>;
   extern __shared__ float4 block_memory[];
   const int team = Own::per_block > 1 ? threadIdx.y : 0;
@@ -66,37 +67,38 @@ __global__ void __launch_bounds__(Team<Length>::threads* Team<Length>::per_block
   // A team past the end repeats the last pixel, to keep its warp whole, and writes nothing.
   const Index number = Index{blockIdx.x} * Own::per_block + team;
   const Index pixel = lesser(number, rows.pixels - 1);
-  if (number != pixel) back.bins = 0;
+  if (number != pixel) after.bins = 0;
 
   __shared__ Registers<const float*, Own::per_block> backgrounds;
-  if (back.ratio.background.exists())
-    fetch_background<Own>(back, rows.first + pixel, backgrounds[team]);
+  if (after.ratio.background.exists())
+    fetch_background<Own>(after, rows.first + pixel, backgrounds[team]);
 
   const auto* all_rows = static_cast<const Sample*>(rows.data);
 
-  const Centred<Count> centred = centre<Own, Count>(all_rows + pixel * rows.samples, rows, front);
+  const Centred<Count> centred = centre<Own, Count>(all_rows + pixel * rows.samples, rows, before);
 
-  const auto [flags, zpd, zpd_is_largest] = Placed(
-      front, rows, pixel, threadIdx.x == 0 && number == pixel, centred.flags,
+  const auto [flags, zpd, zpd_is_largest] = ZpdAndFlags(
+      before, rows, pixel, threadIdx.x == 0 && number == pixel, centred.flags,
       [&](int first, int last, bool is_all) {
         return is_all && std::is_integral_v<Sample> ? centred.farthest
                                                     : search<Own>(centred.values, first, last);
       });
 
-  Registers<Complex, Count> packed = weigh<Own>(centred.values, WeightRows(front.weights, zpd));
-  const int reach = segment_reach(front.weights, rows.samples, zpd);
+  Registers<Complex, Count> packed = weigh<Own>(centred.values, WeightRows(before.weights, zpd));
+  const int reach = segment_reach(before.weights, rows.samples, zpd);
   const Balance balance = balance_if<Own>(
-      front.has_phase && needs_balance(zpd_is_largest, rows.samples, reach), packed);
+      before.has_phase && needs_balance(zpd_is_largest, rows.samples, reach), packed);
   const float factor = (flags & flag::unusable) != 0
                            ? filler(flags)
-                           : front.scale / 2 * centred.unit * balance.x_norm;
+                           : before.scale / 2 * centred.unit * balance.x_norm;
 
-  Fft<Length>::first_pass(packed, twiddles, shared);
-  Fft<Length>::middle_pass(twiddles, shared);
-  float* spectrum = spectra + pixel * (back.finish == Finish::complex ? 2 * back.bins : back.bins);
-  BinWriter<Length> writer{back, {factor, zpd, balance.p_gain == 0}, spectrum, backgrounds[team]};
+  Fft<Length>::first_step(packed, twiddles, shared);
+  Fft<Length>::middle_step(twiddles, shared);
+  float* spectrum =
+      spectra + pixel * (after.bin_value == BinValue::complex ? 2 * after.bins : after.bins);
+  BinWriter<Length> writer{after, {factor, zpd, balance.p_gain == 0}, spectrum, backgrounds[team]};
   writer.write_all(shared);
-  if (writer.has_nan && back.is_last) atomicOr(rows.flags + pixel, nan_flag(flags));
+  if (writer.has_nan && after.is_last) atomicOr(rows.flags + pixel, nan_flag(flags));
 }
 
 template <class Sample, int Length = min_length>

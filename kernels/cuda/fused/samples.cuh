@@ -19,9 +19,9 @@ struct Centred {
   int farthest;
 };
 
-__device__ inline std::uint32_t flags_of_extremes(float low, float high, const Front& front) {
+__device__ inline std::uint32_t flags_of_extremes(float low, float high, const BeforeFft& before) {
   return (low == high ? flag::constant : 0) |
-         (high >= front.saturated_high || low <= front.saturated_low ? flag::saturated : 0);
+         (high >= before.saturated_high || low <= before.saturated_low ? flag::saturated : 0);
 }
 
 template <int Threads, int Count, class Sample, class Use>
@@ -67,8 +67,8 @@ __device__ inline IntegerSurvey reduce_survey(IntegerSurvey own) {
 
 /// For uint16 and int16, in exact integer arithmetic.
 template <class Team, int Count>
-__device__ inline Centred<Count> centre(const std::uint16_t* row, const Rows& rows,
-                                        const Front& front) {
+__device__ inline Centred<Count> centre(const std::uint16_t* row, const SampleRows& rows,
+                                        const BeforeFft& before) {
   constexpr int threads = Team::threads;
   // These bits, with a sample in the lower half, are the float 2^23 + sample. Flipping a signed
   // sample's top bit on the way makes it an unsigned one on a pedestal.
@@ -91,7 +91,7 @@ __device__ inline Centred<Count> centre(const std::uint16_t* row, const Rows& ro
       reduce_survey<Team>({own.sum, own.low_key + threadIdx.x, own.high_key - threadIdx.x});
 
   const int sum =
-      front.remove_mean ? padded_sum - (Count * threads - samples) * last : pedestal * samples;
+      before.remove_mean ? padded_sum - (Count * threads - samples) * last : pedestal * samples;
   const int low = low_key >> 16;
   const int high = high_key >> 16;
   const int low_at = low_key & 0xffff;
@@ -101,7 +101,7 @@ __device__ inline Centred<Count> centre(const std::uint16_t* row, const Rows& ro
 
   Centred<Count> centred;
   centred.unit = 1;
-  centred.flags = flags_of_extremes(low - pedestal, high - pedestal, front);
+  centred.flags = flags_of_extremes(low - pedestal, high - pedestal, before);
   centred.farthest = up == down ? min(low_at, high_at) : up > down ? high_at : low_at;
   const float inverse = __fdividef(1, samples);
   const int whole = __float2int_rn(sum * inverse);
@@ -112,7 +112,8 @@ __device__ inline Centred<Count> centre(const std::uint16_t* row, const Rows& ro
 }
 
 template <class Team, int Count>
-__device__ inline Centred<Count> centre(const float* row, const Rows& rows, const Front& front) {
+__device__ inline Centred<Count> centre(const float* row, const SampleRows& rows,
+                                        const BeforeFft& before) {
   const int samples = rows.samples;
   Centred<Count> centred;
   auto& values = centred.values;
@@ -141,12 +142,12 @@ __device__ inline Centred<Count> centre(const float* row, const Rows& rows, cons
   });
 
   const double sum = padded_sum - (Count * Team::threads - samples) * double{last};
-  centred.flags = isfinite(padded_sum) ? flags_of_extremes(low, high, front) : flag::not_finite;
+  centred.flags = isfinite(padded_sum) ? flags_of_extremes(low, high, before) : flag::not_finite;
   // The mean as two floats: subtracting the first is exact under a pedestal.
   const float inverse = __fdividef(1, samples);
-  const float coarse = front.remove_mean ? fminf(fmaxf(sum * inverse, low), high) : 0;
+  const float coarse = before.remove_mean ? fminf(fmaxf(sum * inverse, low), high) : 0;
   const float fine =
-      front.remove_mean ? static_cast<float>((sum - double{coarse} * samples) * inverse) : 0;
+      before.remove_mean ? static_cast<float>((sum - double{coarse} * samples) * inverse) : 0;
   centred.unit = magnitude_of(fmaxf(high - coarse, coarse - low));
   const float gain = 1 / centred.unit;
   unrolled<Count>([&](int r) { values[r] = fmaf(values[r] - coarse, gain, -fine * gain); });

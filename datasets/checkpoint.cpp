@@ -1,0 +1,116 @@
+#include "datasets/checkpoint.hpp"
+
+#include <fmt/format.h>
+
+#include <fstream>
+#include <iterator>
+#include <sstream>
+
+namespace centerburst {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view checkpoint_title = "centerburst checkpoint 1";
+constexpr Index checkpoint_bytes = 4 * kibibyte;
+constexpr std::string_view processor_key = " processor:";
+
+/// FNV-1a, which is the same in every build.
+std::string digest(std::string_view text) {
+  std::uint64_t hash = 0xcbf2'9ce4'8422'2325;
+  for (const char letter : text)
+    hash = (hash ^ static_cast<unsigned char>(letter)) * 0x100'0000'01b3;
+  return fmt::format("{:016x}", hash);
+}
+
+/// Without the files' names, so that a folder may be moved, and without `run`.
+std::string settings_of(Config config) {
+  config.input.set("path", {});
+  for (Options* source : config.sources()) source->set("path", {});
+  config.output.set("path", {});
+  const std::string resolved = config.resolved();
+  return resolved.substr(0, resolved.rfind("run:"));
+}
+
+std::string state_of_files(const OpenedInput& input) {
+  std::string text;
+  for (const fs::path& file : input.files.paths()) {
+    const auto changed = std::chrono::file_clock::to_sys(fs::last_write_time(file));
+    text += fmt::format("{} {}\n", fs::file_size(file),
+                        std::chrono::nanoseconds(changed.time_since_epoch()).count());
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string Checkpoint::to_text() const {
+  const std::string body = fmt::format("{}\n{}\n{} {} {} {} {}\n", checkpoint_title, fingerprint,
+                                       fmt::join(placement.offsets, " "), placement.end,
+                                       whole_results, done.count, fmt::join(done.cell, " "));
+  return fmt::format("{}{}\n{}\n", body, digest(body), fmt::join(versions, " "));
+}
+
+std::optional<Checkpoint> Checkpoint::from_text(const std::string& text) {
+  std::istringstream lines(text);
+  std::array<std::string, 5> line;
+  for (std::string& next : line) std::getline(lines, next);
+  if (line[0] != checkpoint_title ||
+      line[3] != digest(fmt::format("{}\n{}\n{}\n", line[0], line[1], line[2])))
+    return std::nullopt;
+  Checkpoint checkpoint{line[1], {}};
+  std::istringstream numbers(line[2]);
+  for (Index& offset : checkpoint.placement.offsets) numbers >> offset;
+  numbers >> checkpoint.placement.end >> checkpoint.whole_results >> checkpoint.done.count;
+  for (Index length = 0; numbers >> length;) checkpoint.done.cell.push_back(length);
+  // Release 0.1.0 wrote no fifth line.
+  std::istringstream versions(line[4].substr(0, line[4].find('\0')));
+  checkpoint.versions.assign(std::istream_iterator<std::string>(versions), {});
+  if (checkpoint.versions.empty()) checkpoint.versions = {"0.1.0"};
+  return checkpoint;
+}
+
+void Checkpoint::write(const File& partial) const {
+  std::string block = to_text();
+  block.resize(checkpoint_bytes);
+  partial.write(round_up(placement.end, checkpoint_bytes), block.data(), checkpoint_bytes);
+  partial.sync();
+}
+
+std::optional<Checkpoint> Checkpoint::read(const fs::path& partial) {
+  std::string block(checkpoint_bytes, '\0');
+  std::ifstream(partial, std::ios::binary)
+      .seekg(-checkpoint_bytes, std::ios::end)
+      .read(block.data(), checkpoint_bytes);
+  return from_text(block);
+}
+
+std::string fingerprint_of(const OpenedInput& input, const Processor& processor) {
+  return fmt::format("input:{} config:{}{}{}", digest(state_of_files(input)),
+                     digest(settings_of(input.config)), processor_key, processor.description());
+}
+
+std::string explain_change(const std::string& earlier, const std::string& present) {
+  const auto differs_up_to = [&](std::string_view key) {
+    return earlier.substr(0, earlier.find(key)) != present.substr(0, present.find(key));
+  };
+  if (earlier.find(processor_key) == std::string::npos)
+    return "it does not say what it was made from";
+  if (differs_up_to(" config:")) return "the input or a source has changed";
+  if (differs_up_to(processor_key)) return "the config has changed";
+  const auto processor = [](const std::string& text) {
+    return text.substr(text.find(processor_key) + processor_key.size());
+  };
+  return fmt::format("the backend has changed from {} to {}", processor(earlier),
+                     processor(present));
+}
+
+std::optional<BackendKind> backend_in(const std::string& fingerprint) {
+  for (const BackendKind kind : {BackendKind::cpu, BackendKind::cuda}) {
+    if (fingerprint.find(fmt::format("{}{}", processor_key, to_string(kind))) != std::string::npos)
+      return kind;
+  }
+  return std::nullopt;
+}
+
+}  // namespace centerburst

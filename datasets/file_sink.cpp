@@ -1,0 +1,190 @@
+#include "datasets/file_sink.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "datasets/output_contents.hpp"
+
+namespace centerburst {
+
+namespace fs = std::filesystem;
+
+namespace {
+
+/// A part of a tile that is a good chunk of a compressed output. It divides every tile.
+Shape chunk_within(Shape tile, const Shape& pixels, Index pixel_bytes) {
+  constexpr Index chunk_bytes = 256 * kibibyte;
+  Index room = chunk_bytes / pixel_bytes;
+  for (Index axis = std::ssize(tile) - 1; axis >= 0; --axis) {
+    Index length = std::clamp<Index>(room, 1, tile[axis]);
+    while (tile[axis] < pixels[axis] && tile[axis] % length != 0) --length;
+    tile[axis] = length;
+    room /= length;
+  }
+  return tile;
+}
+
+}  // namespace
+
+fs::path output_path(const Config& config) {
+  constexpr std::string_view placeholder = "{stem}";
+  const std::string stem = fs::path(config.input.get<std::string>("path")).stem();
+  auto path = config.output.get<std::string>("path");
+  for (std::size_t at = path.find(placeholder); at != std::string::npos;
+       at = path.find(placeholder, at)) {
+    path.replace(at, placeholder.size(), stem);
+    at += stem.size();
+  }
+  return path;
+}
+
+void refuse_to_replace(const fs::path& target, const std::vector<fs::path>& files) {
+  const fs::path partial = PartialFile::path_for(target);
+  const fs::path real = fs::path(partial).replace_extension();
+  for (const fs::path& file : files) {
+    std::error_code absent;
+    if (fs::equivalent(real, file, absent) || fs::equivalent(partial, file, absent) ||
+        real == fs::weakly_canonical(fs::absolute(file), absent)) {
+      fail(ErrorKind::output,
+           "writing {} would replace {}, an input or output of this run. Choose "
+           "another name; --force does not change this.",
+           target.string(), file.string());
+    }
+  }
+}
+
+std::string earlier_fingerprint(const OpenedInput& input) {
+  const auto output = make_output(output_path(input.config), {});
+  const auto checkpoint = Checkpoint::read(output->partial_path());
+  return checkpoint ? checkpoint->fingerprint : output->earlier_fingerprint().value_or("");
+}
+
+FileSink::FileSink(const OpenedInput& input, const OutputRules& rules, const Ranks& ranks,
+                   const Processor& processor)
+    : input_(input),
+      rules_(rules),
+      ranks_(ranks),
+      target_(output_path(input.config)),
+      is_provisional_(input.plan->pending_motion().has_value()) {
+  OutputContents contents = describe_contents(input);
+  if (input.config.output.get<std::string>("compression") != "none") {
+    if (ranks.count() > 1)
+      input.config.output.reject("compression", "does not go with several ranks on one cube.");
+    contents.chunks[Part::spectra] = contents.pixel_shape;
+  }
+  output_ = make_output(target_, std::move(contents));
+  const std::vector<std::string> fingerprints = ranks.exchange(fingerprint_of(input, processor));
+  fingerprint_ = fingerprints.front();
+  if (const std::string& own = fingerprints[ranks.own()]; own != fingerprint_) {
+    fail(ErrorKind::config,
+         "this rank would not give the bits that rank 0 does: {}. Give all the same files, "
+         "run.simd and kind of GPU.",
+         explain_change(fingerprint_, own));
+  }
+  if (ranks.is_first()) {
+    check_target();
+    const auto earlier = rules.resume ? output_->earlier_fingerprint() : std::nullopt;
+    is_complete_ = earlier == fingerprint_;
+    if (earlier && !is_complete_) change_ = explain_change(*earlier, fingerprint_);
+  }
+  is_complete_ = ranks.exchange_values<char>(is_complete_ ? 1 : 0).front() != 0;
+}
+
+void FileSink::check_target() const {
+  for (const fs::path& file : output_->files()) {
+    refuse_to_replace(file, input_.files.paths());
+    refuse_to_replace(file, rules_.protected_files);
+    if (!rules_.force && fs::exists(file) && !output_->earlier_fingerprint()) {
+      fail(ErrorKind::output,
+           "{} exists and is not an earlier output of restore. Choose another output.path, or add "
+           "--force to replace it.",
+           file.string());
+    }
+  }
+}
+
+std::string FileSink::start_or_resume(std::optional<LayoutTemplate>& layout) {
+  PartialFile& partial = output_->claim();
+  if (const auto earlier = rules_.resume ? Checkpoint::read(partial.path()) : std::nullopt) {
+    change_ = earlier->fingerprint == fingerprint_
+                  ? ""
+                  : explain_change(earlier->fingerprint, fingerprint_);
+    partial.set_kept(change_.empty());
+    if (change_.empty()) return earlier->to_text();
+  }
+  if (!change_.empty() && rules_.tell)
+    rules_.tell(fmt::format("{} starts afresh: {}.", target_.string(), change_));
+  return Checkpoint{fingerprint_, output_->lay_out(layout)}.to_text();
+}
+
+void FileSink::open(std::optional<LayoutTemplate>& layout) {
+  const engine::Plan& plan = *input_.plan;
+  OutputContents contents = is_provisional_ ? describe_contents(input_) : output_->contents();
+  if (input_.config.output.get<std::string>("compression") != "none") {
+    for (const Chain& chain : plan.results())
+      contents.chunks[chain.part()] = chunk_within(
+          plan.setup(chain).tiling.tile, chain.output.pixels, chain.program.output_bytes());
+  }
+  output_ = make_output(target_, std::move(contents));
+  checkpoint_ = Checkpoint::from_text(
+                    ranks_.exchange(ranks_.is_first() ? start_or_resume(layout) : "").front())
+                    .value();
+  if (checkpoint_.versions.back() != version) checkpoint_.versions.emplace_back(version);
+  output_->adopt(checkpoint_.placement);
+  if (const auto& offsets = plan.spectra().output.offsets; offsets && ranks_.is_first())
+    output_->write(Part::offsets, {}, offsets->data());
+}
+
+bool FileSink::wants(Part part) const { return part != Part::zpd || output_->contents().has_zpd; }
+
+void FileSink::write(Part part, const Box& pixels, const void* values) {
+  output_->write(part, pixels, values);
+}
+
+std::optional<Shape> FileSink::granule(Part part) const { return output_->contents().chunks[part]; }
+
+Index FileSink::number_of(Part part) const {
+  const std::deque<Chain>& results = input_.plan->results();
+  return std::ranges::find(results, part, &Chain::part) - results.begin();
+}
+
+DoneTiles FileSink::earlier_tiles(Part part) const {
+  if (number_of(part) < checkpoint_.whole_results)
+    return {input_.plan->find_result(part)->output.pixels, 1};
+  return number_of(part) == checkpoint_.whole_results ? checkpoint_.done : DoneTiles{};
+}
+
+void FileSink::read_flags(const Box& pixels, std::uint32_t* flags) const {
+  output_->read(Part::flags, pixels, flags);
+}
+
+void FileSink::checkpoint(Part part, const DoneTiles& done) {
+  // HDF5 keeps the places of compressed chunks in memory until the end.
+  if (granule(Part::spectra)) return;
+  sync();
+  if (!ranks_.is_first()) return;
+  Checkpoint{fingerprint_, checkpoint_.placement, number_of(part), done, checkpoint_.versions}
+      .write(output_->claim().file());
+  output_->claim().set_kept(true);
+}
+
+void FileSink::sync() const {
+  output_->sync();
+  ranks_.meet();
+}
+
+void FileSink::abandon() {
+  if (ranks_.is_first()) output_->claim().set_kept(false);
+}
+
+void FileSink::publish(Provenance provenance) {
+  if (!ranks_.is_first()) return;
+  provenance.fingerprint = fingerprint_;
+  std::erase(checkpoint_.versions, version);
+  provenance.earlier_versions = fmt::to_string(fmt::join(checkpoint_.versions, " "));
+  // From here on the file has no checkpoint.
+  output_->claim().set_kept(false);
+  output_->publish(provenance);
+}
+
+}  // namespace centerburst

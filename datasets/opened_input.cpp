@@ -1,0 +1,49 @@
+#include "datasets/opened_input.hpp"
+
+#include "pipeline/instrument.hpp"
+
+namespace centerburst {
+
+OpenedFiles::OpenedFiles(Config& config) {
+  // A mistake in the config is reported before any in the input.
+  read_opd_step(config);
+  input_ = &add(config.input);
+  // Integers that are read as floats have a maximum that only the file knows.
+  if (const auto level = input_->measurement().saturation_level;
+      level && !config.instrument.find<double>("saturation_level"))
+    config.instrument.set("saturation_level", *level);
+  for (Options* source : config.sources()) {
+    if (!source->find<std::string>("path"))
+      source->set("path", config.input.get<std::string>("path"));
+    add(*source);
+  }
+}
+
+const CubeReader& OpenedFiles::add(Options& source) {
+  const auto path = source.get<std::string>("path");
+  auto cube = open_cube(path, source.find<std::string>("dataset"),
+                        {source.name() + ".path", source.name() + ".dataset"});
+  const std::string dataset = cube->info().dataset;
+  source.set("dataset", dataset);
+  std::ranges::copy(cube->info().files, std::back_inserter(paths_));
+  return *cubes_.try_emplace({path, dataset}, std::move(cube)).first->second;
+}
+
+std::shared_ptr<const Source> OpenedFiles::open(const Options& source) const {
+  return cubes_.at({source.get<std::string>("path"), source.get<std::string>("dataset")});
+}
+
+std::string OpenedFiles::title(const Options& source) const {
+  return fmt::format("{} in {}", source.get<std::string>("dataset"),
+                     source.get<std::string>("path"));
+}
+
+std::shared_ptr<const Callback> OpenedFiles::callback(const Options& stage) const {
+  stage.reject("is for programs that embed the library, and restore has none to call. Remove it.");
+}
+
+std::shared_ptr<engine::Plan> plan_files(const Config& config, const OpenedFiles& files) {
+  return std::make_shared<engine::Plan>(config, files.describe(config.input), files);
+}
+
+}  // namespace centerburst

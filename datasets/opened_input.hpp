@@ -1,0 +1,56 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <map>
+
+#include "core/stopwatch.hpp"
+#include "datasets/cube.hpp"
+#include "pipeline/plan.hpp"
+
+namespace centerburst {
+
+/// The input and the sources of a config, each opened once.
+class OpenedFiles final : public SourceCatalog {
+ public:
+  /// Fills in the paths and datasets that the config leaves to their defaults.
+  explicit OpenedFiles(Config& config);
+
+  [[nodiscard]] const CubeReader& input() const { return *input_; }
+
+  /// Every file that is read, in the order in which the config needs them.
+  [[nodiscard]] const std::vector<std::filesystem::path>& paths() const { return paths_; }
+
+  /// `source` may also be the section `input`.
+  [[nodiscard]] std::shared_ptr<const Source> open(const Options& source) const override;
+  [[nodiscard]] std::string title(const Options& source) const override;
+  [[nodiscard]] std::shared_ptr<const Callback> callback(const Options& stage) const override;
+
+ private:
+  const CubeReader& add(Options& source);
+
+  /// By path and dataset.
+  std::map<std::pair<std::string, std::string>, std::shared_ptr<const CubeReader>> cubes_;
+  std::vector<std::filesystem::path> paths_;
+  const CubeReader* input_;
+};
+
+/// Binds a config's stages to its files.
+std::shared_ptr<engine::Plan> plan_files(const Config& config, const OpenedFiles& files);
+
+/// A config with its files opened and its stages bound. Nothing has been written for it.
+struct OpenedInput {
+  /// May give the plan of an earlier input that is just like this one.
+  using PlanMaker = std::function<std::shared_ptr<engine::Plan>(const Config&, const OpenedFiles&)>;
+
+  explicit OpenedInput(Config given, const PlanMaker& make_plan = plan_files)
+      : config(std::move(given)), files(config), plan(make_plan(config, files)) {}
+
+  /// A run's time counts from here, since planning can take seconds.
+  Stopwatch since_opening;
+  Config config;
+  OpenedFiles files;
+  std::shared_ptr<engine::Plan> plan;
+};
+
+}  // namespace centerburst

@@ -1,0 +1,90 @@
+#include "kernels/cpu/cpu_executor.hpp"
+
+#include <algorithm>
+
+#include "core/stopwatch.hpp"
+#include "kernels/cpu/cpu_fourier.hpp"
+
+namespace centerburst::cpu {
+namespace {
+
+/// Pixels taken out of frames at once: a cache line of each frame, if the rows then stay in cache.
+Index pixels_per_slice(const Program& program) {
+  return std::clamp<Index>(mebibyte / program.input_bytes(), 1, 64 / program.format.bytes());
+}
+
+Index pixel_doubles(const Program& program, const KernelList& kernels) {
+  return find_kernel<SampleKernel>(kernels) != nullptr
+             ? PixelSamples::doubles(program.samples, program.format.parts())
+             : 0;
+}
+
+}  // namespace
+
+CpuExecutor::CpuExecutor(const Program& program, const KernelList& kernels, const SimdKernels& simd,
+                         const RealFft* fft, const Shape& extent)
+    : KernelExecutor(program, kernels, extent,
+                     allocate_pageable(workspace_bytes(program, kernels, extent)), Memory::host),
+      simd_(simd),
+      pixel_samples_(pixel_doubles(program, kernels)),
+      slice_pixels_(pixels_per_slice(program)),
+      slice_(allocate_pageable(slice_pixels_ * program.input_bytes())) {
+  if (const auto* correlate = find_kernel<op::Correlate>(kernels)) {
+    correlator_ = make_correlator(correlate->sizes, simd);
+    correlator_->set_reference(correlate->reference_image());
+  }
+  for (Index number = 0; number < std::ssize(kernels); ++number) {
+    if (const auto* transform = std::get_if<TransformKernel>(&kernels[number].work))
+      transforms_.try_emplace(number, *transform, simd, *fft);
+  }
+}
+
+Index CpuExecutor::bytes(const Program& program, const KernelList& kernels) {
+  const auto* correlate = find_kernel<op::Correlate>(kernels);
+  return pixel_doubles(program, kernels) * size_of<double> +
+         pixels_per_slice(program) * program.input_bytes() +
+         (correlate != nullptr ? correlator_bytes(correlate->sizes) : 0);
+}
+
+TileSeconds CpuExecutor::run(const Tile& tile) {
+  const Stopwatch watch;
+  run_kernels(tile);
+  return {.compute = watch.seconds()};
+}
+
+void CpuExecutor::run_samples(const SampleKernel& kernel, const SampleRows& rows,
+                              const op::Store& store) {
+  for_each_slice(rows, [&](const SampleRows& some) {
+    simd_.run_samples(kernel, some, store, pixel_samples_.data());
+  });
+}
+
+void CpuExecutor::run_transform(const TransformCall& call) {
+  PixelTransform& transform = transforms_.at(call.number);
+  for_each_slice(call.rows, [&](const SampleRows& some) { transform.run(call, some); });
+}
+
+void CpuExecutor::run_correlation(Images<const float> input, Images<float> output, Index count) {
+  correlator_->run(input, output, count, {});
+}
+
+void CpuExecutor::run_rows(const RowOp& op, const RowBuffers& rows) {
+  simd_.run_rows(op, rows, 0, rows.pixels);
+}
+
+void CpuExecutor::for_each_slice(const SampleRows& rows,
+                                 FunctionRef<void(const SampleRows&)> visit) {
+  if (rows.interleave == 1) return visit(rows);
+  for (Index pixel = 0; pixel < rows.pixels;) {
+    const Index column = pixel % rows.interleave;
+    const Index count = std::min(slice_pixels_, rows.interleave - column);
+    const auto* frames =
+        static_cast<const std::byte*>(rows.data) + (pixel - column) * rows.row_bytes();
+    simd_.columns_to_rows(frames + column * rows.format.bytes(), rows.format.bytes(),
+                          rows.interleave, rows.samples, count, slice_.get());
+    visit(rows.slice(pixel, count, slice_.get()));
+    pixel += count;
+  }
+}
+
+}  // namespace centerburst::cpu

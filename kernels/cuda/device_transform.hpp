@@ -1,0 +1,31 @@
+#pragma once
+
+#include <optional>
+
+#include "kernels/cuda/cuda_backend.hpp"
+#include "kernels/cuda/fused_path.hpp"
+
+namespace centerburst::cuda {
+
+/// A TransformKernel as the arguments of launches, with its tables on the device.
+class DeviceTransform {
+ public:
+  DeviceTransform(const TransformKernel& transform, Path path);
+
+  [[nodiscard]] const BeforeFft& before() const { return before_; }
+  [[nodiscard]] const AfterFft& after() const { return after_; }
+  /// Empty if cuFFT does the transform.
+  [[nodiscard]] const std::optional<FusedPath>& fused() const { return fused_; }
+
+ private:
+  Weights prepare_weights(const TransformKernel& transform);
+
+  BeforeFft before_{};
+  AfterFft after_{};
+  std::optional<FusedPath> fused_;
+  DeviceArray<op::Weigh> weigh_ops_;
+  DeviceArray<float> main_weights_;
+  DeviceArray<float> phase_weights_;
+};
+
+}  // namespace centerburst::cuda

@@ -1,0 +1,218 @@
+#include "kernels/kernel_executor.hpp"
+
+#include "core/overloaded.hpp"
+
+namespace centerburst {
+namespace {
+
+/// Where in the workspace the output of each kernel but the last lies, then the flags of each level
+/// but the last, and then its end.
+std::vector<Index> lay_out(const Program& program, const KernelList& kernels, const Shape& extent) {
+  constexpr Index alignment = 256;
+  std::vector<Index> offsets{0};
+  const auto add = [&](Index level, Index bytes) {
+    offsets.push_back(offsets.back() +
+                      round_up(program.most_pixels(level, extent) * bytes, alignment));
+  };
+  for (Index i = 0; i + 1 < std::ssize(kernels); ++i) add(kernels[i].level, kernels[i].bytes);
+  for (Index level = 0; level < std::ssize(program.gathers); ++level)
+    add(level, size_of<std::uint32_t>);
+  return offsets;
+}
+
+void aim(TableView& view, const TableLayout& layout, const TablePart& part, const Box& region) {
+  view.data = part.rows;
+  view.width = static_cast<int>(layout.length * layout.format.parts());
+  view.rank = 0;
+  for (Index axis = std::ssize(region.start) - 1, count = 0; axis >= 0; --axis) {
+    const Index rows = part.box.extent[axis];
+    if (region.extent[axis] == 1 && rows == 1) continue;
+    view.axes[static_cast<int>(count++)] = {
+        static_cast<unsigned>(region.extent[axis]), static_cast<unsigned>(rows),
+        static_cast<unsigned>((region.start[axis] - part.box.start[axis]) % rows)};
+    // Slower axes along which the table does not change need no division.
+    if (rows > 1) view.rank = static_cast<int>(count);
+  }
+}
+
+GatherView view_of(const Gather& gather, const Box& input, const Box& output) {
+  GatherView view;
+  for (Index axis = std::ssize(input.start) - 1; axis >= 0; --axis) {
+    const auto [step, first, count] = gather.axes[axis];
+    view.axes[view.rank++] = {
+        static_cast<int>(output.extent[axis]), static_cast<int>(input.extent[axis]),
+        static_cast<int>(step),
+        static_cast<int>(output.start[axis] * step + first - input.start[axis]),
+        static_cast<int>(count)};
+  }
+  return view;
+}
+
+/// `corrected` is null, or has the tile's samples as rows of float64.
+FrameView view_of(FrameView::Roles roles, const Program& program, const Tile& tile,
+                  const Box& inputs, const Box& outputs, const void* corrected) {
+  const Index parts = program.format.parts();
+  FrameView view{.roles = roles,
+                 .stored = tile.samples,
+                 .type = program.format.type,
+                 .corrected = static_cast<const double*>(corrected),
+                 .sample = {tile.interleave * parts, parts}};
+  Index input_step = 1;
+  Index output_step = 1;
+  for (Index axis = std::ssize(inputs.start) - 1; axis >= 0; --axis) {
+    const Index as_rows = input_step * program.samples * parts;
+    const FrameView::Axis described{
+        .divisor = static_cast<unsigned>(output_step),
+        .outputs = static_cast<unsigned>(outputs.extent[axis]),
+        .first_output = outputs.start[axis],
+        .first_input = inputs.start[axis],
+        .length = program.gathers.front().input[axis],
+        .stride = {input_step < tile.interleave ? input_step * parts : as_rows, as_rows}};
+    (axis == roles.along    ? view.along
+     : axis == roles.across ? view.across
+                            : view.others[view.other_count++]) = described;
+    if (axis == roles.sweeps) view.sweeps = described;
+    input_step *= inputs.extent[axis];
+    output_step *= outputs.extent[axis];
+  }
+  return view;
+}
+
+}  // namespace
+
+Index KernelExecutor::workspace_bytes(const Program& program, const KernelList& kernels,
+                                      const Shape& extent) {
+  return lay_out(program, kernels, extent).back();
+}
+
+KernelExecutor::KernelExecutor(const Program& program, KernelList kernels, const Shape& extent,
+                               Workspace workspace, Memory memory)
+    : program_(program),
+      kernels_(std::move(kernels)),
+      workspace_(std::move(workspace)),
+      memory_(memory),
+      outputs_(kernels_.size()),
+      flags_(program.gathers.size() + 1),
+      regions_(flags_.size()) {
+  const std::vector<Index> offsets = lay_out(program, kernels_, extent);
+  auto offset = offsets.begin();
+  for (std::size_t i = 0; i + 1 < outputs_.size(); ++i) outputs_[i] = workspace_.get() + *offset++;
+  for (std::size_t i = 0; i + 1 < flags_.size(); ++i)
+    flags_[i] = reinterpret_cast<std::uint32_t*>(workspace_.get() + *offset++);
+}
+
+void KernelExecutor::run_kernels(const Tile& tile) {
+  outputs_.back() = tile.spectra;
+  flags_.back() = tile.flags;
+  for (Index level = 0; level < std::ssize(regions_); ++level)
+    regions_[level] = program_.region(level, tile.box);
+
+  for (Index number = 0; number < std::ssize(kernels_); ++number) {
+    Kernel& kernel = kernels_[number];
+    aim_views(kernel, tile);
+    run_kernel(number, tile);
+    if (!tile.is_warm_up) run_calls(number, tile);
+    std::uint32_t* flags = flags_[kernel.level];
+    for (const op::InheritFlags& inherit : kernel.inherited_flags)
+      run_rows(inherit, {nullptr, nullptr, 0, 0, volume(regions_[kernel.level].extent), flags,
+                         flags, false});
+  }
+}
+
+void KernelExecutor::aim_views(Kernel& kernel, const Tile& tile) const {
+  const Index level = kernel.level;
+  for_each_view(
+      kernel,
+      Overloaded{
+          [&](TableView& view) {
+            if (view.exists())
+              aim(view, program_.tables[view.slot], tile.tables[view.slot], regions_[level]);
+          },
+          [&](GatherView& view) {
+            view = view_of(program_.gathers[level - 1], regions_[level - 1], regions_[level]);
+          },
+          [&](FrameView& view) {
+            view = view_of(view.roles, program_, tile, regions_[0], regions_[1],
+                           kernel.source == Kernel::input ? nullptr : outputs_[kernel.source]);
+          },
+          [&](EarlierRows& view) { view.data = static_cast<const float*>(outputs_[view.kernel]); },
+          [&](ZpdView& view) { view.data = tile.zpd; },
+          []<class T>(ConstantView<T>& /*same_for_all_tiles*/) {}});
+}
+
+void KernelExecutor::run_kernel(Index number, const Tile& tile) {
+  const Kernel& kernel = kernels_[number];
+  void* output = outputs_[number];
+  const bool is_complex = program_.format.is_complex;
+  const auto samples = [&](const SampleKernel& work) {
+    const SampleRows rows = sample_rows(kernel, tile);
+    const op::Store pairs{output, work.stores_float64, kernel.width, rows.format.parts(), 1};
+    const op::Store planes{output, work.stores_float64, rows.samples, 1,
+                           rows.pixels * rows.samples};
+    run_samples(work, rows, work.stores_planes ? planes : pairs);
+  };
+  const auto transform = [&](const TransformKernel& work) {
+    TransformCall call{number, work, sample_rows(kernel, tile), static_cast<float*>(output),
+                       &kernel == &kernels_.back()};
+    run_transform(call);
+    if (!is_complex) return;
+    // The plane of imaginary parts.
+    SampleRows& rows = call.rows;
+    rows.data = static_cast<const float*>(rows.data) + rows.pixels * rows.samples;
+    call.spectra += rows.pixels * kernel.width;
+    run_transform(call);
+  };
+  const auto correlate = [&](const op::Correlate& work) {
+    for (Index pass = 0; pass < program_.passes; ++pass) {
+      run_correlation({static_cast<const float*>(outputs_[kernel.source]), is_complex},
+                      {static_cast<float*>(output), is_complex || work.reference_is_complex},
+                      volume(regions_[kernel.level].extent));
+    }
+  };
+  const auto rows = [&](const RowOp& work) { run_rows(work, row_buffers(number)); };
+  std::visit(Overloaded{samples, transform, correlate, rows}, kernel.work);
+}
+
+void KernelExecutor::run_calls(Index number, const Tile& tile) const {
+  const Kernel& kernel = kernels_[number];
+  const auto& [start, extent] = regions_[kernel.level];
+  for (const op::Call& call : kernel.calls) {
+    const SampleFormat format{SampleType::float32, call.is_complex};
+    const Shape shape = with_axis(extent, std::ssize(extent), kernel.width / format.parts());
+    (*call.callback)({{outputs_[number], format, shape, memory_},
+                      start,
+                      call.has_zpd ? tile.zpd : nullptr,
+                      flags_[kernel.level],
+                      tile.stream});
+  }
+}
+
+SampleRows KernelExecutor::sample_rows(const Kernel& kernel, const Tile& tile) const {
+  const bool reads_input = kernel.source == Kernel::input;
+  const bool has_flags = kernel.level > 0 || !program_.has_motion();
+  return {reads_input ? tile.samples : outputs_[kernel.source], kernel.format,
+          static_cast<int>(program_.samples), volume(regions_[kernel.level].extent),
+          // A kernel that follows a moving scene finds its own samples.
+          reads_input && kernel.level == 0 ? tile.interleave : 1,
+          kernel.level == program_.zpd_level ? tile.zpd : nullptr,
+          has_flags ? flags_[kernel.level] : nullptr};
+}
+
+RowBuffers KernelExecutor::row_buffers(Index number) const {
+  const Kernel& kernel = kernels_[number];
+  RowBuffers rows{.input = nullptr,
+                  .output = outputs_[number],
+                  .input_width = 0,
+                  .output_width = static_cast<int>(kernel.width),
+                  .pixels = volume(regions_[kernel.level].extent),
+                  .input_flags = nullptr,
+                  .flags = flags_[kernel.level],
+                  .is_last = &kernel == &kernels_.back()};
+  if (kernel.source == Kernel::input) return rows;
+  rows.input = outputs_[kernel.source];
+  rows.input_width = static_cast<int>(kernels_[kernel.source].width);
+  rows.input_flags = flags_[kernels_[kernel.source].level];
+  return rows;
+}
+
+}  // namespace centerburst

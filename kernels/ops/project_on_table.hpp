@@ -1,0 +1,25 @@
+#pragma once
+
+#include "kernels/row_buffers.hpp"
+
+namespace centerburst::op {
+
+/// Projects complex bins on the phase of a table's.
+struct ProjectOnTable {
+  TableView phase;
+
+  auto views() { return std::tie(phase); }
+  static Index output_width(Index input_width) { return input_width / 2; }
+
+  template <class Team>
+  CENTERBURST_TEAM_CODE void run(const RowBuffers& rows, Index pixel) const {
+    const float* in = rows.in(pixel);
+    const auto* p = phase.row<float>(pixel);
+    float* out = rows.out(pixel);
+    Team::each(rows.output_width, [&](int k) {
+      out[k] = static_cast<float>(project(double_bin(in, k), double_bin(p, k)));
+    });
+  }
+};
+
+}  // namespace centerburst::op

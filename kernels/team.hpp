@@ -1,0 +1,38 @@
+#pragma once
+
+// An op's arithmetic for one pixel is written once for the CPU and the GPU. It runs on a team: one
+// thread on the CPU, and a group of them on the GPU. With f a function of an index from 0 to n - 1,
+// a Team has
+//
+//   each(n, f)        calls f; a thread gets the same indices in every call
+//   sum(n, f)         the sum of f, on every thread
+//   max(n, f)         the largest f
+//   first_max(n, f)   the first index at which f is largest
+//   sync()            makes what one thread has written visible to the others
+//   is_leader()       true on one thread
+
+#include "kernels/portable.hpp"
+
+namespace centerburst {
+
+template <class Team, class Test>
+CENTERBURST_TEAM_CODE bool any_of(int count, const Test& test) {
+  return Team::max(count, [&](int i) { return test(i) ? 1.0F : 0.0F; }) > 0;
+}
+
+/// In several partial sums, which keeps a vector unit or a pipeline full.
+template <class T, class Term>
+CENTERBURST_TEAM_CODE T interleaved_sum(int count, const Term& term) {
+  constexpr int ways = 8;
+  Registers<T, ways> sums{};
+  int i = 0;
+  for (; i + ways <= count; i += ways) {
+    for (int way = 0; way < ways; ++way) sums[way] += term(i + way);
+  }
+  T total =
+      ((sums[0] + sums[4]) + (sums[2] + sums[6])) + ((sums[1] + sums[5]) + (sums[3] + sums[7]));
+  for (; i < count; ++i) total += term(i);
+  return total;
+}
+
+}  // namespace centerburst

@@ -1,0 +1,25 @@
+#include "pipeline/motion/image.hpp"
+
+#include <cmath>
+
+namespace centerburst {
+
+float finite_mean(const Eigen::Ref<const Image>& image, float otherwise) {
+  const Index count = image.isFinite().count();
+  if (count == 0) return otherwise;
+  return static_cast<float>(image.isFinite().select(image, 0).cast<double>().sum() /
+                            static_cast<double>(count));
+}
+
+void fill_gaps(Image& image, float otherwise) {
+  if (image.allFinite()) return;
+  const Image given = image;
+  for (Index row = 0; row < image.rows(); ++row) {
+    for (Index column = 0; column < image.cols(); ++column) {
+      if (!std::isfinite(given(row, column)))
+        image(row, column) = finite_mean(surroundings(given, {row, column}, {1, 1}), otherwise);
+    }
+  }
+}
+
+}  // namespace centerburst

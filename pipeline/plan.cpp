@@ -1,0 +1,198 @@
+#include "pipeline/plan.hpp"
+
+#include <algorithm>
+
+#include "pipeline/motion/registration.hpp"
+#include "pipeline/runner.hpp"
+#include "pipeline/validator.hpp"
+
+namespace centerburst::engine {
+namespace {
+
+std::string explain_empty_result(const Config& config) {
+  std::string text = "every value of the result is NaN.";
+  for (const auto& [type, options] : config.stages) {
+    if (!type->gives_nan_if.empty())
+      text += fmt::format(" {} does that if {}.", type->name, type->gives_nan_if);
+  }
+  return text;
+}
+
+}  // namespace
+
+Plan::Plan(Config config, ArrayInfo input, const SourceCatalog& sources)
+    : config_(std::move(config)), input_(std::move(input)), chains_(config_, input_, sources) {}
+
+void Plan::measure_motion(const Source& frames, const SourceCatalog& sources,
+                          const Processor& processor, const Monitor& monitor) {
+  if (!pending_motion()) return;
+  const MemoryBudget budget(config_.run, chains_.reserved_bytes);
+  budget.require(frames.storage().scratch_bytes, "unpacking one chunk of the input");
+  chains_ = ChainSet(config_, input_, sources,
+                     register_frames(chains_, frames, processor, budget.left(), monitor));
+}
+
+void Plan::fit(Resources resources) {
+  setups_.clear();
+  resources_ = std::move(resources);
+  const Options& run = processor().run();
+  validate_ = validation_mode(run);
+  for (Chain& chain : chains_.results) chain.program.passes = run.get<Index>("fft_passes");
+  if (has_restored_) {
+    for (const Chain& chain : results()) set_up(chain);
+    return share_with_gpu(std::ssize(tables_));
+  }
+  place_tables();
+  for (const Chain* chain : all_chains()) set_up(*chain);
+}
+
+void Plan::fit_once(Resources resources) {
+  const std::scoped_lock lock(fitting_);
+  if (is_fitted_) return;
+  fit(std::move(resources));
+  is_fitted_ = true;
+}
+
+void Plan::place_tables() {
+  is_spilled_.assign(chains_.tables.size(), false);
+  table_bytes_ = 0;
+  if (is_for_arrays()) return;
+  // The hungriest chain decides, so that a refusal names a budget that serves all.
+  const std::vector<const Chain*> chains = all_chains();
+  const auto least_for = [&](const Chain* chain) {
+    return least_memory(storage_for(*chain), *chain, processor());
+  };
+  const Chain* hungriest = std::ranges::max(chains, {}, least_for);
+  const Index room = std::min(budget().left() / 4, budget().left() - least_for(hungriest));
+  for (const TableOrigin& table : chains_.tables) {
+    const Index bytes = Table::bytes(table.layout);
+    is_spilled_[table.layout.number] = table_bytes_ + bytes > room;
+    if (!is_spilled_[table.layout.number]) table_bytes_ += bytes;
+  }
+  set_up(*hungriest);
+}
+
+void Plan::set_up(const Chain& chain) {
+  // Every rank makes all tables, once for all inputs.
+  const Index ranks = chain.makes_table ? 1 : resources_->ranks;
+  const Index inputs = chain.makes_table ? 1 : resources_->inputs;
+  const Shape pixels =
+      &chain == &spectra() ? resources_->extent.value_or(chain.output.pixels) : chain.output.pixels;
+  setups_[&chain] = {pixels,
+                     is_for_arrays() ? tile_resident(chain, processor(), pixels)
+                                     : tile_stored(storage_for(chain), geometry(), chain,
+                                                   processor(), budget(), ranks),
+                     sample_of_pixels(volume(pixels), chain.program.inputs_per_pixel() * inputs),
+                     std::make_unique<Lazy<std::unique_ptr<Backend>>>(
+                         [this, &chain] { return processor().make_backend(chain); })};
+}
+
+Storage Plan::storage_for(const Chain& chain) const {
+  return chain.source ? chain.source->storage() : resources_->input;
+}
+
+void Plan::restore_sources(const Scratch* scratch, const Monitor& monitor) {
+  const std::scoped_lock lock(restoring_);
+  if (failure_) std::rethrow_exception(failure_);
+  if (has_restored_) return;
+  try {
+    make_tables(scratch, monitor);
+    has_restored_ = true;
+  } catch (...) {
+    failure_ = std::current_exception();
+    throw;
+  }
+}
+
+void Plan::make_tables(const Scratch* scratch, const Monitor& monitor) {
+  Index spilled_bytes = 0;
+  for (const TableOrigin& origin : chains_.tables) {
+    const bool is_spilled = is_spilled_[origin.layout.number];
+    tables_.emplace_back(origin.layout, is_spilled ? scratch : nullptr);
+    if (is_spilled) spilled_bytes += Table::bytes(origin.layout);
+  }
+  if (spilled_bytes > 0) scratch->require_room_for_tables(spilled_bytes);
+
+  for (TableOrigin& origin : chains_.tables) {
+    const Index number = origin.layout.number;
+    if (origin.chain) restore_source(origin, scratch, monitor);
+    if (origin.map || origin.computed)
+      fill_map(origin, geometry(), scratch, monitor, tables_[number]);
+    // A caller's array need not outlive the making of the plan.
+    origin.map.reset();
+    share_with_gpu(number + 1);
+  }
+  // The reference reads the host's copy.
+  if (!is_for_arrays() || processor().kind() != BackendKind::cuda || validate_ != Validate::none)
+    return;
+  for (Table& table : tables_) table.release_host_copy();
+}
+
+void Plan::restore_source(TableOrigin& origin, const Scratch* scratch, const Monitor& monitor) {
+  Chain& chain = *origin.chain;
+  TableSink sink(tables_, origin);
+  const Tally tally =
+      Runner(*this).run_source(chain, sink, {.monitor = monitor, .scratch = scratch});
+  // The entry stays, since other threads may be looking for theirs.
+  setups_.at(&chain).backend.reset();
+  chain.source.reset();
+
+  sources_validation_.include(tally.validation);
+  if (tally.flagged.pixels == 0) return;
+  // A source that gives the ZPD too is reported once, as its spectra are.
+  const std::string opening = chain.subject + " has flagged pixels: ";
+  std::erase_if(sources_warnings_,
+                [&](const std::string& warning) { return warning.starts_with(opening); });
+  sources_warnings_.push_back(opening + tally.flagged.describe() + ".");
+}
+
+void Plan::share_with_gpu(Index tables) {
+  if (!is_for_arrays() || processor().kind() != BackendKind::cuda) return;
+  processor().make_current();
+  for (Index number = 0; number < tables; ++number) tables_[number].copy_to_device();
+}
+
+const Chain* Plan::find_result(Part part) const {
+  const auto found = std::ranges::find(results(), part, &Chain::part);
+  return found != results().end() ? &*found : nullptr;
+}
+
+std::vector<const Chain*> Plan::all_chains() const {
+  std::vector<const Chain*> chains;
+  for (const Chain& chain : results()) chains.push_back(&chain);
+  for (const TableOrigin& table : chains_.tables) {
+    if (table.chain) chains.push_back(&*table.chain);
+  }
+  return chains;
+}
+
+MemoryBudget Plan::budget() const {
+  return MemoryBudget(processor().run(), chains_.reserved_bytes + table_bytes_);
+}
+
+Index Plan::memory_bytes() const {
+  Index most = 0;
+  for (const Chain& chain : results()) most = std::max(most, setup(chain).tiling.bytes);
+  return chains_.reserved_bytes + table_bytes_ + most;
+}
+
+std::vector<std::string> Plan::warnings(const Digest& digest) const {
+  std::vector<std::string> found = sources_warnings_;
+  if (!digest.has_value()) found.push_back(explain_empty_result(config_));
+  if (const auto zpd = digest.typical_zpd())
+    std::ranges::copy(spectra().warnings(*zpd), std::back_inserter(found));
+  return found;
+}
+
+Validation Plan::validation(ValidationTally run) const {
+  run.include(sources_validation_);
+  return {validate_,
+          run.pixels,
+          run.noise_pixels,
+          run.other_pixels,
+          run.undetermined_bins,
+          run.largest_error,
+          processor().run().get<double>("tolerance")};
+}
+
+}  // namespace centerburst::engine

@@ -1,0 +1,136 @@
+#pragma once
+
+#include <map>
+#include <mutex>
+
+#include "core/lazy.hpp"
+#include "pipeline/chain_set.hpp"
+#include "pipeline/digest.hpp"
+#include "pipeline/processor.hpp"
+#include "pipeline/tables.hpp"
+#include "pipeline/tally.hpp"
+#include "pipeline/tiling.hpp"
+
+namespace centerburst::engine {
+
+/// What a plan is fitted to.
+struct Resources {
+  Processor processor;
+  /// How the inputs are stored. Arrays in memory need no budget, and keep their tables on the GPU.
+  Storage input;
+  /// The ranks that share each input, and the inputs that share one sample of validation.
+  Index ranks = 1;
+  Index inputs = 1;
+  /// If set, runs cover the spectra only up to this extent.
+  std::optional<Shape> extent = {};
+};
+
+/// How a fitted plan runs one of its chains.
+struct ChainSetup {
+  /// The output pixels that a run covers.
+  Shape pixels;
+  Tiling tiling;
+  /// The numbers of the pixels that validation and the warnings look at, ascending.
+  std::vector<Index> sample;
+  /// Made on first use, since a dry run needs none.
+  std::unique_ptr<Lazy<std::unique_ptr<Backend>>> backend;
+};
+
+/// A config made ready for inputs of one shape and type. It is set up in this order:
+///
+///   1. the constructor binds the stages, and reads no samples;
+///   2. `measure_motion`, if that is pending;
+///   3. `fit` chooses the tiles for a processor;
+///   4. `restore_sources` makes the tables.
+///
+/// After that it never changes, and any number of Runners may share it.
+class Plan {
+ public:
+  Plan(Config config, ArrayInfo input, const SourceCatalog& sources);
+  Plan(const Plan&) = delete;
+  Plan& operator=(const Plan&) = delete;
+
+  /// Reads the frames, and binds the stages again with their offsets.
+  void measure_motion(const Source& frames, const SourceCatalog& sources,
+                      const Processor& processor, const Monitor& monitor = {});
+
+  /// Refuses a budget that is too small, and starts no work. A study may fit a plan again, to
+  /// another processor or `run.fft_passes`, while it has no Runner; the tables stay.
+  void fit(Resources resources);
+  /// For threads that share the plan. Only the first call that succeeds works.
+  void fit_once(Resources resources);
+
+  /// Only the first call works. Others wait for it, and throw what it has thrown. Stored sources
+  /// need `scratch`.
+  void restore_sources(const Scratch* scratch = nullptr, const Monitor& monitor = {});
+
+  [[nodiscard]] const Config& config() const { return config_; }
+  [[nodiscard]] const ArrayInfo& input() const { return input_; }
+  [[nodiscard]] const Geometry& geometry() const { return chains_.geometry; }
+  [[nodiscard]] const std::optional<MotionRequest>& pending_motion() const {
+    return chains_.pending_motion;
+  }
+
+  /// The chain of the spectra, and then any for the noise and the phase.
+  [[nodiscard]] const std::deque<Chain>& results() const { return chains_.results; }
+  [[nodiscard]] const Chain& spectra() const { return results().front(); }
+  /// Null if there is no such result.
+  [[nodiscard]] const Chain* find_result(Part part) const;
+  /// Those of the sources too.
+  [[nodiscard]] std::vector<const Chain*> all_chains() const;
+  [[nodiscard]] bool has_tables() const { return !chains_.tables.empty(); }
+
+  // Once it is fitted.
+
+  [[nodiscard]] const Processor& processor() const { return resources_->processor; }
+  [[nodiscard]] bool is_for_arrays() const { return resources_->input.is_resident; }
+  [[nodiscard]] Validate validate() const { return validate_; }
+  [[nodiscard]] const ChainSetup& setup(const Chain& chain) const { return setups_.at(&chain); }
+  [[nodiscard]] const Backend& backend(const Chain& chain) const {
+    return *setup(chain).backend->get();
+  }
+  /// What the tables and the stages leave of `run.memory_mb`.
+  [[nodiscard]] MemoryBudget budget() const;
+  /// The most that a run takes of `run.memory_mb`.
+  [[nodiscard]] Index memory_bytes() const;
+
+  // Once its sources are restored.
+
+  [[nodiscard]] const Table& table(Index number) const { return tables_[number]; }
+
+  /// What the user should know of the sources, and of a run that has left this digest.
+  [[nodiscard]] std::vector<std::string> warnings(const Digest& digest) const;
+  /// What was validated of the sources, and in a run with this tally.
+  [[nodiscard]] Validation validation(ValidationTally run) const;
+
+ private:
+  /// Keeps those tables in memory that leave the chains enough of the budget.
+  void place_tables();
+  void set_up(const Chain& chain);
+  void make_tables(const Scratch* scratch, const Monitor& monitor);
+  void restore_source(TableOrigin& origin, const Scratch* scratch, const Monitor& monitor);
+  void share_with_gpu(Index tables);
+  [[nodiscard]] Storage storage_for(const Chain& chain) const;
+
+  Config config_;
+  ArrayInfo input_;
+  ChainSet chains_;
+
+  std::mutex fitting_;
+  bool is_fitted_ = false;
+  std::optional<Resources> resources_;
+  Validate validate_ = Validate::none;
+  std::map<const Chain*, ChainSetup> setups_;
+  /// For each table, and what those in memory take.
+  std::vector<bool> is_spilled_;
+  Index table_bytes_ = 0;
+
+  std::mutex restoring_;
+  bool has_restored_ = false;
+  std::exception_ptr failure_;
+  std::deque<Table> tables_;
+  ValidationTally sources_validation_;
+  std::vector<std::string> sources_warnings_;
+};
+
+}  // namespace centerburst::engine

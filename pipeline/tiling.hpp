@@ -1,0 +1,38 @@
+#pragma once
+
+#include "pipeline/geometry.hpp"
+#include "pipeline/memory_budget.hpp"
+#include "pipeline/processor.hpp"
+
+namespace centerburst {
+
+/// How a chain's output is cut up among workers.
+struct Tiling {
+  /// Where packed blocks are unpacked to first, if tiles cannot follow them.
+  enum class Unpack { no, to_memory, to_disk };
+
+  Index workers;
+  /// The extent of a tile of the output.
+  Shape tile;
+  Unpack unpack = Unpack::no;
+  Index unpack_workers = 0;
+  /// What the workers take of the budget.
+  Index bytes = 0;
+};
+
+/// The smallest budget with which a chain can run on a stored source.
+Index least_memory(const Storage& source, const Chain& chain, const Processor& processor);
+
+/// For a stored source, within the budget, and for one of so many ranks that share it.
+Tiling tile_stored(const Storage& source, const Geometry& geometry, const Chain& chain,
+                   const Processor& processor, const MemoryBudget& budget, Index ranks);
+
+/// For the output pixels up to `extent` of an array in host memory.
+Tiling tile_resident(const Chain& chain, const Processor& processor, const Shape& extent);
+
+/// The smallest extent of a tile at which its overlap with the next costs little: all ones unless
+/// neighbours need some of the same pixels. It is halved until it `fits`.
+Shape side_against_overlap(
+    const Chain& chain, FunctionRef<bool(const Shape&)> fits = [](const Shape&) { return true; });
+
+}  // namespace centerburst

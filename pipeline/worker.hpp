@@ -1,0 +1,88 @@
+#pragma once
+
+#include "core/stopwatch.hpp"
+#include "pipeline/plan.hpp"
+#include "pipeline/tile_buffer.hpp"
+#include "pipeline/validator.hpp"
+
+namespace centerburst::engine {
+
+/// Sees each finished tile of the spectra, on any thread.
+using TileObserver = std::function<void(const Tile&)>;
+
+/// What the workers of one run share.
+struct TileRoute {
+  const Source& source;
+  Sink& sink;
+  CudaStream stream;
+  /// These are null but for the spectra. The digest lies in the runner's kind of memory.
+  std::int32_t* digest;
+  const TileObserver* observer;
+};
+
+/// One thread's way with the tiles of a chain: from the source, through the backend and validation,
+/// to the sink. A tile that is one run of an array is used where it lies, and any other is copied,
+/// unless the GPU can reach it in pinned memory.
+class Worker {
+ public:
+  /// For tiles up to that extent. `plan` must outlive this.
+  Worker(const Plan& plan, const Chain& chain, const Shape& extent, Memory memory);
+
+  /// Allocates now what tiles will need that do not lie in place.
+  void reserve(bool copies_samples, bool copies_spectra);
+
+  void restore(const Box& pixels, const TileRoute& route);
+  /// Counts a tile that an earlier run has done.
+  void recall(const Box& pixels, const TileRoute& route);
+
+  /// Validates the backend on white noise.
+  ValidationTally check_noise();
+
+  /// Starts the next two afresh.
+  void forget_run();
+  [[nodiscard]] Tally tally() const;
+  /// Whether a value of the spectra was a number.
+  [[nodiscard]] bool has_value() const { return has_value_; }
+
+ private:
+  void prepare_for_device();
+  void aim_tables(const Box& pixels);
+  void load_samples(const Source& source);
+  void aim_results(Sink& sink);
+  /// For a tile that is not one run of the sink's memory.
+  void aim_scattered_spectra(Sink& sink);
+  void inspect(std::int32_t* digest);
+  void validate(Index pixel);
+  void store(Sink& sink);
+
+  /// The same, with tables that the host can read.
+  [[nodiscard]] Tile with_host_tables(Tile tile) const;
+
+  /// Calls `visit` with the position in the sample and in the tile of each sampled pixel there.
+  void for_each_sampled(FunctionRef<void(Index, Index)> visit) const;
+  /// That of the pixel's first sweep, among the tile's ZPDs.
+  [[nodiscard]] Index zpd_position(Index pixel) const;
+
+  Stopwatch watch_;
+  const Plan& plan_;
+  const Chain& chain_;
+  const Program& program_;
+  const ChainSetup& setup_;
+  Shape extent_;
+  Memory memory_;
+  std::unique_ptr<Executor> executor_;
+  TileBuffer buffer_;
+  ReadScratch scratch_;
+  Tile tile_;
+  /// The ZPDs of the tile's own pixels, if it finds those of others too.
+  std::vector<std::int32_t> own_zpds_;
+  /// For device memory: in place of arrays that the sink lacks, and what the digest is taken from.
+  cuda::DeviceBuffer device_zpd_{nullptr, nullptr};
+  cuda::DeviceBuffer device_flags_{nullptr, nullptr};
+  cuda::DeviceBuffer device_sample_{nullptr, nullptr};
+  Validator validator_;
+  Tally tally_;
+  bool has_value_ = false;
+};
+
+}  // namespace centerburst::engine

@@ -1,0 +1,34 @@
+#pragma once
+
+// The fits of kernels/linear_map.hpp once more, by other methods, so that each checks the other.
+
+#include <Eigen/Core>
+#include <functional>
+#include <vector>
+
+#include "core/index.hpp"
+
+namespace centerburst {
+
+/// Takes a pixel's values to the fitted ones, in float64.
+using ReferenceFit = std::function<Eigen::ArrayXd(const Eigen::ArrayXd&)>;
+
+/// The least-squares spline of values at the points `from`, evaluated at the points `to`. `breaks`
+/// are the ends of its polynomial pieces.
+ReferenceFit reference_spline(int degree, const std::vector<double>& breaks,
+                              const std::vector<double>& from, const std::vector<double>& to);
+
+/// The samples y at 0, 1, ... that make |A y - x|^2 + damping |y|^2 least, where the values x lie
+/// at any `positions` and A[i][j] = sinc(positions[i] - j). They are then multiplied by
+/// 1 + damping, which is what the damping takes from values at even steps. The mean of x goes
+/// around the fit, whose errors on a large DC level would drown the fringes.
+ReferenceFit reference_sinc_fit(const std::vector<double>& positions, double damping);
+
+/// What the two forms of a fit of so many values keep together, and take while they are made.
+constexpr Index spline_bytes(Index values) { return 80 * values * size_of<double>; }
+constexpr Index sinc_fit_bytes(Index values) { return 3 * values * values * size_of<double>; }
+
+/// 0, 1, ..., count - 1
+std::vector<double> even_points(Index count);
+
+}  // namespace centerburst

@@ -1,0 +1,82 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "centerburst/callback.hpp"
+#include "core/array_info.hpp"
+#include "core/options.hpp"
+#include "stages/signal.hpp"
+
+namespace centerburst {
+
+/// What a chain of stages is run for.
+enum class Product {
+  spectra,
+  noise,          ///< their standard error over the sweeps
+  zpd,            ///< the ZPD alone
+  phase_segment,  ///< P, the transform from which the phase is taken
+  phase,          ///< the argument of P
+};
+
+/// A request to measure how the scene moves from frame to frame.
+struct MotionRequest {
+  /// Whether the frames are a push-broom's, or else a staring camera's.
+  bool is_scan;
+  /// The key that gives the offsets instead.
+  std::string_view remedy;
+};
+
+/// What a stage can ask of the plan while it is made. A source whose shape does not fit is refused.
+class StageContext {
+ public:
+  virtual ~StageContext() = default;
+
+  [[nodiscard]] virtual Product product() const = 0;
+  /// Whether the chain runs on a source, such as a background, and not on the input.
+  [[nodiscard]] virtual bool is_on_source() const = 0;
+  /// Whether results will be compared with the reference.
+  [[nodiscard]] virtual bool is_validated() const = 0;
+  [[nodiscard]] virtual const ArrayInfo& input() const = 0;
+  [[nodiscard]] virtual const Options& instrument() const = 0;
+  /// The options of the config's stage of that name, or null.
+  [[nodiscard]] virtual const Options* find_stage(std::string_view name) const = 0;
+  /// Whether such a stage comes before the one that asks.
+  [[nodiscard]] virtual bool comes_after(std::string_view name) const = 0;
+
+  /// A source's values as they are: one for each pixel or, if allowed, for each sample.
+  virtual TableSlot map(const Options& source, bool may_vary_with_opd) = 0;
+  /// One value for each position in `pixels`.
+  virtual TableSlot computed_map(const Shape& pixels,
+                                 std::function<double(const Shape&)> value) = 0;
+  /// What a source of interferograms becomes in the earlier stages. For a ZPD the stage that asks
+  /// is among them, and for a phase segment all up to `fft`. With spectra, the pixels inherit the
+  /// source's flags.
+  virtual TableSlot restored(const Options& source, Product product) = 0;
+
+  [[nodiscard]] virtual ArrayInfo describe(const Options& source) const = 0;
+  /// All numbers of a source, two for each complex value.
+  [[nodiscard]] virtual std::vector<double> values(const Options& source) const = 0;
+  /// Two for each frame, as Signal::offsets has them. Null until the frames have been read; the
+  /// stages are then made again.
+  virtual Constants<double> measured_offsets(const MotionRequest& request) = 0;
+
+  [[nodiscard]] virtual std::shared_ptr<const Callback> callback(const Options& stage) const = 0;
+
+  /// Counts the stage's own tables against the memory budget, before they are made.
+  virtual void reserve(Index bytes) = 0;
+
+  /// Makes the stage's tables once, however many of a plan's chains have the stage.
+  template <class Make>
+  auto once(const Make& make) {
+    using Tables = const decltype(make());
+    std::shared_ptr<const void>& kept = kept_for_stage();
+    if (!kept) kept = std::shared_ptr<Tables>(new Tables(make()));
+    return std::static_pointer_cast<Tables>(kept);
+  }
+
+ private:
+  virtual std::shared_ptr<const void>& kept_for_stage() = 0;
+};
+
+}  // namespace centerburst

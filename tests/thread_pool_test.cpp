@@ -1,0 +1,34 @@
+#include "core/thread_pool.hpp"
+
+#include <gtest/gtest.h>
+
+#include <set>
+
+namespace centerburst {
+namespace {
+
+TEST(ThreadPools, KeepTheirThreadsAndLetTheCallerWork) {
+  ThreadPool pool(4);
+  std::vector<std::thread::id> first(4);
+  std::vector<std::thread::id> second(4);
+  pool.on_each_worker(4, [&](Index worker) { first[worker] = std::this_thread::get_id(); });
+  pool.on_each_worker(3, [&](Index worker) { second[worker] = std::this_thread::get_id(); });
+  EXPECT_EQ(std::set(first.begin(), first.end()).size(), 4);
+  EXPECT_EQ(first[0], std::this_thread::get_id());
+  first[3] = {};
+  EXPECT_EQ(second, first);
+}
+
+TEST(ThreadPools, HandOnAnExceptionAndThenDoEachItemOnce) {
+  ThreadPool pool(3);
+  const auto fail_at_five = [](Index /*worker*/, Index item) {
+    if (item == 5) throw std::range_error("five");
+  };
+  EXPECT_THROW(pool.for_each(100, fail_at_five), std::range_error);
+  std::vector<int> visits(1000);
+  pool.for_each(1000, [&](Index /*worker*/, Index item) { ++visits[item]; });
+  EXPECT_EQ(visits, std::vector(1000, 1));
+}
+
+}  // namespace
+}  // namespace centerburst

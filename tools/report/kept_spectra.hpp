@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "kernels/backend.hpp"
+#include "stages/signal.hpp"
+#include "tools/report/envelope.hpp"
+#include "tools/report/thinning.hpp"
+
+namespace centerburst::report {
+
+/// The spectra of as many pixels as the page has room for. Each value takes 16 bits, between the
+/// extremes of its own short run, so that neither a hot pixel nor a wild bin coarsens the rest.
+class KeptSpectra {
+ public:
+  /// `output` must outlive this.
+  explicit KeptSpectra(const Signal& output);
+
+  /// Threads may give different pixels at once.
+  void observe(const Tile& tile);
+  [[nodiscard]] const Shape& step() const { return thinning_.step(); }
+  [[nodiscard]] Json add_to(Page& page) const;
+
+ private:
+  void pack(std::span<const float> values, Index run);
+
+  const Signal& output_;
+  Envelope envelope_;
+  Index runs_per_pixel_;
+  Thinning thinning_;
+  std::vector<std::uint16_t> levels_;
+  /// The lowest and the highest value of each run.
+  std::vector<float> extremes_;
+  std::vector<std::uint8_t> flags_;
+};
+
+}  // namespace centerburst::report

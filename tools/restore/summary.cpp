@@ -1,0 +1,111 @@
+#include "tools/restore/summary.hpp"
+
+#include <fmt/format.h>
+
+#include <Eigen/Core>
+
+#include "centerburst/version.hpp"
+
+namespace centerburst {
+namespace {
+
+template <class T>
+Json or_null(const std::optional<T>& value) {
+  return value ? Json(*value) : Json();
+}
+
+Json flags_json(const FlagCounts& counts) {
+  std::vector<Json::Member> members{{"pixels", counts.pixels}};
+  for (std::size_t i = 0; i < flag_names.size(); ++i)
+    members.push_back({flag_names[i].name, counts.by_flag[i]});
+  return Json::object(members);
+}
+
+Json compute_json(const Summary& summary) {
+  std::vector<Json::Member> members;
+  for (const ComputeTime& time : summary.compute_times) {
+    members.push_back(
+        {to_string(time.backend),
+         Json::object({{"seconds", time.seconds},
+                       {"threads", time.threads},
+                       {"measured_pixels", time.measured_pixels},
+                       {"scaled_from_sample", time.measured_pixels < summary.pixels()}})});
+  }
+  return Json::object(members);
+}
+
+Json motion_json(const std::optional<MotionSummary>& motion) {
+  if (!motion) return {};
+  return Json::object({{"frames", motion->frames},
+                       {"columns_per_frame", or_null(motion->speed)},
+                       {"range", Json::array({motion->range[0], motion->range[1]})}});
+}
+
+Json wavenumber_json(const Summary& summary) {
+  const Signal& output = summary.output;
+  if (!output.is_spectrum()) return {};
+  return Json::object({{"min", output.coordinate(0)},
+                       {"max", output.coordinate(output.length - 1)},
+                       {"step", output.coordinate(1) - output.coordinate(0)},
+                       {"unit", output.axis_unit()},
+                       {"resolution", or_null(summary.resolution)}});
+}
+
+}  // namespace
+
+std::optional<MotionSummary> Summary::motion() const {
+  if (!output.offsets || is_motion_pending) return std::nullopt;
+  const Index frames = std::ssize(*output.offsets) / 2;
+  Eigen::Array2Xd path = Eigen::Array2Xd::Map(output.offsets->data(), 2, frames);
+  std::optional<double> speed;
+  if (output.frame_axis) {
+    speed = path(0, frames - 1) / static_cast<double>(frames - 1);
+    path.row(0) -= Eigen::ArrayXd::LinSpaced(frames, 0, path(0, frames - 1)).transpose();
+  }
+  const Eigen::Array2d range = path.rowwise().maxCoeff() - path.rowwise().minCoeff();
+  return MotionSummary{frames, speed, {range[0], range[1]}};
+}
+
+std::string_view to_string(Summary::Status status) {
+  return status == Summary::Status::done      ? "done"
+         : status == Summary::Status::skipped ? "skipped"
+                                              : "checked";
+}
+
+Json Summary::to_json() const {
+  const std::string axis = output.axis_name();
+  return Json::object(
+      {{"status", to_string(status)},
+       {"version", version},
+       {"input", Json::object({{"path", input_path},
+                               {"dataset", dataset},
+                               {"shape", Json::array_of(input_shape)},
+                               {"type", to_string(sample_format)},
+                               {"opd_axis", opd_axis}})},
+       {"output",
+        Json::object({{"path", output_path},
+                      {"shape", is_motion_pending ? Json() : Json::array_of(output.result_shape())},
+                      {"complex", output.is_complex},
+                      {"quantity", output.quantity},
+                      {"units", output.units}})},
+       {"pixels", is_motion_pending ? Json() : Json(pixels())},
+       {output.is_spectrum() ? std::string_view(axis) : "wavenumber", wavenumber_json(*this)},
+       {"typical_zpd", or_null(typical_zpd)},
+       {"motion", motion_json(motion())},
+       {"backend", to_string(backend.kind)},
+       {"backend_description", backend_description},
+       {"backend_reason", backend.reason},
+       {"ranks", ranks},
+       {"workers", workers},
+       {"tile_pixels", tile_pixels},
+       {"memory_bytes", memory_bytes},
+       {"resumed_pixels", earlier_pixels},
+       {"fresh_start_reason", fresh_start_reason.empty() ? Json() : Json(fresh_start_reason)},
+       {"flagged", flags_json(flagged)},
+       {"validation", centerburst::to_json(validation)},
+       {"timings", timings.to_json()},
+       {"compute", compute_json(*this)},
+       {"warnings", Json::array_of(warnings)}});
+}
+
+}  // namespace centerburst
