@@ -10,11 +10,12 @@ Digest Digest::from_device(const void* words, Index sampled_pixels, int gpu) {
   Digest digest(sampled_pixels);
   const Box all = Box::whole({digest.bytes()});
   const int callers_gpu = cuda::current_device();
-  cuda::use_device(gpu);
+  // Choosing the current GPU again would replace a context of the caller's own.
+  if (gpu != callers_gpu) cuda::use_device(gpu);
   cuda::wait_for_device();
   cuda::enqueue_copy_overlap(all, words, all, digest.words.data(), 1, nullptr);
   cuda::wait_for(nullptr);
-  cuda::use_device(callers_gpu);
+  if (gpu != callers_gpu) cuda::use_device(callers_gpu);
   return digest;
 }
 
