@@ -7,7 +7,7 @@
 
 namespace centerburst::engine {
 
-/// Sees each finished tile of the spectra, on any thread.
+/// Sees each finished tile of the spectra, on any thread. Tile::spectra_box tells where they lie.
 using TileObserver = std::function<void(const Tile&)>;
 
 /// What the workers of one run share.

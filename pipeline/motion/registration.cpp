@@ -5,6 +5,7 @@
 #include "pipeline/motion/registration.hpp"
 
 #include <algorithm>
+#include <atomic>
 
 #include "core/error.hpp"
 #include "core/thread_pool.hpp"
