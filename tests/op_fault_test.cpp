@@ -64,39 +64,39 @@ struct Fault {
 template <class T>
 Fault fault_in();
 
-const std::string usual_chain = "dc_removal, apodization, phase_correction, fft";
+const std::string mertz_chain = "dc_removal, apodization, phase_correction, fft";
 const std::string calibration =
     "dc_removal, fft, crop: {min: 500, max: 1200}, calibration: {hot: {path: bright, kelvin: 350}, "
     "cold: {path: dim, kelvin: 280}";
 
 template <>
 Fault fault_in<op::Load>() {
-  return {"nonlinearity: {coefficients: [1]}, " + usual_chain,
+  return {"nonlinearity: {coefficients: [1]}, " + mertz_chain,
           [](Program& program) { program.saturation.high = 1; }};
 }
 template <>
 Fault fault_in<op::Polynomial>() {
-  return {"nonlinearity: {coefficients: [1, 1e-6]}, " + usual_chain,
+  return {"nonlinearity: {coefficients: [1, 1e-6]}, " + mertz_chain,
           change<op::Polynomial>([](auto& op) { enlarge(op.coefficients); })};
 }
 template <>
 Fault fault_in<op::Rescale>() {
-  return {"dark: {frame: {path: dim}}, " + usual_chain,
+  return {"dark: {frame: {path: dim}}, " + mertz_chain,
           change<op::Rescale>([](auto& op) { op.offset = {}; })};
 }
 template <>
 Fault fault_in<op::RepairSpikes>() {
-  return {"despike, " + usual_chain,
+  return {"despike, " + mertz_chain,
           change<op::RepairSpikes>([](auto& op) { op.threshold *= 100; })};
 }
 template <>
 Fault fault_in<op::DivideByTrend>() {
-  return {"brightness_correction: {cutoff: 150}, " + usual_chain,
+  return {"brightness_correction: {cutoff: 150}, " + mertz_chain,
           change<op::DivideByTrend>([](auto& op) { enlarge(op.trend.after.weights); })};
 }
 template <>
 Fault fault_in<op::MapSamples>() {
-  return {usual_chain, change<op::MapSamples>([](auto& op) { enlarge(op.map.before.weights); }),
+  return {mertz_chain, change<op::MapSamples>([](auto& op) { enlarge(op.map.before.weights); }),
           "opd_positions: {path: positions, unit: cm}"};
 }
 template <>
@@ -106,29 +106,29 @@ Fault fault_in<op::SubtractFit>() {
 }
 template <>
 Fault fault_in<op::FindZpd>() {
-  return {usual_chain, change<op::FindZpd>([](auto& op) { op.first = scan_length / 2; })};
+  return {mertz_chain, change<op::FindZpd>([](auto& op) { op.first = scan_length / 2; })};
 }
 template <>
 Fault fault_in<op::Weigh>() {
-  return {usual_chain,
+  return {mertz_chain,
           change<op::Weigh>([](auto& op) { op.window.shape.terms[0] *= slightly_more; })};
 }
 template <>
 Fault fault_in<op::Transform>() {
-  return {usual_chain, change<op::Transform>([](auto& op) { op.scale *= slightly_more; })};
+  return {mertz_chain, change<op::Transform>([](auto& op) { op.scale *= slightly_more; })};
 }
 template <>
 Fault fault_in<op::MakeReal>() {
-  return {usual_chain, change<op::MakeReal>([](auto& op) { op.value = BinValue::magnitude; })};
+  return {mertz_chain, change<op::MakeReal>([](auto& op) { op.value = BinValue::magnitude; })};
 }
 template <>
 Fault fault_in<op::SelectBins>() {
-  return {usual_chain + ", crop: {min: 500, max: 1500}",
+  return {mertz_chain + ", crop: {min: 500, max: 1500}",
           change<op::SelectBins>([](auto& op) { ++op.first; })};
 }
 template <>
 Fault fault_in<op::Mirror>() {
-  return {usual_chain, change<op::Transform>([](auto& op) { op.first_bin = 0; }),
+  return {mertz_chain, change<op::Transform>([](auto& op) { op.first_bin = 0; }),
           even_step + ", folding_order: 1"};
 }
 template <>
@@ -154,7 +154,7 @@ Fault fault_in<op::Angle>() {
 }
 template <>
 Fault fault_in<op::Ratio>() {
-  return {usual_chain + ", crop: {min: 500, max: 1200}, ratio: {background: {path: bright}}",
+  return {mertz_chain + ", crop: {min: 500, max: 1200}, ratio: {background: {path: bright}}",
           change<op::Ratio>([](auto& op) { op.as_absorbance = false; })};
 }
 template <>
@@ -168,51 +168,51 @@ Fault fault_in<op::InvertPlanck>() {
 }
 template <>
 Fault fault_in<op::Interpolate>() {
-  return {usual_chain + ", resample: {min: 600, max: 1100, step: 20}",
+  return {mertz_chain + ", resample: {min: 600, max: 1100, step: 20}",
           change<op::Interpolate>([](auto& op) { enlarge(op.positions); })};
 }
 template <>
 Fault fault_in<op::InheritFlags>() {
-  return {"despike, " + usual_chain + ", ratio: {background: {path: spiked}}",
+  return {"despike, " + mertz_chain + ", ratio: {background: {path: spiked}}",
           [](Program& program) {
             std::erase_if(program.ops, [](Op& op) { return get_op<op::InheritFlags>(op); });
           }};
 }
 template <>
 Fault fault_in<op::BinPixels>() {
-  return {"binning: {size: 2}, " + usual_chain, [](Program& program) {
+  return {"binning: {size: 2}, " + mertz_chain, [](Program& program) {
             program.ops.insert(position_of<op::BinPixels>(program) + 1,
                                op::Polynomial{kept(std::vector{slightly_more})});
           }};
 }
 template <>
 Fault fault_in<op::Average>() {
-  return {.stages = usual_chain,
+  return {.stages = mertz_chain,
           .inject = change<op::Average>([](auto& op) { op.standard_error = true; }),
           .input = "sweep_axis: 0"};
 }
 template <>
 Fault fault_in<op::ReplaceFlagged>() {
-  return {"despike, " + usual_chain + ", replace_flagged: {flags: [spike_repaired]}",
+  return {"despike, " + mertz_chain + ", replace_flagged: {flags: [spike_repaired]}",
           change<op::ReplaceFlagged>([](auto& op) { op.wanted = 0; })};
 }
 template <>
 Fault fault_in<op::Unshear>() {
-  return {.stages = usual_chain,
+  return {.stages = mertz_chain,
           .inject = change<op::Assemble>([](auto& op) { op.is_reversed = !op.is_reversed; }),
           .instrument = even_step + ", scan: {columns_per_frame: 1}",
           .pixels = {scan_length + 3, 2}};
 }
 template <>
 Fault fault_in<op::Assemble>() {
-  return {.stages = usual_chain,
+  return {.stages = mertz_chain,
           .inject = change<op::Assemble>([](auto& op) { op.spacing *= slightly_more; }),
           .instrument = even_step + ", scan: {columns_per_frame: 1.3}",
           .pixels = {scan_length, 2}};
 }
 template <>
 Fault fault_in<op::Steady>() {
-  return {"steady: {offsets: {path: jitter}}, " + usual_chain,
+  return {"steady: {offsets: {path: jitter}}, " + mertz_chain,
           change<op::Steady>([](auto& op) { enlarge(op.offsets, 1.1); })};
 }
 template <>
@@ -222,7 +222,7 @@ Fault fault_in<op::Correlate>() {
 }
 template <>
 Fault fault_in<op::Call>() {
-  return {usual_chain + ", callback: {name: nudge}", change<op::Call>([](auto& op) {
+  return {mertz_chain + ", callback: {name: nudge}", change<op::Call>([](auto& op) {
             static const Callback idle = [](const StageView& /*view*/) {};
             op.callback = &idle;
           })};
