@@ -8,6 +8,7 @@
 #include "core/error.hpp"
 #include "pipeline/instrument.hpp"
 #include "pipeline/memory_budget.hpp"
+#include "pipeline/tally.hpp"
 #include "stages/inherited_flags.hpp"
 
 namespace centerburst {
@@ -105,7 +106,7 @@ class ChainBuilder final : private StageContext {
   [[nodiscard]] const Options& instrument() const override { return config_.instrument; }
 
   [[nodiscard]] bool is_validated() const override {
-    return config_.run.get<std::string>("validate") != "none";
+    return validation_mode(config_.run) != Validate::none;
   }
 
   [[nodiscard]] const Options* find_stage(std::string_view name) const override {

@@ -30,7 +30,6 @@ class Runner {
   /// The plan is fitted, and must outlive this. All arrays of its runs lie in that kind of memory.
   explicit Runner(const Plan& plan, Memory memory = Memory::host);
 
-  [[nodiscard]] const Plan& plan() const { return plan_; }
   [[nodiscard]] Memory memory() const { return memory_; }
 
   /// Makes the workers for a result now. A run on arrays then allocates only to validate.

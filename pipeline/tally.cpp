@@ -5,11 +5,13 @@
 
 namespace centerburst {
 
-void FlagCounts::count(std::uint32_t flags) {
-  if (flags == 0) return;
-  ++pixels;
-  for (std::size_t i = 0; i < flag_names.size(); ++i)
-    by_flag[i] += (flags & flag_names[i].bit) != 0 ? 1 : 0;
+void FlagCounts::count(std::span<const std::uint32_t> of_pixels) {
+  for (const std::uint32_t flags : of_pixels) {
+    if (flags == 0) continue;
+    ++pixels;
+    for (std::size_t i = 0; i < flag_names.size(); ++i)
+      by_flag[i] += (flags & flag_names[i].bit) != 0 ? 1 : 0;
+  }
 }
 
 FlagCounts& FlagCounts::operator+=(const FlagCounts& other) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -17,7 +18,8 @@ struct FlagCounts {
   /// In the order of flag_names.
   std::array<Index, flag_names.size()> by_flag{};
 
-  void count(std::uint32_t flags);
+  /// Adds pixels with these flags.
+  void count(std::span<const std::uint32_t> of_pixels);
   FlagCounts& operator+=(const FlagCounts& other);
   /// Such as "2 constant, 1 saturated".
   [[nodiscard]] std::string describe() const;

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "core/limits.hpp"
+#include "pipeline/tally.hpp"
 #include "pipeline/tile_buffer.hpp"
 
 namespace centerburst {
@@ -20,7 +21,7 @@ struct Costs {
       : program(chain.program),
         own(processor.footprint(chain)),
         one_pixel(chain.output.pixels.size(), 1) {
-    if (processor.run().get<std::string>("validate") != "none")
+    if (validation_mode(processor.run()) != Validate::none)
       own.executor_bytes += chain.reference_bytes();
 
     if (source.blocks_are_packed) {

@@ -198,8 +198,7 @@ void Worker::inspect(std::int32_t* digest) {
                                  static_cast<int>(setup_.sample.size()), digest},
                                 tile_.stream);
   }
-  std::for_each_n(tile_.flags, tile_.pixels(),
-                  [&](std::uint32_t flags) { tally_.flagged.count(flags); });
+  tally_.flagged.count(std::span(tile_.flags, tile_.pixels()));
   if (digest == nullptr) return;
   for_each_run(tile_.spectra_box(), tile_.box, [&](const ContiguousRun& run) {
     const Index floats = program_.output_floats;
@@ -275,8 +274,7 @@ void Worker::recall(const Box& pixels, const TileRoute& route) {
   has_value_ = true;
   if (chain_.part() != Part::spectra) return;
   route.sink.read_flags(pixels, buffer_.flags());
-  std::for_each_n(buffer_.flags(), volume(pixels.extent),
-                  [&](std::uint32_t flags) { tally_.flagged.count(flags); });
+  tally_.flagged.count(std::span(buffer_.flags(), volume(pixels.extent)));
 }
 
 void Worker::forget_run() {

@@ -14,6 +14,7 @@
 #include "pipeline/runner.hpp"
 #include "tests/support/backends.hpp"
 #include "tests/support/executions.hpp"
+#include "tests/support/recipes.hpp"
 #include "tests/support/signals.hpp"
 
 namespace centerburst::test {
@@ -64,7 +65,7 @@ struct Fault {
 template <class T>
 Fault fault_in();
 
-const std::string mertz_chain = "dc_removal, apodization, phase_correction, fft";
+const std::string mertz_chain = usual_stages;
 const std::string calibration =
     "dc_removal, fft, crop: {min: 500, max: 1200}, calibration: {hot: {path: bright, kelvin: 350}, "
     "cold: {path: dim, kelvin: 280}";

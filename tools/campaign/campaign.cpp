@@ -39,7 +39,7 @@ class Campaign {
     if (const auto first = open_first()) {
       RestoreOptions together = for_file_;
       together.ranks = ranks_;
-      const BackendChoice backend = choose_for_files(*first, together, std::ssize(outcomes_));
+      const BackendChoice backend = choose_for_files(*first, together);
       backend_name = Processor(backend.kind, config_.run).description();
       SharedPlans side_by_side(*first, for_file_, backend, std::ssize(own_));
       restore(own_, side_by_side);

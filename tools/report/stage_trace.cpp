@@ -14,7 +14,7 @@ constexpr Index most_trace_values = 64 * kibibyte;
 
 /// Where a run validates, its memory budget has room for most of what the reference takes.
 Index room_for_reference(const Config& config) {
-  return (config.run.get<std::string>("validate") == "none" ? 16 : 128) * mebibyte;
+  return (validation_mode(config.run) == Validate::none ? 16 : 128) * mebibyte;
 }
 
 /// The first of the tile's pixels from `start` on, and round again, that has none of `flags`.

@@ -71,17 +71,16 @@ void fill(const OpenedInput& input, const RestoreOptions& options, engine::Runne
 
 }  // namespace
 
-BackendChoice choose_for_files(const OpenedInput& input, const RestoreOptions& options,
-                               Index files) {
+BackendChoice choose_for_files(const OpenedInput& input, const RestoreOptions& options) {
   const engine::Plan& plan = *input.plan;
   const Ranks& ranks = options.ranks;
   if (input.config.run.get<std::string>("backend") != "auto") return choose_backend(plan);
   const auto earlier =
       options.output.resume ? backend_in(earlier_fingerprint(input)) : std::nullopt;
-  const BackendChoice own =
-      earlier && (earlier != BackendKind::cuda || !find_gpu_obstacle(plan))
-          ? BackendChoice{*earlier, "the earlier run used it"}
-          : choose_backend(plan, static_cast<double>(files) / static_cast<double>(ranks.count()));
+  const BackendChoice own = earlier && (earlier != BackendKind::cuda || !find_gpu_obstacle(plan))
+                                ? BackendChoice{*earlier, "the earlier run used it"}
+                                : choose_backend(plan, static_cast<double>(options.files) /
+                                                           static_cast<double>(ranks.count()));
   // One rank without a usable GPU takes all to the CPU.
   const std::vector<BackendKind> kinds = ranks.exchange_values(own.kind);
   const auto rank = (std::ranges::find(kinds, BackendKind::cpu) - kinds.begin()) % ranks.count();
@@ -89,7 +88,7 @@ BackendChoice choose_for_files(const OpenedInput& input, const RestoreOptions& o
 }
 
 Summary restore_file(const OpenedInput& input, const RestoreOptions& options) {
-  const auto [kind, reason] = choose_for_files(input, options, 1);
+  const auto [kind, reason] = choose_for_files(input, options);
   FileWorkspace workspace;
   return restore_file(input, options, Processor(kind, input.config.run), reason, workspace);
 }

@@ -28,9 +28,8 @@ struct FileWorkspace {
   std::optional<LayoutTemplate> layout;
 };
 
-/// The backend for so many inputs like this one. All ranks get the same.
-BackendChoice choose_for_files(const OpenedInput& input, const RestoreOptions& options,
-                               Index files);
+/// The backend for `options.files` inputs like this one. All ranks get the same.
+BackendChoice choose_for_files(const OpenedInput& input, const RestoreOptions& options);
 
 /// Restores a cube from file to file. All ranks call it, and get the summary.
 Summary restore_file(const OpenedInput& input, const RestoreOptions& options);
