@@ -2,9 +2,9 @@
 
 #include <fftw3.h>
 
+#include "kernels/cpu/cpu_backend.hpp"
 #include "kernels/cpu/simd/vectors.hpp"
 #include "kernels/cpu/weight_cache.hpp"
-#include "kernels/kernel_list.hpp"
 
 namespace centerburst::benchmark {
 namespace {
@@ -29,7 +29,7 @@ class FftwChain final : public Executor {
  public:
   FftwChain(const Program& program, int batch)
       : samples_(program.samples),
-        transform_(*find_kernel<TransformKernel>(group_into_kernels(program, true))),
+        transform_(*find_kernel<TransformKernel>(cpu::kernels_of(program))),
         batch_(batch),
         weights_(kernels_, transform_, samples_) {
     const int length = static_cast<int>(length_);

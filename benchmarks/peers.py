@@ -18,28 +18,33 @@ THREADS = len(os.sched_getaffinity(0))
 SCIPY_TILE_POINTS = 2**18
 
 
-def mertz(xp: Any, rfft: Callable[..., Any], rows: Any, index: Any, length: int) -> Any:
-    """`xp` is the array library, and `index` counts the samples in float32."""
+def weights(xp: Any, index: Any, before: Any) -> tuple[Any, Any, Any]:
+    """The window, the ramp and the phase segment's window, for a column of ZPDs."""
 
     def window(distance: Any, half_width: Any) -> Any:
         # Blackman-Harris with three terms, from one cosine.
         cosine = xp.cos(distance * (math.pi / half_width))
         return xp.where(distance <= half_width, (0.15844 * cosine + 0.49755) * cosine + 0.34401, 0)
 
-    centred = rows - rows.mean(-1)[:, None]
-    before = index[abs(centred).argmax(-1)][:, None]
-    after = rows.shape[-1] - 1 - before
+    after = len(index) - 1 - before
     short_wing, long_wing = xp.minimum(before, after), xp.maximum(before, after)
     distance = abs(index - before)
-    apodized = SCALE * centred * window(distance, long_wing)
-
     width = xp.minimum(short_wing, long_wing - short_wing)
     q = xp.clip((distance - (short_wing - width)) / xp.clip(width, 1, None), 0, 1)
     rise = q * q * q * (2.5 - 1.5 * q * q)
     ramp = xp.where((index > before) == (before <= after), 1 + rise, 1 - rise)
+    segment = window(distance, xp.clip(short_wing, 1, PHASE_HALF_WIDTH))
+    return window(distance, long_wing), ramp, segment
 
-    spectrum = rfft(apodized * ramp, length)
-    phase = rfft(apodized * window(distance, xp.clip(short_wing, 1, PHASE_HALF_WIDTH)), length)
+
+def mertz(
+    xp: Any, rfft: Callable[..., Any], rows: Any, index: Any, length: int, scale: float = SCALE
+) -> Any:
+    """`xp` is the array library, and `index` counts the samples in float32."""
+    centred = rows - rows.mean(-1)[:, None]
+    window, ramp, segment = weights(xp, index, index[abs(centred).argmax(-1)][:, None])
+    apodized = scale * centred * window
+    spectrum, phase = rfft(apodized * ramp, length), rfft(apodized * segment, length)
     return (spectrum.real * phase.real + spectrum.imag * phase.imag) / (abs(phase) + 1e-30)
 
 

@@ -22,7 +22,7 @@ endif()
 if(CENTERBURST_HAVE_CUDA)
   centerburst_add_folders(centerburst_kernels cuda)
   centerburst_add_cuda_folder(centerburst_kernels cuda)
-  target_sources(centerburst_kernels PRIVATE cuda/fused/float_samples.cu cuda/fused/integer_samples.cu)
+  target_sources(centerburst_kernels PRIVATE cuda/fused/short_kernels.cu cuda/fused/long_kernels.cu)
   # cuFFT is loaded when it is first needed.
   target_link_libraries(centerburst_kernels PUBLIC CUDA::cudart_static PRIVATE ${CMAKE_DL_LIBS})
   target_compile_definitions(centerburst_kernels PRIVATE

@@ -64,25 +64,8 @@ CENTERBURST_INLINE void butterfly(Cartesian<Real> even, Cartesian<Real> odd, con
   }
 }
 
-/// Calls output(k, bin k) for the transform of input(0) to input(Radix - 1), Radix being a power of
-/// two. Inputs from `Nonzero` on count as 0 and are not read. All reads precede the first output.
-template <int Radix, int Nonzero = Radix, int Stride = 1, int First = 0, class Input, class Output>
-CENTERBURST_INLINE void dft_power_of_two(const Input& input, const Output& output) {
-  using Value = decltype(input(Constant<0>{}));
-  if constexpr (Radix == 1 || First + Stride >= Nonzero) {
-    const Value only = input(Constant<First>{});
-    unrolled<Radix>([&](auto k) { output(k, only); });
-  } else {
-    Registers<Value, Radix / 2> even;
-    dft_power_of_two<Radix / 2, Nonzero, 2 * Stride, First>(
-        input, [&](int k, Value bin) { even[k] = bin; });
-    dft_power_of_two<Radix / 2, Nonzero, 2 * Stride, First + Stride>(input, [&](auto k, Value odd) {
-      butterfly<decltype(k)::value, Radix>(even[k], odd, output);
-    });
-  }
-}
-
-/// The same for an odd Radix, by the direct sum over pairs of mirrored inputs.
+/// Calls output(k, bin k) for the transform of input(0) to input(Radix - 1), Radix being odd, by
+/// the direct sum over pairs of mirrored inputs.
 template <int Radix, class Input, class Output>
 CENTERBURST_INLINE void dft_odd(const Input& input, const Output& output) {
   using Value = decltype(input(Constant<0>{}));
@@ -110,6 +93,25 @@ CENTERBURST_INLINE void dft_odd(const Input& input, const Output& output) {
     output(k, even + odd);
     output(Constant<Radix - decltype(k)::value>{}, even - odd);
   });
+}
+
+/// The same for any Radix. For a power of two, inputs from `Nonzero` on count as 0 and are not
+/// read. All reads precede the first output.
+template <int Radix, int Nonzero = Radix, int Stride = 1, int First = 0, class Input, class Output>
+CENTERBURST_INLINE void dft(const Input& input, const Output& output) {
+  using Value = decltype(input(Constant<0>{}));
+  if constexpr (Radix == 1 || First + Stride >= Nonzero) {
+    const Value only = input(Constant<First>{});
+    unrolled<Radix>([&](auto k) { output(k, only); });
+  } else if constexpr (Radix % 2 != 0) {
+    dft_odd<Radix>([&](int n) { return input(First + n * Stride); }, output);
+  } else {
+    Registers<Value, Radix / 2> even;
+    dft<Radix / 2, Nonzero, 2 * Stride, First>(input, [&](int k, Value bin) { even[k] = bin; });
+    dft<Radix / 2, Nonzero, 2 * Stride, First + Stride>(input, [&](auto k, Value odd) {
+      butterfly<decltype(k)::value, Radix>(even[k], odd, output);
+    });
+  }
 }
 
 }  // namespace centerburst

@@ -15,10 +15,17 @@ Index whole_part(double value) {
 Flight::Flight(Detector of, double speed)
     : detector(of), spacing(std::abs(speed)), is_reversed(speed < 0) {
   lines = std::max<Index>(detector.pixels[detector.frame_axis] - later_frames(), 0);
+  for (Index column = 0; column < detector.columns && lines > 0; ++column) {
+    const auto distance = static_cast<double>(is_reversed ? detector.columns - 1 - column : column);
+    const double share = distance / spacing - static_cast<double>(wait(column));
+    waits.push_back({detector.is_deskewed ? 0 : static_cast<std::int32_t>(wait(column)),
+                     share > snap ? static_cast<float>(share) : 0});
+  }
 }
 
 Flight::Flight(Detector of, double speed, std::span<const double> offsets, bool follow_swath)
     : Flight(of, speed) {
+  waits.clear();
   follows_swath = follow_swath;
   for (std::size_t i = 0; i < offsets.size(); i += 2) {
     travelled.push_back(is_reversed ? -offsets[i] : offsets[i]);

@@ -30,6 +30,12 @@ class Flight {
     bool is_deskewed = false;
   };
 
+  /// The time that the ground takes from the entry to a column: whole frames, and a share of one.
+  struct Wait {
+    std::int32_t frames;
+    float share;
+  };
+
   /// At an even speed, in columns a frame.
   Flight(Detector of, double speed);
   /// `offsets` has two numbers for each frame, along and across the track, and starts with zeros.
@@ -53,6 +59,8 @@ class Flight {
   bool is_reversed;
   /// Those that every column sees; there may be none.
   Index lines = 0;
+  /// For each column, if the path is even and there are lines.
+  std::vector<Wait> waits;
 
   // The rest describes a path that is not even.
 

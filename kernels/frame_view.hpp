@@ -6,18 +6,33 @@
 
 namespace centerburst {
 
+/// Saturation for Precise numbers.
+class SaturationTest {
+ public:
+  CENTERBURST_TEAM_CODE explicit SaturationTest(const Saturation& levels)
+      : low_(precise(levels.low)), high_(precise(levels.high)) {}
+
+  [[nodiscard]] CENTERBURST_TEAM_CODE bool is_reached(Precise value) const {
+    return greater(difference(value, high_), difference(low_, value)) >= 0;
+  }
+
+ private:
+  Precise low_;
+  Precise high_;
+};
+
 /// The input of one tile, and the two pixel axes along which the scene moves.
 struct FrameView {
-  /// A distance in the stored samples, and the same in the corrected ones.
+  /// A distance in the stored samples, and the same in the input's pixels.
   struct Stride {
     Index stored = 0;
-    Index corrected = 0;
+    Index pixels = 0;
   };
 
   struct Axis {
     /// Of the output's pixels: their distance along this axis, and the tile's range.
-    unsigned divisor = 1;
-    unsigned outputs = 1;
+    Divisor divisor = {};
+    Divisor outputs = {};
     Index first_output = 0;
     /// Of the input: the tile's start, and the whole length.
     Index first_input = 0;
@@ -43,8 +58,9 @@ struct FrameView {
   const void* stored = nullptr;
   SampleType type = {};
   /// The samples after the detector's stages, if there are any.
-  const double* corrected = nullptr;
-  Stride sample = {};
+  const void* corrected = nullptr;
+  /// From one stored sample of a pixel to the next.
+  Index sample_stride = 0;
   Axis along = {};
   Axis across = {};
   /// Also among the others.
@@ -57,48 +73,28 @@ struct FrameView {
     Stride place;
     const auto add = [&](const Axis& axis, Index steps) {
       place.stored += steps * axis.stride.stored;
-      place.corrected += steps * axis.stride.corrected;
+      place.pixels += steps * axis.stride.pixels;
     };
     add(along, -along.first_input);
     add(across, -across.first_input);
-    unrolled<most_pixel_axes>([&](int i) {
-      if (i < other_count) add(others[i], others[i].within_tile(pixel));
-    });
+    CENTERBURST_KEEP_LOOP
+    for (int i = 0; i < other_count; ++i) add(others[i], others[i].within_tile(pixel));
     return place;
   }
 
   /// One reading after the detector's stages. Sets `saturated` if the stored one is.
-  CENTERBURST_TEAM_CODE double read(Stride start, Index a, Index b, Index i, int part,
-                                    const Saturation& levels, bool& saturated) const {
-    const double value = stored_at(start.stored + a * along.stride.stored +
-                                   b * across.stride.stored + i * sample.stored + part);
-    saturated = saturated || value >= levels.high || value <= levels.low;
-    if (!(absolute(value) <= FLT_MAX)) return NAN;
-    if (corrected == nullptr) return value;
-    return corrected[start.corrected + a * along.stride.corrected + b * across.stride.corrected +
-                     i * sample.corrected + part];
-  }
-
-  /// Strides count numbers, of which a complex sample has two.
-  [[nodiscard]] CENTERBURST_INLINE double stored_at(Index number) const {
-    const auto as = [&](auto zero) {
-      return static_cast<double>(static_cast<const decltype(zero)*>(stored)[number]);
-    };
-    // clang-format off
-    switch (type) {
-      case SampleType::uint8: return as(std::uint8_t{});
-      case SampleType::int8: return as(std::int8_t{});
-      case SampleType::uint16: return as(std::uint16_t{});
-      case SampleType::int16: return as(std::int16_t{});
-      case SampleType::uint32: return as(std::uint32_t{});
-      case SampleType::int32: return as(std::int32_t{});
-      case SampleType::uint64: return as(std::uint64_t{});
-      case SampleType::int64: return as(std::int64_t{});
-      case SampleType::float32: return as(float{});
-      case SampleType::float64: break;
-    }
-    // clang-format on
-    return as(double{});
+  CENTERBURST_TEAM_CODE Precise read(const PixelSamples& pixel, Stride start, Index a, Index b,
+                                     Index i, int part, const SaturationTest& levels,
+                                     bool& saturated) const {
+    const Index place = start.stored + a * along.stride.stored + b * across.stride.stored +
+                        i * sample_stride + part;
+    const Precise value = visit_sample_type(type, [&]<class Sample>(Sample) {
+      return within_float_range(precise(static_cast<const Sample*>(stored)[place]));
+    });
+    saturated = saturated || levels.is_reached(value);
+    if (corrected == nullptr || !(absolute(plain(value)) <= FLT_MAX)) return value;
+    const Index row = start.pixels + a * along.stride.pixels + b * across.stride.pixels;
+    return static_cast<const Precise*>(corrected)[(row * pixel.parts + part) * pixel.samples + i];
   }
 };
 
@@ -118,33 +114,36 @@ struct Between {
 
   /// Leaves a neighbour without a share unread, and gives equal neighbours' value exactly.
   template <class Value>
-  [[nodiscard]] CENTERBURST_INLINE double blend(const Value& value_at) const {
-    if (!(share >= 0)) return share;
-    const double first = value_at(index);
-    return share == 0 ? first : first + share * (value_at(index + 1) - first);
+  [[nodiscard]] CENTERBURST_TEAM_CODE Precise blend(const Value& value_at) const {
+    const auto weight = static_cast<Plain>(share);
+    if (!(weight >= 0)) return precise(weight);
+    const Precise first = value_at(index);
+    return weight == 0 ? first : first + weight * difference(value_at(index + 1), first);
   }
 };
 
 /// Fills a pixel in place of an op::Load, with each sample interpolated from up to four readings.
 /// `path` is an op that says where those lie.
 template <class Team, class Path>
-CENTERBURST_TEAM_CODE void load_along_path(const Path& path, const PixelSamples& pixel) {
+CENTERBURST_TEAM_CODE void load_along_path(const Path& path, PixelSamples& pixel) {
   const FrameView& frames = path.frames;
   const FrameView::Stride origin = frames.origin(pixel.number);
   const typename Path::Point point = path.point(pixel.number);
-  const bool is_saturated = any_of<Team>(pixel.samples, [&](int i) {
-    bool saturated = false;
+  const SaturationTest levels(path.load.saturation);
+  bool saturated = false;
+  Team::each(pixel.samples, [&](int i) {
     const Between along = path.along(point, i, pixel.samples);
     for (int part = 0; part < pixel.parts; ++part) {
       pixel.part(part)[i] = along.blend([&](Index a) {
         return path.across(point, i, a).blend([&](Index b) {
-          return frames.read(origin, a, b, i, part, path.load.saturation, saturated);
+          return frames.read(pixel, origin, a, b, i, part, levels, saturated);
         });
       });
     }
-    return saturated;
   });
-  path.load.template set_flags<Team>(pixel, {}, is_saturated ? flag::saturated : 0);
+  pixel.zpd = path.load.fallback_zpd;
+  const auto either = [](std::uint32_t a, std::uint32_t b) { return a | b; };
+  path.load.template set_flags<Team>(pixel, Team::reduce(saturated ? flag::saturated : 0U, either));
 }
 
 }  // namespace centerburst

@@ -28,7 +28,7 @@ void aim(TableView& view, const TableLayout& layout, const TablePart& part, cons
     const Index rows = part.box.extent[axis];
     if (region.extent[axis] == 1 && rows == 1) continue;
     view.axes[static_cast<int>(count++)] = {
-        static_cast<unsigned>(region.extent[axis]), static_cast<unsigned>(rows),
+        Divisor(region.extent[axis]), Divisor(rows),
         static_cast<unsigned>((region.start[axis] - part.box.start[axis]) % rows)};
     // Slower axes along which the table does not change need no division.
     if (rows > 1) view.rank = static_cast<int>(count);
@@ -48,26 +48,26 @@ GatherView view_of(const Gather& gather, const Box& input, const Box& output) {
   return view;
 }
 
-/// `corrected` is null, or has the tile's samples as rows of float64.
+/// `corrected` is null, or has the tile's samples as rows of Precise numbers.
 FrameView view_of(FrameView::Roles roles, const Program& program, const Tile& tile,
                   const Box& inputs, const Box& outputs, const void* corrected) {
   const Index parts = program.format.parts();
   FrameView view{.roles = roles,
                  .stored = tile.samples,
                  .type = program.format.type,
-                 .corrected = static_cast<const double*>(corrected),
-                 .sample = {tile.interleave * parts, parts}};
+                 .corrected = corrected,
+                 .sample_stride = tile.interleave * parts};
   Index input_step = 1;
   Index output_step = 1;
   for (Index axis = std::ssize(inputs.start) - 1; axis >= 0; --axis) {
     const Index as_rows = input_step * program.samples * parts;
     const FrameView::Axis described{
-        .divisor = static_cast<unsigned>(output_step),
-        .outputs = static_cast<unsigned>(outputs.extent[axis]),
+        .divisor = Divisor(output_step),
+        .outputs = Divisor(outputs.extent[axis]),
         .first_output = outputs.start[axis],
         .first_input = inputs.start[axis],
         .length = program.gathers.front().input[axis],
-        .stride = {input_step < tile.interleave ? input_step * parts : as_rows, as_rows}};
+        .stride = {input_step < tile.interleave ? input_step * parts : as_rows, input_step}};
     (axis == roles.along    ? view.along
      : axis == roles.across ? view.across
                             : view.others[view.other_count++]) = described;
@@ -125,8 +125,9 @@ void KernelExecutor::aim_views(Kernel& kernel, const Tile& tile) const {
       kernel,
       Overloaded{
           [&](TableView& view) {
-            if (view.exists())
-              aim(view, program_.tables[view.slot], tile.tables[view.slot], regions_[level]);
+            if (!view.exists()) return;
+            const TableLayout& layout = program_.tables[view.slot];
+            aim(view, layout, tile.tables[view.slot], regions_[layout.level]);
           },
           [&](GatherView& view) {
             view = view_of(program_.gathers[level - 1], regions_[level - 1], regions_[level]);
@@ -137,7 +138,8 @@ void KernelExecutor::aim_views(Kernel& kernel, const Tile& tile) const {
           },
           [&](EarlierRows& view) { view.data = static_cast<const float*>(outputs_[view.kernel]); },
           [&](ZpdView& view) { view.data = tile.zpd; },
-          []<class T>(ConstantView<T>& /*same_for_all_tiles*/) {}});
+          []<class T>(ConstantView<T>& /*same_for_all_tiles*/) {},
+          [](PreciseView& /*the_same*/) {}});
 }
 
 void KernelExecutor::run_kernel(Index number, const Tile& tile) {
@@ -146,10 +148,22 @@ void KernelExecutor::run_kernel(Index number, const Tile& tile) {
   const bool is_complex = program_.format.is_complex;
   const auto samples = [&](const SampleKernel& work) {
     const SampleRows rows = sample_rows(kernel, tile);
-    const op::Store pairs{output, work.stores_float64, kernel.width, rows.format.parts(), 1};
-    const op::Store planes{output, work.stores_float64, rows.samples, 1,
-                           rows.pixels * rows.samples};
-    run_samples(work, rows, work.stores_planes ? planes : pairs);
+    op::Store store{output, work.numbers, kernel.width, 1, rows.samples};
+    if (work.order == SampleKernel::Order::pairs) {
+      store.sample_stride = rows.format.parts();
+      store.part_stride = 1;
+    } else if (work.order == SampleKernel::Order::planes) {
+      store.pixel_stride = rows.samples;
+      store.part_stride = rows.pixels * rows.samples;
+    }
+    run_samples(work, rows, store);
+  };
+  const auto lines = [&](const LineKernel& work) {
+    run_lines(work, sample_rows(kernel, tile), output);
+  };
+  const auto map = [&](const MapKernel& work) {
+    run_map(work, outputs_[kernel.source], output, static_cast<int>(program_.samples),
+            volume(regions_[kernel.level].extent) * program_.format.parts());
   };
   const auto transform = [&](const TransformKernel& work) {
     TransformCall call{number, work, sample_rows(kernel, tile), static_cast<float*>(output),
@@ -170,7 +184,7 @@ void KernelExecutor::run_kernel(Index number, const Tile& tile) {
     }
   };
   const auto rows = [&](const RowOp& work) { run_rows(work, row_buffers(number)); };
-  std::visit(Overloaded{samples, transform, correlate, rows}, kernel.work);
+  std::visit(Overloaded{samples, lines, map, transform, correlate, rows}, kernel.work);
 }
 
 void KernelExecutor::run_calls(Index number, const Tile& tile) const {

@@ -16,12 +16,6 @@ struct TransformCall {
   float* spectra;
   /// As in RowBuffers.
   bool is_last;
-
-  /// What the kernel's ratio acts on, if a backend takes that afterwards.
-  [[nodiscard]] RowBuffers in_place() const {
-    const auto width = static_cast<int>(kernel.output_floats());
-    return {spectra, spectra, width, width, rows.pixels, rows.flags, rows.flags, is_last};
-  }
 };
 
 /// Takes tiles through a list of kernels. A fast backend derives from it, and says how each kind of
@@ -44,6 +38,10 @@ class KernelExecutor : public Executor {
  private:
   virtual void run_samples(const SampleKernel& kernel, const SampleRows& rows,
                            const op::Store& store) = 0;
+  virtual void run_lines(const LineKernel& kernel, const SampleRows& rows, void* lines) = 0;
+  /// On `count` rows of `samples` numbers.
+  virtual void run_map(const MapKernel& kernel, const void* input, void* output, int samples,
+                       Index count) = 0;
   virtual void run_transform(const TransformCall& call) = 0;
   virtual void run_correlation(Images<const float> input, Images<float> output, Index count) = 0;
   virtual void run_rows(const RowOp& op, const RowBuffers& rows) = 0;

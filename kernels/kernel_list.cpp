@@ -9,6 +9,7 @@ namespace centerburst {
 namespace {
 
 using WeighKind = op::Weigh::Kind;
+using Order = SampleKernel::Order;
 
 /// Removes and returns the last op if it is a T.
 template <class T>
@@ -18,6 +19,8 @@ std::optional<T> take_last(std::vector<SampleOp>& ops) {
   ops.pop_back();
   return last;
 }
+
+bool subtracts_mean(const op::SubtractFit* fit) { return fit != nullptr && fit->order == 0; }
 
 /// Moves each crop ahead of the averages just before it, where it can join the transform.
 std::vector<Op> crop_early(std::vector<Op> ops) {
@@ -47,14 +50,12 @@ bool crosses_pixels(RowOp op) {
 
 class KernelGrouper {
  public:
-  KernelGrouper(const Program& program, bool transform_reads_float64)
-      : program_(program),
-        transform_reads_float64_(transform_reads_float64),
-        ops_(crop_early(program.ops)) {}
+  KernelGrouper(const Program& program, const TransformAbilities& abilities)
+      : program_(program), abilities_(abilities), ops_(crop_early(program.ops)) {}
 
   KernelList group() && {
     while (next_ < std::ssize(ops_)) std::visit([&](const auto& op) { add(op); }, ops_[next_++]);
-    if (!is_transformed_) flush_samples(Stored::float32);
+    if (!is_transformed_) flush_samples(HandedOn::float32, Order::pairs);
     for (const op::InheritFlags& inherit : inherited_flags_) {
       // The last kernel of the table's level, so that the flags are complete.
       std::find_if(kernels_.rbegin(), kernels_.rend(), [&](const Kernel& kernel) {
@@ -65,11 +66,15 @@ class KernelGrouper {
   }
 
  private:
-  enum class Stored { float64, float32, float32_planes };
-
   void add(const SampleOp& op) {
     if (is_transformed_) throw std::logic_error("a SampleOp must come before the transform");
-    waiting_.push_back(op);
+    const auto* gain = std::get_if<op::Rescale>(&op);
+    auto* dark = waiting_.empty() ? nullptr : std::get_if<op::Rescale>(&waiting_.back());
+    if (gain != nullptr && dark != nullptr && !gain->offset.exists() && !dark->gain.exists()) {
+      *dark = {dark->offset, gain->gain, gain->gain_offset};
+    } else {
+      waiting_.push_back(op);
+    }
     if (const auto* find = std::get_if<op::FindZpd>(&op)) find_zpd_ = *find;
   }
 
@@ -77,9 +82,8 @@ class KernelGrouper {
     if (const auto* inherit = std::get_if<op::InheritFlags>(&op))
       return inherited_flags_.push_back(*inherit);
     if (std::holds_alternative<op::BinPixels>(op)) {
-      flush_samples(Stored::float64);
-      handed_on_ = SampleType::float64;
-      return add_row_kernel(op, size_of<double>);
+      flush_samples(HandedOn::precise, Order::rows);
+      return add_row_kernel(op, size_of<Precise>);
     }
     if (!is_transformed_) throw std::logic_error("a RowOp must come after the transform");
     if (auto* bins = std::get_if<op::SelectBins>(&op)) take_crops(*bins);
@@ -89,29 +93,40 @@ class KernelGrouper {
       interpolate->positions = interpolate->positions.part(bins.first, bins.count);
       interpolate->gains = interpolate->gains.part(bins.first, bins.count);
     }
-    const auto* ratio = std::get_if<op::Ratio>(&op);
-    auto* transform = std::get_if<TransformKernel>(&kernels_.back().work);
-    if (ratio != nullptr && transform != nullptr && kernels_.back().calls.empty()) {
-      transform->ratio = *ratio;
-    } else {
-      add_row_kernel(op);
-    }
+    if (!join_epilogue(op)) add_row_kernel(op);
   }
 
   void add(const op::Assemble& op) {
-    if (!op.is_on_frames || !waiting_.empty() || program_.format.is_complex) return load_with(op);
-    const Index bytes = program_.format.bytes();
-    add_row_kernel(
-        op::Unshear{op.is_deskewed ? 0 : std::llround(1 / op.spacing), op.is_reversed,
-                    static_cast<int>(program_.samples), static_cast<int>(bytes), op.frames},
-        bytes);
+    if (program_.format.is_complex || op.waits.size == 0) return load_with(op);
+    if (op.is_on_frames && waiting_.empty()) {
+      const Index bytes = program_.format.bytes();
+      return add_row_kernel(
+          op::Unshear{op.is_deskewed ? 0 : std::llround(1 / op.spacing), op.is_reversed,
+                      static_cast<int>(program_.samples), static_cast<int>(bytes), op.frames},
+          bytes);
+    }
+    auto corrections = as_reading_ops(op.frames.roles.along);
+    if (!corrections) return load_with(op);
+    const HandedOn numbers =
+        least_numbers() == HandedOn::levelled ? HandedOn::levelled : HandedOn::precise;
+    LineKernel lines{std::move(*corrections), op, numbers};
+    lines.assemble.load = next_load();
+    waiting_.clear();
+    ++level_;
+    add_sample_kernel(std::move(lines), numbers);
+    flag_rule_ = FlagRule::assembled;
   }
 
   void add(const op::Steady& op) { load_with(op); }
 
+  void add(const op::MapSamples& op) {
+    const HandedOn numbers = least_numbers();
+    flush_samples(numbers, Order::rows);
+    add_sample_kernel(MapKernel{op, numbers == HandedOn::precise}, numbers);
+  }
+
   void add(const op::Transform& op) {
-    TransformKernel transform{.sample_type = program_.format.type,
-                              .samples = program_.samples,
+    TransformKernel transform{.samples = program_.samples,
                               .find_zpd = find_zpd_,
                               .length = op.length,
                               .scale = op.scale,
@@ -119,25 +134,26 @@ class KernelGrouper {
                               .bins = {0, op.length / 2 + 1}};
     while (const auto weigh = take_last<op::Weigh>(waiting_))
       transform.weights.insert(transform.weights.begin(), *weigh);
-    const auto result = take_next<op::MakeReal>().value_or(op::MakeReal{BinValue::complex});
+    const BinValue value =
+        take_next<op::MakeReal>().value_or(op::MakeReal{BinValue::complex}).value;
     op::SelectBins bins{0, op.bins};
     take_crops(bins);
     is_transformed_ = true;
-    if (program_.format.is_complex || result.keep_sign) {
+    if (program_.format.is_complex) {
       bins.first = ((op.first_bin + bins.first) % op.length + op.length) % op.length;
-      return add_separate_transforms(transform, result, bins);
+      return add_separate_transforms(transform, value, bins);
     }
 
     const bool is_mirrored = op.first_bin % op.length != 0;
-    transform.bin_value = result.value;
+    transform.bin_value = value;
     transform.bins = {is_mirrored ? op.bins - bins.first - bins.count : bins.first, bins.count};
     const auto segment =
         std::ranges::find(transform.weights, WeighKind::phase_segment, &op::Weigh::kind);
     if (segment != transform.weights.end())
       transform.phase_reach = std::min(segment->window.half_width, (transform.samples - 1) / 2);
-    if (!fuse_waiting_ops(transform)) flush_samples_for(transform);
+    take_waiting_ops(transform);
     add_transform(transform, last_kernel());
-    if (is_mirrored) add_row_kernel(op::Mirror{result.value == BinValue::complex});
+    if (is_mirrored) add(RowOp(op::Mirror{value == BinValue::complex}));
   }
 
   static void add(const op::MakeReal& /*op*/) {
@@ -145,24 +161,25 @@ class KernelGrouper {
   }
 
   void add(const op::Correlate& op) {
-    flush_samples(Stored::float32);
+    flush_samples(HandedOn::float32, Order::pairs);
     kernels_.push_back(
         {op, last_kernel(), level_, program_.output_floats, program_.output_bytes()});
     is_transformed_ = true;
   }
 
   void add(const op::Call& op) {
-    if (!is_transformed_) {
-      flush_samples(Stored::float32);
-      handed_on_ = SampleType::float32;
-      keeps_zpd_ = op.has_zpd;
-    }
+    if (!is_transformed_) flush_samples(HandedOn::float32, Order::pairs);
     kernels_.back().calls.push_back(op);
   }
 
   template <class T>
+  [[nodiscard]] const T* op_at(Index position) const {
+    return position < std::ssize(ops_) ? get_op<T>(ops_[position]) : nullptr;
+  }
+
+  template <class T>
   std::optional<T> take_next() {
-    const T* op = next_ < std::ssize(ops_) ? get_op<T>(ops_[next_]) : nullptr;
+    const T* op = op_at<T>(next_);
     if (op == nullptr) return std::nullopt;
     ++next_;
     return *op;
@@ -176,70 +193,141 @@ class KernelGrouper {
     }
   }
 
+  /// The smallest numbers in which the ops still to come can be given the samples. float32 will do
+  /// if they are the transform's own, which cancel no more than the mean.
+  [[nodiscard]] HandedOn least_numbers() const {
+    Index position = next_;
+    const bool removes_mean = subtracts_mean(op_at<op::SubtractFit>(position));
+    if (removes_mean) ++position;
+    if (op_at<op::FindZpd>(position) != nullptr) ++position;
+    while (op_at<op::Weigh>(position) != nullptr) ++position;
+    if (op_at<op::Transform>(position) == nullptr || program_.format.is_complex)
+      return HandedOn::precise;
+    return removes_mean ? HandedOn::levelled : HandedOn::float32;
+  }
+
+  /// The waiting ops, if a LineKernel can do them: their tables must be the same in every frame.
+  [[nodiscard]] std::optional<std::vector<ReadingOp>> as_reading_ops(Index frame_axis) const {
+    std::vector<ReadingOp> ops;
+    bool fits = std::ssize(waiting_) <= most_reading_ops;
+    for (SampleOp op : waiting_) {
+      for_each_view(op, [&]<class View>(const View& view) {
+        if constexpr (std::is_same_v<View, TableView>)
+          fits &= !view.exists() || program_.tables[view.slot].pixels[frame_axis] == 1;
+      });
+      std::visit(
+          [&]<class T>(const T& own) {
+            if constexpr (std::is_constructible_v<ReadingOp, T>) ops.emplace_back(own);
+          },
+          op);
+    }
+    return fits && ops.size() == waiting_.size() ? std::optional(ops) : std::nullopt;
+  }
+
   /// Has the next SampleKernel follow a moving scene through the frames, which the ops so far have
   /// corrected.
   void load_with(const LoadOp& op) {
-    if (!waiting_.empty()) flush_samples(Stored::float64);
+    if (!waiting_.empty()) flush_samples(HandedOn::precise, Order::rows);
     ++level_;
-    load_ = op;
+    path_ = op;
   }
 
-  /// Whether the transform can read the samples as they are stored, and do the waiting ops itself.
-  bool fuse_waiting_ops(TransformKernel& transform) const {
+  /// For the samples as the last kernel has left them.
+  [[nodiscard]] op::Load next_load() const {
+    const bool reads_stored = flag_rule_ == FlagRule::fresh || path_;
+    return {reads_stored ? program_.saturation : Saturation{},
+            path_ ? FlagRule::assembled : flag_rule_, reads_precise_,
+            has_zpd_ ? -1 : static_cast<int>(find_zpd_.first)};
+  }
+
+  [[nodiscard]] bool transform_reads_as_stored() const {
     using enum SampleType;
-    const SampleType type = transform.sample_type;
-    if (handed_on_ || !std::holds_alternative<op::Load>(load_) ||
-        !(type == uint16 || type == int16 || type == float32 ||
-          (type == float64 && transform_reads_float64_)))
-      return false;
-    std::vector<SampleOp> rest = waiting_;
-    const bool ends_with_zpd = take_last<op::FindZpd>(rest).has_value();
-    const auto fit = take_last<op::SubtractFit>(rest);
-    if (!ends_with_zpd || !rest.empty() || (fit && fit->order > 0)) return false;
-    transform.remove_mean = fit.has_value();
-    transform.saturation = program_.saturation;
+    return !reads_precise_ && (type_ == uint16 || type_ == int16 || type_ == float32 ||
+                               (type_ == float64 && abilities_.reads_float64));
+  }
+
+  /// Gives the waiting ops to the transform, or those for which it has no room to a SampleKernel.
+  void take_waiting_ops(TransformKernel& transform) {
+    transform.finds_zpd = take_last<op::FindZpd>(waiting_).has_value();
+    transform.remove_mean =
+        !waiting_.empty() && subtracts_mean(std::get_if<op::SubtractFit>(&waiting_.back()));
+    if (transform.remove_mean) waiting_.pop_back();
+    if (!transform.finds_zpd) transform.find_zpd.given = {};
+    require_only_windows();
+    TransformKernel whole = transform;
+    whole.has_prologue = !waiting_.empty() || !transform_reads_as_stored();
+    whole.prologue = waiting_;
+    if (path_ || (whole.has_prologue && !abilities_.has_room(whole))) {
+      flush_samples(transform.remove_mean ? HandedOn::levelled : HandedOn::float32, Order::rows);
+    } else {
+      transform = std::move(whole);
+    }
+    transform.load = next_load();
+  }
+
+  bool join_epilogue(const RowOp& op) {
+    Kernel& kernel = kernels_.back();
+    auto* transform = std::get_if<TransformKernel>(&kernel.work);
+    if (transform == nullptr || !kernel.calls.empty() || !is_epilogue_op(op)) return false;
+    TransformKernel longer = *transform;
+    longer.epilogue.push_back(op);
+    if (!abilities_.has_room(longer)) return false;
+    kernel.width = longer.widths().back();
+    kernel.bytes = kernel.width * size_of<float>;
+    *transform = std::move(longer);
     return true;
   }
 
-  void flush_samples_for(TransformKernel& transform) {
-    flush_samples(Stored::float32_planes);
-    transform.sample_type = SampleType::float32;
-    transform.has_zpd_and_flags = true;
-    transform.find_zpd.given = {};
-  }
-
-  /// Makes a SampleKernel of the waiting ops.
-  void flush_samples(Stored stored) {
-    const op::Load load{program_.saturation, handed_on_.has_value(),
-                        keeps_zpd_ ? -1 : static_cast<int>(find_zpd_.first)};
-    std::visit(Overloaded{[&](op::Load& own) { own = load; },
-                          [&](auto& along_path) { along_path.load = load; }},
-               load_);
+  void require_only_windows() const {
     for (const SampleOp& op : waiting_) {
       if (const auto* weigh = std::get_if<op::Weigh>(&op); weigh != nullptr && !weigh->is_window())
         throw std::logic_error("only windows may stand between phase_correction and fft");
     }
-    const Index width = program_.samples * program_.format.parts();
-    kernels_.push_back(
-        {SampleKernel{std::exchange(load_, {}), std::exchange(waiting_, {}),
-                      stored == Stored::float64, stored == Stored::float32_planes},
-         last_kernel(), level_, width,
-         width * (stored == Stored::float64 ? size_of<double> : size_of<float>),
-         SampleFormat{handed_on_.value_or(program_.format.type), program_.format.is_complex}});
   }
 
-  void add_separate_transforms(TransformKernel transform, op::MakeReal result,
-                               op::SelectBins bins) {
-    flush_samples_for(transform);
+  /// Makes SampleKernels of the waiting ops: one, unless there are very many.
+  void flush_samples(HandedOn numbers, Order order) {
+    require_only_windows();
+    while (std::ssize(waiting_) > most_sample_ops)
+      flush_first(most_sample_ops, HandedOn::precise, Order::rows);
+    flush_first(std::ssize(waiting_), numbers, order);
+  }
+
+  void flush_first(Index count, HandedOn numbers, Order order) {
+    SampleKernel kernel{
+        path_.value_or(op::Load{}), {waiting_.begin(), waiting_.begin() + count}, numbers, order};
+    std::visit(Overloaded{[&](op::Load& own) { own = next_load(); },
+                          [&](auto& along_path) { along_path.load = next_load(); }},
+               kernel.load);
+    has_zpd_ |= std::ranges::any_of(
+        kernel.ops, [](const SampleOp& op) { return std::holds_alternative<op::FindZpd>(op); });
+    waiting_.erase(waiting_.begin(), waiting_.begin() + count);
+    path_.reset();
+    add_sample_kernel(std::move(kernel), numbers);
+  }
+
+  template <class Work>
+  void add_sample_kernel(Work work, HandedOn numbers) {
+    const Index width = program_.samples * program_.format.parts();
+    const SampleFormat reads{type_, program_.format.is_complex};
+    reads_precise_ = numbers == HandedOn::precise;
+    type_ = reads_precise_ ? SampleType::float64 : SampleType::float32;
+    flag_rule_ = FlagRule::kept;
+    kernels_.push_back(
+        {std::move(work), last_kernel(), level_, width, width * bytes_of(type_), reads});
+  }
+
+  void add_separate_transforms(TransformKernel transform, BinValue value, op::SelectBins bins) {
+    flush_samples(HandedOn::float32, Order::planes);
+    transform.load = next_load();
+    transform.find_zpd.given = {};
     const Index samples = last_kernel();
-    if (result.value == BinValue::projection) add_transform(segment_of(transform), samples);
+    if (needs_phase(value)) add_transform(segment_of(transform), samples);
     const Index segment = last_kernel();
     std::erase_if(transform.weights,
                   [](const op::Weigh& weigh) { return weigh.kind == WeighKind::phase_segment; });
     add_transform(transform, samples);
-    add_row_kernel(op::JoinTransforms{result.value,
-                                      result.keep_sign,
-                                      program_.format.is_complex,
+    add_row_kernel(op::JoinTransforms{value,
                                       static_cast<int>(transform.length),
                                       static_cast<int>(bins.first),
                                       static_cast<int>(bins.count),
@@ -249,49 +337,50 @@ class KernelGrouper {
   }
 
   void add_transform(const TransformKernel& transform, Index source) {
-    const Index width = transform.output_floats();
+    const Index width = transform.widths().back();
     kernels_.push_back({transform,
                         source,
                         level_,
                         width,
                         width * program_.format.parts() * size_of<float>,
-                        {transform.sample_type}});
+                        {type_}});
   }
 
-  void add_row_kernel(const RowOp& any_op, Index number_bytes = size_of<float>) {
-    const Index input_width = kernels_.empty() ? program_.samples : kernels_.back().width;
+  void add_row_kernel(const RowOp& op, Index number_bytes = size_of<float>) {
     const Index width =
-        std::visit([&](const auto& op) { return op.output_width(input_width); }, any_op);
-    if (crosses_pixels(any_op)) ++level_;
-    kernels_.push_back({any_op, last_kernel(), level_, width, width * number_bytes});
+        output_width(op, kernels_.empty() ? program_.samples : kernels_.back().width);
+    if (crosses_pixels(op)) ++level_;
+    kernels_.push_back({op, last_kernel(), level_, width, width * number_bytes});
   }
 
   /// Kernel::input before the first.
   [[nodiscard]] Index last_kernel() const { return std::ssize(kernels_) - 1; }
 
   const Program& program_;
-  bool transform_reads_float64_;
+  const TransformAbilities& abilities_;
   std::vector<Op> ops_;
   Index next_ = 0;
   KernelList kernels_;
   Index level_ = 0;
   bool is_transformed_ = false;
 
-  /// The ops on samples that no kernel has taken yet, and how their samples are to be loaded.
+  /// The ops on samples that no kernel has taken yet, and the moving scene that they follow.
   std::vector<SampleOp> waiting_;
-  LoadOp load_;
+  std::optional<LoadOp> path_;
   op::FindZpd find_zpd_{};
   std::vector<op::InheritFlags> inherited_flags_;
-  /// The type of the samples once an earlier kernel has written them, and set their flags.
-  std::optional<SampleType> handed_on_;
-  /// Whether such a kernel has found the ZPD too.
-  bool keeps_zpd_ = false;
+
+  // What the kernels so far have made of the samples.
+  SampleType type_ = program_.format.type;
+  bool reads_precise_ = false;
+  FlagRule flag_rule_ = FlagRule::fresh;
+  bool has_zpd_ = false;
 };
 
 }  // namespace
 
-KernelList group_into_kernels(const Program& program, bool transform_reads_float64) {
-  return KernelGrouper(program, transform_reads_float64).group();
+KernelList group_into_kernels(const Program& program, const TransformAbilities& abilities) {
+  return KernelGrouper(program, abilities).group();
 }
 
 }  // namespace centerburst

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <variant>
 #include <vector>
 
@@ -9,14 +10,35 @@
 
 namespace centerburst {
 
-/// Loads each pixel's samples as float64, applies some ops to them, and stores them.
+/// Loads each pixel's samples, applies some ops to them, and stores them.
 struct SampleKernel {
+  /// Where the imaginary parts go.
+  enum class Order {
+    pairs,
+    rows,    ///< after the pixel's real parts
+    planes,  ///< after those of all pixels, as a transform reads them
+  };
+
   LoadOp load;
   std::vector<SampleOp> ops;
-  /// float64 for binning and assembly, and else float32.
-  bool stores_float64;
-  /// All real parts and then all imaginary ones, as a transform reads them.
-  bool stores_planes;
+  HandedOn numbers;
+  Order order;
+};
+
+/// Corrects the real readings of push-broom frames and collects them into lines, on an even path.
+/// Each column keeps its terms of the corrections at hand while it goes from frame to frame.
+struct LineKernel {
+  std::vector<ReadingOp> ops;
+  op::Assemble assemble;
+  /// Precise or levelled.
+  HandedOn numbers;
+};
+
+/// Takes rows of samples through a matrix.
+struct MapKernel {
+  op::MapSamples map;
+  /// What it reads and writes: Precise numbers, or else float32.
+  bool is_precise;
 };
 
 /// Ops that take a tile from one buffer to the next.
@@ -24,7 +46,7 @@ struct Kernel {
   /// As `source`: the tile's own samples.
   static constexpr Index input = -1;
 
-  std::variant<SampleKernel, TransformKernel, op::Correlate, RowOp> work;
+  std::variant<SampleKernel, LineKernel, MapKernel, TransformKernel, op::Correlate, RowOp> work;
   /// The kernel whose output it reads.
   Index source;
   /// Of its output; see Program::region.
@@ -32,7 +54,7 @@ struct Kernel {
   /// Numbers in a row of its output, and bytes for a pixel.
   Index width;
   Index bytes;
-  /// What a SampleKernel or a TransformKernel reads.
+  /// What a kernel on samples reads. Precise numbers count as float64.
   SampleFormat format = {};
   /// These follow it, in place.
   std::vector<op::Call> calls = {};
@@ -41,12 +63,17 @@ struct Kernel {
 
 using KernelList = std::vector<Kernel>;
 
-/// Groups a program's ops as both fast backends run them. The usual chain is one TransformKernel.
-/// Other ops before the transform make a SampleKernel, and each one after it is a kernel of its
-/// own. Complex samples and signed phases take a transform for each real row that they need.
-///
-/// A transform reads uint16, int16 and float32 as they are stored, and float64 if it is told to.
-KernelList group_into_kernels(const Program& program, bool transform_reads_float64);
+/// What a backend's TransformKernel can do.
+struct TransformAbilities {
+  /// Without a prologue, as all read uint16, int16 and float32.
+  bool reads_float64;
+  /// Whether it has room for this prologue and epilogue.
+  std::function<bool(const TransformKernel&)> has_room;
+};
+
+/// Groups a program's ops as both fast backends run them. As much as possible joins one
+/// TransformKernel; docs/kernels.md gives the reason for each boundary that remains.
+KernelList group_into_kernels(const Program& program, const TransformAbilities& abilities);
 
 /// The first kernel of that kind, or null.
 template <class Work>
@@ -60,14 +87,23 @@ const Work* find_kernel(const KernelList& kernels) {
 /// Calls `visit` with each view of each op in a kernel.
 template <class Visit>
 void for_each_view(Kernel& kernel, const Visit& visit) {
+  const auto of_all = [&](auto& ops) {
+    for (auto& op : ops) for_each_view(op, visit);
+  };
   std::visit(
       Overloaded{[&](SampleKernel& work) {
                    for_each_view(work.load, visit);
-                   for (SampleOp& op : work.ops) for_each_view(op, visit);
+                   of_all(work.ops);
                  },
+                 [&](LineKernel& work) {
+                   of_all(work.ops);
+                   for_each_own_view(work.assemble, visit);
+                 },
+                 [&](MapKernel& work) { for_each_own_view(work.map, visit); },
                  [&](TransformKernel& work) {
-                   visit(work.find_zpd.given);
-                   if (work.ratio) visit(work.ratio->background);
+                   of_all(work.prologue);
+                   for_each_own_view(work.find_zpd, visit);
+                   of_all(work.epilogue);
                  },
                  [](op::Correlate& /*work*/) {}, [&](RowOp& work) { for_each_view(work, visit); }},
       kernel.work);

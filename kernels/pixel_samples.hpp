@@ -6,57 +6,106 @@
 
 namespace centerburst {
 
-/// One pixel's interferogram while the ops on samples work on it. It is float64, so that a large DC
-/// level costs no digits.
-struct PixelSamples {
-  static constexpr int spare_rows = 2;
+/// A level near most of a row's values, from three of them. Subtracting it takes a pedestal off
+/// before the values are rounded to float32, and a spike or a centre burst cannot move it far.
+template <class Value>
+CENTERBURST_TEAM_CODE Precise typical_level(int count, const Value& value) {
+  return median(value(count / 4), value(count / 2), value(count - 1 - count / 4));
+}
 
-  /// The real parts, the imaginary parts if there are any, and the spare rows.
-  double* x;
+/// One pixel's interferogram while the ops on samples work on it. Each thread of the team has a
+/// copy of this, and all keep theirs alike. The team is synchronised between ops. `Number` is
+/// Precise.
+template <class Number>
+struct BasicPixelSamples {
+  /// The real parts, the imaginary parts if there are any, and the ops' spare bytes.
+  Number* x;
   int samples;
   int parts;
   /// Among the pixels of the tile.
   Index number;
-  std::int32_t* zpd;
-  /// Null for a row of a frame, whose readings go to different pixels and are lost one by one.
-  std::uint32_t* flags;
-
-  CENTERBURST_INLINE static Index doubles(Index samples, int parts) {
-    return (parts + spare_rows) * samples;
-  }
+  /// A row of a frame has no flags: its readings go to different pixels, and are lost one by one.
+  bool is_frame_row;
+  std::uint32_t flags = 0;
+  int zpd = 0;
+  /// About the largest |x|.
+  float largest = 0;
 
   /// Pixel `i` of `rows`, with `scratch` to itself.
-  CENTERBURST_INLINE PixelSamples(const SampleRows& rows, Index i, double* scratch)
-      : x(scratch),
+  CENTERBURST_TEAM_CODE BasicPixelSamples(const SampleRows& rows, Index i, void* scratch)
+      : x(static_cast<Number*>(scratch)),
         samples(rows.samples),
         parts(rows.format.is_complex ? 2 : 1),
         number(rows.first + i),
-        zpd(rows.zpd != nullptr ? rows.zpd + i : nullptr),
-        flags(rows.flags != nullptr ? rows.flags + i : nullptr) {}
+        is_frame_row(rows.flags == nullptr) {}
 
-  [[nodiscard]] CENTERBURST_INLINE double* part(int which) const {
+  [[nodiscard]] CENTERBURST_TEAM_CODE Number* part(int which) const {
     return x + Index{which} * samples;
   }
-  [[nodiscard]] CENTERBURST_INLINE double* spare(int which) const { return part(parts + which); }
-  [[nodiscard]] CENTERBURST_INLINE bool is_usable() const {
-    return flags == nullptr || (*flags & flag::unusable) == 0;
+  /// As many bytes as the op's `spare_bytes` asks for.
+  template <class T>
+  [[nodiscard]] CENTERBURST_TEAM_CODE T* spare() const {
+    return reinterpret_cast<T*>(part(parts));
+  }
+  [[nodiscard]] CENTERBURST_TEAM_CODE bool is_usable() const {
+    return (flags & flag::unusable) == 0;
+  }
+  /// Of the real parts.
+  [[nodiscard]] CENTERBURST_TEAM_CODE Number level() const {
+    return typical_level(samples, [&](int i) { return x[i]; });
   }
 
-  template <class Team>
-  CENTERBURST_TEAM_CODE void raise(std::uint32_t flag) const {
-    Team::sync();
-    if (Team::is_leader()) *flags |= flag;
+  /// Lets change(values, burst) work on a few samples at a time, and then checks their range.
+  template <class Team, class Change>
+  CENTERBURST_TEAM_CODE void replace(const Change& change) {
+    Registers<MagnitudeBits, Team::burst> peaks{};
+    for (int which = 0; which < parts; ++which) {
+      Number* row = part(which);
+      Team::in_bursts(samples, [&](const auto& burst) {
+        auto values = burst.load([&](int i) { return row[i]; });
+        change(values, burst);
+        burst.each([&](int slot, int i) {
+          row[i] = values[slot];
+          peaks[slot] = greater(peaks[slot], magnitude_bits(values[slot]));
+        });
+      });
+    }
+    MagnitudeBits peak = 0;
+    for (int slot = 0; slot < Team::burst; ++slot) peak = greater(peak, peaks[slot]);
+    note_peak<Team>(Team::reduce(peak, Greater{}));
   }
 
   /// Loses the pixel if a sample no longer fits float32.
   template <class Team>
-  CENTERBURST_TEAM_CODE void flag_overflow() const {
+  CENTERBURST_TEAM_CODE void check_range() {
     Team::sync();
-    if (!any_of<Team>(parts * samples, [&](int i) { return !(absolute(x[i]) <= FLT_MAX); })) return;
-    if (flags != nullptr) return raise<Team>(flag::not_finite);
-    Team::each(parts * samples, [&](int i) { x[i] = absolute(x[i]) <= FLT_MAX ? x[i] : NAN; });
-    Team::sync();
+    note_peak<Team>(Team::max(parts * samples, [&](int i) { return magnitude_bits(x[i]); }));
+  }
+
+ private:
+  /// Orders like |x|, with NaN above all.
+  using MagnitudeBits = std::conditional_t<sizeof(Plain) == 4, std::int32_t, std::int64_t>;
+
+  CENTERBURST_TEAM_CODE static MagnitudeBits magnitude_bits(Number value) {
+    return bits_as<MagnitudeBits>(absolute(plain(value)));
+  }
+
+  template <class Team>
+  CENTERBURST_TEAM_CODE void note_peak(MagnitudeBits bits) {
+    const auto peak = bits_as<Plain>(bits);
+    largest = static_cast<float>(lesser<Plain>(peak, FLT_MAX));
+    if (peak <= FLT_MAX) return;
+    if (!is_frame_row) {
+      flags |= flag::not_finite;
+      return;
+    }
+    for (int which = 0; which < parts; ++which) {
+      Number* row = part(which);
+      Team::each(samples, [&](int i) { row[i] = within_float_range(row[i]); });
+    }
   }
 };
+
+using PixelSamples = BasicPixelSamples<Precise>;
 
 }  // namespace centerburst

@@ -2,14 +2,23 @@
 
 // Arithmetic that the CPU and the CUDA kernels share.
 
+#include <cmath>
+#include <cstring>
+
 // Always inlined: an out-of-line copy built for AVX-512 could be linked into the baseline's code.
 #ifdef __CUDACC__
 #define CENTERBURST_INLINE __host__ __device__ __forceinline__
 /// For code that calls a team of threads, and so runs on the device alone there.
 #define CENTERBURST_TEAM_CODE __device__ __forceinline__
+/// For a loop that nvcc would unroll to no gain, in code that each fused kernel holds.
+#define CENTERBURST_KEEP_LOOP _Pragma("unroll 1")
+/// For a loop whose loads should be under way together.
+#define CENTERBURST_UNROLL_4 _Pragma("unroll 4")
 #else
 #define CENTERBURST_INLINE [[gnu::always_inline]] inline
 #define CENTERBURST_TEAM_CODE CENTERBURST_INLINE
+#define CENTERBURST_KEEP_LOOP
+#define CENTERBURST_UNROLL_4
 #endif
 
 namespace centerburst {
@@ -24,9 +33,41 @@ CENTERBURST_INLINE constexpr T greater(T a, T b) {
   return a > b ? a : b;
 }
 
+struct Greater {
+  template <class T>
+  CENTERBURST_INLINE T operator()(T a, T b) const {
+    return greater(a, b);
+  }
+};
+
 template <class T>
 CENTERBURST_INLINE constexpr T absolute(T a) {
   return greater(a, -a);
+}
+CENTERBURST_INLINE float absolute(float a) { return fabsf(a); }
+CENTERBURST_INLINE double absolute(double a) { return fabs(a); }
+
+/// std::bit_cast, which is not for device code.
+template <class To, class From>
+CENTERBURST_INLINE To bits_as(From from) {
+  static_assert(sizeof(To) == sizeof(From));
+#ifdef __CUDACC__
+  To to;
+  memcpy(&to, &from, sizeof to);
+  return to;
+#else
+  return __builtin_bit_cast(To, from);
+#endif
+}
+
+/// Loads what no kernel is writing, which lets a GPU ask for it ahead of earlier stores.
+template <class T>
+CENTERBURST_TEAM_CODE T read_only(const T* address) {
+#ifdef __CUDACC__
+  return __ldg(address);
+#else
+  return *address;
+#endif
 }
 
 /// cos(pi u) for u from 0 to 1, within 1e-13. Unlike std::cos it vectorises and is constexpr.

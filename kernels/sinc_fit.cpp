@@ -1,4 +1,4 @@
-#include "kernels/linear_map.hpp"
+#include "kernels/tap_matrix.hpp"
 
 #include <Eigen/Cholesky>
 #include <cmath>
@@ -9,7 +9,7 @@
 
 namespace centerburst {
 
-LinearMap fit_sincs(const std::vector<double>& positions, double damping) {
+TapMatrix fit_sincs(const std::vector<double>& positions, double damping) {
   constexpr Index block = 64;
   const Index count = std::ssize(positions);
   const Index blocks = ceil_div(count, block);
@@ -19,7 +19,7 @@ LinearMap fit_sincs(const std::vector<double>& positions, double damping) {
       work(number * block, std::min(block, count - number * block));
     });
   };
-  const Eigen::MatrixXd design = Eigen::MatrixXd::NullaryExpr(count, count, [&](Index i, Index j) {
+  Eigen::MatrixXd design = Eigen::MatrixXd::NullaryExpr(count, count, [&](Index i, Index j) {
     const double angle = std::numbers::pi * (positions[i] - static_cast<double>(j));
     return angle == 0 ? 1 : std::sin(angle) / angle;
   });
@@ -31,19 +31,28 @@ LinearMap fit_sincs(const std::vector<double>& positions, double damping) {
   });
   const Eigen::LLT<Eigen::Ref<Eigen::MatrixXd>> cholesky(normal);
 
-  LinearMap map{
-      .after = {count, std::vector<std::int32_t>(count), std::vector<double>(count * count)}};
-  // Stored by columns, so this is the transpose of the map.
-  Eigen::Map<Eigen::MatrixXd> weights(map.after.weights.data(), count, count);
+  // Each block of the design's rows is replaced by the weights of those values.
   for_each_block([&](Index first, Index height) {
     Eigen::MatrixXd some = design.middleRows(first, height).transpose();
     cholesky.solveInPlace(some);
-    weights.middleRows(first, height) = (1 + damping) * some.transpose();
+    design.middleRows(first, height) = (1 + damping) * some.transpose();
   });
+  Eigen::MatrixXd& weights = design;
   // The mean goes around the fit.
   const Eigen::RowVectorXd missing = 1 - weights.colwise().sum().array();
   weights.rowwise() += missing / static_cast<double>(count);
-  return map;
+
+  TapMatrix matrix;
+  matrix.taps.reserve(count * ceil_div(count, TapMatrix::block_rows));
+  for (Index first = 0; first < count; first += TapMatrix::block_rows) {
+    std::vector<TapMatrix::ExactTap> columns(count);
+    for (int row = 0; row < std::min<Index>(TapMatrix::block_rows, count - first); ++row) {
+      for (Index value = 0; value < count; ++value)
+        columns[value][row] = weights(value, first + row);
+    }
+    matrix.add_block(0, columns);
+  }
+  return matrix;
 }
 
 }  // namespace centerburst

@@ -5,19 +5,27 @@
 // a Team has
 //
 //   each(n, f)        calls f; a thread gets the same indices in every call
-//   sum(n, f)         the sum of f, on every thread
-//   max(n, f)         the largest f
+//   fill(out, n, f)   sets out[i] to f(i), with several under way at once
+//   sum(n, f)         the sum of f, which is a Precise or Registers of them, on every thread
+//   max(n, f)         the largest f, which is a number or Registers of them
 //   first_max(n, f)   the first index at which f is largest
+//   reduce(v, g)      all threads' v, combined by g
 //   sync()            makes what one thread has written visible to the others
 //   is_leader()       true on one thread
+//   in_bursts(n, g)   calls g with a few of the thread's indices at a time, for loops that would
+//                     otherwise lie within f. burst.load(f) gives Registers of their f, and
+//                     burst.each(h) calls h(slot, index).
+//   split(n, g)       calls g(part, index), `part` being a smaller team with `each` and `sum`
+//
+// `sum`, `max` and `first_max` may call f more than once for an index.
 
-#include "kernels/portable.hpp"
+#include "kernels/precise.hpp"
 
 namespace centerburst {
 
 template <class Team, class Test>
 CENTERBURST_TEAM_CODE bool any_of(int count, const Test& test) {
-  return Team::max(count, [&](int i) { return test(i) ? 1.0F : 0.0F; }) > 0;
+  return Team::max(count, [&](int i) { return test(i) ? 1 : 0; }) > 0;
 }
 
 /// In several partial sums, which keeps a vector unit or a pipeline full.

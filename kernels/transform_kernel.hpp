@@ -7,15 +7,19 @@
 
 namespace centerburst {
 
-/// The usual ops (mean, ZPD, windows and ramp, transform, phase, crop and ratio), which each fast
-/// backend runs fused, in float32, on real samples.
+/// Takes real samples to a spectrum in float32, with the pixel in a cache or in registers
+/// throughout: a prologue, the usual ops (mean, ZPD, windows and ramp, transform, phase and crop),
+/// and an epilogue.
 struct TransformKernel {
-  SampleType sample_type;
   Index samples;
-  /// A SampleKernel has already set the flags, removed the mean and found the ZPD.
-  bool has_zpd_and_flags = false;
-  Saturation saturation = {};
+  /// How the samples are stored and flagged. Without a prologue, they are of a usual type.
+  op::Load load = {};
+  bool has_prologue = false;
+  /// The corrections, which work on Precise samples. There may be none.
+  std::vector<SampleOp> prologue = {};
   bool remove_mean = false;
+  /// Otherwise the prologue or an earlier kernel has.
+  bool finds_zpd = false;
   /// A pixel without usable samples gets the first index.
   op::FindZpd find_zpd = {};
   std::vector<op::Weigh> weights = {};
@@ -27,11 +31,14 @@ struct TransformKernel {
   BinValue bin_value = BinValue::complex;
   /// Among the bins from 0 to length / 2.
   op::SelectBins bins = {};
-  /// Taken while the spectrum is still in the cache.
-  std::optional<op::Ratio> ratio = {};
+  /// Ops on the pixel's own spectrum.
+  std::vector<RowOp> epilogue = {};
 
-  [[nodiscard]] Index output_floats() const {
-    return bins.count * (bin_value == BinValue::complex ? 2 : 1);
+  /// The floats in a pixel's row before the epilogue, and after each of its ops.
+  [[nodiscard]] std::vector<Index> widths() const {
+    std::vector<Index> all{bins.count * (bin_value == BinValue::complex ? 2 : 1)};
+    for (const RowOp& op : epilogue) all.push_back(output_width(op, all.back()));
+    return all;
   }
 };
 

@@ -10,7 +10,8 @@
 
 #include "core/limits.hpp"
 #include "core/sample_type.hpp"
-#include "kernels/portable.hpp"
+#include "kernels/divisor.hpp"
+#include "kernels/precise.hpp"
 
 namespace centerburst {
 
@@ -42,6 +43,28 @@ struct ConstantView {
   }
 };
 
+/// The same for float64 numbers that an op reads as Precise. A GPU's copy holds pairs of floats.
+struct PreciseView {
+  const void* data = nullptr;
+  int size = 0;
+
+  PreciseView() = default;
+  PreciseView(const std::vector<double>& values)
+      : data(values.data()), size(static_cast<int>(values.size())) {}
+  PreciseView(std::vector<double>&&) = delete;
+
+  CENTERBURST_TEAM_CODE Precise operator[](Index i) const {
+    return bits_as<Precise>(read_only(static_cast<const double*>(data) + i));
+  }
+
+  [[nodiscard]] CENTERBURST_INLINE PreciseView part(Index first, Index count) const {
+    PreciseView rest = *this;
+    rest.data = static_cast<const double*>(data) + first;
+    rest.size = static_cast<int>(count);
+    return rest;
+  }
+};
+
 /// What the kernel of that number has written for the tile.
 struct EarlierRows {
   Index kernel;
@@ -52,6 +75,26 @@ struct EarlierRows {
 struct ZpdView {
   const std::int32_t* data = nullptr;
 };
+
+/// visit_type for kernels.
+template <class Visit>
+CENTERBURST_TEAM_CODE auto visit_sample_type(SampleType type, const Visit& visit) {
+  // clang-format off
+  switch (type) {
+    case SampleType::uint8: return visit(std::uint8_t{});
+    case SampleType::int8: return visit(std::int8_t{});
+    case SampleType::uint16: return visit(std::uint16_t{});
+    case SampleType::int16: return visit(std::int16_t{});
+    case SampleType::uint32: return visit(std::uint32_t{});
+    case SampleType::int32: return visit(std::int32_t{});
+    case SampleType::uint64: return visit(std::uint64_t{});
+    case SampleType::int64: return visit(std::int64_t{});
+    case SampleType::float32: return visit(float{});
+    case SampleType::float64: break;
+  }
+  // clang-format on
+  return visit(double{});
+}
 
 /// Interferograms, and where each one's ZPD and flags go.
 struct SampleRows {
@@ -84,9 +127,9 @@ struct SampleRows {
 /// The part of a table that a tile needs.
 struct TableView {
   struct Axis {
-    unsigned pixels;
-    unsigned rows;
-    unsigned offset;
+    Divisor pixels;
+    Divisor rows;
+    unsigned offset = 0;
   };
 
   TableSlot slot = no_table;
@@ -104,12 +147,12 @@ struct TableView {
     auto rest = static_cast<unsigned>(pixel);
     unsigned number = 0;
     unsigned stride = 1;
-    unrolled<most_pixel_axes>([&](int i) {
-      if (i >= rank) return;
+    CENTERBURST_KEEP_LOOP
+    for (int i = 0; i < rank; ++i) {
       number += (rest % axes[i].pixels + axes[i].offset) % axes[i].rows * stride;
-      rest /= axes[i].pixels;
-      stride *= axes[i].rows;
-    });
+      rest = rest / axes[i].pixels;
+      stride *= axes[i].rows.value();
+    }
     return static_cast<const T*>(data) + Index{number} * width;
   }
 };

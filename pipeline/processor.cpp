@@ -76,7 +76,9 @@ std::unique_ptr<Backend> Processor::make_backend(const Chain& chain) const {
     return cpu::make_backend(chain.program, run_.get<std::string>("simd"));
   make_current();
   const bool forces_cufft = run_.get<std::string>("gpu_fft") == "cufft";
-  return cuda::make_backend(chain.program, forces_cufft ? cuda::Path::cufft : cuda::Path::fastest);
+  const auto cap_kb = run_.find<Index>("gpu_shared_kb");
+  return cuda::make_backend(chain.program, forces_cufft ? cuda::Path::cufft : cuda::Path::fastest,
+                            cap_kb ? std::optional(*cap_kb * kibibyte) : std::nullopt);
 }
 
 Footprint Processor::footprint(const Chain& chain) const {

@@ -17,7 +17,7 @@ constexpr double least_brightness = 0.01;
 constexpr Index shortest_piece = 8;
 
 struct LowPass {
-  LinearMap map;
+  TrendFit fit;
   Lazy<ReferenceFit> reference;
 };
 
@@ -36,13 +36,12 @@ class BrightnessCorrection final : public PixelStage {
                       1 / (2 * shortest_piece * signal.opd_step_cm)));
     }
     low_pass_ = context.once([&] {
-      context.reserve(spline_bytes(samples_));
       const auto range = static_cast<double>(samples_ - 1);
       const double pieces = std::max(std::round(range / piece), 1.0);
+      context.reserve(TrendFit::bytes(static_cast<Index>(pieces)) + spline_bytes(samples_));
       std::vector<double> breaks = even_points(static_cast<Index>(pieces) + 1);
       for (double& end : breaks) end = end * range / pieces;
-      return LowPass{fit_spline(3, breaks, even_points(samples_), even_points(samples_)),
-                     Lazy<ReferenceFit>([breaks, samples = samples_] {
+      return LowPass{TrendFit(breaks), Lazy<ReferenceFit>([breaks, samples = samples_] {
                        return reference_spline(3, breaks, even_points(samples),
                                                even_points(samples));
                      })};
@@ -58,7 +57,7 @@ class BrightnessCorrection final : public PixelStage {
   }
 
   void lower(std::vector<Op>& ops) const override {
-    ops.emplace_back(op::DivideByTrend{LinearMapView(low_pass_->map), least_brightness});
+    ops.emplace_back(op::DivideByTrend(low_pass_->fit, least_brightness));
   }
 
   [[nodiscard]] Index reference_bytes() const override { return 5 * samples_ * size_of<double>; }

@@ -21,7 +21,7 @@ int read_order(const Options& options) {
 
 class DcRemoval final : public PixelStage {
  public:
-  DcRemoval(const Options& options, const Signal& signal)
+  DcRemoval(const Options& options, const Signal& signal, StageContext& context)
       : samples_(signal.length), order_(read_order(options)) {
     if (order_ > samples_ - 2) {
       options.reject(
@@ -29,6 +29,11 @@ class DcRemoval final : public PixelStage {
                       "Lower the order, or check input.opd_axis.",
                       samples_, order_));
     }
+    basis_ = context.once([&] {
+      context.reserve(op::SubtractFit::tabled_orders(order_, samples_) * samples_ *
+                      size_of<double>);
+      return op::SubtractFit::tabulate_basis(order_, samples_);
+    });
   }
 
   void apply(ReferencePixel& pixel) const override {
@@ -50,7 +55,9 @@ class DcRemoval final : public PixelStage {
     }
   }
 
-  void lower(std::vector<Op>& ops) const override { ops.emplace_back(op::SubtractFit{order_}); }
+  void lower(std::vector<Op>& ops) const override {
+    ops.emplace_back(op::SubtractFit{order_, *basis_});
+  }
 
   [[nodiscard]] Index reference_bytes() const override {
     return order_ == 0 ? 0 : (order_ + 3) * samples_ * size_of<double>;
@@ -59,6 +66,7 @@ class DcRemoval final : public PixelStage {
  private:
   Index samples_;
   int order_;
+  Constants<double> basis_;
 };
 
 }  // namespace

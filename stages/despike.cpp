@@ -63,7 +63,7 @@ class Despike final : public PixelStage {
   [[nodiscard]] Index reference_bytes() const override { return 3 * samples_ * size_of<double>; }
 
  private:
-  static constexpr int reach = op::RepairSpikes::reach;
+  static constexpr int reach = op::Neighbourhood::reach;
   static constexpr int span = 2 * reach + 1;
   using Neighbours = Eigen::Array<double, span, 1>;
 

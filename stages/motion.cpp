@@ -58,7 +58,9 @@ ReferencePixel pixel_from_readings(const Upstream& upstream, const Shape& positi
   }
   if (!pixel.is_usable()) {
     pixel.flags = flag::not_finite;
-  } else if (is_constant(pixel.x)) {
+  } else if (((pixel.x.rowwise() - pixel.x.row(0)).abs() <=
+              op::Load::rounding_share * pixel.x.abs().maxCoeff())
+                 .all()) {
     pixel.flags |= flag::constant;
   }
   if (!pixel.is_usable()) pixel.x.setZero();

@@ -11,7 +11,9 @@ namespace {
 class Nonlinearity final : public PixelStage {
  public:
   Nonlinearity(const Options& options, const Signal& signal)
-      : samples_(signal.length), coefficients_(options.get<std::vector<double>>("coefficients")) {
+      : samples_(signal.length),
+        coefficients_(options.get<std::vector<double>>("coefficients")),
+        tables_(coefficients_) {
     if (std::ssize(coefficients_) > limits::fit_order) {
       options.reject("coefficients", fmt::format("has {} numbers, and the limit is {}.",
                                                  coefficients_.size(), limits::fit_order));
@@ -28,15 +30,14 @@ class Nonlinearity final : public PixelStage {
     pixel.replace_samples(sum);
   }
 
-  void lower(std::vector<Op>& ops) const override {
-    ops.emplace_back(op::Polynomial{coefficients_});
-  }
+  void lower(std::vector<Op>& ops) const override { ops.emplace_back(op::Polynomial(tables_)); }
 
   [[nodiscard]] Index reference_bytes() const override { return 2 * samples_ * size_of<double>; }
 
  private:
   Index samples_;
   std::vector<double> coefficients_;
+  op::Polynomial::Tables tables_;
 };
 
 }  // namespace

@@ -127,9 +127,9 @@ class PhaseRemoval final : public PixelStage {
     if (method_ == PhaseMethod::stored) {
       ops.emplace_back(op::ProjectOnTable{{stored_phase_}});
     } else {
-      ops.emplace_back(op::MakeReal{
-          method_ == PhaseMethod::magnitude ? BinValue::magnitude : BinValue::projection,
-          method_ == PhaseMethod::mertz_signed});
+      ops.emplace_back(op::MakeReal{method_ == PhaseMethod::magnitude ? BinValue::magnitude
+                                    : method_ == PhaseMethod::mertz   ? BinValue::projection
+                                                                    : BinValue::signed_projection});
     }
   }
 

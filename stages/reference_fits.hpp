@@ -1,6 +1,7 @@
 #pragma once
 
-// The fits of kernels/linear_map.hpp once more, by other methods, so that each checks the other.
+// The fits of kernels/tap_matrix.hpp and trend_fit.hpp once more, by other methods, so that each
+// checks the other.
 
 #include <Eigen/Core>
 #include <functional>

@@ -40,7 +40,9 @@ std::vector<std::int32_t> distinct_samples(const std::vector<double>& positions)
 
 /// One of the two fits, and what the user should know of the choice.
 struct OpdFit {
-  LinearMap map;
+  /// The samples that the matrix takes, unless that is all of them as they come.
+  std::vector<std::int32_t> order;
+  TapMatrix matrix;
   Lazy<ReferenceFit> reference;
   std::optional<std::string> warning;
 };
@@ -54,13 +56,13 @@ OpdFit spline_through(const std::vector<std::int32_t>& order, const std::vector<
   breaks.front() = sorted.front();
   breaks.back() = sorted.back();
   const Index samples = std::ssize(positions);
-  LinearMap map = fit_spline(quintic, breaks, sorted, even_points(samples));
-  map.before = {1, order, std::vector<double>(order.size(), 1)};
+  const bool is_in_order = std::ssize(order) == samples && std::ranges::is_sorted(order);
   const auto reference = [=]() -> ReferenceFit {
     return [order, fit = reference_spline(quintic, breaks, sorted, even_points(samples))](
                const Eigen::ArrayXd& values) { return fit(values(order)); };
   };
-  return {std::move(map), Lazy<ReferenceFit>(reference), std::move(warning)};
+  return {is_in_order ? std::vector<std::int32_t>() : order, interpolate_by_spline(sorted, samples),
+          Lazy<ReferenceFit>(reference), std::move(warning)};
 }
 
 OpdFit choose_fit(const Options& options, const std::vector<double>& positions,
@@ -75,7 +77,7 @@ OpdFit choose_fit(const Options& options, const std::vector<double>& positions,
       (method == "auto" && spline_fits && smallest_step(positions) >= least_step)) {
     if (!spline_fits)
       options.reject("needs 6 distinct positions for a spline. Use method: least_squares.");
-    context.reserve(spline_bytes(samples));
+    context.reserve(spline_matrix_bytes(samples) + spline_bytes(samples));
 
     if (crowded > 0)
       warning = fmt::format(
@@ -96,8 +98,10 @@ OpdFit choose_fit(const Options& options, const std::vector<double>& positions,
         "resample_opd took least squares because the positions are out of order. Unless they "
         "have wide gaps, method: spline, which sorts them, is more exact.";
   const auto damping = options.get<double>("damping");
-  return {fit_sincs(positions, damping),
-          Lazy<ReferenceFit>([=] { return reference_sinc_fit(positions, damping); }), warning};
+  return {{},
+          fit_sincs(positions, damping),
+          Lazy<ReferenceFit>([=] { return reference_sinc_fit(positions, damping); }),
+          warning};
 }
 
 class ResampleOpd final : public PixelStage {
@@ -116,7 +120,8 @@ class ResampleOpd final : public PixelStage {
   }
 
   void lower(std::vector<Op>& ops) const override {
-    ops.emplace_back(op::MapSamples{LinearMapView(fit_->map)});
+    if (!fit_->order.empty()) ops.emplace_back(op::Reorder{fit_->order});
+    ops.emplace_back(op::MapSamples(fit_->matrix));
   }
 
   [[nodiscard]] Index reference_bytes() const override { return 7 * samples_ * size_of<double>; }

@@ -6,6 +6,7 @@ add_executable(centerburst_tests
   c_interface_test.cpp
   closed_form_test.cpp
   config_test.cpp
+  correction_test.cpp
   direct_sum_test.cpp
   fourier_test.cpp
   fused_kernel_test.cpp

@@ -35,12 +35,14 @@ Cube spiky_cube(Index samples, SampleType type) {
 }
 
 TEST_P(FusedKernel, AgreesWithCufftAndTheReferenceInEveryVariant) {
-  for (Index length = 128; length <= 8192; length *= 2) {
+  for (Index length = 64; length <= 16384; length *= 2) {
     for (const SampleType type : {SampleType::uint16, SampleType::int16, SampleType::float32}) {
-      for (const auto& [samples, phase] : {std::pair{length - 1, "phase_correction,"},
-                                           {length / 2 - 5, "phase_correction,"},
-                                           {length, "phase_correction: {method: magnitude},"},
-                                           {length / 4, ""}}) {
+      for (const auto& [samples, phase] :
+           {std::pair{length - 1, "phase_correction,"},
+            {length / 2 - 5, "phase_correction,"},
+            {length, "phase_correction: {method: magnitude},"},
+            {length - 9, "phase_correction: {method: mertz_signed},"},
+            {length / 4, ""}}) {
         const std::string stages =
             fmt::format("dc_removal, apodization, {} fft: {{length: {}}}", phase, length);
         SCOPED_TRACE(fmt::format("{} samples of {}: {}", samples, to_string(type), stages));
@@ -51,6 +53,27 @@ TEST_P(FusedKernel, AgreesWithCufftAndTheReferenceInEveryVariant) {
         EXPECT_TRUE(cufft.backend_description.ends_with("cuFFT"));
         EXPECT_LT(distance(fused, cufft), accuracy);
         EXPECT_LT(fused.largest_error, accuracy);
+      }
+    }
+  }
+}
+
+TEST_P(FusedKernel, TakesWhatFitsASmallerGpu) {
+  struct Case {
+    Index shared_kb;
+    Index longest_fused;
+  };
+  for (const auto [shared_kb, longest_fused] : {Case{48, 4096}, Case{64, 4096}, Case{99, 8192}}) {
+    for (Index length = 64; length <= 16384; length *= 2) {
+      for (const char* corrections : {"", "despike, nonlinearity: {coefficients: [1, 1e-6]},"}) {
+        const std::string stages =
+            fmt::format("{} dc_removal, apodization, phase_correction, fft: {{length: {}}}",
+                        corrections, length);
+        SCOPED_TRACE(fmt::format("{} KB: {}", shared_kb, stages));
+        const Restored restored = restore(stages, spiky_cube(length - 3, SampleType::uint16),
+                                          {.gpu_shared_kb = shared_kb});
+        EXPECT_EQ(restored.backend_description.ends_with("fused kernel"), length <= longest_fused);
+        EXPECT_LT(restored.largest_error, accuracy);
       }
     }
   }

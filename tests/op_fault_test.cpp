@@ -10,7 +10,7 @@
 
 #include "bindings/cpp/recipe_sources.hpp"
 #include "centerburst/error.hpp"
-#include "kernels/kernel_list.hpp"
+#include "kernels/cpu/cpu_backend.hpp"
 #include "pipeline/runner.hpp"
 #include "tests/support/backends.hpp"
 #include "tests/support/executions.hpp"
@@ -38,6 +38,22 @@ void enlarge(ConstantView<T>& view, double factor = slightly_more) {
   view = kept(std::move(values));
 }
 
+void enlarge(PreciseView& view) {
+  ConstantView<double> values;
+  values.data = static_cast<const double*>(view.data);
+  values.size = view.size;
+  enlarge(values);
+  view.data = values.data;
+}
+
+void enlarge(ConstantView<TapMatrix::Tap>& view) {
+  std::vector<TapMatrix::Tap> taps(view.data, view.data + view.size);
+  for (TapMatrix::Tap& tap : taps) {
+    for (float& weight : tap.weights.values) weight *= static_cast<float>(slightly_more);
+  }
+  view = kept(std::move(taps));
+}
+
 template <class T>
 auto position_of(Program& program) {
   return std::ranges::find_if(program.ops, [](Op& op) { return get_op<T>(op) != nullptr; });
@@ -60,6 +76,7 @@ struct Fault {
   std::string input = {};
   Shape pixels = {4, 4};
   Part part = Part::spectra;
+  bool is_complex = false;
 };
 
 template <class T>
@@ -93,12 +110,18 @@ Fault fault_in<op::RepairSpikes>() {
 template <>
 Fault fault_in<op::DivideByTrend>() {
   return {"brightness_correction: {cutoff: 150}, " + mertz_chain,
-          change<op::DivideByTrend>([](auto& op) { enlarge(op.trend.after.weights); })};
+          change<op::DivideByTrend>([](auto& op) { enlarge(op.inverse); })};
 }
 template <>
 Fault fault_in<op::MapSamples>() {
-  return {mertz_chain, change<op::MapSamples>([](auto& op) { enlarge(op.map.before.weights); }),
+  return {mertz_chain, change<op::MapSamples>([](auto& op) { enlarge(op.taps); }),
           "opd_positions: {path: positions, unit: cm}"};
+}
+template <>
+Fault fault_in<op::Reorder>() {
+  return {"resample_opd: {method: spline}, " + mertz_chain,
+          change<op::Reorder>([](auto& op) { op.order = op.order.part(0, scan_length / 4); }),
+          "opd_positions: {path: shuffled, unit: cm}"};
 }
 template <>
 Fault fault_in<op::SubtractFit>() {
@@ -134,8 +157,9 @@ Fault fault_in<op::Mirror>() {
 }
 template <>
 Fault fault_in<op::JoinTransforms>() {
-  return {"dc_removal, phase_correction: {method: mertz_signed}, fft",
-          change<op::Transform>([](auto& op) { ++op.first_bin; })};
+  return {.stages = "dc_removal, phase_correction: {method: mertz_signed}, fft",
+          .inject = change<op::Transform>([](auto& op) { ++op.first_bin; }),
+          .is_complex = true};
 }
 template <>
 Fault fault_in<op::ProjectOnTable>() {
@@ -182,8 +206,8 @@ Fault fault_in<op::InheritFlags>() {
 template <>
 Fault fault_in<op::BinPixels>() {
   return {"binning: {size: 2}, " + mertz_chain, [](Program& program) {
-            program.ops.insert(position_of<op::BinPixels>(program) + 1,
-                               op::Polynomial{kept(std::vector{slightly_more})});
+            static const op::Polynomial::Tables gain({slightly_more});
+            program.ops.insert(position_of<op::BinPixels>(program) + 1, op::Polynomial(gain));
           }};
 }
 template <>
@@ -207,7 +231,11 @@ Fault fault_in<op::Unshear>() {
 template <>
 Fault fault_in<op::Assemble>() {
   return {.stages = mertz_chain,
-          .inject = change<op::Assemble>([](auto& op) { op.spacing *= slightly_more; }),
+          .inject = change<op::Assemble>([](auto& op) {
+            std::vector<Flight::Wait> waits(op.waits.data, op.waits.data + op.waits.size);
+            for (Flight::Wait& wait : waits) wait.share *= 0.99F;
+            op.waits = kept(std::move(waits));
+          }),
           .instrument = even_step + ", scan: {columns_per_frame: 1.3}",
           .pixels = {scan_length, 2}};
 }
@@ -251,11 +279,14 @@ std::vector<double> uneven_positions() {
 template <class T>
 bool has_op(Program& program) {
   if constexpr (std::is_same_v<T, op::Load>) {
-    return find_kernel<SampleKernel>(group_into_kernels(program, false)) != nullptr;
+    return find_kernel<TransformKernel>(cpu::kernels_of(program))->has_prologue;
   } else if constexpr (std::is_constructible_v<RowOp, T>) {
     // Some are made only when the ops are grouped.
-    for (const Kernel& kernel : group_into_kernels(program, false)) {
+    for (const Kernel& kernel : cpu::kernels_of(program)) {
       if (std::get_if<T>(std::get_if<RowOp>(&kernel.work)) != nullptr) return true;
+      const auto* transform = std::get_if<TransformKernel>(&kernel.work);
+      const auto is_it = [](const RowOp& op) { return std::holds_alternative<T>(op); };
+      if (transform != nullptr && std::ranges::any_of(transform->epilogue, is_it)) return true;
     }
   }
   if constexpr (std::is_constructible_v<Op, T>) return position_of<T>(program) != program.ops.end();
@@ -288,13 +319,17 @@ class OpFaults : public OnEveryBackend {
 
  private:
   static void run(const Fault& fault, const Injection& inject) {
-    const Shape shape = with_axis(fault.pixels, 2, scan_length);
+    // Complex samples are the same numbers in pairs.
+    const Shape shape = with_axis(fault.pixels, 2, scan_length / (fault.is_complex ? 2 : 1));
+    const SampleFormat format{SampleType::float32, fault.is_complex};
     const std::vector<float> scene = bursts(fault.pixels, 1000, true);
     const std::vector<float> bright = bursts(fault.pixels, 2000);
     const std::vector<float> dim = bursts(fault.pixels, 400);
     std::vector<float> spiked = bright;
     spiked[100] += 1000;
     const Row positions = uneven_positions();
+    Row shuffled = positions;
+    std::swap(shuffled[40], shuffled[41]);
     const Row jitter = noise(2 * scan_length, 2, -0.4, 0.4);
     const Row pulse = noise(9, 3, -1, 1);
     const std::vector<Index> extent(shape.begin(), shape.end());
@@ -306,12 +341,13 @@ class OpFaults : public OnEveryBackend {
                       {"dim", {dim.data(), extent}},
                       {"spiked", {spiked.data(), extent}},
                       {"positions", {positions.data(), {scan_length}}},
+                      {"shuffled", {shuffled.data(), {scan_length}}},
                       {"jitter", {jitter.data(), {scan_length, 2}}},
                       {"pulse", {pulse.data(), {9}}}};
     recipe.callbacks = {{"nudge", nudge}};
-    const ArraySource input({scene.data(), extent});
+    const ArraySource input({scene.data(), Box::whole(shape)}, format);
 
-    engine::Plan plan(read_recipe(recipe), {shape, {SampleType::float32}}, RecipeSources(recipe));
+    engine::Plan plan(read_recipe(recipe), {shape, format}, RecipeSources(recipe));
     auto& chain = const_cast<Chain&>(*plan.find_result(fault.part));
     const Saturation saturation = chain.program.saturation;
     inject(chain.program);
@@ -335,7 +371,7 @@ TEST_P(OpFaults, FailValidation) {
   check_each(std::type_identity<Op>());
   check_each(std::type_identity<LoadOp>());
   check<op::MapSamples>({"dc_removal, resample_opd: {method: least_squares}, fft",
-                         change<op::MapSamples>([](auto& op) { enlarge(op.map.after.weights); }),
+                         change<op::MapSamples>([](auto& op) { enlarge(op.taps); }),
                          "opd_positions: {path: positions, unit: cm}"});
 }
 

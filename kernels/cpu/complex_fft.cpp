@@ -49,12 +49,12 @@ AlignedArray<float> tabulate(Index count, int lanes,
   return table;
 }
 
-ComplexFft::ComplexFft(Index vectors, int lanes) : order_(vectors) {
-  entry_twiddles_ =
-      tabulate(ceil_div(vectors, lanes) * (lanes - 1), lanes, [&](Index row, int lane) {
-        const Index position = row / (lanes - 1) * lanes + split_lane_source(lane, lanes);
-        return unit_root(position * (row % (lanes - 1) + 1), vectors * lanes);
-      });
+ComplexFft::ComplexFft(Index vectors, int lanes, int entry_radix) : order_(vectors) {
+  const int rows = entry_radix - 1;
+  entry_twiddles_ = tabulate(ceil_div(vectors, lanes) * rows, lanes, [&](Index row, int lane) {
+    const Index position = row / rows * lanes + split_lane_source(lane, lanes);
+    return unit_root(position * (row % rows + 1), vectors * entry_radix);
+  });
 
   Index block = vectors;
   for (const int radix : choose_radices(vectors, lanes)) {
@@ -71,7 +71,11 @@ ComplexFft::ComplexFft(Index vectors, int lanes) : order_(vectors) {
     }
     block = stride;
   }
-  tables_ = {vectors, entry_twiddles_.data(), steps_.data(), static_cast<int>(steps_.size()),
+  tables_ = {vectors,
+             entry_radix,
+             entry_twiddles_.data(),
+             steps_.data(),
+             static_cast<int>(steps_.size()),
              order_.data()};
 }
 

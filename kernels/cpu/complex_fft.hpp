@@ -19,7 +19,9 @@ AlignedArray<float> tabulate(Index count, int lanes,
 /// Builds and owns the tables of a complex transform of lanes x vectors points.
 class ComplexFft {
  public:
-  ComplexFft(Index vectors, int lanes);
+  ComplexFft(Index vectors, int lanes) : ComplexFft(vectors, lanes, lanes) {}
+  /// Of entry_radix x vectors points.
+  ComplexFft(Index vectors, int lanes, int entry_radix);
 
   /// Whether `vectors` is a product of the radices that the kernels have.
   static bool supports(Index vectors);

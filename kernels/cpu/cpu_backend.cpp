@@ -9,8 +9,6 @@
 namespace centerburst::cpu {
 namespace {
 
-KernelList kernels_of(const Program& program) { return group_into_kernels(program, true); }
-
 class CpuBackend final : public Backend {
  public:
   CpuBackend(const Program& program, const SimdKernels& simd)
@@ -36,8 +34,10 @@ class CpuBackend final : public Backend {
 
 // Fitted to the CPU benchmark, in nanoseconds on a core of about 3 GHz.
 constexpr double sample_ns = 0.6;
-constexpr double op_ns = 0.7;
-constexpr double tap_ns = 0.25;
+constexpr double op_ns = 0.2;
+constexpr double tap_ns = 0.2;
+constexpr double vector_tap_ns = 0.35;
+constexpr double line_ns = 1;
 constexpr double vector_butterfly_ns = 1.5;
 constexpr double correlation_ns = 6;
 constexpr double path_ns = 8;
@@ -53,29 +53,58 @@ double nanoseconds_per_value(const AnyOp& any_op) {
       any_op);
 }
 
-double pixel_nanoseconds(const Program& program, const Kernel& kernel, int lanes) {
+template <class AnyOp>
+double nanoseconds_per_value(const std::vector<AnyOp>& ops) {
+  double sum = 0;
+  for (const AnyOp& op : ops) sum += nanoseconds_per_value(op);
+  return sum;
+}
+
+double transform_nanoseconds(const Program& program, const TransformKernel& work,
+                             const SimdKernels& simd) {
+  const RealFft::Layout layout(work.length, simd);
+  const int transforms = program.format.parts() * (needs_phase(work.bin_value) ? 2 : 1) *
+                         (layout.method == RealFft::Layout::Method::chirp ? 2 : 1);
+  double total = vector_butterfly_ns *
+                 static_cast<double>(work.passes * transforms * layout.vectors) *
+                 std::log2(static_cast<double>(layout.vectors * layout.lanes));
+  if (work.has_prologue)
+    total += static_cast<double>(work.samples) * (op_ns + nanoseconds_per_value(work.prologue));
+  const std::vector<Index> widths = work.widths();
+  for (std::size_t i = 0; i < work.epilogue.size(); ++i)
+    total += static_cast<double>(widths[i + 1]) * nanoseconds_per_value(work.epilogue[i]);
+  return total;
+}
+
+double pixel_nanoseconds(const Program& program, const Kernel& kernel, const SimdKernels& simd) {
   const auto width = static_cast<double>(kernel.width);
   const auto samples = [&](const SampleKernel& work) {
-    double each = std::holds_alternative<op::Load>(work.load) ? 0 : path_ns;
-    for (const SampleOp& op : work.ops) each += nanoseconds_per_value(op);
-    return width * each;
+    const double load_ns = std::holds_alternative<op::Load>(work.load) ? op_ns : path_ns;
+    return width * (load_ns + op_ns + nanoseconds_per_value(work.ops));
+  };
+  const auto lines = [&](const LineKernel& work) {
+    return width * (line_ns + nanoseconds_per_value(work.ops));
+  };
+  const auto map = [&](const MapKernel& work) {
+    return static_cast<double>(program.format.parts()) * work.map.taps.size *
+           TapMatrix::block_rows / simd.lanes * vector_tap_ns;
   };
   const auto transform = [&](const TransformKernel& work) {
-    const RealFft::Layout layout(work.length, lanes);
-    const int transforms = program.format.parts() *
-                           (work.bin_value == BinValue::projection ? 2 : 1) *
-                           (layout.by_halves ? 1 : 2);
-    return vector_butterfly_ns * static_cast<double>(work.passes * transforms * layout.vectors) *
-           std::log2(static_cast<double>(layout.vectors * lanes));
+    return transform_nanoseconds(program, work, simd);
   };
   const auto correlate = [&](const op::Correlate& work) {
     return static_cast<double>(program.passes * work.sizes.period.area()) * correlation_ns;
   };
   const auto rows = [&](const RowOp& work) { return width * nanoseconds_per_value(work); };
-  return std::visit(Overloaded{samples, transform, correlate, rows}, kernel.work);
+  return std::visit(Overloaded{samples, lines, map, transform, correlate, rows}, kernel.work);
 }
 
 }  // namespace
+
+KernelList kernels_of(const Program& program) {
+  return group_into_kernels(
+      program, {.reads_float64 = true, .has_room = [](const TransformKernel&) { return true; }});
+}
 
 std::unique_ptr<Backend> make_backend(const Program& program, std::string_view simd) {
   return std::make_unique<CpuBackend>(program, select_kernels(simd));
@@ -90,7 +119,7 @@ Footprint footprint(const Program& program, std::string_view simd) {
   for (const Kernel& kernel : kernels) {
     const auto* transform = std::get_if<TransformKernel>(&kernel.work);
     if (transform == nullptr) continue;
-    const RealFft::Layout layout(transform->length, select_kernels(simd).lanes);
+    const RealFft::Layout layout(transform->length, select_kernels(simd));
     total.shared_bytes = layout.table_bytes();
     total.executor_bytes += PixelTransform::bytes(*transform, layout);
   }
@@ -100,7 +129,7 @@ Footprint footprint(const Program& program, std::string_view simd) {
 double estimate_pixel_seconds(const Program& program, std::string_view simd) {
   double nanoseconds = static_cast<double>(program.samples) * sample_ns;
   for (const Kernel& kernel : kernels_of(program))
-    nanoseconds += pixel_nanoseconds(program, kernel, select_kernels(simd).lanes);
+    nanoseconds += pixel_nanoseconds(program, kernel, select_kernels(simd));
   return nanoseconds * 1e-9;
 }
 

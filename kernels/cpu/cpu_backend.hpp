@@ -4,9 +4,12 @@
 #include <string_view>
 
 #include "kernels/backend.hpp"
-#include "kernels/program.hpp"
+#include "kernels/kernel_list.hpp"
 
 namespace centerburst::cpu {
+
+/// The kernels that it makes of a program.
+KernelList kernels_of(const Program& program);
 
 /// `simd` names an instruction set, or is "auto".
 std::unique_ptr<Backend> make_backend(const Program& program, std::string_view simd);

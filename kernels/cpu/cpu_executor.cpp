@@ -13,10 +13,20 @@ Index pixels_per_slice(const Program& program) {
   return std::clamp<Index>(mebibyte / program.input_bytes(), 1, 64 / program.format.bytes());
 }
 
-Index pixel_doubles(const Program& program, const KernelList& kernels) {
-  return find_kernel<SampleKernel>(kernels) != nullptr
-             ? PixelSamples::doubles(program.samples, program.format.parts())
-             : 0;
+Index scratch_doubles(const Program& program, const KernelList& kernels) {
+  const Index numbers = program.samples * program.format.parts();
+  Index bytes = 0;
+  for (const Kernel& kernel : kernels) {
+    const auto* transform = std::get_if<TransformKernel>(&kernel.work);
+    if (transform != nullptr && transform->has_prologue)
+      bytes = std::max(bytes, pixel_bytes(transform->prologue, numbers, program.samples));
+    if (const auto* samples = std::get_if<SampleKernel>(&kernel.work))
+      bytes = std::max(bytes, pixel_bytes(samples->ops, numbers, program.samples));
+    if (const auto* lines = std::get_if<LineKernel>(&kernel.work))
+      bytes =
+          std::max(bytes, line_scratch_doubles(numbers, std::ssize(lines->ops)) * size_of<double>);
+  }
+  return bytes / size_of<double>;
 }
 
 }  // namespace
@@ -26,7 +36,7 @@ CpuExecutor::CpuExecutor(const Program& program, const KernelList& kernels, cons
     : KernelExecutor(program, kernels, extent,
                      allocate_pageable(workspace_bytes(program, kernels, extent)), Memory::host),
       simd_(simd),
-      pixel_samples_(pixel_doubles(program, kernels)),
+      scratch_(scratch_doubles(program, kernels)),
       slice_pixels_(pixels_per_slice(program)),
       slice_(allocate_pageable(slice_pixels_ * program.input_bytes())) {
   if (const auto* correlate = find_kernel<op::Correlate>(kernels)) {
@@ -41,7 +51,7 @@ CpuExecutor::CpuExecutor(const Program& program, const KernelList& kernels, cons
 
 Index CpuExecutor::bytes(const Program& program, const KernelList& kernels) {
   const auto* correlate = find_kernel<op::Correlate>(kernels);
-  return pixel_doubles(program, kernels) * size_of<double> +
+  return scratch_doubles(program, kernels) * size_of<double> +
          pixels_per_slice(program) * program.input_bytes() +
          (correlate != nullptr ? correlator_bytes(correlate->sizes) : 0);
 }
@@ -55,13 +65,27 @@ TileSeconds CpuExecutor::run(const Tile& tile) {
 void CpuExecutor::run_samples(const SampleKernel& kernel, const SampleRows& rows,
                               const op::Store& store) {
   for_each_slice(rows, [&](const SampleRows& some) {
-    simd_.run_samples(kernel, some, store, pixel_samples_.data());
+    for (Index i = 0; i < some.pixels; ++i) {
+      PixelSamples pixel(some, i, scratch_.data());
+      simd_.correct(kernel.load, kernel.ops, some, pixel);
+      simd_.store(store, some, pixel);
+    }
   });
+}
+
+void CpuExecutor::run_lines(const LineKernel& kernel, const SampleRows& rows, void* lines) {
+  simd_.run_lines(kernel, rows, lines, scratch_.data());
+}
+
+void CpuExecutor::run_map(const MapKernel& kernel, const void* input, void* output, int samples,
+                          Index count) {
+  simd_.run_map(kernel, input, output, samples, count);
 }
 
 void CpuExecutor::run_transform(const TransformCall& call) {
   PixelTransform& transform = transforms_.at(call.number);
-  for_each_slice(call.rows, [&](const SampleRows& some) { transform.run(call, some); });
+  for_each_slice(call.rows,
+                 [&](const SampleRows& some) { transform.run(call, some, scratch_.data()); });
 }
 
 void CpuExecutor::run_correlation(Images<const float> input, Images<float> output, Index count) {

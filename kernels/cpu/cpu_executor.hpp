@@ -21,6 +21,9 @@ class CpuExecutor final : public KernelExecutor {
  private:
   void run_samples(const SampleKernel& kernel, const SampleRows& rows,
                    const op::Store& store) override;
+  void run_lines(const LineKernel& kernel, const SampleRows& rows, void* lines) override;
+  void run_map(const MapKernel& kernel, const void* input, void* output, int samples,
+               Index count) override;
   void run_transform(const TransformCall& call) override;
   void run_correlation(Images<const float> input, Images<float> output, Index count) override;
   void run_rows(const RowOp& op, const RowBuffers& rows) override;
@@ -29,7 +32,8 @@ class CpuExecutor final : public KernelExecutor {
   void for_each_slice(const SampleRows& rows, FunctionRef<void(const SampleRows&)> visit);
 
   const SimdKernels& simd_;
-  AlignedArray<double> pixel_samples_;
+  /// For whichever kernel on samples is running.
+  AlignedArray<double> scratch_;
   Index slice_pixels_;
   HostBuffer slice_;
   /// By the number of their kernel.

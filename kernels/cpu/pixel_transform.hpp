@@ -14,21 +14,32 @@ class PixelTransform {
 
   static Index bytes(const TransformKernel& transform, const RealFft::Layout& layout);
 
-  /// `rows` are some of the call's.
-  void run(const TransformCall& call, const SampleRows& rows);
+  /// `rows` are some of the call's. `scratch` holds the prologue's PixelSamples.
+  void run(const TransformCall& call, const SampleRows& rows, double* scratch);
 
  private:
-  void restore(const TransformCall& call, const SampleRows& rows, Index pixel, float* output,
-               const Lookahead& ahead);
+  /// The samples that go into the transform, and what is known of them.
+  struct Interferogram {
+    SampleRow row;
+    std::uint32_t flags;
+    Index zpd;
+    double mean = 0;
+    /// The largest |x - mean|.
+    double excursion = 0;
+  };
+
+  [[nodiscard]] Interferogram load(const TransformKernel& kernel, const SampleRows& rows,
+                                   Index pixel, double* scratch) const;
+  void survey(const TransformKernel& kernel, Index number, Interferogram& pixel) const;
   [[nodiscard]] Index search(const SampleRow& row, const RowStats& whole, double mean) const;
-  /// `excursion` is the largest |x - mean|.
-  void weigh_and_transform(const SampleRow& row, Index zpd, double mean, double excursion,
-                           float* output, Lookahead ahead);
+  /// Returns the bins that are kept: `output`, or a place in a buffer of its own.
+  const float* weigh_and_transform(const Interferogram& pixel, float* output, Lookahead ahead);
+  void run_epilogue(const TransformCall& call, Index number, const float* bins, float* output);
 
   const TransformKernel& transform_;
   const SimdKernels& kernels_;
-  const SampleLoops& sample_loops_;
   const RealFft& fft_;
+  std::vector<Index> widths_;
   WeightCache weights_;
   RotatedRow interferogram_;
   RotatedRow segment_;
@@ -36,6 +47,9 @@ class PixelTransform {
   AlignedArray<float> spectrum_;
   AlignedArray<float> phase_;
   AlignedArray<float> all_bins_;
+  /// Two rows, between which the ops of the epilogue go back and forth.
+  Index between_floats_;
+  AlignedArray<float> between_;
 };
 
 }  // namespace centerburst::cpu

@@ -5,6 +5,8 @@
 namespace centerburst::cpu {
 namespace {
 
+using Method = RealFft::Layout::Method;
+
 /// Past this reach, in pairs of samples, the direct sum of transform_short is slower than the entry
 /// step. It also has to stay within half the transform.
 Index longest_direct_reach(const RealFft::Layout& layout) {
@@ -13,30 +15,44 @@ Index longest_direct_reach(const RealFft::Layout& layout) {
 
 }  // namespace
 
-RealFft::Layout::Layout(Index transform_length, int vector_lanes)
-    : length(transform_length),
-      lanes(vector_lanes),
-      by_halves(length % (Index{2} * lanes) == 0 && ComplexFft::supports(length / 2 / lanes)),
-      vectors(length / 2 / lanes) {
+RealFft::Layout::Layout(Index transform_length, const SimdKernels& kernels)
+    : length(transform_length), lanes(kernels.lanes), entry_radix(lanes) {
+  const Index points = length % 2 == 0 ? length / 2 : length;
+  for (const int radix : kernels.entry_radices) {
+    // Untangling unloaded bins takes a whole vector from either end.
+    if (points % radix != 0 || (radix < lanes && points < Index{2} * lanes) ||
+        !ComplexFft::supports(points / radix))
+      continue;
+    method = points < length ? Method::halves : Method::whole;
+    entry_radix = radix;
+    vectors = points / radix;
+    return;
+  }
   // The convolution spans lags from 1 - length to length / 2.
-  if (!by_halves) vectors = ComplexFft::fast_vectors(length + length / 2, lanes);
+  vectors = ComplexFft::fast_vectors(length + length / 2, lanes);
+}
+
+Index RealFft::Layout::staging_floats() const {
+  if (method == Method::chirp) return spectrum_floats();
+  return fills_lanes() ? 0 : 4 * (vectors * entry_radix + Index{2} * lanes);
 }
 
 Index RealFft::Layout::table_bytes() const {
-  const Index own_floats = by_halves ? length / 2 + (longest_direct_reach(*this) + 1) * 2 * lanes
-                                     : 2 * input_floats() + spectrum_floats();
+  const Index own_floats = method == Method::chirp
+                               ? 2 * input_floats() + spectrum_floats()
+                               : length / 2 + (longest_direct_reach(*this) + 2) * 2 * lanes;
   return ComplexFft::table_bytes(vectors, lanes) + own_floats * size_of<float>;
 }
 
 RealFft::RealFft(const SimdKernels& kernels, Index length, Index short_reach)
-    : kernels_(kernels), layout_(length, kernels.lanes), fft_(layout_.vectors, kernels.lanes) {
-  if (!layout_.by_halves) {
-    prepare_chirp();
-    return;
-  }
+    : kernels_(kernels),
+      layout_(length, kernels),
+      fft_(layout_.vectors, kernels.lanes, layout_.entry_radix) {
+  if (layout_.method == Method::chirp) prepare_chirp();
+  if (layout_.method != Method::halves) return;
   const int lanes = kernels.lanes;
-  untangling_twiddles_ = tabulate(ceil_div(layout_.vectors, 2), lanes, [&](Index vector, int lane) {
-    return unit_root(vector * lanes + lane + length / 4, length);
+  untangling_twiddles_ = tabulate(length / 4 / lanes + 1, lanes, [&](Index vector, int lane) {
+    return unit_root(4 * (vector * lanes + lane) + length, 4 * length);
   });
   roots_reach_ = std::min(ceil_div(short_reach, 2), longest_direct_reach(layout_));
   roots_ = tabulate(roots_reach_ + 1, lanes,
@@ -70,8 +86,11 @@ void RealFft::prepare_chirp() {
 
 void RealFft::transform(const float* input, float* staging, float* spectrum,
                         Lookahead& ahead) const {
-  if (layout_.by_halves) {
+  if (layout_.method == Method::halves) {
     kernels_.transform(fft_.tables(), input, spectrum, ahead);
+  } else if (layout_.method == Method::whole) {
+    for (Index i = 0; i < layout_.length; ++i) staging[2 * i] = input[i], staging[2 * i + 1] = 0;
+    kernels_.transform(fft_.tables(), staging, spectrum, ahead);
   } else {
     kernels_.transform_chirp(fft_.tables(), chirp_tables_, input, staging, spectrum, ahead);
   }
@@ -84,9 +103,13 @@ void RealFft::transform_short(const float* input, Index reach, float* staging, f
   kernels_.transform_short(fft_.tables(), input, pairs, roots_.data(), spectrum, ahead);
 }
 
-void RealFft::finish(const BinRequest& request) const {
-  if (layout_.by_halves) {
+void RealFft::finish(const BinRequest& request, float* staging) const {
+  if (layout_.fills_lanes()) {
     kernels_.finish_halves(fft_.tables(), untangling_twiddles_.data(), request);
+  } else if (layout_.method != Method::chirp) {
+    const float* twiddles =
+        layout_.method == Method::halves ? untangling_twiddles_.data() : nullptr;
+    kernels_.finish_unloaded(fft_.tables(), twiddles, staging, request);
   } else {
     kernels_.finish_chirp(fft_.tables(), chirp_tables_, request);
   }

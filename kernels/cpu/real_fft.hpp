@@ -6,27 +6,35 @@ namespace centerburst::cpu {
 
 /// The transform of a real row of any length. Immutable: the buffers are the caller's.
 ///
-/// Lengths that suit the vectors run as a complex transform of half the length. All others go
-/// through Bluestein's convolution, at about six times the cost.
+/// An even length with no prime factor above 7 runs as a complex transform of half the length, and
+/// an odd one as one of its whole length. All others go through Bluestein's convolution, at about
+/// six times the cost.
 class RealFft {
  public:
   /// Sizes, known before anything is allocated.
   struct Layout {
-    Layout(Index transform_length, int vector_lanes);
+    enum class Method { halves, whole, chirp };
+
+    Layout(Index transform_length, const SimdKernels& kernels);
 
     [[nodiscard]] Index input_floats() const { return length + Index{2} * lanes; }
     [[nodiscard]] Index spectrum_floats() const {
       return ComplexFft::buffer_floats(vectors, lanes);
     }
-    [[nodiscard]] Index staging_floats() const { return by_halves ? 0 : spectrum_floats(); }
+    [[nodiscard]] Index staging_floats() const;
     /// Room for all that `finish` writes.
     [[nodiscard]] Index bin_floats() const { return input_floats() + 2; }
     [[nodiscard]] Index table_bytes() const;
+    /// Whether every lane holds a bin, so that `finish` need not unload them.
+    [[nodiscard]] bool fills_lanes() const {
+      return method == Method::halves && entry_radix == lanes;
+    }
 
     Index length;
     int lanes;
-    bool by_halves;
-    Index vectors;
+    Method method = Method::chirp;
+    int entry_radix;
+    Index vectors = 0;
   };
 
   /// `short_reach` is the largest `reach` that transform_short will see.
@@ -38,8 +46,8 @@ class RealFft {
   /// The same for an input that is 0 except from index -reach to reach, taken cyclically.
   void transform_short(const float* input, Index reach, float* staging, float* spectrum,
                        Lookahead& ahead) const;
-  /// Writes bins 0 to length / 2, and nothing beyond them if the layout is by halves.
-  void finish(const BinRequest& request) const;
+  /// Writes bins 0 to length / 2, and nothing beyond them if the method is by halves.
+  void finish(const BinRequest& request, float* staging) const;
 
  private:
   void prepare_chirp();

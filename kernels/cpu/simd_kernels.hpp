@@ -3,8 +3,10 @@
 // The inner loops of the CPU backend. The folder simd/ is compiled once for each instruction set,
 // and only plain data crosses this boundary.
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -24,14 +26,23 @@ struct RadixStep {
   const float* twiddles;
 };
 
-/// The tables of a complex transform of lanes x vectors points.
+/// The radices that an entry step can have, the best first. With one under `lanes`, the last lanes
+/// idle; that serves lengths with few factors of 2.
+template <int Lanes>
+inline constexpr auto entry_radices = [] {
+  if constexpr (Lanes == 16) return std::array{16, 15, 14, 12, 10, 9, 8, 7, 6, 5};
+  if constexpr (Lanes == 8) return std::array{8, 7, 6, 5, 4, 3};
+  if constexpr (Lanes == 4) return std::array{4, 3, 2};
+}();
+
+/// The tables of a complex transform of entry_radix x vectors points.
 ///
-/// An entry step of radix `lanes` sends bin k to lane k mod lanes. What remains is the same
-/// transform of `vectors` points in every lane, which needs no shuffles. Its result is a "spectrum
-/// buffer": bins lanes * q onwards lie in complex vector order[q], real parts before imaginary
-/// ones.
+/// The entry step sends bin k to lane k mod entry_radix. What remains is the same transform of
+/// `vectors` points in every lane, which needs no shuffles. Its result is a "spectrum buffer": bins
+/// entry_radix * q onwards lie in complex vector order[q], real parts before imaginary ones.
 struct FftTables {
   Index vectors;
+  int entry_radix;
   const float* entry_twiddles;
   const RadixStep* steps;
   int step_count;
@@ -57,6 +68,8 @@ struct BinRequest {
   const float* spectrum;
   const float* phase;
   float scale;
+  /// x[z], for a signed projection.
+  float centre;
   float* bins;
 };
 
@@ -73,6 +86,7 @@ struct SampleLoops {
 struct SimdKernels {
   const char* name;
   int lanes;
+  std::span<const int> entry_radices;
 
   SampleLoops uint16;
   SampleLoops int16;
@@ -83,11 +97,16 @@ struct SimdKernels {
   void (*columns_to_rows)(const std::byte* columns, Index width, Index stride, Index samples,
                           Index pixels, std::byte* rows);
   /// multiply_weights, vectorised.
-  void (*weights)(const op::Weigh* ops, int op_count, Index samples, Index zpd, Index first,
-                  int count, double* main, double* phase);
-  /// `scratch` holds a PixelSamples.
-  void (*run_samples)(const SampleKernel& kernel, const SampleRows& rows, const op::Store& store,
-                      double* scratch);
+  void (*weights)(const op::Weigh* ops, int op_count, int samples, int zpd, int first, int count,
+                  double* main, double* phase);
+  /// Loads a pixel, and applies ops to it for as long as it is usable.
+  void (*correct)(const LoadOp& load, std::span<const SampleOp> ops, const SampleRows& rows,
+                  PixelSamples& pixel);
+  void (*store)(const op::Store& store, const SampleRows& rows, const PixelSamples& pixel);
+  /// `scratch` has `line_scratch_doubles`.
+  void (*run_lines)(const LineKernel& kernel, const SampleRows& rows, void* lines, double* scratch);
+  void (*run_map)(const MapKernel& kernel, const void* input, void* output, int samples,
+                  Index count);
   /// On the pixels from `first` to before `end`.
   void (*run_rows)(const RowOp& op, const RowBuffers& rows, Index first, Index end);
 
@@ -103,6 +122,12 @@ struct SimdKernels {
   /// `twiddles` holds -i exp(-2 pi i k / length) as complex vectors.
   void (*finish_halves)(const FftTables& fft, const float* twiddles, const BinRequest& request);
 
+  /// The same for any entry radix, or a real input that went in whole, as an odd length's does;
+  /// `twiddles` is then null. `staging` has room for four rows of `points + 2 * lanes` floats.
+  /// For a real input that went in whole, it writes up to a complex vector past the last bin.
+  void (*finish_unloaded)(const FftTables& fft, const float* twiddles, float* staging,
+                          const BinRequest& request);
+
   /// Transforms a real input of any length, but for a last factor that finish_chirp applies.
   /// `staging` is as large as a spectrum buffer.
   void (*transform_chirp)(const FftTables& fft, const ChirpTables& chirp, const float* input,
@@ -110,6 +135,12 @@ struct SimdKernels {
   /// Writes up to a complex vector past the last bin.
   void (*finish_chirp)(const FftTables& fft, const ChirpTables& chirp, const BinRequest& request);
 };
+
+/// For each column: two readings, two places, the share, and the terms of each op.
+constexpr Index line_scratch_doubles(Index columns, Index ops) {
+  constexpr Index longest_burst = 32;
+  return (6 + 2 * ops) * round_up(columns, longest_burst);
+}
 
 /// The kernels that this processor can run, the fastest first.
 std::vector<const SimdKernels*> supported_kernels();

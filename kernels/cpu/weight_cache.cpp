@@ -50,8 +50,8 @@ void WeightCache::fill(Index zpd, float* main, float* phase) const {
   for (Index first = 0; first < samples_; first += block) {
     const Index count = std::min(block, samples_ - first);
     kernels_.weights(transform_.weights.data(), static_cast<int>(transform_.weights.size()),
-                     samples_, zpd, first, static_cast<int>(count), exact_main.data(),
-                     exact_phase.data());
+                     static_cast<int>(samples_), static_cast<int>(zpd), static_cast<int>(first),
+                     static_cast<int>(count), exact_main.data(), exact_phase.data());
     for (Index i = 0; i < count; ++i) main[first + i] = static_cast<float>(exact_main[i]);
     const Index end = std::min(first + count, zpd + transform_.phase_reach + 1);
     for (Index i = std::max(first, zpd - transform_.phase_reach); i < end; ++i) {

@@ -1,91 +1,227 @@
-// Everything before cuFFT in one kernel. It reads a row twice, but the second time from the cache.
+// Everything before cuFFT in one kernel. It reads a row more than once, but from the cache.
 
-#include "kernels/cuda/pixel_group.cuh"
+#include "kernels/cuda/group.cuh"
 #include "kernels/cuda/pixel_weights.cuh"
 #include "kernels/cuda/runtime.hpp"
+#include "kernels/cuda/zpd_and_flags.cuh"
 
 namespace centerburst::cuda {
 namespace {
 
-template <class Sample, bool Tabulated>
-__global__ void __launch_bounds__(max_group_size)
-    pack(BeforeFft before, SampleRows rows, float2* all_packed, Scaling* scalings) {
-  const Index pixel = group_pixel();
-  if (pixel >= rows.pixels) return;
-  const int samples = rows.samples;
-  const Sample* row = static_cast<const Sample*>(rows.data) + pixel * samples;
-  float2* packed = all_packed + pixel * before.length;
+constexpr int pack_burst = 16;
 
-  const Extremes<Sample> whole = find_extremes(row, 0, samples - 1);
-  const double mean = before.remove_mean ? whole.stats().sum / samples : 0;
-  const ZpdAndFlags found(
-      before, rows, pixel, threadIdx.x == 0,
-      whole.stats().flags({before.saturated_low, before.saturated_high}),
-      [&](int first, int last, bool is_all) {
-        return (is_all ? whole : find_extremes(row, first, last)).farthest_from(mean);
-      });
-  const int zpd = found.zpd;
-  if ((found.flags & flag::unusable) != 0) {
-    for (int slot = threadIdx.x; slot < min(samples, before.length); slot += blockDim.x)
-      packed[slot] = {0, 0};
-    if (threadIdx.x == 0) scalings[pixel] = {filler(found.flags), zpd, true};
-    return;
+/// The extremes of some samples, with their first positions.
+struct Extremes {
+  float low;
+  float high;
+  int low_at;
+  int high_at;
+  /// Of integers, their sum. Of floats, 0 if all are finite.
+  long long sum;
+
+  /// The first position of the largest |x - mean|.
+  [[nodiscard]] __device__ int farthest_from(Precise mean) const {
+    const float lead = plain((precise(high) - mean) + (precise(low) - mean));
+    return lead == 0 ? min(low_at, high_at) : lead > 0 ? high_at : low_at;
   }
+};
 
-  // The mean as two floats: subtracting the first is exact under a pedestal.
-  const float unit = magnitude_of(whole.stats().excursion(mean));
-  const float gain = 1 / unit;
-  const float coarse = mean;
-  const float fine = (mean - coarse) * gain;
-  const WeightRows table(before.weights, zpd);
-  const auto weighed = [&](int i) {
-    const Complex weight = Tabulated ? table[i] : compute_weights(before.weights, samples, zpd, i);
-    const float value = (row[i] - coarse) * gain - fine;
-    return Complex{value * weight.re, value * weight.im};
-  };
-
-  constexpr int burst = Tabulated ? 8 : 1;
-  Balance balance;
-  if (before.has_phase &&
-      needs_balance(found.zpd_is_largest, samples, segment_reach(before.weights, samples, zpd))) {
-    Complex energy{};
-    for_own_share<burst>(0, samples - 1, weighed, [&](int /*i*/, Complex value) {
-      energy = energy + Complex{value.re * value.re, value.im * value.im};
-    });
-    energy = group_reduce(energy, [](Complex a, Complex b) { return a + b; });
-    balance = Balance(energy.re, energy.im);
-  }
-  if (threadIdx.x == 0)
-    scalings[pixel] = {before.scale * unit * balance.x_norm, zpd, balance.p_gain == 0};
-
-  const auto put = [&](int slot, Complex value) {
-    packed[slot] = {value.re * balance.x_gain, value.im * balance.p_gain};
-  };
-  if (samples <= before.length) return for_own_share<burst>(0, samples - 1, weighed, put);
-  for (int slot = threadIdx.x; slot < before.length; slot += blockDim.x) {
-    Cartesian<double> sum{};
-    for (int i = slot; i < samples; i += before.length) {
-      const Complex value = weighed(i);
-      sum = sum + Cartesian<double>{value.re, value.im};
-    }
-    put(slot, {static_cast<float>(sum.re), static_cast<float>(sum.im)});
+/// Calls use(values, first) with a thread's samples first + n * blockDim.x, a burst at a time, so
+/// that it waits for memory once for all. Past `last`, that sample repeats.
+template <class Sample, class Use>
+__device__ inline void for_own_bursts(const Sample* row, int begin, int last, const Use& use) {
+  const int step = blockDim.x;
+  CENTERBURST_KEEP_LOOP
+  for (int first = begin + threadIdx.x; first <= last; first += pack_burst * step) {
+    Registers<Sample, pack_burst> values;
+    unrolled<pack_burst>([&](int n) { values[n] = __ldg(row + min(first + n * step, last)); });
+    use(values, first);
   }
 }
 
 template <class Sample>
-auto kernel_for(const BeforeFft& before) {
-  return before.weights.main != nullptr ? pack<Sample, true> : pack<Sample, false>;
+__device__ inline Extremes find_extremes(const Sample* row, int begin, int last) {
+  Extremes own{INFINITY, -INFINITY, begin, begin, 0};
+  for_own_bursts(row, begin, last, [&](const auto& values, int first) {
+    int sum = 0;
+    unrolled<pack_burst>([&](int n) {
+      const int i = first + n * blockDim.x;
+      const auto value = static_cast<float>(values[n]);
+      if (value < own.low) own.low = value, own.low_at = i;
+      if (value > own.high) own.high = value, own.high_at = i;
+      if constexpr (std::is_integral_v<Sample>) {
+        sum += i <= last ? values[n] : 0;
+      } else {
+        sum |= isfinite(value) ? 0 : 1;
+      }
+    });
+    own.sum += sum;
+  });
+  // A repeat of the last sample loses a tie to the sample itself.
+  return Group<>::reduce(own, [](Extremes a, Extremes b) {
+    if (b.low < a.low || (b.low == a.low && b.low_at < a.low_at))
+      a.low = b.low, a.low_at = b.low_at;
+    if (b.high > a.high || (b.high == a.high && b.high_at < a.high_at))
+      a.high = b.high, a.high_at = b.high_at;
+    a.sum += b.sum;
+    return a;
+  });
+}
+
+template <class Sample>
+__device__ inline Precise mean_of(const Sample* row, int samples, const Extremes& whole) {
+  if constexpr (std::is_integral_v<Sample>) {
+    return tidied(precise(whole.sum) / precise(samples));
+  } else {
+    const float largest = fmaxf(whole.high, -whole.low);
+    const float gain = inverse_magnitude_of(largest);
+    const Precise sum =
+        Group<>::sum(samples, [&](int i) { return precise(__ldg(row + i) * gain); });
+    return scaled(tidied(sum / precise(samples)), magnitude_of(largest));
+  }
+}
+
+/// A pixel's row, centred and weighed.
+template <class Sample>
+struct WeighedRow {
+  const BeforeFft& before;
+  const Sample* row;
+  int samples;
+  int zpd;
+  Precise mean;
+  float gain;
+
+  /// Subtracting the mean's first part is exact under a pedestal.
+  [[nodiscard]] __device__ float centred(Sample sample) const {
+    return fmaf(sample - mean.high, gain, -mean.low * gain);
+  }
+
+  /// Calls use(i, value) for the samples from `begin` to `last`.
+  template <class Use>
+  __device__ void for_each(int begin, int last, const Use& use) const {
+    const int step = blockDim.x;
+    for_own_bursts(row, begin, last, [&](const auto& stored, int first) {
+      Registers<Complex, pack_burst> values;
+      unrolled<pack_burst>([&](int n) { values[n] = {centred(stored[n]), 0}; });
+      if (before.weights.main != nullptr) {
+        const WeightRows table(before.weights, zpd);
+        unrolled<pack_burst>(
+            [&](int n) { values[n] = table[min(first + n * step, last)] * values[n].re; });
+      } else {
+        weigh_by_formulas(before.weights, samples, zpd, first, step, values);
+      }
+      unrolled<pack_burst>([&](int n) {
+        if (first + n * step <= last) use(first + n * step, values[n]);
+      });
+    });
+  }
+};
+
+/// Makes up for the B-spline's fall: 1 / sinc(t / length)^6, for |t| up to length / 16.
+__device__ inline float spline_lift(int t, int length) {
+  const float angle = __fdividef(3.14159265F * t, length);
+  const float square = angle * angle;
+  return 1 + square * (1 + square * (8.0F / 15 + square * (191.0F / 945)));
+}
+
+enum class Packing { halves, parts, folded_parts };
+
+template <class Sample, Packing Kind>
+__global__ void __launch_bounds__(max_group_size)
+    pack(const __grid_constant__ BeforeFft before, bool has_phase, SampleRows rows,
+         CufftArrays arrays) {
+  const Index pixel = group_pixel();
+  if (pixel >= rows.pixels) return;
+  const int samples = rows.samples;
+  const int length = before.length;
+  const Sample* row = static_cast<const Sample*>(rows.data) + pixel * samples;
+  float2* packed = arrays.main + pixel * (Kind == Packing::halves ? length / 2 : length);
+
+  const Earlier earlier = Earlier::of(before, rows, pixel);
+  const Extremes whole = find_extremes(row, 0, samples - 1);
+  const Precise mean = before.remove_mean ? mean_of(row, samples, whole) : Precise{};
+  const bool is_finite = std::is_integral_v<Sample> || whole.sum == 0;
+  const ZpdAndFlags found(
+      before, rows, pixel, threadIdx.x == 0, earlier,
+      is_finite ? flags_of_extremes(whole.low, whole.high, before) : flag::not_finite,
+      [&](int first, int last, bool is_all) {
+        return (is_all ? whole : find_extremes(row, first, last)).farthest_from(mean);
+      });
+  const int zpd = found.zpd;
+  // The filler takes the place of whatever an earlier pixel has left in the arrays.
+  if ((found.flags & flag::unusable) != 0) {
+    if (threadIdx.x == 0) arrays.scalings[pixel] = {filler(found.flags), zpd, true, 0};
+    return;
+  }
+
+  const float excursion = fmaxf(whole.high - mean.high, mean.high - whole.low);
+  const WeighedRow<Sample> weighed{before, row,  samples,
+                                   zpd,    mean, inverse_magnitude_of(excursion)};
+  const int reach = segment_reach(before.weights, samples, zpd);
+  Balance balance;
+  if constexpr (Kind == Packing::halves) {
+    const int mask = arrays.segment_length - 1;
+    float2* segment = arrays.segments + pixel * arrays.segment_length;
+    weighed.for_each(0, samples - 1, [&](int i, Complex value) {
+      reinterpret_cast<float*>(packed)[i] = value.re;
+      if (has_phase && abs(i - zpd) <= reach)
+        segment[(i - zpd) & mask].x = value.im * spline_lift(i - zpd, arrays.segment_length);
+    });
+    for (int t = reach + 1 + threadIdx.x; t <= before.weights.phase_reach; t += blockDim.x)
+      segment[t].x = segment[-t & mask].x = 0;
+  } else {
+    if (has_phase && needs_balance(found.zpd_is_largest, samples, reach)) {
+      Complex energy{};
+      weighed.for_each(0, samples - 1, [&](int /*i*/, Complex value) {
+        energy = energy + Complex{value.re * value.re, value.im * value.im};
+      });
+      energy = Group<>::reduce(energy, Plus{});
+      balance = Balance(energy.re, energy.im);
+    }
+    const auto balanced = [&](Complex value) {
+      return float2{value.re * balance.x_gain, value.im * balance.p_gain};
+    };
+    if constexpr (Kind == Packing::parts) {
+      weighed.for_each(0, samples - 1, [&](int i, Complex value) { packed[i] = balanced(value); });
+    } else {
+      // Each slot has its sum's rounding errors beside it, as it may take very many samples.
+      float2* errors = arrays.spare + pixel * length;
+      for (int start = 0; start < samples; start += length) {
+        weighed.for_each(start, min(start + length, samples) - 1, [&](int i, Complex value) {
+          float2& sum = packed[i - start];
+          float2& error = errors[i - start];
+          const Precise re =
+              tidied((start > 0 ? Precise{sum.x, error.x} : Precise{}) + balanced(value).x);
+          const Precise im =
+              tidied((start > 0 ? Precise{sum.y, error.y} : Precise{}) + balanced(value).y);
+          sum = {re.high, im.high}, error = {re.low, im.low};
+        });
+      }
+    }
+  }
+  if (threadIdx.x == 0) {
+    arrays.scalings[pixel] = {before.scale * magnitude_of(excursion) * balance.x_norm, zpd,
+                              balance.p_gain == 0, weighed.centred(row[zpd])};
+  }
+}
+
+template <class Sample>
+auto kernel_for(const BeforeFft& before, const SampleRows& rows, const CufftArrays& arrays) {
+  return arrays.by_halves                ? pack<Sample, Packing::halves>
+         : rows.samples <= before.length ? pack<Sample, Packing::parts>
+                                         : pack<Sample, Packing::folded_parts>;
 }
 
 }  // namespace
 
-void launch_before_fft(const BeforeFft& before, const SampleRows& rows, float2* packed,
-                       Scaling* scalings, cudaStream_t stream) {
-  const auto kernel = rows.format.type == SampleType::uint16  ? kernel_for<std::uint16_t>(before)
-                      : rows.format.type == SampleType::int16 ? kernel_for<std::int16_t>(before)
-                                                              : kernel_for<float>(before);
+void launch_before_fft(const BeforeFft& before, BinValue bin_value, const SampleRows& rows,
+                       const CufftArrays& arrays, cudaStream_t stream) {
+  const auto kernel =
+      rows.format.type == SampleType::uint16  ? kernel_for<std::uint16_t>(before, rows, arrays)
+      : rows.format.type == SampleType::int16 ? kernel_for<std::int16_t>(before, rows, arrays)
+                                              : kernel_for<float>(before, rows, arrays);
   const GroupLaunch launch(rows.samples, rows.pixels);
-  kernel<<<launch.grid, launch.block, 0, stream>>>(before, rows, packed, scalings);
+  kernel<<<launch.grid, launch.block, 0, stream>>>(before, needs_phase(bin_value), rows, arrays);
   check_launch();
 }
 

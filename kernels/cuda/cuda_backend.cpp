@@ -1,6 +1,7 @@
 #include "kernels/cuda/cuda_backend.hpp"
 
 #include <fmt/format.h>
+#include <algorithm>
 #include <array>
 
 #include "kernels/cuda/device_executor.hpp"
@@ -95,14 +96,27 @@ class CopyingExecutor final : public Executor {
 
 class CudaBackend final : public Backend {
  public:
-  CudaBackend(const Program& program, Path path)
-      : program_(program), kernels_(group_into_kernels(program, false)) {
+  CudaBackend(const Program& program, Path path, const DeviceLimits& limits)
+      : program_(program), limits_(limits) {
     require_code_for_device();
+    const auto fit = [&](const TransformKernel& transform) {
+      return path == Path::fastest ? FusedShape::fit(transform, limits) : std::nullopt;
+    };
+    kernels_ = group_into_kernels(
+        program, {.reads_float64 = false, .has_room = [&](const TransformKernel& transform) {
+                    return fit(transform).has_value();
+                  }});
     const auto upload_constants = Overloaded{
         [&]<class T>(ConstantView<T>& view) {
           const auto& copy = constants_.emplace_back(
               upload(std::as_bytes(std::span(view.data, static_cast<std::size_t>(view.size)))));
           view.data = reinterpret_cast<const T*>(copy.get());
+        },
+        [&](PreciseView& view) {
+          const std::span values(static_cast<const double*>(view.data), view.size);
+          std::vector<FloatPair> pairs(values.size());
+          std::ranges::transform(values, pairs.begin(), FloatPair::split);
+          view.data = constants_.emplace_back(upload(std::as_bytes(std::span(pairs)))).get();
         },
         // The executor aims these at each tile.
         [](TableView&) {}, [](GatherView&) {}, [](FrameView&) {}, [](EarlierRows&) {},
@@ -110,7 +124,7 @@ class CudaBackend final : public Backend {
     for (Index number = 0; number < std::ssize(kernels_); ++number) {
       for_each_view(kernels_[number], upload_constants);
       if (const auto* transform = std::get_if<TransformKernel>(&kernels_[number].work))
-        transforms_.try_emplace(number, *transform, path);
+        transforms_.try_emplace(number, *transform, fit(*transform));
     }
   }
 
@@ -123,7 +137,8 @@ class CudaBackend final : public Backend {
 
   [[nodiscard]] std::unique_ptr<Executor> make_executor(const Shape& extent,
                                                         Memory memory) const override {
-    auto executor = std::make_unique<DeviceExecutor>(program_, kernels_, transforms_, extent);
+    auto executor =
+        std::make_unique<DeviceExecutor>(program_, kernels_, transforms_, limits_, extent);
     if (memory == Memory::device) return executor;
     return std::make_unique<CopyingExecutor>(program_, std::move(executor), extent);
   }
@@ -136,6 +151,7 @@ class CudaBackend final : public Backend {
 
  private:
   Program program_;
+  DeviceLimits limits_;
   KernelList kernels_;
   std::vector<DeviceArray<std::byte>> constants_;
   DeviceTransforms transforms_;
@@ -144,8 +160,9 @@ class CudaBackend final : public Backend {
 
 }  // namespace
 
-std::unique_ptr<Backend> make_backend(const Program& program, Path path) {
-  return std::make_unique<CudaBackend>(program, path);
+std::unique_ptr<Backend> make_backend(const Program& program, Path path,
+                                      std::optional<Index> shared_cap_bytes) {
+  return std::make_unique<CudaBackend>(program, path, DeviceLimits(shared_cap_bytes));
 }
 
 }  // namespace centerburst::cuda

@@ -19,7 +19,8 @@ enum class Path {
   cufft,
 };
 
-/// The backend must be available.
-std::unique_ptr<Backend> make_backend(const Program& program, Path path);
+/// The backend must be available. With a cap it uses no more shared memory than a smaller GPU has.
+std::unique_ptr<Backend> make_backend(const Program& program, Path path,
+                                      std::optional<Index> shared_cap_bytes = {});
 
 }  // namespace centerburst::cuda

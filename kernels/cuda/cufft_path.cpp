@@ -1,6 +1,7 @@
 #include "kernels/cuda/cufft_path.hpp"
 
 #include <algorithm>
+#include <bit>
 
 #include "kernels/cuda/cuda_backend.hpp"
 
@@ -9,34 +10,50 @@ namespace {
 
 constexpr Index most_batches_in_flight = 3;
 
-/// Makes `waiting` wait for what `leading` has been given so far.
-void order_streams(cudaStream_t leading, const Event& event, cudaStream_t waiting) {
-  check(cudaEventRecord(event.get(), leading), "order its work");
-  check(cudaStreamWaitEvent(waiting, event.get()), "order its work");
-}
+/// A segment's transform has so many bins for each sample of its reach. A quintic B-spline then
+/// interpolates within 1e-7.
+constexpr Index segment_oversampling = 16;
 
 }  // namespace
 
-CufftPath::BatchBuffers::BatchBuffers(Index length, Index batch)
-    : packed(allocate_device<float2>(batch * length)),
-      transformed(allocate_device<float2>(batch * length)),
-      scalings(allocate_device<Scaling>(batch)),
-      plan({length}) {}
+CufftPath::Transforms::Transforms(Index points, Index batch)
+    : input(allocate_device<float2>(batch * points)),
+      output(allocate_device<float2>(batch * points)),
+      plan({points}, batch) {}
 
-CufftPath::CufftPath(const BeforeFft& before, const AfterFft& after, Index passes,
+void CufftPath::Transforms::enqueue(cudaStream_t stream) const {
+  plan.enqueue(input.get(), output.get(), Direction::forward, stream);
+}
+
+CufftPath::BatchBuffers::BatchBuffers(Index points, Index segment_length, Index batch)
+    : main(points, batch), scalings(allocate_device<Scaling>(batch)) {
+  if (segment_length > 0) segments.emplace(segment_length, batch);
+}
+
+CufftPath::CufftPath(const BeforeFft& before, const AfterFft& after, Index samples, Index passes,
                      Index expected_pixels)
     : before_(before), after_(after), passes_(passes), batch_(CufftPlan::batch_for(before.length)) {
-  const Index in_flight = before.length > batch_points
-                              ? 1
-                              : std::min(ceil_div(expected_pixels, batch_), most_batches_in_flight);
-  while (std::ssize(buffers_) < in_flight) buffers_.emplace_back(before.length, batch_);
+  if (getenv("CB_BATCH")) batch_ = std::max<Index>(batch_ * atoi(getenv("CB_BATCH")) / 4, 1);
+  const Index length = before.length;
+  const auto reach = static_cast<std::uint64_t>(std::max(before.weights.phase_reach, 1));
+  const Index for_phase = needs_phase(after.bin_value)
+                              ? static_cast<Index>(std::bit_ceil(segment_oversampling * reach))
+                              : 0;
+  by_halves_ = length % 2 == 0 && samples <= length && 4 * for_phase <= length;
+  if (by_halves_) segment_length_ = static_cast<int>(for_phase);
+  const Index in_flight =
+      length > batch_points
+          ? 1
+          : std::min(ceil_div(expected_pixels, batch_),
+                     getenv("CB_FLIGHT") ? atol(getenv("CB_FLIGHT")) : most_batches_in_flight);
+  while (std::ssize(buffers_) < in_flight)
+    buffers_.emplace_back(by_halves_ ? length / 2 : length, segment_length_, batch_);
 }
 
 void CufftPath::enqueue(const SampleRows& rows, const TableView& given_zpd, float* spectra,
                         cudaStream_t stream) {
   before_.find.given = given_zpd;
-  const Index spectrum_floats =
-      Index{after_.bins} * (after_.bin_value == BinValue::complex ? 2 : 1);
+
   const Index batches = ceil_div(rows.pixels, batch_);
   const Index in_flight = std::min(batches, std::ssize(buffers_));
 
@@ -45,7 +62,7 @@ void CufftPath::enqueue(const SampleRows& rows, const TableView& given_zpd, floa
   for (Index number = 0; number < batches; ++number) {
     const Index first = number * batch_;
     const SampleRows some = rows.slice(first, std::min(batch_, rows.pixels - first));
-    enqueue_batch(buffers_[number % in_flight], some, spectra + first * spectrum_floats);
+    enqueue_batch(buffers_[number % in_flight], some, spectra + first * after_.floats());
   }
   for (Index i = 0; i < in_flight; ++i)
     order_streams(buffers_[i].stream.get(), buffers_[i].done, stream);
@@ -53,13 +70,22 @@ void CufftPath::enqueue(const SampleRows& rows, const TableView& given_zpd, floa
 
 void CufftPath::enqueue_batch(const BatchBuffers& buffers, const SampleRows& rows,
                               float* spectra) const {
-  launch_before_fft(before_, rows, buffers.packed.get(), buffers.scalings.get(),
-                    buffers.stream.get());
-  for (Index pass = 0; pass < passes_; ++pass)
-    buffers.plan.enqueue(buffers.packed.get(), buffers.transformed.get(), Direction::forward,
-                         buffers.stream.get());
-  launch_after_fft(after_, buffers.transformed.get(), before_.length, buffers.scalings.get(),
-                   rows.pixels, spectra, buffers.stream.get());
+  cudaStream_t stream = buffers.stream.get();
+  const auto& segments = buffers.segments;
+  CufftArrays arrays{by_halves_,
+                     buffers.main.input.get(),
+                     segment_length_,
+                     segments ? segments->input.get() : nullptr,
+                     buffers.main.output.get(),
+                     buffers.scalings.get()};
+  launch_before_fft(before_, after_.bin_value, rows, arrays, stream);
+  for (Index pass = 0; pass < passes_; ++pass) {
+    buffers.main.enqueue(stream);
+    if (segments) segments->enqueue(stream);
+  }
+  arrays.main = buffers.main.output.get();
+  if (segments) arrays.segments = segments->output.get();
+  launch_after_fft(after_, arrays, before_.length, rows.pixels, spectra, stream);
 }
 
 }  // namespace centerburst::cuda

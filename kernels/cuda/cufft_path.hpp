@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <optional>
 
 #include "kernels/cuda/cufft_plan.hpp"
 #include "kernels/cuda/launches.hpp"
@@ -12,23 +13,34 @@ namespace centerburst::cuda {
 /// time.
 class CufftPath {
  public:
-  CufftPath(const BeforeFft& before, const AfterFft& after, Index passes, Index expected_pixels);
+  CufftPath(const BeforeFft& before, const AfterFft& after, Index samples, Index passes,
+            Index expected_pixels);
 
   void enqueue(const SampleRows& rows, const TableView& given_zpd, float* spectra,
                cudaStream_t stream);
 
  private:
-  /// Batches go round a few of these, so that one's kernels fill the GPU while another's drain.
-  struct BatchBuffers {
-    BatchBuffers(Index length, Index batch);
+  /// A batch of complex transforms of one length.
+  struct Transforms {
+    Transforms(Index points, Index batch);
+
+    void enqueue(cudaStream_t stream) const;
 
     /// cuFFT leaves it intact, so the zero fill is written once and every pass has the same input.
-    DeviceArray<float2> packed;
-    DeviceArray<float2> transformed;
+    DeviceArray<float2> input;
+    DeviceArray<float2> output;
+    CufftPlan plan;
+  };
+
+  /// Batches go round a few of these, so that one's kernels fill the GPU while another's drain.
+  struct BatchBuffers {
+    BatchBuffers(Index points, Index segment_length, Index batch);
+
+    Transforms main;
+    std::optional<Transforms> segments;
     DeviceArray<Scaling> scalings;
     Stream stream = make_stream();
     Event done = make_event(cudaEventDisableTiming);
-    CufftPlan plan;
   };
 
   void enqueue_batch(const BatchBuffers& buffers, const SampleRows& rows, float* spectra) const;
@@ -37,6 +49,9 @@ class CufftPath {
   AfterFft after_;
   Index passes_;
   Index batch_;
+  /// As in CufftArrays.
+  bool by_halves_ = false;
+  int segment_length_ = 0;
   Event input_ready_ = make_event(cudaEventDisableTiming);
   std::deque<BatchBuffers> buffers_;
 };

@@ -66,16 +66,15 @@ void check_cufft(cufftResult status, const char* action) {
 
 }  // namespace
 
-CufftPlan::CufftPlan(const Shape& shape) {
+CufftPlan::CufftPlan(const Shape& shape, Index batch) {
   std::vector<int> lengths;
   for (const Index length : shape) {
     if (length > 1) lengths.push_back(static_cast<int>(length));
   }
   if (lengths.empty()) lengths.push_back(1);
-  check_cufft(
-      cufft().plan_many(&handle_, static_cast<int>(lengths.size()), lengths.data(), nullptr, 1, 0,
-                        nullptr, 1, 0, CUFFT_C2C, static_cast<int>(batch_for(volume(shape)))),
-      "plan the transform");
+  check_cufft(cufft().plan_many(&handle_, static_cast<int>(lengths.size()), lengths.data(), nullptr,
+                                1, 0, nullptr, 1, 0, CUFFT_C2C, static_cast<int>(batch)),
+              "plan the transform");
 }
 
 CufftPlan::~CufftPlan() { cufft().destroy(handle_); }

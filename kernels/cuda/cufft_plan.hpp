@@ -12,7 +12,8 @@ namespace centerburst::cuda {
 /// Always complex: a real transform might pair two arrays, and one's rounding reach the other.
 class CufftPlan {
  public:
-  explicit CufftPlan(const Shape& shape);
+  explicit CufftPlan(const Shape& shape) : CufftPlan(shape, batch_for(volume(shape))) {}
+  CufftPlan(const Shape& shape, Index batch);
   CufftPlan(const CufftPlan&) = delete;
   CufftPlan& operator=(const CufftPlan&) = delete;
   ~CufftPlan();

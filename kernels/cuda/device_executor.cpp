@@ -7,29 +7,41 @@
 namespace centerburst::cuda {
 namespace {
 
-constexpr Index slice_samples = Index{1} << 24;
+const Index slice_samples = Index{1} << (getenv("CB_SLICE") ? atoi(getenv("CB_SLICE")) : 24);
+const Index most_lanes = getenv("CB_LANES") ? atoi(getenv("CB_LANES")) : 2;
 
 }  // namespace
 
 DeviceExecutor::DeviceExecutor(const Program& program, const KernelList& kernels,
-                               const DeviceTransforms& transforms, const Shape& extent)
+                               const DeviceTransforms& transforms, const DeviceLimits& limits,
+                               const Shape& extent)
     : KernelExecutor(program, kernels, extent,
                      allocate_on_device(workspace_bytes(program, kernels, extent)), Memory::device),
+      program_(program),
       transforms_(transforms),
+      limits_(limits),
       slice_pixels_(
-          std::clamp<Index>(slice_samples / program.samples, 1, program.most_pixels(0, extent))),
-      slice_(allocate_device<std::byte>(slice_pixels_ * program.input_bytes())) {
-  if (find_kernel<SampleKernel>(kernels) != nullptr)
-    pixel_samples_ = allocate_device<double>(
-        slice_pixels_ * PixelSamples::doubles(program.samples, program.format.parts()));
+          std::clamp<Index>(slice_samples / program.samples, 1, program.most_pixels(0, extent))) {
+  const Index slices = ceil_div(program.most_pixels(0, extent), slice_pixels_);
+  while (std::ssize(lanes_) < std::min(slices, most_lanes))
+    lanes_.push_back({allocate_device<std::byte>(slice_pixels_ * program.input_bytes())});
+  Index scratch_bytes = 0;
+  for (const Kernel& kernel : kernels) {
+    const auto* samples = std::get_if<SampleKernel>(&kernel.work);
+    if (samples == nullptr) continue;
+    allow_samples_shared_memory(DeviceLimits().most_dynamic_bytes());
+    if (!fits_shared_memory(*samples))
+      scratch_bytes = std::max(scratch_bytes, bytes_for_pixel(*samples));
+  }
+  scratch_ = allocate_device<std::byte>(slice_pixels_ * scratch_bytes);
   if (const auto* correlate = find_kernel<op::Correlate>(kernels)) {
     correlator_ = make_correlator(correlate->sizes);
     correlator_->set_reference(correlate->reference_image());
   }
   for (const auto& [number, transform] : transforms) {
     if (!transform.fused())
-      cufft_.try_emplace(number, transform.before(), transform.after(), program.passes,
-                         program.most_pixels(program.zpd_level, extent));
+      cufft_.try_emplace(number, transform.before(), transform.after(), program.samples,
+                         program.passes, program.most_pixels(program.zpd_level, extent));
   }
 }
 
@@ -39,35 +51,45 @@ TileSeconds DeviceExecutor::run(const Tile& tile) {
   return {};
 }
 
+Index DeviceExecutor::bytes_for_pixel(const SampleKernel& kernel) const {
+  return pixel_bytes(kernel.ops, program_.samples * program_.format.parts(), program_.samples);
+}
+
+bool DeviceExecutor::fits_shared_memory(const SampleKernel& kernel) const {
+  const GroupLaunch launch(static_cast<int>(program_.samples), 1);
+  return launch.block.y * bytes_for_pixel(kernel) <= limits_.most_dynamic_bytes();
+}
+
 void DeviceExecutor::run_samples(const SampleKernel& kernel, const SampleRows& rows,
                                  const op::Store& store) {
-  for_each_slice(rows, slice_pixels_, [&](const SampleRows& some) {
-    launch_samples(kernel, some, store, pixel_samples_.get(), stream_);
+  std::byte* scratch = fits_shared_memory(kernel) ? nullptr : scratch_.get();
+  const Index most = scratch != nullptr ? slice_pixels_ : rows.pixels;
+  for_each_slice(rows, most, scratch == nullptr, [&](const SampleRows& some, cudaStream_t stream) {
+    launch_samples(kernel, some, store, scratch, bytes_for_pixel(kernel), stream);
   });
 }
 
+void DeviceExecutor::run_lines(const LineKernel& kernel, const SampleRows& rows, void* lines) {
+  launch_lines(kernel, rows, lines, stream_);
+}
+
+void DeviceExecutor::run_map(const MapKernel& kernel, const void* input, void* output, int samples,
+                             Index count) {
+  launch_map(kernel, input, output, samples, count, stream_);
+}
+
 void DeviceExecutor::run_transform(const TransformCall& call) {
-  const TransformKernel& kernel = call.kernel;
   const DeviceTransform& transform = transforms_.at(call.number);
-  const Index width = kernel.output_floats();
-  const Index most = call.rows.interleave > 1 ? slice_pixels_ : call.rows.pixels;
-  if (const auto& fused = transform.fused()) {
-    BeforeFft before = transform.before();
-    before.find.given = kernel.find_zpd.given;
-    AfterFft after = transform.after();
-    after.is_last = call.is_last;
-    if (kernel.ratio) after.ratio = *kernel.ratio;
-    return for_each_slice(call.rows, most, [&](const SampleRows& some) {
-      // The FFT cannot be told from the rest of this kernel, so a pass repeats all of it.
-      for (Index pass = 0; pass < kernel.passes; ++pass)
-        fused->enqueue(before, after, some, call.spectra + some.first * width, stream_);
-    });
-  }
-  CufftPath& cufft = cufft_.at(call.number);
-  for_each_slice(call.rows, most, [&](const SampleRows& some) {
-    cufft.enqueue(some, kernel.find_zpd.given, call.spectra + some.first * width, stream_);
-  });
-  if (kernel.ratio) launch_rows(*kernel.ratio, call.in_place(), stream_);
+  const auto& fused = transform.fused();
+  BeforeFft before = transform.before();
+  before.find.given = call.kernel.find_zpd.given;
+  for_each_slice(call.rows, call.rows.pixels, fused.has_value(),
+                 [&](const SampleRows& some, cudaStream_t stream) {
+                   if (fused) return fused->enqueue(before, transform.after(), call, some, stream);
+                   cufft_.at(call.number)
+                       .enqueue(some, before.find.given,
+                                call.spectra + some.first * transform.after().floats(), stream);
+                 });
 }
 
 void DeviceExecutor::run_correlation(Images<const float> input, Images<float> output, Index count) {
@@ -78,18 +100,27 @@ void DeviceExecutor::run_rows(const RowOp& op, const RowBuffers& rows) {
   launch_rows(op, rows, stream_);
 }
 
-void DeviceExecutor::for_each_slice(const SampleRows& rows, Index most,
-                                    FunctionRef<void(const SampleRows&)> visit) {
-  for (Index first = 0; first < rows.pixels; first += most) {
-    const Index count = std::min(most, rows.pixels - first);
-    if (rows.interleave == 1) {
-      visit(rows.slice(first, count));
-    } else {
-      launch_columns_to_rows(rows.data, rows.format.bytes(), rows.samples, rows.interleave, first,
-                             count, slice_.get(), stream_);
-      visit(rows.slice(first, count, slice_.get()));
-    }
+void DeviceExecutor::for_each_slice(const SampleRows& rows, Index most, bool may_overlap,
+                                    FunctionRef<void(const SampleRows&, cudaStream_t)> visit) {
+  if (rows.interleave == 1) {
+    for (Index first = 0; first < rows.pixels; first += most)
+      visit(rows.slice(first, std::min(most, rows.pixels - first)), stream_);
+    return;
   }
+  const Index lanes =
+      may_overlap ? std::min(std::ssize(lanes_), ceil_div(rows.pixels, slice_pixels_)) : 1;
+  // The first lane works on the caller's stream.
+  for (Index i = 1; i < lanes; ++i) order_streams(stream_, input_ready_, lanes_[i].stream.get());
+  for (Index first = 0, turn = 0; first < rows.pixels;
+       first += slice_pixels_, turn = (turn + 1) % lanes) {
+    const Index count = std::min(slice_pixels_, rows.pixels - first);
+    const Lane& lane = lanes_[turn];
+    cudaStream_t stream = turn == 0 ? stream_ : lane.stream.get();
+    launch_columns_to_rows(rows.data, rows.format.bytes(), rows.samples, rows.interleave, first,
+                           count, lane.rows.get(), stream);
+    visit(rows.slice(first, count, lane.rows.get()), stream);
+  }
+  for (Index i = 1; i < lanes; ++i) order_streams(lanes_[i].stream.get(), lanes_[i].done, stream_);
 }
 
 }  // namespace centerburst::cuda

@@ -17,27 +17,46 @@ class DeviceExecutor final : public KernelExecutor {
  public:
   /// The kernels' constants lie on the device. `program` and `transforms` must outlive this.
   DeviceExecutor(const Program& program, const KernelList& kernels,
-                 const DeviceTransforms& transforms, const Shape& extent);
+                 const DeviceTransforms& transforms, const DeviceLimits& limits,
+                 const Shape& extent);
 
   TileSeconds run(const Tile& tile) override;
 
  private:
   void run_samples(const SampleKernel& kernel, const SampleRows& rows,
                    const op::Store& store) override;
+  void run_lines(const LineKernel& kernel, const SampleRows& rows, void* lines) override;
+  void run_map(const MapKernel& kernel, const void* input, void* output, int samples,
+               Index count) override;
   void run_transform(const TransformCall& call) override;
   void run_correlation(Images<const float> input, Images<float> output, Index count) override;
   void run_rows(const RowOp& op, const RowBuffers& rows) override;
 
-  /// Hands on the pixels as rows, up to `most` at a time.
-  void for_each_slice(const SampleRows& rows, Index most,
-                      FunctionRef<void(const SampleRows&)> visit);
+  /// Slices of frames take turns on these, so that one is transposed while another is transformed.
+  struct Lane {
+    DeviceArray<std::byte> rows;
+    Stream stream = make_stream();
+    Event done = make_event(cudaEventDisableTiming);
+  };
 
+  /// Otherwise its pixels lie in `scratch_`.
+  [[nodiscard]] bool fits_shared_memory(const SampleKernel& kernel) const;
+  [[nodiscard]] Index bytes_for_pixel(const SampleKernel& kernel) const;
+
+  /// Hands on the pixels as rows, up to `most` at a time and fewer of frames, with the stream for
+  /// them. Work that has no workspace `may_overlap`.
+  void for_each_slice(const SampleRows& rows, Index most, bool may_overlap,
+                      FunctionRef<void(const SampleRows&, cudaStream_t)> visit);
+
+  const Program& program_;
   const DeviceTransforms& transforms_;
+  DeviceLimits limits_;
   cudaStream_t stream_ = nullptr;
-  /// The most pixels that the next two buffers hold.
+  /// The most pixels that a lane and `scratch_` hold.
   Index slice_pixels_;
-  DeviceArray<std::byte> slice_;
-  DeviceArray<double> pixel_samples_;
+  std::vector<Lane> lanes_;
+  Event input_ready_ = make_event(cudaEventDisableTiming);
+  DeviceArray<std::byte> scratch_;
   /// For the transforms that the fused kernel does not run.
   std::map<Index, CufftPath> cufft_;
   std::unique_ptr<Correlator> correlator_;

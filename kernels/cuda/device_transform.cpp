@@ -5,9 +5,9 @@
 namespace centerburst::cuda {
 namespace {
 
-/// Every ZPD of the fused kernel's 8192 samples, 256 MB. Of a table, only the rows in use occupy
+/// Every ZPD of 8192 samples, 256 MB. Of a table, only the rows in use occupy
 /// the cache.
-constexpr Index max_table_weights = Index{8192} * 8192;
+constexpr Index max_table_weights = Index{fused::max_tabled_length} * fused::max_tabled_length;
 
 /// The lowest float that is not below `level`.
 float round_upwards(double level) {
@@ -17,18 +17,16 @@ float round_upwards(double level) {
 
 }  // namespace
 
-DeviceTransform::DeviceTransform(const TransformKernel& transform, Path path) {
-  if (path == Path::fastest)
-    fused_ = FusedPath::make(transform.sample_type, static_cast<int>(transform.samples),
-                             static_cast<int>(transform.length));
-  before_ = {.has_zpd_and_flags = transform.has_zpd_and_flags,
+DeviceTransform::DeviceTransform(const TransformKernel& transform,
+                                 const std::optional<FusedShape>& shape) {
+  if (shape) fused_.emplace(transform, *shape);
+  before_ = {.flag_rule = transform.has_prologue ? FlagRule::kept : transform.load.flag_rule,
              .remove_mean = transform.remove_mean,
+             .finds_zpd = transform.finds_zpd,
              .find = transform.find_zpd,
-
-             .saturated_low = -round_upwards(-transform.saturation.low),
-             .saturated_high = round_upwards(transform.saturation.high),
+             .saturated_low = -round_upwards(-transform.load.saturation.low),
+             .saturated_high = round_upwards(transform.load.saturation.high),
              .weights = prepare_weights(transform),
-             .has_phase = transform.bin_value == BinValue::projection,
              .length = static_cast<int>(transform.length),
              .scale = static_cast<float>(transform.scale)};
   after_ = {transform.bin_value, static_cast<int>(transform.bins.first),
@@ -38,21 +36,23 @@ DeviceTransform::DeviceTransform(const TransformKernel& transform, Path path) {
 Weights DeviceTransform::prepare_weights(const TransformKernel& transform) {
   const Index zpd_count = transform.find_zpd.last - transform.find_zpd.first + 1;
   const Index pitch = fused_ ? fused_->weights_read() : round_up(transform.samples, 32);
-  weigh_ops_ = upload<op::Weigh>(transform.weights);
-  if (zpd_count * pitch <= max_table_weights) {
+  formulas_ = upload<op::WeightFormula<float>>(
+      std::vector<op::WeightFormula<float>>(transform.weights.begin(), transform.weights.end()));
+  if (pitch > 0 && zpd_count * pitch <= max_table_weights) {
     main_weights_ = allocate_device<float>(zpd_count * pitch);
     phase_weights_ = allocate_device<float>(zpd_count * (2 * transform.phase_reach + 1));
   }
-  const Weights weights{.ops = weigh_ops_.get(),
-                        .op_count = static_cast<int>(transform.weights.size()),
+  const Weights weights{.formulas = formulas_.get(),
+                        .formula_count = static_cast<int>(transform.weights.size()),
                         .first_zpd = static_cast<int>(transform.find_zpd.first),
                         .main = main_weights_.get(),
                         .pitch = static_cast<int>(pitch),
                         .phase = phase_weights_.get(),
                         .phase_reach = static_cast<int>(transform.phase_reach)};
   if (main_weights_) {
-    launch_fill_weights(weights, static_cast<int>(transform.samples), static_cast<int>(zpd_count),
-                        nullptr);
+    const auto ops = upload<op::Weigh>(transform.weights);
+    launch_fill_weights(weights, ops.get(), static_cast<int>(transform.samples),
+                        static_cast<int>(zpd_count), nullptr);
     check(cudaStreamSynchronize(nullptr), "compute the windows");
   }
   return weights;

@@ -2,7 +2,6 @@
 
 #include <optional>
 
-#include "kernels/cuda/cuda_backend.hpp"
 #include "kernels/cuda/fused_path.hpp"
 
 namespace centerburst::cuda {
@@ -10,7 +9,8 @@ namespace centerburst::cuda {
 /// A TransformKernel as the arguments of launches, with its tables on the device.
 class DeviceTransform {
  public:
-  DeviceTransform(const TransformKernel& transform, Path path);
+  /// Without a shape, cuFFT does the transform.
+  DeviceTransform(const TransformKernel& transform, const std::optional<FusedShape>& shape);
 
   [[nodiscard]] const BeforeFft& before() const { return before_; }
   [[nodiscard]] const AfterFft& after() const { return after_; }
@@ -23,7 +23,7 @@ class DeviceTransform {
   BeforeFft before_{};
   AfterFft after_{};
   std::optional<FusedPath> fused_;
-  DeviceArray<op::Weigh> weigh_ops_;
+  DeviceArray<op::WeightFormula<float>> formulas_;
   DeviceArray<float> main_weights_;
   DeviceArray<float> phase_weights_;
 };

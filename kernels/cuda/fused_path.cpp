@@ -1,12 +1,10 @@
 #include "kernels/cuda/fused_path.hpp"
 
-#include <array>
+#include <algorithm>
 #include <bit>
 #include <vector>
 
 #include "kernels/cpu/complex_fft.hpp"
-#include "kernels/cuda/device.hpp"
-#include "kernels/cuda/fused/layout.hpp"
 
 namespace centerburst::cuda {
 namespace {
@@ -26,41 +24,92 @@ std::vector<std::complex<float>> make_twiddles(int length) {
   return table;
 }
 
-}  // namespace
-
-std::optional<FusedPath> FusedPath::make(SampleType type, int samples, int length) {
-  if (!std::has_single_bit<unsigned>(length) || length < fused::min_length ||
-      length > fused::max_length || samples > length) {
-    return std::nullopt;
-  }
-  const FusedKernel kernel = type == SampleType::float32
-                                 ? fused_kernel_for_floats(samples, length)
-                                 : fused_kernel_for_integers(samples, length);
-  int available = 0;
-  check(
-      cudaDeviceGetAttribute(&available, cudaDevAttrMaxSharedMemoryPerBlockOptin, current_device()),
-      "describe itself");
-  if (kernel.shared_bytes > available) return std::nullopt;
-  return FusedPath(kernel, samples, length);
+/// For whichever of the prologue, the transform and the epilogue takes the most.
+Index floats_for_team(const TransformKernel& transform, int threads) {
+  Index floats = Index{2} * fused::values_per_thread * fused::row_pitch(threads);
+  if (transform.has_prologue)
+    floats =
+        std::max(floats, pixel_bytes(transform.prologue, transform.samples, transform.samples) /
+                             size_of<float>);
+  floats = std::max(floats, 2 * round_up(std::ranges::max(transform.widths()), 2));
+  // The teams of a warp then start in different banks.
+  constexpr Index banks = 32;
+  const Index stagger = Index{2} * threads % banks;
+  return round_up(floats - stagger, banks) + stagger;
 }
 
-FusedPath::FusedPath(const FusedKernel& kernel, int samples, int length)
-    : kernel_(kernel),
-      weights_read_(fused::samples_per_thread(samples, length) * static_cast<int>(kernel.block.x)),
-      twiddles_(upload<std::complex<float>>(make_twiddles(length))) {
-  check(cudaFuncSetAttribute(kernel.function, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                             kernel.shared_bytes),
+}  // namespace
+
+std::optional<FusedShape> FusedShape::fit(const TransformKernel& transform,
+                                          const DeviceLimits& limits) {
+  const Index length = transform.length;
+  if (!std::has_single_bit<std::uint64_t>(length) || length < fused::min_length ||
+      length > fused::max_length || transform.samples > length ||
+      !SampleOpList::has_room_for(transform.prologue) ||
+      !RowOpList::has_room_for(transform.epilogue))
+    return std::nullopt;
+  const auto threads = static_cast<int>(length / fused::values_per_thread);
+  const Index floats = floats_for_team(transform, threads);
+  std::optional<FusedShape> best;
+  // Smaller blocks only if more teams then fit a multiprocessor.
+  for (int teams = threads > warp_size ? 1 : fused::shared_block_threads / threads;
+       teams * threads >= warp_size; teams /= 2) {
+    const Index blocks = std::min<Index>(limits.resident_blocks(teams * floats * size_of<float>),
+                                         fused::threads_per_multiprocessor / (teams * threads));
+    const auto in_flight = static_cast<int>(blocks * teams * limits.multiprocessors);
+    if (in_flight > (best ? best->pixels_in_flight : 0))
+      best = {dim3(threads, teams), static_cast<int>(floats), in_flight};
+  }
+  return best;
+}
+
+FusedPath::FusedPath(const TransformKernel& transform, const FusedShape& shape)
+    : shape_(shape),
+      function_((transform.length <= fused::max_short_length
+                     ? fused::kernel_for_short
+                     : fused::kernel_for_long)(static_cast<int>(transform.length))),
+      length_(static_cast<int>(transform.length)),
+      slots_(fused::samples_per_thread(static_cast<int>(transform.samples), length_) *
+             static_cast<int>(shape.block.x)),
+      widths_(transform.widths()),
+      twiddles_(upload<std::complex<float>>(make_twiddles(length_))) {
+  // All that the GPU has, as other plans use the same kernel.
+  check(cudaFuncSetAttribute(function_, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                             DeviceLimits().most_dynamic_bytes()),
         "load a kernel");
 }
 
-void FusedPath::enqueue(BeforeFft before, AfterFft after, SampleRows rows, float* spectra,
-                        cudaStream_t stream) const {
-  const void* twiddles = twiddles_.get();
-  std::array<void*, 5> arguments{&before, &after, &rows, &twiddles, &spectra};
-  const auto blocks = static_cast<unsigned>(ceil_div(rows.pixels, kernel_.block.y));
-  check(cudaLaunchKernel(kernel_.function, blocks, kernel_.block, arguments.data(),
-                         kernel_.shared_bytes, stream),
-        "start a kernel");
+int FusedPath::weights_read() const { return length_ <= fused::max_tabled_length ? slots_ : 0; }
+
+void FusedPath::enqueue(const BeforeFft& before, const AfterFft& after, const TransformCall& call,
+                        const SampleRows& rows, cudaStream_t stream) const {
+  const TransformKernel& kernel = call.kernel;
+  fused::Arguments arguments{
+      .before = before,
+      .after = after,
+      .rows = rows,
+      .twiddles = reinterpret_cast<const float2*>(twiddles_.get()),
+      .spectra = call.spectra + rows.first * widths_.back(),
+      .team_floats = shape_.team_floats,
+      .padding_share = FloatPair::split(static_cast<double>(slots_ - rows.samples) / rows.samples),
+      .pixels_in_flight = shape_.pixels_in_flight,
+      .row_bytes = static_cast<int>(rows.row_bytes()),
+      .has_prologue = kernel.has_prologue,
+      .load = kernel.load,
+      .prologue = list_of<SampleOpList>(kernel.prologue),
+      .epilogue = {},
+      .width = Divisor(widths_.back()),
+      .is_last = call.is_last};
+  for (std::size_t i = 0; i < kernel.epilogue.size(); ++i)
+    arguments.epilogue.add(kernel.epilogue[i], widths_[i + 1]);
+  void* address = &arguments;
+  const auto blocks = static_cast<unsigned>(ceil_div(rows.pixels, shape_.block.y));
+  // The FFT cannot be told from the rest of this kernel, so a pass repeats all of it.
+  for (Index pass = 0; pass < kernel.passes; ++pass) {
+    check(cudaLaunchKernel(function_, blocks, shape_.block, &address,
+                           Index{shape_.block.y} * shape_.team_floats * size_of<float>, stream),
+          "start a kernel");
+  }
 }
 
 }  // namespace centerburst::cuda

@@ -4,25 +4,54 @@
 
 #include <cuda_runtime_api.h>
 
+#include <algorithm>
+#include <bit>
 #include <cstdint>
 
+#include "kernels/cuda/op_list.hpp"
 #include "kernels/kernel_list.hpp"
 
 namespace centerburst::cuda {
+
+inline constexpr int warp_size = 32;
+inline constexpr int max_group_size = 1024;
+
+/// Gives each pixel a Group that suits the length of its row.
+struct GroupLaunch {
+  dim3 block;
+  dim3 grid;
+
+  GroupLaunch(int values, Index pixels) {
+    // An op that touches no values needs only the leader.
+    const unsigned threads = values == 0
+                                 ? 1
+                                 : std::clamp<unsigned>(std::bit_floor<unsigned>(values / 16),
+                                                        warp_size, max_group_size);
+    block = dim3(threads, threads <= warp_size ? 128 / threads : 1);
+    grid = dim3(static_cast<unsigned>(ceil_div(pixels, block.y)));
+  }
+};
 
 /// Turns [pixels / interleave][sample][interleave] into rows, for `count` pixels from `first`.
 void launch_columns_to_rows(const void* frames, Index sample_bytes, int samples, Index interleave,
                             Index first, Index count, void* rows, cudaStream_t stream);
 
-/// `scratch` holds a PixelSamples for each of the rows.
+/// Lets the launches of `launch_samples` have so much shared memory.
+void allow_samples_shared_memory(int bytes);
+/// `scratch` has `bytes_each` for each of the rows. If it is null, they lie in shared memory.
 void launch_samples(const SampleKernel& kernel, const SampleRows& rows, const op::Store& store,
-                    double* scratch, cudaStream_t stream);
+                    std::byte* scratch, Index bytes_each, cudaStream_t stream);
+void launch_lines(const LineKernel& kernel, const SampleRows& rows, void* lines,
+                  cudaStream_t stream);
+void launch_map(const MapKernel& kernel, const void* input, void* output, int samples, Index count,
+                cudaStream_t stream);
 void launch_rows(const RowOp& op, const RowBuffers& rows, cudaStream_t stream);
 
-/// A transform's weights. The tables have a row for each possible ZPD, and are null if too large.
+/// A transform's weights. The tables have a row for each possible ZPD. If they would be too large
+/// they are null, and each pixel evaluates the formulas.
 struct Weights {
-  const op::Weigh* ops;
-  int op_count;
+  const op::WeightFormula<float>* formulas;
+  int formula_count;
   int first_zpd;
   /// `pitch` weights a row, 0 past the samples.
   float* main;
@@ -32,57 +61,64 @@ struct Weights {
   int phase_reach;
 };
 
-void launch_fill_weights(const Weights& weights, int samples, int zpd_count, cudaStream_t stream);
+/// In float64, from the ops to which `weights.formulas` belong.
+void launch_fill_weights(const Weights& weights, const op::Weigh* ops, int samples, int zpd_count,
+                         cudaStream_t stream);
 
-/// What a TransformKernel does before the FFT. It takes uint16, int16 and float32 rows.
+/// What a TransformKernel does between its prologue and the FFT.
 struct BeforeFft {
-  /// A SampleKernel has already set the flags, removed the mean and found the ZPD.
-  bool has_zpd_and_flags;
+  FlagRule flag_rule;
   bool remove_mean;
+  bool finds_zpd;
   op::FindZpd find;
   /// Rounded outwards, so that they compare with any float as the exact levels do.
   float saturated_low;
   float saturated_high;
   Weights weights;
-  bool has_phase;
   int length;
   float scale;
 };
 
-/// What it does after the FFT.
+/// What it does between the FFT and its epilogue.
 struct AfterFft {
   BinValue bin_value;
   int first_bin;
   int bins;
-  /// The fused kernel takes the ratio too, if its table exists.
-  op::Ratio ratio = {};
-  bool is_last = false;
+
+  [[nodiscard]] CENTERBURST_INLINE int floats() const {
+    return bin_value == BinValue::complex ? 2 * bins : bins;
+  }
 };
 
-/// What the kernel before the FFT tells the one after it about a pixel.
+/// What the steps before the FFT tell those after it about a pixel.
 struct alignas(16) Scaling {
   /// From the transform's values to the spectrum's: NaN or 0 for a pixel that has none.
   float factor;
   int zpd;
   bool phase_is_zero;
+  /// For a signed projection: has the sign of x[z].
+  float centre;
 };
 
-/// Writes each pixel's interferogram and phase segment as the real and the imaginary part of one
-/// transform's input. It leaves the zero fill alone, which is why it does not rotate to the ZPD.
-void launch_before_fft(const BeforeFft& before, const SampleRows& rows, float2* packed,
-                       Scaling* scalings, cudaStream_t stream);
-
-void launch_after_fft(const AfterFft& after, const float2* packed, int length,
-                      const Scaling* scalings, Index pixels, float* spectra, cudaStream_t stream);
-
-/// Takes (BeforeFft, AfterFft, SampleRows, twiddles, spectra). A block has `block.y` pixels.
-struct FusedKernel {
-  const void* function;
-  dim3 block;
-  int shared_bytes;
+/// The arrays between the kernel before cuFFT and the one after it. Neither touches the zero fill,
+/// which is why the samples are not rotated to the ZPD.
+struct CufftArrays {
+  /// If set, the transform has half the length and takes the samples in pairs. Otherwise it takes
+  /// the interferogram and the phase segment as its real and its imaginary part.
+  bool by_halves;
+  float2* main;
+  /// By halves, the phase segment has a short transform of its own, a power of two, between whose
+  /// bins a quintic B-spline interpolates.
+  int segment_length;
+  float2* segments;
+  /// As large as `main`, and free until the transform.
+  float2* spare;
+  Scaling* scalings;
 };
 
-FusedKernel fused_kernel_for_integers(int samples, int length);
-FusedKernel fused_kernel_for_floats(int samples, int length);
+void launch_before_fft(const BeforeFft& before, BinValue bin_value, const SampleRows& rows,
+                       const CufftArrays& arrays, cudaStream_t stream);
+void launch_after_fft(const AfterFft& after, const CufftArrays& arrays, int length, Index pixels,
+                      float* spectra, cudaStream_t stream);
 
 }  // namespace centerburst::cuda

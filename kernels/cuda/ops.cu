@@ -1,96 +1,56 @@
-// The ops that the GPU shares with the CPU, a kernel for each and a group of threads for a pixel.
+// The kernels that run the ops on samples and on rows, with a group of threads for each pixel.
 
-#include "core/overloaded.hpp"
-#include "kernels/cuda/pixel_group.cuh"
+#include "kernels/cuda/group.cuh"
 #include "kernels/cuda/runtime.hpp"
 
 namespace centerburst::cuda {
 namespace {
 
-struct Group {
-  __device__ static void sync() { group_sync(); }
-  __device__ static bool is_leader() { return threadIdx.x == 0; }
-
-  template <class Body>
-  __device__ static void each(int count, const Body& body) {
-    for (int i = threadIdx.x; i < count; i += blockDim.x) body(i);
-  }
-
-  template <class Term>
-  __device__ static auto sum(int count, const Term& term) {
-    decltype(term(0)) own = 0;
-    each(count, [&](int i) { own += term(i); });
-    return group_reduce(own, [](auto a, auto b) { return a + b; });
-  }
-
-  template <class Term>
-  __device__ static auto max(int count, const Term& term) {
-    decltype(term(0)) own = -INFINITY;
-    each(count, [&](int i) { own = greater(term(i), own); });
-    return group_reduce(own, [](auto a, auto b) { return greater(a, b); });
-  }
-
-  template <class Term>
-  __device__ static int first_max(int count, const Term& term) {
-    struct Peak {
-      double height;
-      Index at;
-    };
-    const auto higher = [](Peak a, Peak b) {
-      return b.height > a.height || (b.height == a.height && b.at < a.at) ? b : a;
-    };
-    Peak own{-INFINITY, 0};
-    each(count, [&](int i) { own = higher(own, {term(i), i}); });
-    return group_reduce(own, higher).at;
-  }
+struct SampleArguments {
+  OpList<LoadOp, 1024> load;
+  SampleOpList ops;
+  op::Store store;
+  SampleRows rows;
+  std::byte* scratch;
+  Index bytes_each;
 };
 
-__device__ PixelSamples pixel_samples(const SampleRows& rows, double* scratch) {
-  const Index doubles = PixelSamples::doubles(rows.samples, rows.format.is_complex ? 2 : 1);
-  return {rows, group_pixel(), scratch + group_pixel() * doubles};
-}
-
-template <class Sample>
 __global__ void __launch_bounds__(max_group_size)
-    load_samples(op::Load load, SampleRows rows, double* scratch) {
+    on_samples(const __grid_constant__ SampleArguments arguments) {
+  extern __shared__ float4 block_memory[];
+  const auto& [load, ops, store, rows, scratch, bytes_each] = arguments;
   if (group_pixel() >= rows.pixels) return;
-  const PixelSamples pixel = pixel_samples(rows, scratch);
-  load.run<Group>(
-      pixel, static_cast<const Sample*>(rows.data) + group_pixel() * pixel.parts * rows.samples);
-}
-
-template <class Op, bool OnAll>
-__global__ void __launch_bounds__(max_group_size)
-    on_samples(Op op, SampleRows rows, double* scratch) {
-  if (group_pixel() >= rows.pixels) return;
-  const PixelSamples pixel = pixel_samples(rows, scratch);
-  if (OnAll || pixel.is_usable()) op.template run<Group>(pixel);
+  PixelSamples pixel(rows, group_pixel(),
+                     scratch != nullptr
+                         ? scratch + group_pixel() * bytes_each
+                         : reinterpret_cast<std::byte*>(block_memory) + threadIdx.y * bytes_each);
+  load.for_each(
+      [&](const auto& op, int /*width*/) { op.template run<Group<>>(pixel, arguments.rows); });
+  correct<Group<>>(ops, pixel);
+  store.run<Group<>>(pixel, rows);
 }
 
 template <class Op>
-__global__ void __launch_bounds__(max_group_size) on_rows(Op op, RowBuffers rows) {
-  if (group_pixel() < rows.pixels) run_on_row<Group>(op, rows, group_pixel());
+__global__ void __launch_bounds__(max_group_size)
+    on_rows(const __grid_constant__ Op op, RowBuffers rows) {
+  if (group_pixel() < rows.pixels) run_on_row<Group<>>(op, rows, group_pixel());
 }
 
 }  // namespace
 
+void allow_samples_shared_memory(int bytes) {
+  check(cudaFuncSetAttribute(on_samples, cudaFuncAttributeMaxDynamicSharedMemorySize, bytes),
+        "load a kernel");
+}
+
 void launch_samples(const SampleKernel& kernel, const SampleRows& rows, const op::Store& store,
-                    double* scratch, cudaStream_t stream) {
+                    std::byte* scratch, Index bytes_each, cudaStream_t stream) {
+  SampleArguments arguments{{},        list_of<SampleOpList>(kernel.ops), store, rows, scratch,
+                            bytes_each};
+  arguments.load.add(kernel.load);
   const GroupLaunch launch(rows.samples, rows.pixels);
-  const auto load = [&](const op::Load& op) {
-    const auto function =
-        visit_type(rows.format.type, []<class Sample>(Sample) { return &load_samples<Sample>; });
-    function<<<launch.grid, launch.block, 0, stream>>>(op, rows, scratch);
-  };
-  const auto on_all = [&]<class Op>(const Op& op) {
-    on_samples<Op, true><<<launch.grid, launch.block, 0, stream>>>(op, rows, scratch);
-  };
-  const auto on_usable = [&]<class Op>(const Op& op) {
-    on_samples<Op, false><<<launch.grid, launch.block, 0, stream>>>(op, rows, scratch);
-  };
-  std::visit(Overloaded{load, on_all}, kernel.load);
-  for (const SampleOp& op : kernel.ops) std::visit(on_usable, op);
-  on_all(store);
+  const Index shared_bytes = scratch != nullptr ? 0 : bytes_each * launch.block.y;
+  on_samples<<<launch.grid, launch.block, shared_bytes, stream>>>(arguments);
   check_launch();
 }
 

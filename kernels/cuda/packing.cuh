@@ -3,16 +3,16 @@
 // The interferogram x and the phase segment p share one complex transform Z, of x + i p.
 // Rounding in either reaches the other, so the two have to be of like size.
 
-#include "kernels/butterfly.hpp"
 #include "kernels/ops/transform.hpp"
+#include "kernels/row_buffers.hpp"
 
 namespace centerburst::cuda {
 
-using Complex = Cartesian<float>;
+using Complex = ComplexBin;
 
 /// About |x| / |p| for noise. The phase weights include it; the projection does not depend on it.
-__device__ inline double phase_gain(int samples, int reach) {
-  return sqrt(samples / (2.0 * reach + 1));
+__device__ inline float phase_gain(int samples, int reach) {
+  return samples * rsqrtf(samples * (2.0F * reach + 1));
 }
 
 /// Whether phase_gain may be too far off, so that the two norms have to be measured. They need not
@@ -34,15 +34,6 @@ struct Balance {
         p_gain(p_energy > 0 ? rsqrtf(p_energy) : 0),
         x_norm(x_energy * x_gain) {}
 };
-
-/// A power of two near `excursion`. Dividing by it is exact, and keeps squares of bins within
-/// float32 whatever the samples' unit.
-__device__ inline float magnitude_of(float excursion) {
-  return __int_as_float(__float_as_int(fminf(fmaxf(excursion, 0x1p-120F), 0x1p120F)) & 0x7f800000);
-}
-
-/// Spelt out, so that every copy of it rounds alike wherever a pixel lies in its batch.
-__device__ inline float dot(Complex a, Complex b) { return fmaf(a.re, b.re, a.im * b.im); }
 
 /// 2 X[k] and 2 P[k], from Z[k] and Z[M - k].
 struct Unpacked {

@@ -10,15 +10,6 @@ __device__ inline int segment_reach(const Weights& weights, int samples, int zpd
   return min(weights.phase_reach, min(zpd, samples - 1 - zpd));
 }
 
-/// The weights of sample i in the interferogram (re) and in the phase segment (im).
-__device__ inline Complex compute_weights(const Weights& weights, int samples, int zpd, int i) {
-  double main = 0;
-  double phase = 0;
-  op::multiply_weights(weights.ops, weights.op_count, samples, zpd, i, 1, &main, &phase);
-  if (phase != 0) phase *= phase_gain(samples, segment_reach(weights, samples, zpd));
-  return {static_cast<float>(main), static_cast<float>(phase)};
-}
-
 /// One pixel's rows of the tables.
 struct WeightRows {
   const float* main;
@@ -33,10 +24,50 @@ struct WeightRows {
         phase_start(zpd - weights.phase_reach),
         phase_width(2 * weights.phase_reach + 1) {}
 
+  /// The weights of sample i in the interferogram (re) and in the phase segment (im).
   __device__ Complex operator[](int i) const {
     const int slot = i - phase_start;
     return {__ldg(main + i), static_cast<unsigned>(slot) < phase_width ? __ldg(phase + slot) : 0};
   }
 };
+
+/// Without tables. `values` come with the samples first + n * step as their real parts and 0 as
+/// their imaginary ones, and leave as the interferogram and the phase segment.
+template <int Count>
+__device__ inline void weigh_by_formulas(const Weights& weights, int samples, int zpd, int first,
+                                         int step, Registers<Complex, Count>& values) {
+  constexpr int group = 8;
+  const auto t_at = [&](int n) { return first - zpd + n * step; };
+  // Most of a long row lies outside the phase segment and the ramp, so groups of it are skipped.
+  const auto where = [&](const auto& is_needed, const auto& apply) {
+    unrolled<Count / group>([&](int number) {
+      if (!is_needed(t_at(number * group), t_at(number * group + group - 1))) return;
+      unrolled<group>([&](int n) { apply(values[number * group + n], t_at(number * group + n)); });
+    });
+  };
+  CENTERBURST_KEEP_LOOP
+  for (int i = 0; i < weights.formula_count; ++i) {
+    const op::WeightFormula<float>& formula = weights.formulas[i];
+    using Kind = op::Weigh::Kind;
+    if (formula.kind == Kind::smooth_ramp || formula.kind == Kind::linear_ramp) {
+      const op::PlacedRamp<float> ramp(formula.kind, samples, zpd);
+      where([&](int low, int high) { return max(-low, high) > ramp.start(); },
+            [&](Complex& value, int t) { value.re *= ramp.at(t); });
+      continue;
+    }
+    const op::PlacedWindow<float> window(formula, samples, zpd);
+    if (formula.kind == Kind::phase_segment) {
+      const float gain = phase_gain(samples, segment_reach(weights, samples, zpd));
+      where([&](int low, int high) { return max(low, -high) <= window.reach(); },
+            [&](Complex& value, int t) {
+              if (abs(t) <= window.reach()) value.im = value.re * gain * window(abs(t));
+            });
+    } else {
+      window.visit([&](const auto& at) {
+        unrolled<Count>([&](int n) { values[n].re *= at(abs(t_at(n))); });
+      });
+    }
+  }
+}
 
 }  // namespace centerburst::cuda

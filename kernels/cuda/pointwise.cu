@@ -20,7 +20,7 @@ __global__ void __launch_bounds__(block_threads) map(unsigned points, Load load,
 }
 
 template <class Load, class Store>
-void launch_map(Index points, const Load& load, const Store& store, cudaStream_t stream) {
+void launch_points(Index points, const Load& load, const Store& store, cudaStream_t stream) {
   const auto blocks = static_cast<unsigned>(ceil_div(points, block_threads * burst));
   map<<<blocks, block_threads, 0, stream>>>(static_cast<unsigned>(points), load, store);
   check_launch();
@@ -125,14 +125,15 @@ struct StorePoint {
 
 void launch_embed(Images<const float> images, Plane size, Plane period, Index count, float2* arrays,
                   cudaStream_t stream) {
-  launch_map(count * period.area(), LoadPadded{images, size, period}, StorePoint(arrays), stream);
+  launch_points(count * period.area(), LoadPadded{images, size, period}, StorePoint(arrays),
+                stream);
 }
 
 void launch_filter(float2* arrays, const float2* filter, Index points, Index count,
                    cudaStream_t stream) {
-  launch_map(count * points,
-             LoadFiltered{arrays, filter, static_cast<unsigned>(points), 1.0F / points},
-             StorePoint(arrays), stream);
+  launch_points(count * points,
+                LoadFiltered{arrays, filter, static_cast<unsigned>(points), 1.0F / points},
+                StorePoint(arrays), stream);
 }
 
 void launch_extract(const float2* arrays, const Correlation& sizes, Index count, Images<float> lags,
@@ -140,13 +141,13 @@ void launch_extract(const float2* arrays, const Correlation& sizes, Index count,
   const auto [rows, columns] = sizes.period;
   const Plane first{(sizes.first_lag.rows + rows) % rows,
                     (sizes.first_lag.columns + columns) % columns};
-  launch_map(count * sizes.lags.area(), LoadLag{arrays, sizes.lags, first, sizes.period},
-             StorePoint(lags), stream);
+  launch_points(count * sizes.lags.area(), LoadLag{arrays, sizes.lags, first, sizes.period},
+                StorePoint(lags), stream);
 }
 
 void launch_scale(const float2* input, float2* output, Index points, float factor,
                   cudaStream_t stream) {
-  launch_map(points, LoadScaled{input, factor}, StorePoint(output), stream);
+  launch_points(points, LoadScaled{input, factor}, StorePoint(output), stream);
 }
 
 }  // namespace centerburst::cuda

@@ -1,8 +1,41 @@
 #include "kernels/cuda/runtime.hpp"
 
+#include <algorithm>
+
 #include "core/error.hpp"
+#include "kernels/cuda/device.hpp"
 
 namespace centerburst::cuda {
+namespace {
+
+/// The most shared memory that a kernel with a dynamic part declares for itself.
+constexpr int static_shared_bytes = 2560;
+
+int device_attribute(cudaDeviceAttr attribute) {
+  int value = 0;
+  check(cudaDeviceGetAttribute(&value, attribute, current_device()), "describe itself");
+  return value;
+}
+
+}  // namespace
+
+DeviceLimits::DeviceLimits(std::optional<Index> shared_cap_bytes)
+    : multiprocessors(device_attribute(cudaDevAttrMultiProcessorCount)),
+      block_shared_bytes(device_attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin)),
+      multiprocessor_shared_bytes(device_attribute(cudaDevAttrMaxSharedMemoryPerMultiprocessor)) {
+  const auto excess = static_cast<int>(
+      std::max<Index>(block_shared_bytes - shared_cap_bytes.value_or(block_shared_bytes), 0));
+  block_shared_bytes -= excess;
+  multiprocessor_shared_bytes -= excess;
+}
+
+int DeviceLimits::most_dynamic_bytes() const { return block_shared_bytes - static_shared_bytes; }
+
+Index DeviceLimits::resident_blocks(Index dynamic_bytes) const {
+  // What a single block cannot have is the share that the driver takes of each.
+  const int overhead = multiprocessor_shared_bytes - most_dynamic_bytes();
+  return multiprocessor_shared_bytes / (dynamic_bytes + overhead);
+}
 
 void check(cudaError_t status, const char* action) {
   if (status == cudaSuccess) return;
@@ -47,6 +80,11 @@ Event make_event(unsigned flags) {
   cudaEvent_t event = nullptr;
   check(cudaEventCreateWithFlags(&event, flags), "create an event");
   return Event(event);
+}
+
+void order_streams(cudaStream_t leading, const Event& event, cudaStream_t waiting) {
+  check(cudaEventRecord(event.get(), leading), "order its work");
+  check(cudaStreamWaitEvent(waiting, event.get()), "order its work");
 }
 
 double seconds_between(const Event& start, const Event& end) {

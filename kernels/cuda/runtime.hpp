@@ -5,6 +5,7 @@
 #include <cuda_runtime_api.h>
 
 #include <memory>
+#include <optional>
 #include <span>
 #include <type_traits>
 
@@ -20,6 +21,21 @@ inline void check_launch() { check(cudaGetLastError(), "start a kernel"); }
 
 /// Refuses a GPU for which the build has no code, before a launch finds that out.
 void require_code_for_device();
+
+/// What the current GPU offers a kernel.
+struct DeviceLimits {
+  /// With a cap, as if a multiprocessor had no more shared memory than that.
+  explicit DeviceLimits(std::optional<Index> shared_cap_bytes = {});
+
+  /// The shared memory that a launch can ask for.
+  [[nodiscard]] int most_dynamic_bytes() const;
+  /// How many blocks that ask for so much fit a multiprocessor.
+  [[nodiscard]] Index resident_blocks(Index dynamic_bytes) const;
+
+  int multiprocessors;
+  int block_shared_bytes;
+  int multiprocessor_shared_bytes;
+};
 
 template <auto Destroy>
 struct Destroyer {
@@ -55,6 +71,8 @@ DeviceArray<T> upload(std::span<const T> values) {
 
 Stream make_stream();
 Event make_event(unsigned flags = cudaEventDefault);
+/// Makes `waiting` wait for what `leading` has been given so far.
+void order_streams(cudaStream_t leading, const Event& event, cudaStream_t waiting);
 double seconds_between(const Event& start, const Event& end);
 
 }  // namespace centerburst::cuda

@@ -20,6 +20,8 @@ struct Assemble {
   ConstantView<double> travelled;
   ConstantView<double> drift;
   ConstantView<std::int32_t> entry;
+  /// Empty for an uneven path.
+  ConstantView<Flight::Wait> waits;
   FrameView frames;
   Load load = {};
 
@@ -33,12 +35,13 @@ struct Assemble {
         travelled(flight.travelled),
         drift(flight.detector.row_axis ? ConstantView(flight.drift) : ConstantView<double>()),
         entry(flight.entry),
+        waits(flight.waits),
         frames{{flight.detector.frame_axis, flight.detector.row_axis.value_or(-1)}} {}
 
-  auto views() { return std::tie(travelled, drift, entry, frames); }
+  auto views() { return std::tie(travelled, drift, entry, waits, frames); }
 
   template <class Team>
-  CENTERBURST_TEAM_CODE void run(const PixelSamples& pixel) const {
+  CENTERBURST_TEAM_CODE void run(PixelSamples& pixel, const SampleRows& /*rows*/) const {
     load_along_path<Team>(*this, pixel);
   }
 
@@ -52,13 +55,9 @@ struct Assemble {
   }
 
   [[nodiscard]] CENTERBURST_INLINE Between along(Point point, int sample, int samples) const {
+    if (travelled.size == 0) return {point.line + waits[sample].frames, waits[sample].share};
     const double distance = is_reversed ? samples - 1 - sample : sample;
     const double steps = distance / spacing;
-    if (travelled.size == 0) {
-      const auto whole = static_cast<Index>(steps + Flight::snap);
-      const double share = steps - static_cast<double>(whole);
-      return {point.line + (is_deskewed ? 0 : whole), share > Flight::snap ? share : 0};
-    }
     const double due = lesser(static_cast<double>(point.line) * spacing + distance, furthest);
     Index frame = entry[point.line + static_cast<Index>(steps)];
     while (travelled[frame] < due - Flight::snap) ++frame;

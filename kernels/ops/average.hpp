@@ -20,25 +20,49 @@ struct Average {
     const Index distance = stride * rows.input_width;
     const float* in = rows.in(members.first);
     float* out = rows.out(pixel);
-    // Differences from the first sweep keep the variance from cancelling.
-    Team::each(rows.output_width, [&](int k) {
-      const double first = in[k];
-      double sum = 0 * first;
-      double squares = 0;
-      for (int sweep = 1; sweep < count; ++sweep) {
-        const double difference = in[sweep * distance + k] - first;
-        sum += difference;
-        squares += difference * difference;
+    // Scaled so that the sum stays within float32's range.
+    const float gain = inverse_magnitude_of(static_cast<float>(2 * count));
+    const float divisor = static_cast<float>(count) * gain;
+    Team::in_bursts(rows.output_width, [&](const auto& burst) {
+      Registers<Precise, Team::burst> sums{};
+      CENTERBURST_UNROLL_4
+      for (int sweep = 0; sweep < count; ++sweep) {
+        const float* own = in + sweep * distance;
+        const auto values = burst.load([&](int k) { return read_only(own + k); });
+        burst.each([&](int slot, int /*k*/) { sums[slot] = sums[slot] + values[slot] * gain; });
       }
-      out[k] = static_cast<float>(
-          standard_error ? sqrt(absolute(squares - sum * sum / count) / count / (count - 1))
-                         : first + sum / count);
+      burst.each([&](int slot, int k) {
+        out[k] = finite_or_nan(static_cast<float>(plain(sums[slot])) / divisor);
+      });
     });
+    if (standard_error)
+      Team::each(rows.output_width,
+                 [&](int k) { out[k] = error_of_mean(in + k, distance, count, out[k]); });
     if (!Team::is_leader()) return;
     std::uint32_t flags = 0;
     for (int sweep = 0; sweep < count; ++sweep)
       flags |= rows.input_flags[members.first + sweep * stride];
     rows.flags[pixel] = flags;
+  }
+
+ private:
+  CENTERBURST_TEAM_CODE static float error_of_mean(const float* values, Index distance, int count,
+                                                   float mean) {
+    float largest = 0;
+    for (int sweep = 0; sweep < count; ++sweep)
+      largest = greater(largest, absolute(values[sweep * distance] - mean));
+    const float gain = inverse_magnitude_of(largest);
+    // The sum of the deviations is what rounding has left out of the mean.
+    float sum = 0;
+    Precise squares{};
+    for (int sweep = 0; sweep < count; ++sweep) {
+      const float deviation = (values[sweep * distance] - mean) * gain;
+      sum += deviation;
+      squares = squares + deviation * deviation;
+    }
+    const auto n = static_cast<float>(count);
+    const float scatter = absolute(static_cast<float>(plain(squares)) - sum * sum / n);
+    return sqrtf(scatter / (n * (n - 1))) * magnitude_of(largest);
   }
 };
 

@@ -23,9 +23,10 @@ struct Correlate {
     first /= parts;
     last /= parts;
     // Distances count half samples, since the middle may lie between two.
-    const PlacedWindow window({Weigh::Kind::window, {shape, last - first}}, numbers, 0);
+    const PlacedWindow<double> window(Weigh{Weigh::Kind::window, {shape, last - first}},
+                                      static_cast<int>(numbers), 0);
     const auto term = [&](Index i) {
-      return window(static_cast<double>(absolute(i / parts * 2 - first - last))) * waveform[i];
+      return window(static_cast<int>(absolute(i / parts * 2 - first - last))) * waveform[i];
     };
     double energy = 0;
     for (Index i = 0; i < numbers; ++i) energy += term(i) * waveform[i];

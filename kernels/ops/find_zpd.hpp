@@ -19,20 +19,26 @@ struct FindZpd {
   }
 
   template <class Team>
-  CENTERBURST_TEAM_CODE void run(const PixelSamples& pixel) const {
-    const auto start = static_cast<int>(first);
+  CENTERBURST_TEAM_CODE void run(PixelSamples& pixel) const {
+    pixel.zpd = given.exists() ? *given.row<std::int32_t>(pixel.number) : -1;
+    if (pixel.zpd < 0) pixel.zpd = static_cast<int>(first) + search<Team>(pixel);
+    pixel.flags |= edge_flag(pixel.zpd);
+  }
+
+ private:
+  template <class Team>
+  [[nodiscard]] CENTERBURST_TEAM_CODE int search(const PixelSamples& pixel) const {
     const auto count = static_cast<int>(last - first + 1);
-    const double* re = pixel.part(0) + start;
-    const double* im = pixel.part(1) + start;
-    int zpd = given.exists() ? *given.row<std::int32_t>(pixel.number) : -1;
-    if (zpd < 0) {
-      zpd = start +
-            (pixel.parts == 1
-                 ? Team::first_max(count, [&](int i) { return absolute(re[i]); })
-                 : Team::first_max(count, [&](int i) { return re[i] * re[i] + im[i] * im[i]; }));
-    }
-    if (Team::is_leader()) *pixel.zpd = zpd;
-    pixel.raise<Team>(edge_flag(zpd));
+    const Precise* re = pixel.part(0) + first;
+    if (pixel.parts == 1)
+      return Team::first_max(count, [&](int i) { return absolute(plain(re[i])); });
+    const Precise* im = pixel.part(1) + first;
+    const float gain = inverse_magnitude_of(pixel.largest);
+    return Team::first_max(count, [&](int i) {
+      const Plain a = plain(re[i]) * gain;
+      const Plain b = plain(im[i]) * gain;
+      return a * a + b * b;
+    });
   }
 };
 

@@ -34,9 +34,9 @@ struct Interpolate {
     return table;
   }
 
-  ConstantView<double> positions;
+  PreciseView positions;
   double origin;
-  ConstantView<double> gains;
+  PreciseView gains;
   /// Holds s, which is 1 without it.
   TableView scale;
   int taps;
@@ -53,35 +53,51 @@ struct Interpolate {
   template <class Team>
   CENTERBURST_TEAM_CODE void run(const RowBuffers& rows, Index pixel) const {
     float* out = rows.out(pixel);
-    const double s = scale.exists() ? *scale.row<double>(pixel) : 1;
-    if (!(s >= least_scale && s <= 1 / least_scale)) {
+    const Precise s = scale.exists() ? precise(*scale.row<double>(pixel)) : precise(1.0F);
+    if (!(plain(s) >= Plain{least_scale} && plain(s) <= Plain{1 / least_scale})) {
       if (Team::is_leader()) rows.flags[pixel] |= flag::undefined;
       return Team::each(rows.output_width, [&](int j) { out[j] = NAN; });
     }
     const int bins = rows.input_width / parts;
+    const Precise start = precise(origin);
     for (int part = 0; part < parts; ++part) {
       const float* in = rows.in(pixel) + part;
       Team::each(rows.output_width / parts, [&](Index j) {
-        const double position =
-            lesser(greater(s * positions[j] - origin, -1.0 * taps), 1.0 * bins + taps);
-        const double row = (position - floor(position)) * weight_steps;
+        const auto [bin, fraction] = locate(s * positions[j] - start, bins);
+        const float row = fraction * weight_steps;
         const int lower = lesser(static_cast<int>(row), weight_steps - 1);
         const float* weights = weight_table.data + Index{lower} * taps;
-        const auto between = static_cast<float>(row - lower);
+        const auto between = row - static_cast<float>(lower);
         const auto weight = [&](int tap) {
           return weights[tap] + between * (weights[taps + tap] - weights[tap]);
         };
-        const Index first = static_cast<int>(floor(position)) + 1 - taps / 2;
+        const int first = bin + 1 - taps / 2;
         const auto adjacent = [&](int tap) { return weight(tap) * in[first + tap]; };
         const auto clamped = [&](int tap) {
-          return weight(tap) * in[lesser<Index>(greater<Index>(first + tap, 0), bins - 1) * parts];
+          return weight(tap) * in[Index{lesser(greater(first + tap, 0), bins - 1)} * parts];
         };
         const float sum = parts == 1 && first >= 0 && first + taps <= bins
                               ? interleaved_sum<float>(taps, adjacent)
                               : interleaved_sum<float>(taps, clamped);
-        out[j * parts + part] = static_cast<float>(s * gains[j] * sum);
+        out[j * parts + part] = static_cast<float>(plain(s) * plain(gains[j]) * sum);
       });
     }
+  }
+
+ private:
+  struct Place {
+    int bin;
+    float fraction;
+  };
+
+  /// Beyond the reach of the taps, all positions are alike.
+  [[nodiscard]] CENTERBURST_TEAM_CODE Place locate(Precise position, int bins) const {
+    const Plain rough = plain(position);
+    if (rough < static_cast<Plain>(-taps)) return {-taps, 0};
+    if (rough > static_cast<Plain>(bins + taps)) return {bins + taps, 0};
+    const Plain whole = floor(rough);
+    const auto rest = static_cast<float>(difference(position, precise(whole)));
+    return {static_cast<int>(whole) + static_cast<int>(floorf(rest)), rest - floorf(rest)};
   }
 };
 

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "kernels/logarithm.hpp"
 #include "kernels/planck.hpp"
 #include "kernels/row_buffers.hpp"
 
@@ -10,30 +11,34 @@ namespace centerburst::op {
 /// x <- numerator / ln(1 + radiance / x), which is Planck's law solved for the temperature.
 struct InvertPlanck {
   struct Tables {
-    std::vector<double> numerator;
-    std::vector<double> radiance;
+    std::vector<float> numerator;
+    std::vector<float> radiance;
 
     explicit Tables(const std::vector<double>& wavenumbers) {
       for (const double wavenumber : wavenumbers) {
-        numerator.push_back(photon_kelvin(wavenumber));
-        radiance.push_back(radiance_scale(wavenumber));
+        numerator.push_back(static_cast<float>(photon_kelvin(wavenumber)));
+        radiance.push_back(static_cast<float>(radiance_scale(wavenumber)));
       }
     }
   };
 
-  ConstantView<double> numerator;
-  ConstantView<double> radiance;
+  ConstantView<float> numerator;
+  ConstantView<float> radiance;
 
   auto views() { return std::tie(numerator, radiance); }
   static Index output_width(Index input_width) { return input_width; }
-  static int taps_per_value() { return 64; }
+  static int taps_per_value() { return 4; }
 
   template <class Team>
   CENTERBURST_TEAM_CODE void run(const RowBuffers& rows, Index pixel) const {
     const float* in = rows.in(pixel);
     float* out = rows.out(pixel);
-    Team::each(rows.output_width, [&](int k) {
-      out[k] = in[k] > 0 ? finite_or_nan(numerator[k] / log1p(radiance[k] / in[k])) : NAN;
+    Team::each(rows.output_width, [&, numerator = numerator, radiance = radiance](int k) {
+      // A faint x would make the quotient overflow, so a power of two is taken out of it.
+      const bool is_faint = in[k] < 0x1p-80F * radiance[k];
+      const float quotient = radiance[k] / (is_faint ? in[k] * 0x1p60F : in[k]);
+      const float logarithm = log_one_plus(quotient) + (is_faint ? 60 * 0.693147181F : 0);
+      out[k] = in[k] > 0 ? finite_or_nan(numerator[k] / logarithm) : NAN;
     });
   }
 };

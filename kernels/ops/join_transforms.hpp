@@ -5,12 +5,12 @@
 
 namespace centerburst::op {
 
-/// Finishes a pixel whose parts and phase segment went through separate real transforms. The input
-/// and the earlier rows each hold the real parts of all pixels and then the imaginary ones.
+/// Finishes a complex pixel, whose parts and phase segment went through separate real transforms.
+/// The input and the earlier rows each hold the real parts of all pixels and then the imaginary
+/// ones.
 struct JoinTransforms {
   BinValue bin_value;
-  bool keep_sign;
-  bool has_imaginary_part;
+
   int length;
   /// From 0 to length - 1.
   int first_bin;
@@ -33,26 +33,28 @@ struct JoinTransforms {
       const int k = first_bin + j < length ? first_bin + j : first_bin + j - length;
       const auto part = [&](Index row) {
         const float* half = static_cast<const float*>(halves) + row * rows.input_width;
-        return 2 * k <= length ? double_bin(half, k) : conjugate(double_bin(half, length - k));
+        return 2 * k <= length ? complex_bin(half, k) : conjugate(complex_bin(half, length - k));
       };
-      return has_imaginary_part ? part(pixel) + part(rows.pixels + pixel) * DoubleBin{0, 1}
-                                : part(pixel);
+      const ComplexBin imaginary = part(rows.pixels + pixel);
+      return part(pixel) + ComplexBin{-imaginary.im, imaginary.re};
     };
     if (bin_value == BinValue::complex) {
       return Team::each(rows.output_width / 2, [&](int j) {
-        const DoubleBin x = bin(rows.input, j);
-        out[Index{2} * j] = static_cast<float>(x.re);
-        out[Index{2} * j + 1] = static_cast<float>(x.im);
+        const ComplexBin x = bin(rows.input, j);
+        out[Index{2} * j] = x.re;
+        out[Index{2} * j + 1] = x.im;
       });
     }
     const auto at_zpd = [&](Index row) {
       return samples.data[row * sample_count + zpd.data[pixel]];
     };
-    const DoubleBin centre{at_zpd(pixel), has_imaginary_part ? at_zpd(rows.pixels + pixel) : 0};
+    const ComplexBin centre{at_zpd(pixel), at_zpd(rows.pixels + pixel)};
     Team::each(rows.output_width, [&](int j) {
-      const DoubleBin x = bin(rows.input, j);
-      const DoubleBin p = bin_value == BinValue::magnitude ? x : bin(segment.data, j);
-      out[j] = static_cast<float>(keep_sign && dot(p, centre) < 0 ? -project(x, p) : project(x, p));
+      const ComplexBin x = bin(rows.input, j);
+      const ComplexBin p = bin_value == BinValue::magnitude ? x : bin(segment.data, j);
+      const bool is_opposed =
+          bin_value == BinValue::signed_projection && dot(p, centre * gain_for(centre)) < 0;
+      out[j] = is_opposed ? -project(x, p) : project(x, p);
     });
   }
 };

@@ -1,27 +1,19 @@
 #pragma once
 
-#include "kernels/linear_map_view.hpp"
-#include "kernels/pixel_samples.hpp"
+#include "kernels/tap_matrix.hpp"
+#include "kernels/views.hpp"
 
 namespace centerburst::op {
 
-/// x <- map(x)
+/// x <- matrix x. The matrix outweighs a pixel, so each backend has a kernel of its own in which
+/// several pixels share each weight. It sums differences from a block's pivot, in float32.
 struct MapSamples {
-  LinearMapView map;
+  ConstantView<TapMatrix::Block> blocks;
+  ConstantView<TapMatrix::Tap> taps;
 
-  auto views() { return map.views(); }
-  [[nodiscard]] int taps_per_value() const { return map.after.taps + (map.unknowns > 0 ? 32 : 0); }
+  explicit MapSamples(const TapMatrix& matrix) : blocks(matrix.blocks), taps(matrix.taps) {}
 
-  template <class Team>
-  CENTERBURST_TEAM_CODE void run(const PixelSamples& pixel) const {
-    for (int part = 0; part < pixel.parts; ++part) {
-      double* x = pixel.part(part);
-      double* result = pixel.spare(1);
-      map.apply<Team>(x, pixel.spare(0), result);
-      Team::each(pixel.samples, [&](int i) { x[i] = result[i]; });
-      Team::sync();
-    }
-  }
+  auto views() { return std::tie(blocks, taps); }
 };
 
 }  // namespace centerburst::op

@@ -1,26 +1,56 @@
 #pragma once
 
+#include <algorithm>
+#include <cmath>
+#include <vector>
+
 #include "kernels/pixel_samples.hpp"
 
 namespace centerburst::op {
 
-/// x <- a1 x + a2 x^2 + ...
+/// x <- x (b1 + b2 u + b3 u^2 + ...), with u = shrink x.
 struct Polynomial {
-  ConstantView<double> coefficients;
+  /// For a1 x + a2 x^2 + ... The power of two `shrink` makes the first and the last coefficient
+  /// alike in size, as those of high powers would lie below float32's range.
+  struct Tables {
+    std::vector<double> coefficients;
+    float shrink = 1;
+
+    explicit Tables(std::vector<double> given) : coefficients(std::move(given)) {
+      while (coefficients.size() > 1 && coefficients.back() == 0) coefficients.pop_back();
+      const int steps = static_cast<int>(coefficients.size()) - 1;
+      if (steps == 0) return;
+      const int first = coefficients.front() == 0 ? 0 : std::ilogb(coefficients.front());
+      const int exponent = std::clamp((std::ilogb(coefficients.back()) - first) / steps, -100, 100);
+      shrink = std::ldexp(1.0F, exponent);
+      for (int k = 1; k <= steps; ++k) coefficients[k] = std::ldexp(coefficients[k], -k * exponent);
+    }
+  };
+
+  PreciseView coefficients;
+  float shrink;
+
+  explicit Polynomial(const Tables& tables)
+      : coefficients(tables.coefficients), shrink(tables.shrink) {}
 
   auto views() { return std::tie(coefficients); }
 
-  template <class Team>
-  CENTERBURST_TEAM_CODE void run(const PixelSamples& pixel) const {
-    double* x = pixel.x;
-    double* sum = pixel.spare(0);
-    Team::each(pixel.samples, [&](int i) { sum[i] = 0; });
-    for (int power = coefficients.size - 1; power >= 0; --power) {
-      double* result = power > 0 ? sum : x;
-      const double coefficient = coefficients[power];
-      Team::each(pixel.samples, [&](int i) { result[i] = (sum[i] + coefficient) * x[i]; });
+  template <int Count>
+  CENTERBURST_TEAM_CODE void apply(Registers<Precise, Count>& x) const {
+    Registers<Precise, Count> sum;
+    const Precise last = coefficients[coefficients.size - 1];
+    for (int n = 0; n < Count; ++n) sum[n] = last;
+    CENTERBURST_KEEP_LOOP
+    for (int power = coefficients.size - 2; power >= 0; --power) {
+      const Precise coefficient = coefficients[power];
+      for (int n = 0; n < Count; ++n) sum[n] = sum[n] * scaled(x[n], shrink) + coefficient;
     }
-    pixel.flag_overflow<Team>();
+    for (int n = 0; n < Count; ++n) x[n] = sum[n] * x[n];
+  }
+
+  template <class Team>
+  CENTERBURST_TEAM_CODE void run(PixelSamples& pixel) const {
+    pixel.replace<Team>([own = *this](auto& x, const auto& /*burst*/) { own.apply(x); });
   }
 };
 

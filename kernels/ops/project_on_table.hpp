@@ -11,14 +11,17 @@ struct ProjectOnTable {
   auto views() { return std::tie(phase); }
   static Index output_width(Index input_width) { return input_width / 2; }
 
+  template <class Visit>
+  CENTERBURST_TEAM_CODE void for_each_spectrum(const Visit& visit) const {
+    visit(phase);
+  }
+
   template <class Team>
   CENTERBURST_TEAM_CODE void run(const RowBuffers& rows, Index pixel) const {
     const float* in = rows.in(pixel);
     const auto* p = phase.row<float>(pixel);
-    float* out = rows.out(pixel);
-    Team::each(rows.output_width, [&](int k) {
-      out[k] = static_cast<float>(project(double_bin(in, k), double_bin(p, k)));
-    });
+    Team::fill(rows.out(pixel), rows.output_width,
+               [&](int k) { return project(complex_bin(in, k), complex_bin(p, k)); });
   }
 };
 

@@ -6,40 +6,77 @@ namespace centerburst::op {
 
 /// x <- (x - offset) / (gain - gain_offset), without the terms that have no table.
 struct Rescale {
+  /// What one sample needs of the tables.
+  struct Terms {
+    Precise offset;
+    Precise factor;
+
+    [[nodiscard]] CENTERBURST_TEAM_CODE Precise applied_to(Precise x) const {
+      return (x - offset) * factor;
+    }
+  };
+
+  /// One pixel's row of a table.
+  class Row {
+   public:
+    CENTERBURST_TEAM_CODE Row(const TableView& table, Index pixel)
+        : values_(table.exists() ? table.row<double>(pixel) : nullptr),
+          step_(table.width > 1 ? 1 : 0) {}
+
+    [[nodiscard]] CENTERBURST_TEAM_CODE bool varies() const { return step_ != 0; }
+    [[nodiscard]] CENTERBURST_TEAM_CODE Precise at_or(int i, float absent) const {
+      return values_ != nullptr ? precise(read_only(values_ + Index{i} * step_)) : precise(absent);
+    }
+
+   private:
+    const double* values_;
+    int step_;
+  };
+
+  struct Rows {
+    Row offset;
+    Row gain;
+    Row gain_offset;
+
+    [[nodiscard]] CENTERBURST_TEAM_CODE Precise factor_at(int i) const {
+      const Precise above = gain.at_or(i, 1);
+      const Precise below = gain_offset.at_or(i, 0);
+      // A pair of floats cannot calculate with infinity.
+      const bool is_infinite = absolute(plain(above) - plain(below)) == INFINITY;
+      return is_infinite ? Precise{} : precise(1.0F) / tidied(above - below);
+    }
+    CENTERBURST_TEAM_CODE Terms operator[](int i) const {
+      return {offset.at_or(i, 0), factor_at(i)};
+    }
+  };
+
   TableView offset = {};
   TableView gain = {};
   TableView gain_offset = {};
 
   auto views() { return std::tie(offset, gain, gain_offset); }
 
+  [[nodiscard]] CENTERBURST_TEAM_CODE Rows rows_of(Index pixel) const {
+    return {{offset, pixel}, {gain, pixel}, {gain_offset, pixel}};
+  }
+
   template <class Team>
-  CENTERBURST_TEAM_CODE void run(const PixelSamples& pixel) const {
-    double* divisor = pixel.spare(0);
-    if (offset.exists()) subtract<Team>(pixel, offset, pixel.x);
-    if (gain.exists()) {
-      for_each_value<Team>(pixel, gain, [&](int i, double value) { divisor[i] = value; });
-      if (gain_offset.exists()) subtract<Team>(pixel, gain_offset, divisor);
-      for (int part = 0; part < pixel.parts; ++part) {
-        double* x = pixel.part(part);
-        Team::each(pixel.samples, [&](int i) { x[i] /= divisor[i]; });
+  CENTERBURST_TEAM_CODE void run(PixelSamples& pixel) const {
+    const Rows rows = rows_of(pixel.number);
+    const Terms first = rows[0];
+    const bool factor_varies = rows.gain.varies() || rows.gain_offset.varies();
+    pixel.replace<Team>([&](auto& x, const auto& burst) {
+      if (rows.offset.varies()) {
+        burst.each([&](int slot, int i) { x[slot] = x[slot] - rows.offset.at_or(i, 0); });
+      } else {
+        burst.each([&](int slot, int /*i*/) { x[slot] = x[slot] - first.offset; });
       }
-    }
-    pixel.flag_overflow<Team>();
-  }
-
- private:
-  template <class Team, class Use>
-  CENTERBURST_TEAM_CODE static void for_each_value(const PixelSamples& pixel, const TableView& map,
-                                                   const Use& use) {
-    const auto* row = map.row<double>(pixel.number);
-    if (map.width > 1) return Team::each(pixel.samples, [&](int i) { use(i, row[i]); });
-    Team::each(pixel.samples, [&, only = row[0]](int i) { use(i, only); });
-  }
-
-  template <class Team>
-  CENTERBURST_TEAM_CODE static void subtract(const PixelSamples& pixel, const TableView& map,
-                                             double* from) {
-    for_each_value<Team>(pixel, map, [&](int i, double value) { from[i] -= value; });
+      if (factor_varies) {
+        burst.each([&](int slot, int i) { x[slot] = x[slot] * rows.factor_at(i); });
+      } else {
+        burst.each([&](int slot, int /*i*/) { x[slot] = x[slot] * first.factor; });
+      }
+    });
   }
 };
 

@@ -16,7 +16,7 @@ struct Steady {
   auto views() { return std::tie(offsets, frames); }
 
   template <class Team>
-  CENTERBURST_TEAM_CODE void run(const PixelSamples& pixel) const {
+  CENTERBURST_TEAM_CODE void run(PixelSamples& pixel, const SampleRows& /*rows*/) const {
     load_along_path<Team>(*this, pixel);
   }
 

@@ -3,15 +3,21 @@
 // The ops whose arithmetic is each backend's own: see kernels/transform_kernel.hpp.
 
 #include "core/index.hpp"
+#include "kernels/portable.hpp"
 
 namespace centerburst {
 
 /// What becomes of a bin X, given the phase segment's bin P.
 enum class BinValue {
-  complex,     ///< X
-  magnitude,   ///< |X|
-  projection,  ///< Re(X conj P) / |P|, and Re X where P is 0
+  complex,            ///< X
+  magnitude,          ///< |X|
+  projection,         ///< Re(X conj P) / |P|, and Re X where P is 0
+  signed_projection,  ///< that, times the sign of Re(P conj x[z])
 };
+
+CENTERBURST_INLINE constexpr bool needs_phase(BinValue value) {
+  return value == BinValue::projection || value == BinValue::signed_projection;
+}
 
 /// Samples are scaled to about 1 or are integers, so a |P|^2 under this is 0 or an underflow.
 inline constexpr float smallest_norm = 1e-36F;
@@ -30,8 +36,6 @@ struct Transform {
 /// Comes directly after a Transform, whose kernel does it.
 struct MakeReal {
   BinValue value;
-  /// Also multiplies by the sign of Re P x[z].
-  bool keep_sign = false;
 };
 
 }  // namespace op

@@ -33,9 +33,9 @@ struct Unshear {
         static_cast<const Word*>(frames.stored) +
         (frames.origin(pixel).stored + frames.along.position(pixel) * frames.along.stride.stored +
          (is_reversed ? (rows.output_width - 1) * wait : 0));
-    const Index stride = frames.sample.stored + (is_reversed ? -wait : wait);
+    const Index stride = frames.sample_stride + (is_reversed ? -wait : wait);
     Word* out = rows.out<Word>(pixel);
-    Team::each(rows.output_width, [&](int i) { out[i] = first[i * stride]; });
+    Team::fill(out, rows.output_width, [&](int i) { return first[i * stride]; });
   }
 };
 

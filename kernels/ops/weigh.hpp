@@ -51,129 +51,165 @@ struct Weigh {
 
   /// Only for windows. The other kinds come just before a transform, whose kernel applies them.
   template <class Team>
-  CENTERBURST_TEAM_CODE void run(const PixelSamples& pixel) const;
+  CENTERBURST_TEAM_CODE void run(PixelSamples& pixel) const;
+};
+
+/// A Weigh in the numbers of one precision. Its window is a polynomial in cos(pi u), in 1 - u^2 or
+/// in 1 - u.
+template <class Real>
+struct WeightFormula {
+  Weigh::Kind kind;
+  WindowShape::Series series;
+  Index half_width;
+  Real edge_taper;
+  Registers<Real, WindowShape::max_terms> powers;
+
+  CENTERBURST_INLINE WeightFormula(const Weigh& weigh)
+      : kind(weigh.kind),
+        series(weigh.window.shape.series),
+        half_width(weigh.window.half_width),
+        edge_taper(static_cast<Real>(weigh.window.edge_taper)),
+        powers{{0, 1}} {
+    if (series == WindowShape::Series::triangle) return;
+    Registers<Real, WindowShape::max_terms> a;
+    for (int k = 0; k < WindowShape::max_terms; ++k)
+      a[k] = static_cast<Real>(weigh.window.shape.terms[k]);
+    // cos 2x and cos 3x as polynomials in cos x. No window has more terms.
+    powers = series == WindowShape::Series::cosines
+                 ? decltype(a){{a[0] - a[2], a[1] - 3 * a[3], 2 * a[2], 4 * a[3], 0}}
+                 : a;
+  }
 };
 
 /// A window laid over one pixel. Its argument is |t|.
+template <class Real>
 class PlacedWindow {
  public:
-  CENTERBURST_INLINE PlacedWindow(const Weigh& weigh, Index samples, Index zpd)
-      : shape_(weigh.window.shape) {
-    const Index short_wing = lesser(zpd, samples - 1 - zpd);
-    Index half_width = weigh.window.half_width;
+  CENTERBURST_INLINE PlacedWindow(const WeightFormula<Real>& formula, int samples, int zpd)
+      : series_(formula.series), powers_(formula.powers) {
+    const int short_wing = lesser(zpd, samples - 1 - zpd);
+    Index half_width = formula.half_width;
     if (half_width == Window::long_wing) half_width = samples - 1 - short_wing;
-    if (weigh.kind != Weigh::Kind::window) half_width = lesser(half_width, short_wing);
-    reach_ = static_cast<double>(half_width);
-    inverse_width_ = 1 / greater(reach_, 1.0);
-    const double taper = weigh.window.edge_taper;
-    taper_slope_ = taper > 0 ? inverse_width_ / taper : 0;
-    taper_floor_ = taper > 0 ? 0 : 1;
+    if (formula.kind != Weigh::Kind::window) half_width = lesser<Index>(half_width, short_wing);
+    reach_ = static_cast<int>(lesser<Index>(half_width, samples));
+    inverse_width_ = 1 / static_cast<Real>(greater<Index>(half_width, 1));
+    taper_slope_ = formula.edge_taper > 0 ? inverse_width_ / formula.edge_taper : 0;
+    const auto beyond_reach = static_cast<Real>(greater<Index>(half_width, 1) - reach_);
+    taper_floor_ = formula.edge_taper > 0 ? beyond_reach * taper_slope_ : 1;
   }
 
-  template <WindowShape::Series Series>
-  [[nodiscard]] CENTERBURST_INLINE double at(double distance) const {
-    const double u = distance * inverse_width_;
-    const double* a = shape_.terms;
-    double value = 1 - u;
-    if constexpr (Series == WindowShape::Series::cosines) {
-      // cos 2x and cos 3x as polynomials in cos x. No window has more terms.
-      const double c = cos_pi(u);
-      value = (a[0] - a[2]) + c * ((a[1] - 3 * a[3]) + c * (2 * a[2] + c * (4 * a[3])));
-    } else if constexpr (Series == WindowShape::Series::parabolas) {
-      const double p = 1 - u * u;
-      value = a[0] + p * (a[1] + p * (a[2] + p * (a[3] + p * a[4])));
-    }
-    const double taper =
-        lesser((greater(reach_, 1.0) - distance) * taper_slope_ + taper_floor_, 1.0);
-    return distance <= reach_ ? value * taper : 0;
-  }
+  /// It is 0 beyond this.
+  [[nodiscard]] CENTERBURST_INLINE int reach() const { return reach_; }
 
   /// Calls `use` with a function of |t|, having decided outside its loops which series to sum.
   template <class Use>
   CENTERBURST_INLINE void visit(const Use& use) const {
-    using Series = WindowShape::Series;
-    if (shape_.series == Series::cosines) {
-      use([this](double distance) { return at<Series::cosines>(distance); });
-    } else if (shape_.series == Series::parabolas) {
-      use([this](double distance) { return at<Series::parabolas>(distance); });
+    if (series_ == WindowShape::Series::cosines) {
+      use([this](int distance) { return at(distance, cosine(share_of(distance))); });
     } else {
-      use([this](double distance) { return at<Series::triangle>(distance); });
+      use([this](int distance) {
+        const Real u = share_of(distance);
+        return at(distance, 1 - (series_ == WindowShape::Series::triangle ? u : u * u));
+      });
     }
   }
 
-  [[nodiscard]] CENTERBURST_INLINE double operator()(double distance) const {
-    double value = 0;
+  [[nodiscard]] CENTERBURST_INLINE Real operator()(int distance) const {
+    Real value = 0;
     visit([&](const auto& window) { value = window(distance); });
     return value;
   }
 
  private:
-  WindowShape shape_;
-  double reach_;
-  double inverse_width_;
-  double taper_slope_;
-  double taper_floor_;
+  /// cos(pi u). A GPU's own estimate is within 4e-7.
+  CENTERBURST_INLINE static Real cosine(Real u) {
+#ifdef __CUDA_ARCH__
+    if constexpr (std::is_same_v<Real, float>) return __cosf(3.14159265F * u);
+#endif
+    return static_cast<Real>(cos_pi(u));
+  }
+
+  [[nodiscard]] CENTERBURST_INLINE Real share_of(int distance) const {
+    return static_cast<Real>(distance) * inverse_width_;
+  }
+
+  [[nodiscard]] CENTERBURST_INLINE Real at(int distance, Real c) const {
+    const auto& a = powers_;
+    const Real value = a[0] + c * (a[1] + c * (a[2] + c * (a[3] + c * a[4])));
+    const Real taper =
+        lesser<Real>(static_cast<Real>(reach_ - distance) * taper_slope_ + taper_floor_, 1);
+    return distance <= reach_ ? value * taper : 0;
+  }
+
+  WindowShape::Series series_;
+  Registers<Real, WindowShape::max_terms> powers_;
+  int reach_;
+  Real inverse_width_;
+  Real taper_slope_;
+  Real taper_floor_;
 };
 
 /// Mertz's ramp laid over one pixel. Its argument is t.
+template <class Real>
 class PlacedRamp {
  public:
-  CENTERBURST_INLINE PlacedRamp(const Weigh& weigh, Index samples, Index zpd)
-      : smooth_(weigh.kind == Weigh::Kind::smooth_ramp), side_(2 * zpd <= samples - 1 ? 1 : -1) {
-    const Index short_wing = lesser(zpd, samples - 1 - zpd);
-    const Index width = lesser(short_wing, samples - 1 - 2 * short_wing);
-    start_ = static_cast<double>(short_wing - width);
-    slope_ = 1 / static_cast<double>(greater<Index>(width, 1));
+  CENTERBURST_INLINE PlacedRamp(Weigh::Kind kind, int samples, int zpd)
+      : smooth_(kind == Weigh::Kind::smooth_ramp), side_(2 * zpd <= samples - 1 ? 1 : -1) {
+    const int short_wing = lesser(zpd, samples - 1 - zpd);
+    const int width = lesser(short_wing, samples - 1 - 2 * short_wing);
+    start_ = short_wing - width;
+    slope_ = 1 / static_cast<Real>(greater(width, 1));
   }
 
-  [[nodiscard]] CENTERBURST_INLINE double at(double t) const {
-    const double q = lesser(greater((greater(t, -t) - start_) * slope_, 0.0), 1.0);
-    const double rise = smooth_ ? q * q * q * (2.5 - 1.5 * q * q) : q;
+  /// It is 1 up to this |t|.
+  [[nodiscard]] CENTERBURST_INLINE int start() const { return start_; }
+
+  [[nodiscard]] CENTERBURST_INLINE Real at(int t) const {
+    const Real q = lesser<Real>(static_cast<Real>(greater(absolute(t) - start_, 0)) * slope_, 1);
+    const Real rise = smooth_ ? q * q * q * (Real{2.5} - Real{1.5} * q * q) : q;
     return 1 + (t < 0 ? -side_ : side_) * rise;
   }
 
  private:
   bool smooth_;
-  double side_;
-  double start_;
-  double slope_;
+  Real side_;
+  int start_;
+  Real slope_;
 };
 
 /// Multiplies out some of these ops for the `count` samples from `first`: `main` gets the weights
 /// of the interferogram, and `phase` those of the phase segment.
-CENTERBURST_INLINE void multiply_weights(const Weigh* ops, int op_count, Index samples, Index zpd,
-                                         Index first, int count, double* main, double* phase) {
-  const auto start = static_cast<double>(first - zpd);
+CENTERBURST_INLINE void multiply_weights(const Weigh* ops, int op_count, int samples, int zpd,
+                                         int first, int count, double* main, double* phase) {
+  const int start = first - zpd;
   for (int i = 0; i < count; ++i) {
     main[i] = 1;
     phase[i] = 0;
   }
   for (const Weigh* weigh = ops; weigh != ops + op_count; ++weigh) {
     const auto weigh_into = [&](double* product) {
-      PlacedWindow(*weigh, samples, zpd).visit([&](const auto& window) {
-        for (int i = 0; i < count; ++i)
-          product[i] = main[i] * window(greater(start + i, -(start + i)));
+      PlacedWindow<double>(*weigh, samples, zpd).visit([&](const auto& window) {
+        for (int i = 0; i < count; ++i) product[i] = main[i] * window(absolute(start + i));
       });
     };
     if (weigh->is_window()) {
       weigh_into(main);
     } else if (weigh->kind == Weigh::Kind::phase_segment) {
-      const auto reach = static_cast<double>(weigh->window.half_width);
+      const Index reach = weigh->window.half_width;
       if (start <= reach && start + count > -reach) weigh_into(phase);
     } else {
-      const PlacedRamp ramp(*weigh, samples, zpd);
+      const PlacedRamp<double> ramp(weigh->kind, samples, zpd);
       for (int i = 0; i < count; ++i) main[i] *= ramp.at(start + i);
     }
   }
 }
 
 template <class Team>
-CENTERBURST_TEAM_CODE void Weigh::run(const PixelSamples& pixel) const {
-  const int zpd = *pixel.zpd;
-  PlacedWindow(*this, pixel.samples, zpd).visit([&](const auto& at) {
+CENTERBURST_TEAM_CODE void Weigh::run(PixelSamples& pixel) const {
+  PlacedWindow<Plain>(*this, pixel.samples, pixel.zpd).visit([&](const auto& at) {
     for (int part = 0; part < pixel.parts; ++part) {
-      double* x = pixel.part(part);
-      Team::each(pixel.samples, [&](int i) { x[i] *= at(absolute(i - zpd)); });
+      Precise* x = pixel.part(part);
+      Team::each(pixel.samples, [&](int i) { x[i] = x[i] * at(absolute(i - pixel.zpd)); });
     }
   });
 }

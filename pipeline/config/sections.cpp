@@ -185,9 +185,17 @@ const Section& run_section() {
         .max = limits::threads},
        {.name = "gpu_fft",
         .type = OptionType::choice,
-        .help = "auto takes the fused kernel for powers of two from 128 to 8192, and else cuFFT",
+        .help = "auto takes the fused kernel for powers of two from 64 to 16384 if it has room, "
+                "and else cuFFT",
         .fallback = "auto",
         .choices = {"auto", "cufft"}},
+       {.name = "gpu_shared_kb",
+        .type = OptionType::integer,
+        .help = "chooses kernels as for a GPU with no more shared memory for a block, in units of "
+                "1024 bytes",
+        .fallback = OptionSpec::automatic,
+        .min = 48,
+        .max = mebibyte},
        {.name = "simd",
         .type = OptionType::choice,
         .help = "the CPU's instruction set; auto is the widest that it has",

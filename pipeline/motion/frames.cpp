@@ -71,13 +71,14 @@ void Frames::correct(Readings& x, const Box& frame, Maps& maps) const {
       view = {view.slot, values.data(), readings};
     }
   };
-  SampleKernel kernel{};
+  std::vector<SampleOp> ops;
   for (Index i = 0; i < program.motion_op(); ++i)
-    for_each_view(kernel.ops.emplace_back(std::get<SampleOp>(program.ops[i])), aim_at_frame);
-  Eigen::ArrayXd scratch(PixelSamples::doubles(readings, 1));
-  cpu::select_kernels("auto").run_samples(
-      kernel, {x.data(), {SampleType::float64}, readings, 1, 1, nullptr, nullptr},
-      {x.data(), true, readings, 1, 1}, scratch.data());
+    for_each_view(ops.emplace_back(std::get<SampleOp>(program.ops[i])), aim_at_frame);
+  const SampleRows row{x.data(), {SampleType::float64}, readings, 1, 1, nullptr, nullptr};
+  Readings corrected(x.rows(), x.cols());
+  PixelSamples pixel(row, 0, corrected.data());
+  cpu::select_kernels("auto").correct(op::Load{}, ops, row, pixel);
+  x.swap(corrected);
 }
 
 void Frames::for_each(Index first, Index end, Index at_once,

@@ -100,6 +100,7 @@ Restored OnEveryBackend::restore(const std::string& stages, const Cube& cube,
   Config config = make_config(stages, variation.instrument);
   config.run.set("fft_passes", variation.passes);
   if (variation.force_cufft) config.run.set("gpu_fft", "cufft");
+  if (variation.gpu_shared_kb) config.run.set("gpu_shared_kb", *variation.gpu_shared_kb);
   const Shape pixels{std::ssize(cube.rows)};
   Chain chain =
       ChainSet(config, {{pixels[0], std::ssize(cube.rows.front())}, {cube.type}}, NoSources())

@@ -4,6 +4,7 @@
 
 #include <complex>
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -58,6 +59,7 @@ class OnEveryBackend : public testing::TestWithParam<BackendCase> {
     Index interleave = 1;
     Index passes = 1;
     bool force_cufft = false;
+    std::optional<Index> gpu_shared_kb = {};
     /// Changes the ops that the backend gets, and not the reference's stages.
     std::function<void(Op&)> tamper = {};
   };

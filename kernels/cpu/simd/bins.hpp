@@ -14,7 +14,7 @@ struct Bins {
 };
 
 template <BinValue Kind>
-CENTERBURST_INLINE auto finished(const Bins& bins, float scale) {
+CENTERBURST_INLINE auto finished(const Bins& bins, float scale, float centre) {
   const auto& [x, p] = bins;
   if constexpr (Kind == BinValue::complex) {
     return Complexes{x.re * scale, x.im * scale};
@@ -24,7 +24,10 @@ CENTERBURST_INLINE auto finished(const Bins& bins, float scale) {
   } else {
     // Too small to change any other P, this gives P = 0 the phase 0.
     const Floats re = p.re + 1e-18F;
-    return over_sqrt(scale, x.re * re + x.im * p.im, re * re + p.im * p.im);
+    Floats product = x.re * re + x.im * p.im;
+    if constexpr (Kind == BinValue::signed_projection)
+      product = p.re * centre < 0 ? -product : product;
+    return over_sqrt(scale, product, re * re + p.im * p.im);
   }
 }
 
@@ -47,13 +50,23 @@ CENTERBURST_INLINE Complexes reversed(Complexes some) {
   return {reversed(some.re), reversed(some.im)};
 }
 
-/// With Z the transform of x[2n] + i x[2n + 1] and H its length, 2 X[k] = E + O and
-/// 2 X[H - k] = conj(E - O), where E = Z[k] + conj Z[H - k] and O = twiddle (Z[k] - conj Z[H - k]).
+/// With Z the transform of x[2n] + i x[2n + 1] and H its length, takes Z[k] and Z[H - k] to
+/// 2 X[k] = E + O and 2 X[H - k] = conj(E - O), where E = Z[k] + conj Z[H - k] and
+/// O = twiddle (Z[k] - conj Z[H - k]).
+CENTERBURST_INLINE void untangle(Complexes a, Complexes b, Complexes twiddle, Complexes& lower,
+                                 Complexes& upper) {
+  const Complexes even{a.re + b.re, a.im - b.im};
+  const Complexes odd{a.re - b.re, a.im + b.im};
+  lower = {even.re + odd.re * twiddle.re - odd.im * twiddle.im,
+           even.im + odd.re * twiddle.im + odd.im * twiddle.re};
+  upper = {2 * even.re - lower.re, lower.im - 2 * even.im};
+}
+
 template <BinValue Kind>
 [[gnu::flatten]] void finish_halves_as(const FftTables& fft, const float* twiddles,
                                        const BinRequest& request) {
-  constexpr bool has_phase = Kind == BinValue::projection;
-  const auto [bin_value, spectrum, phase, scale, bins] = request;
+  constexpr bool has_phase = needs_phase(Kind);
+  const auto [bin_value, spectrum, phase, scale, centre, bins] = request;
   const Index vectors = fft.vectors;
   const std::int32_t* const order = fft.order;
 
@@ -64,32 +77,29 @@ template <BinValue Kind>
     const Index own = order[q];
     const Index mirror = order[vectors - 1 - q];
     const Complexes twiddle = load_complexes(twiddles, q);
-    const auto untangle = [&](const float* buffer, Complexes& lower, Complexes& upper) {
+    const auto untangle_in = [&](const float* buffer, Complexes& lower, Complexes& upper) {
       // Lane 0 of the mirrored bins lies in the next vector.
       const auto mirrored = [](int lane) { return lane == 0 ? lanes : lanes - lane; };
       const Complexes a = load_complexes(buffer, own);
       const Complexes most = load_complexes(buffer, mirror);
       const Complexes one = load_complexes(buffer, following);
       const Complexes b{shuffle(most.re, one.re, mirrored), shuffle(most.im, one.im, mirrored)};
-      const Complexes even{a.re + b.re, a.im - b.im};
-      const Complexes odd{a.re - b.re, a.im + b.im};
-      lower = {even.re + odd.re * twiddle.re - odd.im * twiddle.im,
-               even.im + odd.re * twiddle.im + odd.im * twiddle.re};
-      upper = {2 * even.re - lower.re, lower.im - 2 * even.im};
+      untangle(a, b, twiddle, lower, upper);
     };
     Bins lower{};
     Bins upper{};
-    untangle(spectrum, lower.x, upper.x);
-    if constexpr (has_phase) untangle(phase, lower.p, upper.p);
-    store_bins(bins, q * lanes, finished<Kind>(lower, scale / 2));
-    store_bins(bins, (vectors - 1 - q) * lanes + 1, reversed(finished<Kind>(upper, scale / 2)));
+    untangle_in(spectrum, lower.x, upper.x);
+    if constexpr (has_phase) untangle_in(phase, lower.p, upper.p);
+    store_bins(bins, q * lanes, finished<Kind>(lower, scale / 2, centre));
+    store_bins(bins, (vectors - 1 - q) * lanes + 1,
+               reversed(finished<Kind>(upper, scale / 2, centre)));
     following = mirror;
   }
   if (vectors % 2 == 0) {
     // The middle bin is its own mirror: X[H/2] = conj Z[H/2].
     Bins middle{conjugate(load_complexes(spectrum, following)), {}};
     if constexpr (has_phase) middle.p = conjugate(load_complexes(phase, following));
-    store_first_bin(bins, vectors / 2 * lanes, finished<Kind>(middle, scale));
+    store_first_bin(bins, vectors / 2 * lanes, finished<Kind>(middle, scale, centre));
   }
 }
 
@@ -101,26 +111,89 @@ template <BinValue Kind>
       return conjugate(load_complexes(buffer, fft.order[q])) * load_complexes(chirp.chirp, q);
     };
     Bins some{bins_of(request.spectrum), {}};
-    if constexpr (Kind == BinValue::projection) some.p = bins_of(request.phase);
-    store_bins(request.bins, q * lanes, finished<Kind>(some, request.scale));
+    if constexpr (needs_phase(Kind)) some.p = bins_of(request.phase);
+    store_bins(request.bins, q * lanes, finished<Kind>(some, request.scale, request.centre));
   }
 }
 
+/// A spectrum buffer's bins in their order, and bin 0 once more after them.
+class UnloadedBins {
+ public:
+  static Index floats(const FftTables& fft) {
+    return 2 * (fft.vectors * fft.entry_radix + complex_floats);
+  }
+
+  CENTERBURST_INLINE UnloadedBins(const FftTables& fft, const float* spectrum, float* room)
+      : re_(room), im_(room + floats(fft) / 2) {
+    const Index vectors = fft.vectors;
+    const Index radix = fft.entry_radix;
+    for (Index q = 0; q <= vectors; ++q) {
+      const Complexes some = load_complexes(spectrum, fft.order[q < vectors ? q : 0]);
+      store(re_ + q * radix, some.re);
+      store(im_ + q * radix, some.im);
+    }
+  }
+
+  [[nodiscard]] CENTERBURST_INLINE Complexes from(Index k) const {
+    return {load<Floats>(re_ + k), load<Floats>(im_ + k)};
+  }
+
+ private:
+  float* re_;
+  float* im_;
+};
+
+template <BinValue Kind>
+[[gnu::flatten]] void finish_unloaded_as(const FftTables& fft, const float* twiddles,
+                                         float* staging, const BinRequest& request) {
+  const auto [bin_value, spectrum, phase, scale, centre, bins] = request;
+  const Index points = fft.vectors * fft.entry_radix;
+  const UnloadedBins x(fft, spectrum, staging);
+  const UnloadedBins p =
+      needs_phase(Kind) ? UnloadedBins(fft, phase, staging + UnloadedBins::floats(fft)) : x;
+  for (Index k = 0; k <= points / 2; k += lanes) {
+    if (twiddles == nullptr) {
+      store_bins(bins, k, finished<Kind>({x.from(k), p.from(k)}, scale, centre));
+      continue;
+    }
+    const Index mirror = points - k - (lanes - 1);
+    const Complexes twiddle = load_complexes(twiddles, k / lanes);
+    Bins lower{};
+    Bins upper{};
+    untangle(x.from(k), reversed(x.from(mirror)), twiddle, lower.x, upper.x);
+    untangle(p.from(k), reversed(p.from(mirror)), twiddle, lower.p, upper.p);
+    store_bins(bins, k, finished<Kind>(lower, scale / 2, centre));
+    store_bins(bins, mirror, reversed(finished<Kind>(upper, scale / 2, centre)));
+  }
+}
+
+/// Calls `use` with the request's BinValue as a constant.
+template <class Use>
+CENTERBURST_INLINE void with_bin_value(const BinRequest& request, const Use& use) {
+  using enum BinValue;
+  // clang-format off
+  switch (request.bin_value) {
+    case complex: return use(std::integral_constant<BinValue, complex>{});
+    case magnitude: return use(std::integral_constant<BinValue, magnitude>{});
+    case projection: return use(std::integral_constant<BinValue, projection>{});
+    case signed_projection: return use(std::integral_constant<BinValue, signed_projection>{});
+  }
+  // clang-format on
+}
+
 inline void finish_halves(const FftTables& fft, const float* twiddles, const BinRequest& request) {
-  const auto finish =
-      request.bin_value == BinValue::projection  ? finish_halves_as<BinValue::projection>
-      : request.bin_value == BinValue::magnitude ? finish_halves_as<BinValue::magnitude>
-                                                 : finish_halves_as<BinValue::complex>;
-  finish(fft, twiddles, request);
+  with_bin_value(request, [&](auto kind) { finish_halves_as<kind()>(fft, twiddles, request); });
+}
+
+inline void finish_unloaded(const FftTables& fft, const float* twiddles, float* staging,
+                            const BinRequest& request) {
+  with_bin_value(request,
+                 [&](auto kind) { finish_unloaded_as<kind()>(fft, twiddles, staging, request); });
 }
 
 inline void finish_chirp(const FftTables& fft, const ChirpTables& chirp,
                          const BinRequest& request) {
-  const auto finish =
-      request.bin_value == BinValue::projection  ? finish_chirp_as<BinValue::projection>
-      : request.bin_value == BinValue::magnitude ? finish_chirp_as<BinValue::magnitude>
-                                                 : finish_chirp_as<BinValue::complex>;
-  finish(fft, chirp, request);
+  with_bin_value(request, [&](auto kind) { finish_chirp_as<kind()>(fft, chirp, request); });
 }
 
 }  // namespace centerburst::cpu::CENTERBURST_ISA

@@ -10,15 +10,6 @@ namespace centerburst::cpu::CENTERBURST_ISA {
 /// The cache lines to fetch ahead in the time that a step on this many vectors takes.
 constexpr int lines_per(int vectors) { return vectors * lanes / 64; }
 
-template <int Radix, class Input, class Output>
-CENTERBURST_INLINE void dft(const Input& input, const Output& output) {
-  if constexpr (Radix % 2 == 0) {
-    dft_power_of_two<Radix>(input, output);
-  } else {
-    dft_odd<Radix>(input, output);
-  }
-}
-
 /// One step of decimation in frequency over `vectors` complex vectors.
 template <int Radix>
 [[gnu::flatten]] void run_radix(const RadixStep& step, float* data, Index vectors,
@@ -85,15 +76,15 @@ inline void run_steps_by_parts(const RadixStep* step, const RadixStep* end, floa
 }
 
 /// `count` is the number of vectors, as an Index or a Constant.
-template <class Count>
+template <int Radix, class Count>
 [[gnu::flatten, gnu::noinline]] void run_entry(Count count, const float* twiddles,
                                                const float* input, float* spectrum,
                                                Lookahead& ahead) {
   const Index vectors = count;
   for (Index first = 0; first < vectors; first += lanes) {
-    Registers<Floats, lanes> re;
-    Registers<Floats, lanes> im;
-    dft<lanes>(
+    Registers<Floats, lanes> re{};
+    Registers<Floats, lanes> im{};
+    dft<Radix>(
         [&](int n) {
           const float* pairs = input + 2 * (n * vectors + first);
           const auto a = load<Floats>(pairs);
@@ -105,7 +96,7 @@ template <class Count>
           re[k] = bin.re;
           im[k] = bin.im;
         });
-    twiddles += (lanes - 1) * complex_floats;
+    twiddles += (Radix - 1) * complex_floats;
     ahead.advance<lines_per(lanes)>();
     const auto scatter = [&](Registers<Floats, lanes>& part, float* target) {
       ahead.advance<lines_per(lanes)>();
@@ -121,10 +112,14 @@ template <class Count>
 
 inline void transform(const FftTables& fft, const float* input, float* spectrum, Lookahead& ahead) {
   // With one block to do, working out its addresses would take a sixth of the time.
-  if (fft.vectors == lanes) {
-    run_entry(Constant<lanes>{}, fft.entry_twiddles, input, spectrum, ahead);
+  if (fft.vectors == lanes && fft.entry_radix == lanes) {
+    run_entry<lanes>(Constant<lanes>{}, fft.entry_twiddles, input, spectrum, ahead);
   } else {
-    run_entry(fft.vectors, fft.entry_twiddles, input, spectrum, ahead);
+    unrolled<entry_radices<lanes>.size()>([&](auto choice) {
+      constexpr int radix = entry_radices<lanes>[decltype(choice)::value];
+      if (fft.entry_radix == radix)
+        run_entry<radix>(fft.vectors, fft.entry_twiddles, input, spectrum, ahead);
+    });
   }
   run_steps(fft.steps, fft.steps + fft.step_count, spectrum, fft.vectors, ahead);
 }
@@ -139,7 +134,7 @@ inline void unload(const FftTables& fft, const float* spectrum, float* bins) {
 [[gnu::flatten]] inline void run_short_entry(const FftTables& fft, const float* input, Index reach,
                                              const float* roots, float* spectrum) {
   const Index vectors = fft.vectors;
-  const float* const input_end = input + vectors * complex_floats;
+  const float* const input_end = input + 2 * vectors * fft.entry_radix;
   const auto add_later = [&](Complexes sum, Index n) {
     const auto [re, im] = load_complexes(roots, n);
     const float* value = input + 2 * n;

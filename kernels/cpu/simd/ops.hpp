@@ -1,91 +1,29 @@
 #pragma once
 
-// The ops that the CPU shares with the GPU, on a team of one thread.
+// The ops that the CPU shares with the GPU.
 
-#include "kernels/cpu/simd/vectors.hpp"
+#include "kernels/cpu/simd/one_thread.hpp"
 #include "kernels/kernel_list.hpp"
 
 namespace centerburst::cpu::CENTERBURST_ISA {
 
-/// Reductions keep a value for each lane, which lets the compiler vectorise them.
-struct OneThread {
-  static constexpr int ways = 2 * lanes;
+/// A function for each op, as one for all would crowd the registers and compile slowly.
+template <class Op, class... Arguments>
+[[gnu::flatten, gnu::noinline]] void run_op(const Op& op, Arguments&... arguments) {
+  op.template run<OneThread>(arguments...);
+}
 
-  CENTERBURST_INLINE static void sync() {}
-  CENTERBURST_INLINE static bool is_leader() { return true; }
-
-  template <class Body>
-  CENTERBURST_INLINE static void each(int count, const Body& body) {
-#ifdef __clang__
-#pragma clang loop vectorize(assume_safety)
-#else
-#pragma GCC ivdep
-#endif
-    for (int i = 0; i < count; ++i) body(i);
+inline void correct(const LoadOp& load, std::span<const SampleOp> ops, const SampleRows& rows,
+                    PixelSamples& pixel) {
+  std::visit([&](const auto& op) { run_op(op, pixel, rows); }, load);
+  for (const SampleOp& any_op : ops) {
+    if (pixel.is_usable()) std::visit([&](const auto& op) { run_op(op, pixel); }, any_op);
   }
+}
 
-  template <class Term>
-  CENTERBURST_INLINE static auto sum(int count, const Term& term) {
-    return fold(count, term, decltype(term(0)){}, [](auto a, auto b) { return a + b; });
-  }
-
-  template <class Term>
-  CENTERBURST_INLINE static auto max(int count, const Term& term) {
-    return fold(count, term, term(0), [](auto a, auto b) { return greater(a, b); });
-  }
-
-  template <class Term>
-  CENTERBURST_INLINE static int first_max(int count, const Term& term) {
-    // Only a stretch that holds a new maximum is searched.
-    constexpr int stretch = 256;
-    int found = 0;
-    auto largest = term(0);
-    for (int first = 0; first < count; first += stretch) {
-      const int end = lesser(first + stretch, count);
-      if (!(max(end - first, [&](int i) { return term(first + i); }) > largest)) continue;
-      for (int i = first; i < end; ++i) {
-        if (const auto value = term(i); value > largest) largest = value, found = i;
-      }
-    }
-    return found;
-  }
-
- private:
-  template <class Term, class T, class Combine>
-  CENTERBURST_INLINE static T fold(int count, const Term& term, T start, const Combine& combine) {
-    Registers<T, ways> partial;
-    for (T& value : partial.values) value = start;
-    int i = 0;
-    for (; i + ways <= count; i += ways) {
-#pragma GCC unroll 1
-      for (int way = 0; way < ways; ++way) partial[way] = combine(partial[way], term(i + way));
-    }
-    for (; i < count; ++i) start = combine(start, term(i));
-    unrolled<__builtin_ctz(ways)>([&](int round) {
-      const int half = ways >> (round + 1);
-      for (int way = 0; way < half; ++way)
-        partial[way] = combine(partial[way], partial[way + half]);
-    });
-    return combine(start, partial[0]);
-  }
-};
-
-[[gnu::flatten]] inline void run_samples(const SampleKernel& kernel, const SampleRows& rows,
-                                         const op::Store& store, double* scratch) {
-  for (Index i = 0; i < rows.pixels; ++i) {
-    const PixelSamples pixel(rows, i, scratch);
-    const auto load = [&](const op::Load& op) {
-      visit_type(rows.format.type, [&]<class T>(T) {
-        op.run<OneThread>(pixel, static_cast<const T*>(rows.data) + i * pixel.parts * rows.samples);
-      });
-    };
-    const auto run = [&](const auto& op) { op.template run<OneThread>(pixel); };
-    std::visit(Overloaded{load, run}, kernel.load);
-    for (const SampleOp& op : kernel.ops) {
-      if (pixel.is_usable()) std::visit(run, op);
-    }
-    store.run<OneThread>(pixel);
-  }
+inline void store_samples(const op::Store& store, const SampleRows& rows,
+                          const PixelSamples& pixel) {
+  run_op(store, pixel, rows);
 }
 
 [[gnu::flatten]] inline void run_rows(const RowOp& any_op, const RowBuffers& rows, Index first,

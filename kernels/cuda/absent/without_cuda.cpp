@@ -10,7 +10,8 @@ constexpr const char* reason = "this build has no CUDA support";
 
 std::optional<std::string> why_unavailable() { return reason; }
 
-std::unique_ptr<Backend> make_backend(const Program& /*program*/, Path /*path*/) {
+std::unique_ptr<Backend> make_backend(const Program& /*program*/, Path /*path*/,
+                                      std::optional<Index> /*shared_cap_bytes*/) {
   throw Error(ErrorKind::device, reason);
 }
 

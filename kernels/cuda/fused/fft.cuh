@@ -1,7 +1,7 @@
 #pragma once
 
 // A team's complex transform, by decimation in frequency in up to three steps: radix 32, a middle
-// radix of up to 16, and a last one of up to 16. Shared memory holds a row for each bin of the
+// radix of up to 32, and a last one of up to 16. Shared memory holds a row for each bin of the
 // first step. Trips through it cost as much as the arithmetic, which is why the radices are so
 // large.
 
@@ -15,36 +15,40 @@ struct Fft {
   static constexpr int threads = Team<Length>::threads;
   static constexpr int last_radix = threads < last_radix_limit ? threads : last_radix_limit;
   static constexpr int middle_radix = threads / last_radix;
-  /// Two values of padding put eight neighbouring rows into different banks.
-  static constexpr int pitch = threads + 2;
-  static constexpr int shared_values = values_per_thread * pitch;
+  static constexpr int pitch = row_pitch(threads);
   /// Butterflies in the last step. Butterfly j gives the bins j + n * butterflies.
   static constexpr int butterflies = Length / last_radix;
 
   using Bins = Registers<Complex, last_radix>;
 
-  __device__ static Complex load_twiddle(const float2* twiddle) {
-    const float2 value = __ldg(twiddle);
-    return {value.x, value.y};
-  }
+  /// The twiddles of one butterfly's bins, which lie `stride` apart. Loads are dearer than products
+  /// here, so of the largest radix only a third is loaded.
+  template <int Radix>
+  struct Twiddles {
+    Registers<Complex, Radix> loaded;
+
+    __device__ static bool is_loaded(int k) { return Radix < 32 || k < 4 || k % 4 == 0; }
+
+    __device__ Twiddles(const float2* first, int stride) {
+      unrolled<Radix, 1>([&](int k) {
+        if (is_loaded(k)) loaded[k] = bits_as<Complex>(__ldg(first + k * stride));
+      });
+    }
+
+    [[nodiscard]] __device__ float2 applied_to(Complex bin, int k) const {
+      if (k > 0) bin = bin * (is_loaded(k) ? loaded[k] : loaded[k % 4] * loaded[k - k % 4]);
+      return {bin.re, bin.im};
+    }
+  };
 
   template <int Count>
   __device__ static void first_step(const Registers<Complex, Count>& input, const float2* twiddles,
                                     float2* shared) {
-    const float2* own_twiddles = twiddles + threadIdx.x;
     float2* column = shared + threadIdx.x;
-    // Loads are dearer than products here, so only a third of the twiddles is loaded.
-    const auto is_loaded = [](int k) { return k < 4 || k % 4 == 0; };
-    Registers<Complex, values_per_thread> powers;
-    unrolled<values_per_thread, 1>([&](int k) {
-      if (is_loaded(k)) powers[k] = load_twiddle(own_twiddles + k * threads);
-    });
-    dft_power_of_two<values_per_thread, Count>(
+    const Twiddles<values_per_thread> factors(twiddles + threadIdx.x, threads);
+    dft<values_per_thread, Count>(
         [&](int n) { return input[n]; },
-        [&](int k, Complex bin) {
-          if (k > 0) bin = bin * (is_loaded(k) ? powers[k] : powers[k % 4] * powers[k - k % 4]);
-          column[k * pitch] = {bin.re, bin.im};
-        });
+        [&](int k, Complex bin) { column[k * pitch] = factors.applied_to(bin, k); });
     Team<Length>::sync();
   }
 
@@ -52,20 +56,15 @@ struct Fft {
   __device__ static void middle_step(const float2* twiddles, float2* shared) {
     if constexpr (middle_radix > 1) {
       const int column = threadIdx.x % last_radix;
-      Registers<Complex, middle_radix> factors;
-      unrolled<middle_radix, 1>(
-          [&](int k) { factors[k] = load_twiddle(twiddles + column + (Length + k * last_radix)); });
+      const Twiddles<middle_radix> factors(twiddles + column + Length, last_radix);
       unrolled<values_per_thread / middle_radix>([&](int turn) {
         float2* place = shared + (threadIdx.x / last_radix + turn * middle_radix) * pitch + column;
-        dft_power_of_two<middle_radix>(
+        dft<middle_radix>(
             [&](int n) {
               const float2 value = place[n * last_radix];
               return Complex{value.x, value.y};
             },
-            [&](int k, Complex bin) {
-              if (k > 0) bin = bin * factors[k];
-              place[k * last_radix] = {bin.re, bin.im};
-            });
+            [&](int k, Complex bin) { place[k * last_radix] = factors.applied_to(bin, k); });
       });
       Team<Length>::sync();
     }
@@ -82,8 +81,7 @@ struct Fft {
       input[2 * n + 1] = Complex{pair.z, pair.w};
     });
     Bins bins;
-    dft_power_of_two<last_radix>([&](int n) { return input[n]; },
-                                 [&](int k, Complex bin) { bins[k] = bin; });
+    dft<last_radix>([&](int n) { return input[n]; }, [&](int k, Complex bin) { bins[k] = bin; });
     return bins;
   }
 };

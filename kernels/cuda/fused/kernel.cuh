@@ -1,40 +1,49 @@
 #pragma once
 
-// The usual chain in one kernel, which reads each sample once and writes each bin once.
+// A whole TransformKernel in one launch, which reads each sample once and writes each bin once.
+//
+// There is one kernel for each length. What a recipe does not need is skipped by branches that all
+// threads take alike.
 
-#include "kernels/cuda/fused/background.cuh"
 #include "kernels/cuda/fused/bins.cuh"
+#include "kernels/cuda/fused/epilogue.cuh"
+#include "kernels/cuda/fused/prologue.cuh"
 #include "kernels/cuda/fused/samples.cuh"
 #include "kernels/cuda/pixel_weights.cuh"
 
 namespace centerburst::cuda::fused {
 
-/// Leaves each thread 128 registers. With more threads and fewer registers it runs slower.
-inline constexpr int threads_per_multiprocessor = 512;
-
 template <class Team, int Count>
 __device__ inline Registers<Complex, Count> weigh(const Registers<float, Count>& values,
-                                                  const WeightRows& weights) {
+                                                  const Weights& all, int samples, int zpd) {
   constexpr int threads = Team::threads;
-  constexpr int group = 4;
-  const float* main = weights.main + threadIdx.x;
-  const int slot = threadIdx.x - weights.phase_start;
-  const float* phase = weights.phase + slot;
   Registers<Complex, Count> packed;
-  unrolled<Count>([&](int r) { packed[r] = {__ldg(main + r * threads), 0}; });
-  unrolled<Count / group>([&](int number) {
-    // Most of a long row lies outside the phase segment.
-    const int start = number * group * threads - weights.phase_start;
-    if (threads >= warp_size &&
-        (start >= static_cast<int>(weights.phase_width) || start + group * threads <= 0))
-      return;
-    unrolled<group>([&](int member) {
-      const int r = number * group + member;
-      if (static_cast<unsigned>(slot + r * threads) < weights.phase_width)
-        packed[r].im = __ldg(phase + r * threads);
+  if constexpr (threads * values_per_thread > max_tabled_length) {
+    unrolled<Count>([&](int r) {
+      packed[r] = {threadIdx.x + r * threads < samples ? values[r] : 0, 0};
     });
-  });
-  unrolled<Count>([&](int r) { packed[r] = {packed[r].re * values[r], packed[r].im * values[r]}; });
+    weigh_by_formulas(all, samples, zpd, threadIdx.x, threads, packed);
+  } else {
+    constexpr int group = 4;
+    const WeightRows weights(all, zpd);
+    const float* main = weights.main + threadIdx.x;
+    const int slot = threadIdx.x - weights.phase_start;
+    const float* phase = weights.phase + slot;
+    unrolled<Count>([&](int r) { packed[r] = {__ldg(main + r * threads), 0}; });
+    unrolled<Count / group>([&](int number) {
+      // Most of a long row lies outside the phase segment.
+      const int start = number * group * threads - weights.phase_start;
+      if (threads >= warp_size &&
+          (start >= static_cast<int>(weights.phase_width) || start + group * threads <= 0))
+        return;
+      unrolled<group>([&](int member) {
+        const int r = number * group + member;
+        if (static_cast<unsigned>(slot + r * threads) < weights.phase_width)
+          packed[r].im = __ldg(phase + r * threads);
+      });
+    });
+    unrolled<Count>([&](int r) { packed[r] = packed[r] * values[r]; });
+  }
   return packed;
 }
 
@@ -54,64 +63,96 @@ __device__ inline Balance balance_if(bool needed, Registers<Complex, Count>& pac
   return balance;
 }
 
-template <class Sample, int Length, int Count>
-__global__ void __launch_bounds__(Team<Length>::threads* Team<Length>::per_block,
-                                  threads_per_multiprocessor /
-                                      (Team<Length>::threads * Team<Length>::per_block))
-    restore_pixels(BeforeFft before, AfterFft after, SampleRows rows, const float2* twiddles,
-                   float* spectra) {
+template <class Team, int Count>
+__device__ inline float value_at(const Registers<float, Count>& values, int i) {
+  float own = 0;
+  unrolled<Count>([&](int r) { own = threadIdx.x + r * Team::threads == i ? values[r] : own; });
+  return Team::reduce(own, [](float a, float b) { return a + b; });
+}
+
+/// From the samples to the end of the transform's first step.
+template <int Length, int Count>
+__device__ inline Scaling start_transform(const Arguments& arguments, Index pixel,
+                                          Earlier earlier) {
   using Own = Team<Length>;
-  extern __shared__ float4 block_memory[];
-  const int team = Own::per_block > 1 ? threadIdx.y : 0;
-  float2* shared = reinterpret_cast<float2*>(block_memory) + team * Fft<Length>::shared_values;
-  // A team past the end repeats the last pixel, to keep its warp whole, and writes nothing.
-  const Index number = Index{blockIdx.x} * Own::per_block + team;
-  const Index pixel = lesser(number, rows.pixels - 1);
-  if (number != pixel) after.bins = 0;
-
-  __shared__ Registers<const float*, Own::per_block> backgrounds;
-  if (after.ratio.background.exists())
-    fetch_background<Own>(after, rows.first + pixel, backgrounds[team]);
-
-  const auto* all_rows = static_cast<const Sample*>(rows.data);
-
-  const Centred<Count> centred = centre<Own, Count>(all_rows + pixel * rows.samples, rows, before);
-
+  const BeforeFft& before = arguments.before;
+  const SampleRows& rows = arguments.rows;
+  const BinValue bin_value = arguments.after.bin_value;
+  const Centred<Count> centred = load_centred<Own, Count>(arguments, pixel);
   const auto [flags, zpd, zpd_is_largest] = ZpdAndFlags(
-      before, rows, pixel, threadIdx.x == 0 && number == pixel, centred.flags,
+      before, rows, pixel, threadIdx.x == 0 && Own::pixel() == pixel, earlier, centred.flags,
       [&](int first, int last, bool is_all) {
-        return is_all && std::is_integral_v<Sample> ? centred.farthest
-                                                    : search<Own>(centred.values, first, last);
+        return is_all && centred.knows_farthest ? centred.farthest
+                                                : search<Own>(centred.values, first, last);
       });
+  const float centre =
+      bin_value == BinValue::signed_projection ? value_at<Own>(centred.values, zpd) : 0;
 
-  Registers<Complex, Count> packed = weigh<Own>(centred.values, WeightRows(before.weights, zpd));
+  Registers<Complex, Count> packed = weigh<Own>(centred.values, before.weights, rows.samples, zpd);
   const int reach = segment_reach(before.weights, rows.samples, zpd);
   const Balance balance = balance_if<Own>(
-      before.has_phase && needs_balance(zpd_is_largest, rows.samples, reach), packed);
+      needs_phase(bin_value) && needs_balance(zpd_is_largest, rows.samples, reach), packed);
   const float factor = (flags & flag::unusable) != 0
                            ? filler(flags)
                            : before.scale / 2 * centred.unit * balance.x_norm;
-
-  Fft<Length>::first_step(packed, twiddles, shared);
-  Fft<Length>::middle_step(twiddles, shared);
-  float* spectrum =
-      spectra + pixel * (after.bin_value == BinValue::complex ? 2 * after.bins : after.bins);
-  BinWriter<Length> writer{after, {factor, zpd, balance.p_gain == 0}, spectrum, backgrounds[team]};
-  writer.write_all(shared);
-  if (writer.has_nan && after.is_last) atomicOr(rows.flags + pixel, nan_flag(flags));
+  // A larger team has passed a barrier since it read the samples from this memory.
+  if constexpr (Own::warps <= 1) Own::sync();
+  Fft<Length>::first_step(packed, arguments.twiddles,
+                          reinterpret_cast<float2*>(Own::memory(arguments)));
+  return {factor, zpd, balance.p_gain == 0, centre};
 }
 
-template <class Sample, int Length = min_length>
-FusedKernel select_kernel(int samples, int length) {
-  if constexpr (Length < max_length) {
-    if (length > Length) return select_kernel<Sample, 2 * Length>(samples, length);
+template <int Length>
+__global__ void __launch_bounds__(Team<Length>::block_threads,
+                                  threads_per_multiprocessor / Team<Length>::block_threads)
+    restore_pixels(const __grid_constant__ Arguments arguments) {
+  using Own = Team<Length>;
+  const SampleRows& rows = arguments.rows;
+  // A team past the end repeats the last pixel, to keep its warp whole, and writes nothing.
+  const Index pixel = lesser(Own::pixel(), rows.pixels - 1);
+  constexpr bool is_small = Own::threads < least_coalescing_team;
+
+  // Loads wait longest where a prologue makes them one after another, or a block is alone.
+  if ((arguments.has_prologue || Length == max_length) &&
+      pixel + arguments.pixels_in_flight < rows.pixels) {
+    prefetch(static_cast<const std::byte*>(rows.data) +
+                 (pixel + arguments.pixels_in_flight) * arguments.row_bytes,
+             arguments.row_bytes, Own::threads);
   }
-  const auto kernel = samples_per_thread(samples, length) == values_per_thread
-                          ? restore_pixels<Sample, Length, values_per_thread>
-                          : restore_pixels<Sample, Length, values_per_thread / 2>;
-  return {reinterpret_cast<const void*>(kernel),
-          dim3(Team<Length>::threads, Team<Length>::per_block),
-          static_cast<int>(Team<Length>::per_block * Fft<Length>::shared_values * sizeof(float2))};
+  prefetch_tables<Own>(arguments, pixel);
+  Earlier earlier;
+  if (arguments.has_prologue) {
+    earlier = run_prologue<Own>(arguments, pixel);
+  } else {
+    earlier = Earlier::of(arguments.before, rows, pixel);
+    if constexpr (is_small) {
+      rows.format.type == SampleType::float32 ? stage_rows<Own, std::uint32_t>(arguments)
+                                              : stage_rows<Own, std::uint16_t>(arguments);
+    }
+  }
+
+  const Scaling scaling =
+      samples_per_thread(rows.samples, Length) == values_per_thread
+          ? start_transform<Length, values_per_thread>(arguments, pixel, earlier)
+          : start_transform<Length, values_per_thread / 2>(arguments, pixel, earlier);
+  auto* const shared = reinterpret_cast<float2*>(Own::memory(arguments));
+  Fft<Length>::middle_step(arguments.twiddles, shared);
+
+  AfterFft after = arguments.after;
+  const bool has_epilogue = is_small || !arguments.epilogue.empty();
+  float* spectrum =
+      has_epilogue ? Own::memory(arguments) : arguments.spectra + pixel * after.floats();
+  if (Own::pixel() != pixel) after.bins = 0;
+  BinWriter<Length>{after, scaling, spectrum}.write_all(shared, has_epilogue);
+  if (has_epilogue) run_epilogue<Own>(arguments);
+}
+
+template <int Length, int Longest>
+const void* select_kernel(int length) {
+  if constexpr (Length < Longest) {
+    if (length > Length) return select_kernel<2 * Length, Longest>(length);
+  }
+  return reinterpret_cast<const void*>(restore_pixels<Length>);
 }
 
 }  // namespace centerburst::cuda::fused

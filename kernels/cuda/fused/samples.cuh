@@ -5,7 +5,7 @@
 // no extreme; its weight there is 0.
 
 #include "kernels/cuda/fused/team.cuh"
-#include "kernels/cuda/packing.cuh"
+#include "kernels/cuda/zpd_and_flags.cuh"
 
 namespace centerburst::cuda::fused {
 
@@ -15,30 +15,36 @@ struct Centred {
   /// What the values were divided by.
   float unit;
   std::uint32_t flags;
-  /// For integers, the ZPD for a search of the whole row, which comes for free.
+  /// For integers, the ZPD for a search of the whole row comes for free.
+  bool knows_farthest;
   int farthest;
 };
 
-__device__ inline std::uint32_t flags_of_extremes(float low, float high, const BeforeFft& before) {
-  return (low == high ? flag::constant : 0) |
-         (high >= before.saturated_high || low <= before.saturated_low ? flag::saturated : 0);
-}
+template <class T, int Count>
+struct Loaded {
+  Registers<T, Count> values;
+  T last;
+};
 
-template <int Threads, int Count, class Sample, class Use>
-__device__ inline void load_samples(const Sample* row, int samples, const Use& use) {
+/// `read` takes a sample's address.
+template <int Threads, int Count, class Sample, class Read>
+__device__ inline auto load_samples(const Sample* row, int samples, const Read& read) {
+  Loaded<decltype(read(row)), Count> loaded;
   const Sample* own = row + threadIdx.x;
   const unsigned last = samples - 1;
   constexpr int group = 8;
   unrolled<Count / group>([&](int number) {
     const int first = number * group;
     if ((first + group) * Threads <= samples) {
-      unrolled<group>([&](int r) { use(first + r, __ldg(own + (first + r) * Threads)); });
+      unrolled<group>([&](int r) { loaded.values[first + r] = read(own + (first + r) * Threads); });
     } else {
       unrolled<group>([&](int r) {
-        use(first + r, __ldg(row + min(threadIdx.x + (first + r) * Threads, last)));
+        loaded.values[first + r] = read(row + min(threadIdx.x + (first + r) * Threads, last));
       });
     }
   });
+  loaded.last = read(row + last);
+  return loaded;
 }
 
 /// A value in the upper half of a key and its position in the lower, so that one comparison finds
@@ -67,8 +73,10 @@ __device__ inline IntegerSurvey reduce_survey(IntegerSurvey own) {
 
 /// For uint16 and int16, in exact integer arithmetic.
 template <class Team, int Count>
-__device__ inline Centred<Count> centre(const std::uint16_t* row, const SampleRows& rows,
-                                        const BeforeFft& before) {
+__device__ inline Centred<Count> centre(Loaded<unsigned, Count> loaded,
+                                        const Arguments& arguments) {
+  const SampleRows& rows = arguments.rows;
+  const BeforeFft& before = arguments.before;
   constexpr int threads = Team::threads;
   // These bits, with a sample in the lower half, are the float 2^23 + sample. Flipping a signed
   // sample's top bit on the way makes it an unsigned one on a pedestal.
@@ -76,9 +84,8 @@ __device__ inline Centred<Count> centre(const std::uint16_t* row, const SampleRo
   const int pedestal = rows.format.type == SampleType::int16 ? 0x8000 : 0;
   const int samples = rows.samples;
 
-  Registers<unsigned, Count> bits;
-  load_samples<threads, Count>(row, samples, [&](int r, unsigned sample) { bits[r] = sample; });
-  const int last = __ldg(row + samples - 1) ^ pedestal;
+  auto& bits = loaded.values;
+  const int last = loaded.last ^ pedestal;
 
   IntegerSurvey own{0U - Count * two_to_23, ~0U, 0};
   unrolled<Count>([&](int r) {
@@ -101,6 +108,7 @@ __device__ inline Centred<Count> centre(const std::uint16_t* row, const SampleRo
 
   Centred<Count> centred;
   centred.unit = 1;
+  centred.knows_farthest = true;
   centred.flags = flags_of_extremes(low - pedestal, high - pedestal, before);
   centred.farthest = up == down ? min(low_at, high_at) : up > down ? high_at : low_at;
   const float inverse = __fdividef(1, samples);
@@ -112,46 +120,73 @@ __device__ inline Centred<Count> centre(const std::uint16_t* row, const SampleRo
 }
 
 template <class Team, int Count>
-__device__ inline Centred<Count> centre(const float* row, const SampleRows& rows,
-                                        const BeforeFft& before) {
-  const int samples = rows.samples;
-  Centred<Count> centred;
-  auto& values = centred.values;
-  load_samples<Team::threads, Count>(row, samples,
-                                     [&](int r, float sample) { values[r] = sample; });
-  const float last = __ldg(row + samples - 1);
-
+__device__ inline Centred<Count> centre(const Loaded<float, Count>& loaded,
+                                        const Arguments& arguments) {
+  const auto& values = loaded.values;
   struct alignas(16) FloatSurvey {
-    double sum;
+    /// Of the threads' means, over twice their number. It cannot overflow, even where the largest
+    /// float marks missing data.
+    Precise sum;
     float low;
     float high;
   };
   // Differences from the thread's first sample are free of the pedestal, and can add up in float32.
-  FloatSurvey own{0, values[0], values[0]};
-  // Shrunk by a power of two, they cannot overflow even where the largest float marks missing data.
-  constexpr float shrink = 0.5F / values_per_thread;
+  constexpr float shrink = 0.5F / Count;
+  FloatSurvey own{{}, values[0], values[0]};
   float differences = 0;
   unrolled<Count, 1>([&](int r) {
     differences += fmaf(values[r], shrink, -shrink * values[0]);
     own.low = fminf(own.low, values[r]);
     own.high = fmaxf(own.high, values[r]);
   });
-  own.sum = double{Count} * values[0] + double{differences} / shrink;
-  const auto [padded_sum, low, high] = Team::reduce(own, [](FloatSurvey a, FloatSurvey b) {
+  own.sum = scaled(exact_sum(values[0] / 2, differences), 1.0F / Team::threads);
+  const auto [sum, low, high] = Team::reduce(own, [](FloatSurvey a, FloatSurvey b) {
     return FloatSurvey{a.sum + b.sum, fminf(a.low, b.low), fmaxf(a.high, b.high)};
   });
 
-  const double sum = padded_sum - (Count * Team::threads - samples) * double{last};
-  centred.flags = isfinite(padded_sum) ? flags_of_extremes(low, high, before) : flag::not_finite;
-  // The mean as two floats: subtracting the first is exact under a pedestal.
-  const float inverse = __fdividef(1, samples);
-  const float coarse = before.remove_mean ? fminf(fmaxf(sum * inverse, low), high) : 0;
-  const float fine =
-      before.remove_mean ? static_cast<float>((sum - double{coarse} * samples) * inverse) : 0;
-  centred.unit = magnitude_of(fmaxf(high - coarse, coarse - low));
-  const float gain = 1 / centred.unit;
-  unrolled<Count>([&](int r) { values[r] = fmaf(values[r] - coarse, gain, -fine * gain); });
+  Centred<Count> centred;
+  centred.knows_farthest = false;
+  centred.farthest = 0;
+  centred.flags =
+      isfinite(sum.high) ? flags_of_extremes(low, high, arguments.before) : flag::not_finite;
+  const Precise half_mean = sum + tidied(sum + -loaded.last / 2) * arguments.padding_share;
+  // Subtracting the mean's first part is exact under a pedestal.
+  const Precise mean = arguments.before.remove_mean ? scaled(tidied(half_mean), 2) : Precise{};
+  const float excursion = fmaxf(high - mean.high, mean.high - low);
+  centred.unit = magnitude_of(excursion);
+  const float gain = inverse_magnitude_of(excursion);
+  unrolled<Count>(
+      [&](int r) { centred.values[r] = fmaf(values[r] - mean.high, gain, -mean.low * gain); });
   return centred;
+}
+
+/// From wherever the kernel has put the pixel's samples so far.
+template <class Team, int Count>
+__device__ inline Centred<Count> load_centred(const Arguments& arguments, Index pixel) {
+  const SampleRows& rows = arguments.rows;
+  const auto load_stored = [&]<class Sample, class Word>(Sample, Word) {
+    if constexpr (Team::threads < least_coalescing_team) {
+      return load_samples<Team::threads, Count>(
+          reinterpret_cast<const Word*>(Team::memory(arguments)), rows.samples,
+          [](const Word* word) { return *word; });
+    } else {
+      return load_samples<Team::threads, Count>(
+          static_cast<const Sample*>(rows.data) + pixel * rows.samples, rows.samples,
+          [](const Sample* sample) -> Word { return __ldg(sample); });
+    }
+  };
+  if (!arguments.has_prologue && rows.format.type != SampleType::float32)
+    return centre<Team>(load_stored(std::uint16_t{}, unsigned{}), arguments);
+  const auto load_corrected = [&] {
+    const auto* x = reinterpret_cast<const Precise*>(Team::memory(arguments));
+    const Precise level = arguments.before.remove_mean
+                              ? typical_level(rows.samples, [&](int i) { return x[i]; })
+                              : Precise{};
+    return load_samples<Team::threads, Count>(
+        x, rows.samples, [&](const Precise* sample) { return difference(*sample, level); });
+  };
+  return centre<Team>(arguments.has_prologue ? load_corrected() : load_stored(float{}, float{}),
+                      arguments);
 }
 
 /// The first position of the largest |value| from `first` to `last`.

@@ -1,0 +1,169 @@
+"""The recipes that `recipes.py` times, and their cubes."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+STEP_CM = 1.25e-4
+CURVE = 1e-6
+HOT_KELVIN, COLD_KELVIN = 330, 280
+COLUMNS_PER_FRAME = 0.8
+
+
+@dataclass(frozen=True)
+class Scan:
+    """The interferograms of a cube, and the length of their transform."""
+
+    pixels: tuple[int, ...]
+    samples: int
+    zpd: int
+    length: int
+    opd_axis: int = -1
+    dtype: str = "uint16"
+
+    def cube(self, height: int = 12000) -> Any:
+        """A centre burst on a pedestal, with noise that repeats only after thousands of pixels."""
+        t = np.arange(self.samples) - self.zpd - 0.15
+        burst = 20000 + height * np.exp(-((t / 3) ** 2)) * np.cos(1.3 * t)
+        distinct = max(2**23 // self.samples, 1) | 1
+        noise = np.random.default_rng(height).integers(0, 64, (distinct, self.samples))
+        rows = (burst + noise) / (256 if self.dtype == "uint8" else 1)
+        cube = np.resize(rows.astype(self.dtype), (*self.pixels, self.samples))
+        return np.ascontiguousarray(np.moveaxis(cube, -1, self.opd_axis))
+
+    def shrunk(self, factor: int) -> "Scan":
+        return replace(self, pixels=(*self.pixels[:-1], max(self.pixels[-1] // factor, 2)))
+
+
+def usual(scan: Scan, fit: str = "mean", phase: str = "mertz") -> list[Any]:
+    return [
+        {"dc_removal": {"method": fit}},
+        "apodization",
+        {"phase_correction": {"method": phase}},
+        {"fft": {"length": scan.length}},
+    ]
+
+
+@dataclass(frozen=True)
+class Recipe:
+    scan: Scan
+    stages: Callable[[Scan], list[Any]] = usual
+    # The keywords of a Plan, beside the stages and the OPD axis.
+    options: Callable[[Scan], dict[str, Any]] = field(default=lambda _: {"opd_step_cm": STEP_CM})
+    # The row that it is compared with.
+    base: str | None = None
+    # Its function in recipe_peers.py.
+    peer: str | None = None
+
+    def plan_keywords(self) -> dict[str, Any]:
+        scan = self.scan
+        return {"stages": self.stages(scan), "opd_axis": scan.opd_axis, **self.options(scan)}
+
+
+def after(*corrections: Any, fit: str = "mean") -> Callable[[Scan], list[Any]]:
+    return lambda scan: [*corrections, *usual(scan, fit)]
+
+
+def crop(band: tuple[int, int]) -> dict[str, Any]:
+    return {"crop": {"min": band[0], "max": band[1]}}
+
+
+ABSORBANCE_BAND, RADIANCE_BAND = (900, 2700), (1200, 2400)
+NONLINEARITY = {"nonlinearity": {"coefficients": [1, CURVE]}}
+
+
+def background(scan: Scan) -> Any:
+    """One tile of a mosaic of four."""
+    return replace(scan, pixels=tuple(side // 2 for side in scan.pixels)).cube(15000)
+
+
+def absorbance(scan: Scan) -> list[Any]:
+    ratio = {"ratio": {"background": background(scan)}}
+    return [NONLINEARITY, *usual(scan), crop(ABSORBANCE_BAND), ratio]
+
+
+def blackbodies(scan: Scan) -> tuple[Any, Any]:
+    return scan.cube(15000), scan.cube(4000)
+
+
+def radiance(scan: Scan) -> list[Any]:
+    hot, cold = blackbodies(scan)
+    views = {
+        "hot": {"array": hot, "kelvin": HOT_KELVIN},
+        "cold": {"array": cold, "kelvin": COLD_KELVIN},
+    }
+    transform = {"fft": {"length": scan.length}}
+    return ["dc_removal", "apodization", transform, crop(RADIANCE_BAND), {"calibration": views}]
+
+
+def detector_maps(scan: Scan) -> tuple[Any, Any]:
+    """The dark frame and the gains."""
+    spread = np.random.default_rng(1).uniform(-1, 1, (2, scan.pixels[-1], scan.samples))
+    return (400 + 20 * spread[0]).astype("float32"), (1 + 1e-3 * spread[1]).astype("float32")
+
+
+def flight(scan: Scan) -> list[Any]:
+    dark, gain = detector_maps(scan)
+    return [{"dark": {"frame": dark}}, {"flat_field": {"gain": gain}}, "assemble", *usual(scan)]
+
+
+def with_sweeps(_: Scan) -> dict[str, Any]:
+    return {"opd_step_cm": STEP_CM, "sweep_axis": 0}
+
+
+def flying(speed: float) -> Callable[[Scan], dict[str, Any]]:
+    return lambda _: {"opd_step_cm": STEP_CM, "scan": {"frame_axis": 0, "columns_per_frame": speed}}
+
+
+def wobbling(scan: Scan) -> dict[str, Any]:
+    steps = np.arange(scan.samples)
+    return {"opd_positions": {"array": STEP_CM * (steps + 3 * np.sin(steps / 90)), "unit": "cm"}}
+
+
+PUSHBROOM = Scan((1024, 1024), 256, 32, 512)
+CAMERA = Scan((512, 640), 2000, 1000, 2048)
+MICROSCOPE = Scan((256, 256), 4096, 512, 8192)
+FLIGHT = replace(PUSHBROOM, pixels=(1344, 1024))
+SCAN_3000 = Scan((256, 640), 3000, 1500, 4096)
+CORRECTIONS = (NONLINEARITY, "despike", "brightness_correction")
+
+RECIPES = {
+    "pushbroom": Recipe(PUSHBROOM, peer="plain"),
+    "camera": Recipe(CAMERA, peer="plain"),
+    "microscope": Recipe(MICROSCOPE, peer="plain"),
+    "camera_frames": Recipe(replace(CAMERA, opd_axis=0), base="camera", peer="plain"),
+    "microscope_frames": Recipe(replace(MICROSCOPE, opd_axis=0), base="microscope", peer="plain"),
+    "absorbance": Recipe(MICROSCOPE, absorbance, base="microscope", peer="absorbance"),
+    "radiance": Recipe(
+        replace(CAMERA, pixels=(2, 256, 320), opd_axis=1), radiance, with_sweeps, peer="radiance"
+    ),
+    "frames": Recipe(FLIGHT, flight, flying(COLUMNS_PER_FRAME), "pushbroom", "frames"),
+    "sweeps": Recipe(
+        replace(MICROSCOPE, pixels=(16, 64, 64)),
+        after(fit="linear"),
+        with_sweeps,
+        "microscope",
+        "sweeps",
+    ),
+    "short_64": Recipe(Scan((2048, 2048), 60, 30, 64), peer="plain"),
+    "length_2000": Recipe(replace(CAMERA, length=2000), base="camera", peer="plain"),
+    "long_16k": Recipe(Scan((128, 256), 14000, 7000, 16384), peer="plain"),
+    "long_32k": Recipe(Scan((128, 128), 28000, 14000, 32768), peer="plain"),
+    "long_128k": Recipe(Scan((48, 128), 78000, 39000, 131072), peer="plain"),
+    "signed": Recipe(MICROSCOPE, lambda s: usual(s, phase="mertz_signed"), base="microscope"),
+    "nonlinearity": Recipe(MICROSCOPE, after(NONLINEARITY), base="microscope"),
+    "linear": Recipe(MICROSCOPE, after(fit="linear"), base="microscope"),
+    "despike": Recipe(MICROSCOPE, after("despike"), base="microscope"),
+    "brightness": Recipe(MICROSCOPE, after("brightness_correction"), base="microscope"),
+    "uneven": Recipe(MICROSCOPE, options=wobbling, base="microscope"),
+    "all_five": Recipe(MICROSCOPE, after(*CORRECTIONS, fit="linear"), wobbling, "microscope"),
+    "whole_frames": Recipe(replace(FLIGHT, pixels=(1279, 1024)), usual, flying(1), "pushbroom"),
+    "camera_float32": Recipe(replace(CAMERA, dtype="float32"), base="camera"),
+    "camera_int32": Recipe(replace(CAMERA, dtype="int32"), base="camera"),
+    "camera_corrected": Recipe(CAMERA, after(*CORRECTIONS), base="camera"),
+    "pushbroom_corrected": Recipe(PUSHBROOM, after(*CORRECTIONS), base="pushbroom"),
+    "length_4096": Recipe(SCAN_3000),
+    "length_3000": Recipe(replace(SCAN_3000, length=3000), base="length_4096"),
+}

@@ -1,0 +1,150 @@
+#pragma once
+
+// A LineKernel. For each line it fetches every column's later reading, corrects those side by side,
+// and blends them with the readings that it kept from the line before.
+
+#include "kernels/cpu/simd/one_thread.hpp"
+#include "kernels/cpu/simd_kernels.hpp"
+#include "kernels/track.hpp"
+
+namespace centerburst::cpu::CENTERBURST_ISA {
+
+class LineMaker {
+ public:
+  CENTERBURST_INLINE LineMaker(const LineKernel& kernel, const SampleRows& rows, double* scratch)
+      : kernel_(kernel),
+        rows_(rows),
+        columns_(rows.samples),
+        pitch_(line_scratch_doubles(columns_, 1) / 8),
+        earlier_(scratch),
+        later_(scratch + pitch_),
+        stored_(scratch + 2 * pitch_),
+        places_(reinterpret_cast<Index*>(scratch + 3 * pitch_)),
+        last_places_(places_ + pitch_),
+        shares_(reinterpret_cast<float*>(scratch + 5 * pitch_)),
+        terms_(scratch + 6 * pitch_) {}
+
+  CENTERBURST_INLINE void run(const Track& track, void* lines) {
+    prepare(track);
+    const Index count = kernel_.assemble.frames.along.outputs.value();
+    Saturated before = fetch(places_, 0);
+    for (Index line = 0; line < count; ++line) {
+      std::swap(earlier_, later_);
+      const Saturated after =
+          fetch(line + 1 < count ? places_ : last_places_, (line + 1) * track.frame_stride());
+      const Index pixel = track.pixel(line);
+      rows_.flags[pixel] = before.anywhere || after.with_share ? flag::saturated : 0;
+      blend(lines, pixel);
+      before = after;
+    }
+  }
+
+ private:
+  struct Saturated {
+    bool anywhere = false;
+    /// In a column whose later reading counts.
+    bool with_share = false;
+  };
+
+  CENTERBURST_INLINE void prepare(const Track& track) {
+    for (int c = 0; c < columns_; ++c) {
+      const auto [frames, share] = kernel_.assemble.waits[c];
+      places_[c] = track.reading(frames, c);
+      // After the last line, a column without a share may have no frame left.
+      last_places_[c] = places_[c] - (share == 0 ? track.frame_stride() : 0);
+      shares_[c] = share;
+    }
+    double* terms = terms_;
+    for (const ReadingOp& op : kernel_.ops) {
+      if (const auto* rescale = std::get_if<op::Rescale>(&op)) {
+        const op::Rescale::Rows maps = rescale->rows_of(track.detector_row());
+        for (int c = 0; c < columns_; ++c)
+          terms[c] = maps[c].offset, terms[pitch_ + c] = maps[c].factor;
+      }
+      terms += 2 * pitch_;
+    }
+  }
+
+  /// Makes `later_` the corrected readings.
+  CENTERBURST_INLINE Saturated fetch(const Index* places, Index shift) {
+    double* const x = later_;
+    const int columns = columns_;
+    const FrameView& frames = kernel_.assemble.frames;
+    visit_sample_type(frames.type, [&]<class Sample>(Sample) {
+      const Sample* from = static_cast<const Sample*>(frames.stored) + shift;
+      auto* row = reinterpret_cast<Sample*>(stored_);
+#pragma GCC unroll 8
+      for (int c = 0; c < columns; ++c) row[c] = from[places[c]];
+      OneThread::fill(x, columns, [&](int c) {
+        return std::is_same_v<Sample, double> ? within_float_range(precise(row[c]))
+                                              : precise(row[c]);
+      });
+    });
+    const Saturated saturated = find_saturated();
+    const double* terms = terms_;
+    for (const ReadingOp& any_op : kernel_.ops) {
+      std::visit([&](const auto& op) { correct(op, terms); }, any_op);
+      terms += 2 * pitch_;
+    }
+    return saturated;
+  }
+
+  [[nodiscard]] CENTERBURST_INLINE Saturated find_saturated() const {
+    const SaturationTest levels(kernel_.assemble.load.saturation);
+    const Index worst = OneThread::max(
+        columns_, [&](int c) { return levels.is_reached(later_[c]) ? Index{1} : Index{0}; });
+    Saturated found{worst != 0};
+    for (int c = 0; c < columns_ && found.anywhere; ++c)
+      found.with_share |= shares_[c] != 0 && levels.is_reached(later_[c]);
+    return found;
+  }
+
+  CENTERBURST_INLINE void correct(const op::Rescale& /*op*/, const double* terms) const {
+    OneThread::fill(later_, columns_, [x = later_, terms, pitch = pitch_](int c) {
+      return within_float_range(op::Rescale::Terms{terms[c], terms[pitch + c]}.applied_to(x[c]));
+    });
+  }
+
+  CENTERBURST_INLINE void correct(const op::Polynomial& op, const double* /*terms*/) const {
+    OneThread::in_bursts(columns_, [&, x = later_](const auto& burst) {
+      auto values = burst.load([&](int c) { return x[c]; });
+      op.apply(values);
+      burst.each([&](int slot, int c) { x[c] = within_float_range(values[slot]); });
+    });
+  }
+
+  CENTERBURST_INLINE void blend(void* lines, Index pixel) const {
+    const auto sample = [a = earlier_, b = later_, shares = shares_](int c) {
+      return a[c] + towards(a[c], b[c], shares[c]);
+    };
+    if (kernel_.numbers == HandedOn::precise)
+      return OneThread::fill(static_cast<double*>(lines) + pixel * columns_, columns_, sample);
+    const double level = typical_level(columns_, sample);
+    OneThread::fill(static_cast<float*>(lines) + pixel * columns_, columns_,
+                    [a = earlier_, b = later_, shares = shares_, level](int c) {
+                      return levelled_sample(a[c], b[c], shares[c], level);
+                    });
+  }
+
+  const LineKernel& kernel_;
+  const SampleRows& rows_;
+  int columns_;
+  Index pitch_;
+  double* earlier_;
+  double* later_;
+  void* stored_;
+  Index* places_;
+  Index* last_places_;
+  float* shares_;
+  double* terms_;
+};
+
+[[gnu::flatten]] inline void run_lines(const LineKernel& kernel, const SampleRows& rows,
+                                       void* lines, double* scratch) {
+  const FrameView& frames = kernel.assemble.frames;
+  LineMaker maker(kernel, rows, scratch);
+  for (Index track = 0; track < Track::count(frames, rows.pixels); ++track)
+    maker.run(Track(frames, track), lines);
+}
+
+}  // namespace centerburst::cpu::CENTERBURST_ISA

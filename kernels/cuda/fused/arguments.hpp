@@ -1,0 +1,63 @@
+#pragma once
+
+// What the fused kernel and the host code that prepares it agree on.
+
+#include "kernels/cuda/launches.hpp"
+
+namespace centerburst::cuda::fused {
+
+inline constexpr int min_length = 64;
+inline constexpr int max_length = 16384;
+/// Up to here the weights come from tables, and beyond it from their formulas.
+inline constexpr int max_tabled_length = 8192;
+
+inline constexpr int values_per_thread = 32;
+inline constexpr int last_radix_limit = 16;
+/// Leaves each thread 128 registers. With more threads and fewer registers it runs slower.
+inline constexpr int threads_per_multiprocessor = 512;
+/// Teams of up to a warp share a block of at most so many threads.
+inline constexpr int shared_block_threads = 128;
+/// The neighbours of a thread in a smaller team hold other pixels, so its warp moves the rows.
+inline constexpr int least_coalescing_team = 8;
+
+/// The samples that a thread holds: half as many if the transform's upper half is zero fill.
+CENTERBURST_INLINE constexpr int samples_per_thread(int samples, int length) {
+  return 2 * samples <= length ? values_per_thread / 2 : values_per_thread;
+}
+
+/// From row to row of the transform in shared memory, in complex values. Two of padding put eight
+/// neighbouring rows into different banks.
+CENTERBURST_INLINE constexpr int row_pitch(int threads) {
+  return threads > 2 ? threads + 2 : threads;
+}
+
+struct Arguments {
+  BeforeFft before;
+  AfterFft after;
+  SampleRows rows;
+  const float2* twiddles;
+  float* spectra;
+  /// Of a team's shared memory. The prologue, the transform and the epilogue use it in turn.
+  int team_floats;
+  /// The slots of the threads that lie past the row's end, for each sample.
+  FloatPair padding_share;
+  /// About the pixels that the GPU works on at once: a team asks for the row so far ahead.
+  int pixels_in_flight;
+  int row_bytes;
+  bool has_prologue;
+  op::Load load;
+  SampleOpList prologue;
+  RowOpList epilogue;
+  /// The floats of a pixel's output.
+  Divisor width;
+  /// As in RowBuffers.
+  bool is_last;
+};
+
+/// The kernel for a length, which takes Arguments. A block has blockDim.y pixels.
+const void* kernel_for_short(int length);
+const void* kernel_for_long(int length);
+/// Where the first ends. They are apart so that they compile side by side.
+inline constexpr int max_short_length = 1024;
+
+}  // namespace centerburst::cuda::fused

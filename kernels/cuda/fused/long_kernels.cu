@@ -1,0 +1,9 @@
+#include "kernels/cuda/fused/kernel.cuh"
+
+namespace centerburst::cuda::fused {
+
+const void* kernel_for_long(int length) {
+  return select_kernel<2 * max_short_length, max_length>(length);
+}
+
+}  // namespace centerburst::cuda::fused

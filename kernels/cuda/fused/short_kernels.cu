@@ -1,0 +1,9 @@
+#include "kernels/cuda/fused/kernel.cuh"
+
+namespace centerburst::cuda::fused {
+
+const void* kernel_for_short(int length) {
+  return select_kernel<min_length, max_short_length>(length);
+}
+
+}  // namespace centerburst::cuda::fused
