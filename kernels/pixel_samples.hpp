@@ -55,24 +55,13 @@ struct BasicPixelSamples {
     return typical_level(samples, [&](int i) { return x[i]; });
   }
 
-  /// Lets change(values, burst) work on a few samples at a time, and then checks their range.
+  /// Team::replace on all samples, after which it checks their range.
   template <class Team, class Change>
   CENTERBURST_TEAM_CODE void replace(const Change& change) {
-    Registers<MagnitudeBits, Team::burst> peaks{};
-    for (int which = 0; which < parts; ++which) {
-      Number* row = part(which);
-      Team::in_bursts(samples, [&](const auto& burst) {
-        auto values = burst.load([&](int i) { return row[i]; });
-        change(values, burst);
-        burst.each([&](int slot, int i) {
-          row[i] = values[slot];
-          peaks[slot] = greater(peaks[slot], magnitude_bits(values[slot]));
-        });
-      });
-    }
     MagnitudeBits peak = 0;
-    for (int slot = 0; slot < Team::burst; ++slot) peak = greater(peak, peaks[slot]);
-    note_peak<Team>(Team::reduce(peak, Greater{}));
+    for (int which = 0; which < parts; ++which)
+      peak = greater(peak, Team::replace(part(which), samples, change));
+    note_peak<Team>(peak);
   }
 
   /// Loses the pixel if a sample no longer fits float32.
@@ -83,13 +72,6 @@ struct BasicPixelSamples {
   }
 
  private:
-  /// Orders like |x|, with NaN above all.
-  using MagnitudeBits = std::conditional_t<sizeof(Plain) == 4, std::int32_t, std::int64_t>;
-
-  CENTERBURST_TEAM_CODE static MagnitudeBits magnitude_bits(Number value) {
-    return bits_as<MagnitudeBits>(absolute(plain(value)));
-  }
-
   template <class Team>
   CENTERBURST_TEAM_CODE void note_peak(MagnitudeBits bits) {
     const auto peak = bits_as<Plain>(bits);

@@ -122,7 +122,11 @@ using Plain = double;
 CENTERBURST_INLINE double plain(double a) { return a; }
 CENTERBURST_INLINE double tidied(double a) { return a; }
 CENTERBURST_INLINE double difference(double a, double b) { return a - b; }
-CENTERBURST_INLINE double scaled(double a, float power) { return a * power; }
+/// Also for vectors.
+template <class Doubles>
+CENTERBURST_INLINE Doubles scaled(Doubles a, double power) {
+  return a * power;
+}
 CENTERBURST_INLINE double within_float_range(double a) { return absolute(a) <= FLT_MAX ? a : NAN; }
 
 template <class T>
@@ -136,6 +140,13 @@ CENTERBURST_TEAM_CODE Precise median(Precise a, Precise b, Precise c) {
   const bool a_over_b = difference(a, b) > 0;
   if (a_over_b == (difference(b, c) > 0)) return b;
   return a_over_b == (difference(a, c) > 0) ? c : a;
+}
+
+using MagnitudeBits = std::conditional_t<sizeof(Plain) == 4, std::int32_t, std::int64_t>;
+
+/// Orders like |a|, with NaN above all.
+CENTERBURST_TEAM_CODE MagnitudeBits magnitude_bits(Precise a) {
+  return bits_as<MagnitudeBits>(absolute(plain(a)));
 }
 
 /// A power of two near `excursion`. Dividing by it is exact, and keeps squares and long sums within

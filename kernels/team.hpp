@@ -15,6 +15,9 @@
 //   in_bursts(n, g)   calls g with a few of the thread's indices at a time, for loops that would
 //                     otherwise lie within f. burst.load(f) gives Registers of their f, and
 //                     burst.each(h) calls h(slot, index).
+//   replace(x, n, g)  calls g(values, beside) to change a few Precise numbers, which a CPU holds as
+//                     vectors; beside(f) gives their f in the same form. Returns the largest
+//                     magnitude_bits of the results.
 //   split(n, g)       calls g(part, index), `part` being a smaller team with `each` and `sum`
 //
 // `sum`, `max` and `first_max` may call f more than once for an index.

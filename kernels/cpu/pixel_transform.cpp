@@ -154,8 +154,7 @@ const float* PixelTransform::weigh_and_transform(const Interferogram& pixel, flo
   if (transform_.bin_value == BinValue::signed_projection)
     row.kernels->weigh(row.at(zpd), 1, mean, 1 / unit, weights.phase, &centre);
   fft_.finish({transform_.bin_value, spectrum_.data(), phase_.data(),
-               static_cast<float>(transform_.scale * unit), centre, all_bins},
-              staging_.data());
+               static_cast<float>(transform_.scale * unit), centre, all_bins});
   return kept;
 }
 

@@ -19,8 +19,8 @@ RealFft::Layout::Layout(Index transform_length, const SimdKernels& kernels)
     : length(transform_length), lanes(kernels.lanes), entry_radix(lanes) {
   const Index points = length % 2 == 0 ? length / 2 : length;
   for (const int radix : kernels.entry_radices) {
-    // Untangling unloaded bins takes a whole vector from either end.
-    if (points % radix != 0 || (radix < lanes && points < Index{2} * lanes) ||
+    // With idle lanes, untangling reads into the vector before a mirrored one.
+    if (points % radix != 0 || (radix < lanes && points == radix) ||
         !ComplexFft::supports(points / radix))
       continue;
     method = points < length ? Method::halves : Method::whole;
@@ -32,15 +32,11 @@ RealFft::Layout::Layout(Index transform_length, const SimdKernels& kernels)
   vectors = ComplexFft::fast_vectors(length + length / 2, lanes);
 }
 
-Index RealFft::Layout::staging_floats() const {
-  if (method == Method::chirp) return spectrum_floats();
-  return fills_lanes() ? 0 : 4 * (vectors * entry_radix + Index{2} * lanes);
-}
-
 Index RealFft::Layout::table_bytes() const {
-  const Index own_floats = method == Method::chirp
-                               ? 2 * input_floats() + spectrum_floats()
-                               : length / 2 + (longest_direct_reach(*this) + 2) * 2 * lanes;
+  const Index own_floats =
+      method == Method::chirp
+          ? 2 * input_floats() + spectrum_floats()
+          : (vectors + 1) * lanes + (longest_direct_reach(*this) + 1) * 2 * lanes;
   return ComplexFft::table_bytes(vectors, lanes) + own_floats * size_of<float>;
 }
 
@@ -51,8 +47,8 @@ RealFft::RealFft(const SimdKernels& kernels, Index length, Index short_reach)
   if (layout_.method == Method::chirp) prepare_chirp();
   if (layout_.method != Method::halves) return;
   const int lanes = kernels.lanes;
-  untangling_twiddles_ = tabulate(length / 4 / lanes + 1, lanes, [&](Index vector, int lane) {
-    return unit_root(4 * (vector * lanes + lane) + length, 4 * length);
+  untangling_twiddles_ = tabulate(ceil_div(layout_.vectors, 2), lanes, [&](Index vector, int lane) {
+    return unit_root(4 * (vector * layout_.entry_radix + lane) + length, 4 * length);
   });
   roots_reach_ = std::min(ceil_div(short_reach, 2), longest_direct_reach(layout_));
   roots_ = tabulate(roots_reach_ + 1, lanes,
@@ -103,13 +99,11 @@ void RealFft::transform_short(const float* input, Index reach, float* staging, f
   kernels_.transform_short(fft_.tables(), input, pairs, roots_.data(), spectrum, ahead);
 }
 
-void RealFft::finish(const BinRequest& request, float* staging) const {
-  if (layout_.fills_lanes()) {
+void RealFft::finish(const BinRequest& request) const {
+  if (layout_.method == Method::halves) {
     kernels_.finish_halves(fft_.tables(), untangling_twiddles_.data(), request);
-  } else if (layout_.method != Method::chirp) {
-    const float* twiddles =
-        layout_.method == Method::halves ? untangling_twiddles_.data() : nullptr;
-    kernels_.finish_unloaded(fft_.tables(), twiddles, staging, request);
+  } else if (layout_.method == Method::whole) {
+    kernels_.finish_whole(fft_.tables(), request);
   } else {
     kernels_.finish_chirp(fft_.tables(), chirp_tables_, request);
   }

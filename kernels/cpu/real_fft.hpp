@@ -21,14 +21,12 @@ class RealFft {
     [[nodiscard]] Index spectrum_floats() const {
       return ComplexFft::buffer_floats(vectors, lanes);
     }
-    [[nodiscard]] Index staging_floats() const;
+    [[nodiscard]] Index staging_floats() const {
+      return method == Method::halves ? 0 : spectrum_floats();
+    }
     /// Room for all that `finish` writes.
     [[nodiscard]] Index bin_floats() const { return input_floats() + 2; }
     [[nodiscard]] Index table_bytes() const;
-    /// Whether every lane holds a bin, so that `finish` need not unload them.
-    [[nodiscard]] bool fills_lanes() const {
-      return method == Method::halves && entry_radix == lanes;
-    }
 
     Index length;
     int lanes;
@@ -47,7 +45,7 @@ class RealFft {
   void transform_short(const float* input, Index reach, float* staging, float* spectrum,
                        Lookahead& ahead) const;
   /// Writes bins 0 to length / 2, and nothing beyond them if the method is by halves.
-  void finish(const BinRequest& request, float* staging) const;
+  void finish(const BinRequest& request) const;
 
  private:
   void prepare_chirp();

@@ -119,14 +119,12 @@ struct SimdKernels {
   /// Writes the bins of a spectrum buffer in their order, interleaved.
   void (*unload)(const FftTables& fft, const float* spectrum, float* bins);
   /// Finishes a real transform that was computed as a complex one of half its length.
-  /// `twiddles` holds -i exp(-2 pi i k / length) as complex vectors.
+  /// `twiddles` holds -i exp(-2 pi i k / length) as complex vectors, each from a multiple of the
+  /// entry radix.
   void (*finish_halves)(const FftTables& fft, const float* twiddles, const BinRequest& request);
 
-  /// The same for any entry radix, or a real input that went in whole, as an odd length's does;
-  /// `twiddles` is then null. `staging` has room for four rows of `points + 2 * lanes` floats.
-  /// For a real input that went in whole, it writes up to a complex vector past the last bin.
-  void (*finish_unloaded)(const FftTables& fft, const float* twiddles, float* staging,
-                          const BinRequest& request);
+  /// Finishes one that went in whole. Writes up to a complex vector past the last bin.
+  void (*finish_whole)(const FftTables& fft, const BinRequest& request);
 
   /// Transforms a real input of any length, but for a last factor that finish_chirp applies.
   /// `staging` is as large as a spectrum buffer.

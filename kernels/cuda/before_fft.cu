@@ -8,7 +8,7 @@
 namespace centerburst::cuda {
 namespace {
 
-constexpr int pack_burst = 16;
+constexpr int pack_burst = 8;
 
 /// The extremes of some samples, with their first positions.
 struct Extremes {

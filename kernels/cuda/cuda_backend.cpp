@@ -122,9 +122,10 @@ class CudaBackend final : public Backend {
         [](TableView&) {}, [](GatherView&) {}, [](FrameView&) {}, [](EarlierRows&) {},
         [](ZpdView&) {}};
     for (Index number = 0; number < std::ssize(kernels_); ++number) {
-      for_each_view(kernels_[number], upload_constants);
-      if (const auto* transform = std::get_if<TransformKernel>(&kernels_[number].work))
-        transforms_.try_emplace(number, *transform, fit(*transform));
+      Kernel& kernel = kernels_[number];
+      if (const auto* transform = std::get_if<TransformKernel>(&kernel.work))
+        transforms_.try_emplace(number, *transform, kernel.format.type, fit(*transform));
+      for_each_view(kernel, upload_constants);
     }
   }
 

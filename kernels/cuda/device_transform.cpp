@@ -17,18 +17,19 @@ float round_upwards(double level) {
 
 }  // namespace
 
-DeviceTransform::DeviceTransform(const TransformKernel& transform,
+DeviceTransform::DeviceTransform(const TransformKernel& transform, SampleType type,
                                  const std::optional<FusedShape>& shape) {
-  if (shape) fused_.emplace(transform, *shape);
-  before_ = {.flag_rule = transform.has_prologue ? FlagRule::kept : transform.load.flag_rule,
-             .remove_mean = transform.remove_mean,
-             .finds_zpd = transform.finds_zpd,
-             .find = transform.find_zpd,
-             .saturated_low = -round_upwards(-transform.load.saturation.low),
-             .saturated_high = round_upwards(transform.load.saturation.high),
-             .weights = prepare_weights(transform),
-             .length = static_cast<int>(transform.length),
-             .scale = static_cast<float>(transform.scale)};
+  if (shape) fused_.emplace(transform, type, *shape);
+  before_ = {
+      .flag_rule = fused_ && fused_->runs_prologue() ? FlagRule::kept : transform.load.flag_rule,
+      .remove_mean = transform.remove_mean,
+      .finds_zpd = transform.finds_zpd,
+      .find = transform.find_zpd,
+      .saturated_low = -round_upwards(-transform.load.saturation.low),
+      .saturated_high = round_upwards(transform.load.saturation.high),
+      .weights = prepare_weights(transform),
+      .length = static_cast<int>(transform.length),
+      .scale = static_cast<float>(transform.scale)};
   after_ = {transform.bin_value, static_cast<int>(transform.bins.first),
             static_cast<int>(transform.bins.count)};
 }

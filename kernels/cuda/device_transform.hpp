@@ -9,8 +9,9 @@ namespace centerburst::cuda {
 /// A TransformKernel as the arguments of launches, with its tables on the device.
 class DeviceTransform {
  public:
-  /// Without a shape, cuFFT does the transform.
-  DeviceTransform(const TransformKernel& transform, const std::optional<FusedShape>& shape);
+  /// Without a shape, cuFFT does the transform. The ops' constants must still lie on the host.
+  DeviceTransform(const TransformKernel& transform, SampleType type,
+                  const std::optional<FusedShape>& shape);
 
   [[nodiscard]] const BeforeFft& before() const { return before_; }
   [[nodiscard]] const AfterFft& after() const { return after_; }

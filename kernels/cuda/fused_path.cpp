@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <vector>
 
 #include "kernels/cpu/complex_fft.hpp"
@@ -38,6 +39,29 @@ Index floats_for_team(const TransformKernel& transform, int threads) {
   return round_up(floats - stagger, banks) + stagger;
 }
 
+fused::Shortcut find_shortcut(const TransformKernel& transform, SampleType type) {
+  using Kind = fused::Shortcut::Kind;
+  if (transform.prologue.size() != 1 || (type != SampleType::uint16 && type != SampleType::int16))
+    return {};
+  const SampleOp& only = transform.prologue.front();
+  if (const auto* fit = std::get_if<op::SubtractFit>(&only); fit != nullptr && fit->order == 1) {
+    const auto n = static_cast<double>(transform.samples);
+    return {.kind = Kind::line, .inverse_norm = FloatPair::split(3 / (n * (n * n - 1)))};
+  }
+  const auto* curve = std::get_if<op::Polynomial>(&only);
+  if (curve == nullptr || !transform.remove_mean ||
+      curve->coefficients.size > fused::Shortcut::most_terms)
+    return {};
+  fused::Shortcut shortcut{.kind = Kind::curve};
+  for (int k = 0; k < curve->coefficients.size; ++k) {
+    const double term = (k + 1) * curve->coefficients[k] * std::pow(double{curve->shrink}, k);
+    // Within these, no sample can overflow and no term vanish.
+    if (term != 0 && !(std::abs(term) > 1e-28 && std::abs(term) < 1e10)) return {};
+    shortcut.derivative[k] = FloatPair::split(term);
+  }
+  return shortcut;
+}
+
 }  // namespace
 
 std::optional<FusedShape> FusedShape::fit(const TransformKernel& transform,
@@ -63,7 +87,7 @@ std::optional<FusedShape> FusedShape::fit(const TransformKernel& transform,
   return best;
 }
 
-FusedPath::FusedPath(const TransformKernel& transform, const FusedShape& shape)
+FusedPath::FusedPath(const TransformKernel& transform, SampleType type, const FusedShape& shape)
     : shape_(shape),
       function_((transform.length <= fused::max_short_length
                      ? fused::kernel_for_short
@@ -71,6 +95,8 @@ FusedPath::FusedPath(const TransformKernel& transform, const FusedShape& shape)
       length_(static_cast<int>(transform.length)),
       slots_(fused::samples_per_thread(static_cast<int>(transform.samples), length_) *
              static_cast<int>(shape.block.x)),
+      shortcut_(find_shortcut(transform, type)),
+      runs_prologue_(transform.has_prologue && shortcut_.kind == fused::Shortcut::Kind::none),
       widths_(transform.widths()),
       twiddles_(upload<std::complex<float>>(make_twiddles(length_))) {
   // All that the GPU has, as other plans use the same kernel.
@@ -94,7 +120,8 @@ void FusedPath::enqueue(const BeforeFft& before, const AfterFft& after, const Tr
       .padding_share = FloatPair::split(static_cast<double>(slots_ - rows.samples) / rows.samples),
       .pixels_in_flight = shape_.pixels_in_flight,
       .row_bytes = static_cast<int>(rows.row_bytes()),
-      .has_prologue = kernel.has_prologue,
+      .shortcut = shortcut_,
+      .has_prologue = runs_prologue_,
       .load = kernel.load,
       .prologue = list_of<SampleOpList>(kernel.prologue),
       .epilogue = {},

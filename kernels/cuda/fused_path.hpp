@@ -23,7 +23,11 @@ struct FusedShape {
 /// The fused kernel for one TransformKernel. It has no workspace, so all streams share it.
 class FusedPath {
  public:
-  FusedPath(const TransformKernel& transform, const FusedShape& shape);
+  /// The ops' constants must still lie on the host.
+  FusedPath(const TransformKernel& transform, SampleType type, const FusedShape& shape);
+
+  /// Whether the transform is given samples that a prologue has already flagged.
+  [[nodiscard]] bool runs_prologue() const { return runs_prologue_; }
 
   /// The kernel reads this many weights from a row of the table, and none if it is 0.
   [[nodiscard]] int weights_read() const;
@@ -38,6 +42,8 @@ class FusedPath {
   int length_;
   /// The samples that a team's threads hold, with the repeats past the row's end.
   int slots_;
+  fused::Shortcut shortcut_;
+  bool runs_prologue_;
   std::vector<Index> widths_;
   DeviceArray<std::complex<float>> twiddles_;
 };

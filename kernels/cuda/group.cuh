@@ -110,19 +110,20 @@ template <int FixedSize = 0>
 struct Group {
   static constexpr int burst = 4;
 
+  /// Its indices have 64 bits, so that their distances become part of the loads' instructions.
   template <int Count>
   struct Burst {
     int first;
 
     template <class Visit>
     __device__ void each(const Visit& visit) const {
-      unrolled<Count>([&](int slot) { visit(slot, first + slot * size()); });
+      unrolled<Count>([&](int slot) { visit(slot, Index{first} + slot * size()); });
     }
 
     template <class Value>
     [[nodiscard]] __device__ auto load(const Value& value) const {
       Registers<decltype(value(0)), Count> values;
-      each([&](int slot, int i) { values[slot] = value(i); });
+      each([&](int slot, Index i) { values[slot] = value(i); });
       return values;
     }
   };
@@ -157,8 +158,22 @@ struct Group {
   __device__ static void fill(T* out, int count, const Value& value) {
     in_bursts(count, [&](const auto& some) {
       const auto values = some.load(value);
-      some.each([&](int slot, int i) { out[i] = values[slot]; });
+      some.each([&](int slot, Index i) { out[i] = values[slot]; });
     });
+  }
+
+  template <class Change>
+  __device__ static MagnitudeBits replace(Precise* x, int count, const Change& change) {
+    MagnitudeBits peak = 0;
+    in_bursts(count, [&](const auto& some) {
+      auto values = some.load([&](int i) { return x[i]; });
+      change(values, [&](const auto& value) { return some.load(value); });
+      some.each([&](int slot, int i) {
+        x[i] = values[slot];
+        peak = greater(peak, magnitude_bits(values[slot]));
+      });
+    });
+    return reduce(peak, Greater{});
   }
 
   template <class Body>
@@ -197,7 +212,7 @@ struct Group {
     };
     CENTERBURST_KEEP_LOOP
     for (; first + (length - 1) * size() < count; first += length * size())
-      take([&](int n) { return first + n * size(); });
+      take([&](int n) { return Index{first} + n * size(); });
     if (first < count)
       take([&](int n) { return first + n * size() < count ? first + n * size() : first; });
     return reduce(own, Elementwise<Greater>{});

@@ -34,10 +34,12 @@ struct WeightRows {
 /// Without tables. `values` come with the samples first + n * step as their real parts and 0 as
 /// their imaginary ones, and leave as the interferogram and the phase segment.
 template <int Count>
-__device__ inline void weigh_by_formulas(const Weights& weights, int samples, int zpd, int first,
-                                         int step, Registers<Complex, Count>& values) {
+__device__ __forceinline__ void weigh_by_formulas(const Weights& weights, int samples, int zpd,
+                                                  int first, int step,
+                                                  Registers<Complex, Count>& values) {
   constexpr int group = 8;
-  const auto t_at = [&](int n) { return first - zpd + n * step; };
+  int origin = first - zpd;
+  const auto t_at = [&](int n) { return origin + n * step; };
   // Most of a long row lies outside the phase segment and the ramp, so groups of it are skipped.
   const auto where = [&](const auto& is_needed, const auto& apply) {
     unrolled<Count / group>([&](int number) {
@@ -47,6 +49,8 @@ __device__ inline void weigh_by_formulas(const Weights& weights, int samples, in
   };
   CENTERBURST_KEEP_LOOP
   for (int i = 0; i < weights.formula_count; ++i) {
+    // Or the compiler would work out every |t| before the loop, and run out of registers.
+    asm volatile("" : "+r"(origin));
     const op::WeightFormula<float>& formula = weights.formulas[i];
     using Kind = op::Weigh::Kind;
     if (formula.kind == Kind::smooth_ramp || formula.kind == Kind::linear_ramp) {

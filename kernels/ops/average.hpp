@@ -28,7 +28,7 @@ struct Average {
       CENTERBURST_UNROLL_4
       for (int sweep = 0; sweep < count; ++sweep) {
         const float* own = in + sweep * distance;
-        const auto values = burst.load([&](int k) { return read_only(own + k); });
+        const auto values = burst.load([&](Index k) { return read_only(own + k); });
         burst.each([&](int slot, int /*k*/) { sums[slot] = sums[slot] + values[slot] * gain; });
       }
       burst.each([&](int slot, int k) {

@@ -43,7 +43,7 @@ struct Calibrate {
     const auto* hot_bins = hot.row<float>(pixel);
     const auto* cold_bins = cold.row<float>(pixel);
     const float alive = (rows.flags[pixel] & flag::constant) != 0 ? 0 : 1;
-    Team::fill(rows.out(pixel), rows.output_width, [&, span = span, base = base](int k) {
+    Team::fill(rows.out(pixel), rows.output_width, [&, span = span, base = base](Index k) {
       const ComplexBin zero = complex_bin(cold_bins, k);
       const ComplexBin contrast = complex_bin(hot_bins, k) - zero;
       const float gain = gain_for(contrast);

@@ -27,7 +27,7 @@ struct Load {
     const std::uint32_t earlier = flag_rule == FlagRule::fresh ? 0 : rows.flags[i];
     if (reads_precise) {
       const Precise* row = static_cast<const Precise*>(rows.data) + start;
-      Team::fill(pixel.x, pixel.parts * pixel.samples, [&](int n) { return row[n]; });
+      Team::fill(pixel.x, pixel.parts * pixel.samples, [&](Index n) { return row[n]; });
       return set_flags<Team>(pixel, earlier);
     }
     std::uint32_t any_part = 0;
@@ -65,22 +65,15 @@ struct Load {
         apply_flag_rule(flag_rule, earlier, pixel.flags | (is_constant ? flag::constant : 0));
   }
 
- private:
-  /// Turns the bits of a float into an integer that orders like it, and back.
-  template <class Bits>
-  CENTERBURST_TEAM_CODE static Bits reordered(Bits bits) {
-    constexpr auto all_but_sign = static_cast<Bits>(~std::make_unsigned_t<Bits>{} >> 1);
-    return bits ^ (bits >> (8 * sizeof(Bits) - 1) & all_but_sign);
-  }
-
-  /// Compares the samples as integers: that is exact for every type, and keeps a NaN.
+  /// Gives the extremes, but no sum. It compares the samples as integers, which is exact for every
+  /// type, and keeps a NaN.
   template <class Team, class Sample, class Stride>
   CENTERBURST_TEAM_CODE static RowStats convert(const Sample* row, Stride stride, int samples,
                                                 Precise* x) {
     using Bits = std::conditional_t<sizeof(Sample) == 8, std::int64_t, std::int32_t>;
     using Key = std::conditional_t<std::is_integral_v<Sample>, decltype(+Sample{}), Bits>;
-    const auto keys = Team::max(samples, [&](int i) {
-      const Sample sample = read_only(row + Index{i} * stride);
+    const auto keys = Team::max(samples, [&](Index i) {
+      const Sample sample = read_only(row + i * stride);
       x[i] = precise(sample);
       Key key{};
       if constexpr (std::is_integral_v<Sample>) {
@@ -98,6 +91,14 @@ struct Load {
       }
     };
     return {value(~keys[1]), value(keys[0]), 0};
+  }
+
+ private:
+  /// Turns the bits of a float into an integer that orders like it, and back.
+  template <class Bits>
+  CENTERBURST_TEAM_CODE static Bits reordered(Bits bits) {
+    constexpr auto all_but_sign = static_cast<Bits>(~std::make_unsigned_t<Bits>{} >> 1);
+    return bits ^ (bits >> (8 * sizeof(Bits) - 1) & all_but_sign);
   }
 };
 

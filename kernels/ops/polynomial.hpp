@@ -35,22 +35,26 @@ struct Polynomial {
 
   auto views() { return std::tie(coefficients); }
 
-  template <int Count>
-  CENTERBURST_TEAM_CODE void apply(Registers<Precise, Count>& x) const {
-    Registers<Precise, Count> sum;
-    const Precise last = coefficients[coefficients.size - 1];
-    for (int n = 0; n < Count; ++n) sum[n] = last;
+  /// On Precise numbers, or vectors of them.
+  template <class Number, int Count>
+  CENTERBURST_TEAM_CODE void apply(Registers<Number, Count>& x) const {
+    const int last = coefficients.size - 1;
+    const Precise highest = coefficients[last];
+    if (last == 0) return unrolled<Count>([&](int n) { x[n] = x[n] * highest; });
+    Registers<Number, Count> sum;
+    const Precise next = coefficients[last - 1];
+    unrolled<Count>([&](int n) { sum[n] = x[n] * scaled(highest, shrink) + next; });
     CENTERBURST_KEEP_LOOP
-    for (int power = coefficients.size - 2; power >= 0; --power) {
+    for (int power = last - 2; power >= 0; --power) {
       const Precise coefficient = coefficients[power];
-      for (int n = 0; n < Count; ++n) sum[n] = sum[n] * scaled(x[n], shrink) + coefficient;
+      unrolled<Count>([&](int n) { sum[n] = sum[n] * scaled(x[n], shrink) + coefficient; });
     }
-    for (int n = 0; n < Count; ++n) x[n] = sum[n] * x[n];
+    unrolled<Count>([&](int n) { x[n] = sum[n] * x[n]; });
   }
 
   template <class Team>
   CENTERBURST_TEAM_CODE void run(PixelSamples& pixel) const {
-    pixel.replace<Team>([own = *this](auto& x, const auto& /*burst*/) { own.apply(x); });
+    pixel.replace<Team>([own = *this](auto& x, const auto& /*beside*/) { own.apply(x); });
   }
 };
 

@@ -21,7 +21,7 @@ struct ProjectOnTable {
     const float* in = rows.in(pixel);
     const auto* p = phase.row<float>(pixel);
     Team::fill(rows.out(pixel), rows.output_width,
-               [&](int k) { return project(complex_bin(in, k), complex_bin(p, k)); });
+               [&](Index k) { return project(complex_bin(in, k), complex_bin(p, k)); });
   }
 };
 

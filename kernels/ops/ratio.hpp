@@ -22,11 +22,11 @@ struct Ratio {
   CENTERBURST_TEAM_CODE void run(const RowBuffers& rows, Index pixel) const {
     const float* in = rows.in(pixel);
     const auto* reference = background.row<float>(pixel);
-    const auto transmittance = [&](int k) {
+    const auto transmittance = [&](Index k) {
       return finite_or_nan(quick_quotient(in[k], read_only(reference + k)));
     };
     if (!as_absorbance) return Team::fill(rows.out(pixel), rows.output_width, transmittance);
-    Team::fill(rows.out(pixel), rows.output_width, [&](int k) {
+    Team::fill(rows.out(pixel), rows.output_width, [&](Index k) {
       const float quotient = transmittance(k);
       return quotient >= FLT_MIN ? -decimal_log(quotient) : NAN;
     });

@@ -20,17 +20,20 @@ struct Rescale {
   class Row {
    public:
     CENTERBURST_TEAM_CODE Row(const TableView& table, Index pixel)
-        : values_(table.exists() ? table.row<double>(pixel) : nullptr),
-          step_(table.width > 1 ? 1 : 0) {}
+        : values_(table.exists() ? table.row<double>(pixel) : nullptr), varies_(table.width > 1) {}
 
-    [[nodiscard]] CENTERBURST_TEAM_CODE bool varies() const { return step_ != 0; }
+    [[nodiscard]] CENTERBURST_TEAM_CODE bool varies() const { return varies_; }
+    /// Only if it varies.
+    [[nodiscard]] CENTERBURST_TEAM_CODE Precise at(int i) const {
+      return precise(read_only(values_ + i));
+    }
     [[nodiscard]] CENTERBURST_TEAM_CODE Precise at_or(int i, float absent) const {
-      return values_ != nullptr ? precise(read_only(values_ + Index{i} * step_)) : precise(absent);
+      return values_ != nullptr ? at(varies_ ? i : 0) : precise(absent);
     }
 
    private:
     const double* values_;
-    int step_;
+    bool varies_;
   };
 
   struct Rows {
@@ -65,18 +68,21 @@ struct Rescale {
     const Rows rows = rows_of(pixel.number);
     const Terms first = rows[0];
     const bool factor_varies = rows.gain.varies() || rows.gain_offset.varies();
-    pixel.replace<Team>([&](auto& x, const auto& burst) {
-      if (rows.offset.varies()) {
-        burst.each([&](int slot, int i) { x[slot] = x[slot] - rows.offset.at_or(i, 0); });
-      } else {
-        burst.each([&](int slot, int /*i*/) { x[slot] = x[slot] - first.offset; });
-      }
-      if (factor_varies) {
-        burst.each([&](int slot, int i) { x[slot] = x[slot] * rows.factor_at(i); });
-      } else {
-        burst.each([&](int slot, int /*i*/) { x[slot] = x[slot] * first.factor; });
-      }
-    });
+    pixel.replace<Team>(
+        [&]<class Number, int Count>(Registers<Number, Count>& x, const auto& beside) {
+          if (rows.offset.varies()) {
+            const auto offsets = beside([&](int i) { return rows.offset.at(i); });
+            unrolled<Count>([&](int n) { x[n] = x[n] - offsets[n]; });
+          } else {
+            unrolled<Count>([&](int n) { x[n] = x[n] - first.offset; });
+          }
+          if (factor_varies) {
+            const auto factors = beside([&](int i) { return rows.factor_at(i); });
+            unrolled<Count>([&](int n) { x[n] = x[n] * factors[n]; });
+          } else {
+            unrolled<Count>([&](int n) { x[n] = x[n] * first.factor; });
+          }
+        });
   }
 };
 

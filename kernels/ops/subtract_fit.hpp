@@ -71,8 +71,8 @@ struct SubtractFit {
       for (int row = 0; row < rows; ++row) {
         const PreciseView q = basis.part(Index{row} * samples, samples);
         const Precise component =
-            tidied(Team::sum(samples, [&](int i) { return q[i] * scaled(tidied(x[i]), gain); }));
-        Team::fill(x, samples, [&](int i) { return x[i] - scaled(component * q[i], unit); });
+            tidied(Team::sum(samples, [&](Index i) { return q[i] * scaled(tidied(x[i]), gain); }));
+        Team::fill(x, samples, [&](Index i) { return x[i] - scaled(component * q[i], unit); });
       }
     }
   }

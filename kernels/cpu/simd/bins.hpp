@@ -38,12 +38,15 @@ CENTERBURST_INLINE void store_bins(float* bins, Index first, Complexes some) {
   store_interleaved(bins + 2 * first, some);
 }
 
-CENTERBURST_INLINE void store_first_bin(float* bins, Index bin, Floats some) {
-  bins[bin] = some[0];
-}
-CENTERBURST_INLINE void store_first_bin(float* bins, Index bin, Complexes some) {
-  bins[2 * bin] = some.re[0];
-  bins[2 * bin + 1] = some.im[0];
+/// Stores only `count` lanes from `first_lane`, at the places that store_bins would give them.
+template <class Values>
+CENTERBURST_INLINE void store_some_bins(float* bins, Index first, Values some, Index first_lane,
+                                        Index count) {
+  constexpr Index parts = sizeof(Values) / sizeof(Floats);
+  Registers<float, parts * lanes> all;
+  store_bins(all.values, 0, some);
+  for (Index i = first_lane * parts; i < (first_lane + count) * parts; ++i)
+    bins[first * parts + i] = all.values[i];
 }
 
 CENTERBURST_INLINE Complexes reversed(Complexes some) {
@@ -70,6 +73,9 @@ template <BinValue Kind>
   const Index vectors = fft.vectors;
   const std::int32_t* const order = fft.order;
 
+  const Index radix = fft.entry_radix;
+  const Index points = vectors * radix;
+
   const Index iterations = (vectors + 1) / 2;
   Index following = order[0];
 #pragma GCC unroll 2
@@ -81,7 +87,7 @@ template <BinValue Kind>
       // Lane 0 of the mirrored bins lies in the next vector.
       const auto mirrored = [](int lane) { return lane == 0 ? lanes : lanes - lane; };
       const Complexes a = load_complexes(buffer, own);
-      const Complexes most = load_complexes(buffer, mirror);
+      const Complexes most = load_complexes(buffer + (radix - lanes), mirror);
       const Complexes one = load_complexes(buffer, following);
       const Complexes b{shuffle(most.re, one.re, mirrored), shuffle(most.im, one.im, mirrored)};
       untangle(a, b, twiddle, lower, upper);
@@ -90,16 +96,25 @@ template <BinValue Kind>
     Bins upper{};
     untangle_in(spectrum, lower.x, upper.x);
     if constexpr (has_phase) untangle_in(phase, lower.p, upper.p);
-    store_bins(bins, q * lanes, finished<Kind>(lower, scale / 2, centre));
-    store_bins(bins, (vectors - 1 - q) * lanes + 1,
-               reversed(finished<Kind>(upper, scale / 2, centre)));
+    const auto ascending = finished<Kind>(lower, scale / 2, centre);
+    const auto descending = reversed(finished<Kind>(upper, scale / 2, centre));
+    // Later turns overwrite what the idle lanes store, until the two sides meet.
+    const Index first = q * radix;
+    const Index mirror_first = points - first - (lanes - 1);
+    if (radix == lanes || first + lanes <= mirror_first) {
+      store_bins(bins, first, ascending);
+      store_bins(bins, mirror_first, descending);
+    } else {
+      store_some_bins(bins, first, ascending, 0, radix);
+      store_some_bins(bins, mirror_first, descending, lanes - radix, radix);
+    }
     following = mirror;
   }
   if (vectors % 2 == 0) {
     // The middle bin is its own mirror: X[H/2] = conj Z[H/2].
     Bins middle{conjugate(load_complexes(spectrum, following)), {}};
     if constexpr (has_phase) middle.p = conjugate(load_complexes(phase, following));
-    store_first_bin(bins, vectors / 2 * lanes, finished<Kind>(middle, scale, centre));
+    store_some_bins(bins, points / 2, finished<Kind>(middle, scale, centre), 0, 1);
   }
 }
 
@@ -116,54 +131,14 @@ template <BinValue Kind>
   }
 }
 
-/// A spectrum buffer's bins in their order, and bin 0 once more after them.
-class UnloadedBins {
- public:
-  static Index floats(const FftTables& fft) {
-    return 2 * (fft.vectors * fft.entry_radix + complex_floats);
-  }
-
-  CENTERBURST_INLINE UnloadedBins(const FftTables& fft, const float* spectrum, float* room)
-      : re_(room), im_(room + floats(fft) / 2) {
-    const Index vectors = fft.vectors;
-    const Index radix = fft.entry_radix;
-    for (Index q = 0; q <= vectors; ++q) {
-      const Complexes some = load_complexes(spectrum, fft.order[q < vectors ? q : 0]);
-      store(re_ + q * radix, some.re);
-      store(im_ + q * radix, some.im);
-    }
-  }
-
-  [[nodiscard]] CENTERBURST_INLINE Complexes from(Index k) const {
-    return {load<Floats>(re_ + k), load<Floats>(im_ + k)};
-  }
-
- private:
-  float* re_;
-  float* im_;
-};
-
+/// For an input that went in whole.
 template <BinValue Kind>
-[[gnu::flatten]] void finish_unloaded_as(const FftTables& fft, const float* twiddles,
-                                         float* staging, const BinRequest& request) {
-  const auto [bin_value, spectrum, phase, scale, centre, bins] = request;
-  const Index points = fft.vectors * fft.entry_radix;
-  const UnloadedBins x(fft, spectrum, staging);
-  const UnloadedBins p =
-      needs_phase(Kind) ? UnloadedBins(fft, phase, staging + UnloadedBins::floats(fft)) : x;
-  for (Index k = 0; k <= points / 2; k += lanes) {
-    if (twiddles == nullptr) {
-      store_bins(bins, k, finished<Kind>({x.from(k), p.from(k)}, scale, centre));
-      continue;
-    }
-    const Index mirror = points - k - (lanes - 1);
-    const Complexes twiddle = load_complexes(twiddles, k / lanes);
-    Bins lower{};
-    Bins upper{};
-    untangle(x.from(k), reversed(x.from(mirror)), twiddle, lower.x, upper.x);
-    untangle(p.from(k), reversed(p.from(mirror)), twiddle, lower.p, upper.p);
-    store_bins(bins, k, finished<Kind>(lower, scale / 2, centre));
-    store_bins(bins, mirror, reversed(finished<Kind>(upper, scale / 2, centre)));
+[[gnu::flatten]] void finish_whole_as(const FftTables& fft, const BinRequest& request) {
+  for (Index q = 0; 2 * q < fft.vectors; ++q) {
+    Bins some{load_complexes(request.spectrum, fft.order[q]), {}};
+    if constexpr (needs_phase(Kind)) some.p = load_complexes(request.phase, fft.order[q]);
+    store_bins(request.bins, q * fft.entry_radix,
+               finished<Kind>(some, request.scale, request.centre));
   }
 }
 
@@ -185,10 +160,8 @@ inline void finish_halves(const FftTables& fft, const float* twiddles, const Bin
   with_bin_value(request, [&](auto kind) { finish_halves_as<kind()>(fft, twiddles, request); });
 }
 
-inline void finish_unloaded(const FftTables& fft, const float* twiddles, float* staging,
-                            const BinRequest& request) {
-  with_bin_value(request,
-                 [&](auto kind) { finish_unloaded_as<kind()>(fft, twiddles, staging, request); });
+inline void finish_whole(const FftTables& fft, const BinRequest& request) {
+  with_bin_value(request, [&](auto kind) { finish_whole_as<kind()>(fft, request); });
 }
 
 inline void finish_chirp(const FftTables& fft, const ChirpTables& chirp,

@@ -40,6 +40,8 @@ class LineMaker {
   }
 
  private:
+  static constexpr Index lines_ahead = 8;
+
   struct Saturated {
     bool anywhere = false;
     /// In a column whose later reading counts.
@@ -70,17 +72,22 @@ class LineMaker {
     double* const x = later_;
     const int columns = columns_;
     const FrameView& frames = kernel_.assemble.frames;
-    visit_sample_type(frames.type, [&]<class Sample>(Sample) {
+    const RowStats extremes = visit_sample_type(frames.type, [&]<class Sample>(Sample) {
       const Sample* from = static_cast<const Sample*>(frames.stored) + shift;
+      // Each column moves on by a frame a line, which the processor's own prefetcher cannot follow.
+      const Sample* ahead = from + lines_ahead * frames.along.stride.stored;
+      for (int c = 0; c < columns; c += 32 / static_cast<int>(sizeof(Sample)))
+        __builtin_prefetch(ahead + places[c]);
       auto* row = reinterpret_cast<Sample*>(stored_);
 #pragma GCC unroll 8
       for (int c = 0; c < columns; ++c) row[c] = from[places[c]];
-      OneThread::fill(x, columns, [&](int c) {
-        return std::is_same_v<Sample, double> ? within_float_range(precise(row[c]))
-                                              : precise(row[c]);
-      });
+      return op::Load::convert<OneThread>(row, Constant<1>{}, columns, x);
     });
-    const Saturated saturated = find_saturated();
+    const std::uint32_t flags = extremes.flags(kernel_.assemble.load.saturation);
+    if ((flags & flag::not_finite) != 0)
+      OneThread::fill(x, columns, [&](int c) { return within_float_range(x[c]); });
+    const Saturated saturated =
+        (flags & (flag::saturated | flag::not_finite)) != 0 ? find_saturated() : Saturated{};
     const double* terms = terms_;
     for (const ReadingOp& any_op : kernel_.ops) {
       std::visit([&](const auto& op) { correct(op, terms); }, any_op);
@@ -91,11 +98,10 @@ class LineMaker {
 
   [[nodiscard]] CENTERBURST_INLINE Saturated find_saturated() const {
     const SaturationTest levels(kernel_.assemble.load.saturation);
-    const Index worst = OneThread::max(
-        columns_, [&](int c) { return levels.is_reached(later_[c]) ? Index{1} : Index{0}; });
-    Saturated found{worst != 0};
-    for (int c = 0; c < columns_ && found.anywhere; ++c)
-      found.with_share |= shares_[c] != 0 && levels.is_reached(later_[c]);
+    Saturated found;
+    for (int c = 0; c < columns_; ++c) {
+      if (levels.is_reached(later_[c])) found = {true, found.with_share || shares_[c] != 0};
+    }
     return found;
   }
 
@@ -106,11 +112,10 @@ class LineMaker {
   }
 
   CENTERBURST_INLINE void correct(const op::Polynomial& op, const double* /*terms*/) const {
-    OneThread::in_bursts(columns_, [&, x = later_](const auto& burst) {
-      auto values = burst.load([&](int c) { return x[c]; });
-      op.apply(values);
-      burst.each([&](int slot, int c) { x[c] = within_float_range(values[slot]); });
-    });
+    const auto peak = bits_as<double>(OneThread::replace(
+        later_, columns_, [&](auto& x, const auto& /*beside*/) { op.apply(x); }));
+    if (!(peak <= FLT_MAX))
+      OneThread::fill(later_, columns_, [x = later_](int c) { return within_float_range(x[c]); });
   }
 
   CENTERBURST_INLINE void blend(void* lines, Index pixel) const {

@@ -30,6 +30,7 @@ CENTERBURST_INLINE void map_block(const TapMatrix::Block& block, const TapMatrix
       for (int j = 0; j < count; j += lanes) subtract(lesser(j, count - lanes), lanes);
     });
     for (int j = 0; j < count; ++j) {
+      __builtin_prefetch(taps + first + j + stretch);
       unrolled<block_vectors>([&](int part) {
         const auto weights = load<Floats>(&taps[first + j].weights[part * lanes]);
         unrolled<mapped_rows>([&](int row) { sums[row][part] += weights * differences[row][j]; });

@@ -59,6 +59,41 @@ struct OneThread {
     if (first < count) body(Burst<int>{first, count - first});
   }
 
+  template <class Change>
+  CENTERBURST_INLINE static MagnitudeBits replace(double* x, int count, const Change& change) {
+    using Doubles = Vector<double>;
+    using Bits = Vector<MagnitudeBits>;
+    constexpr int width = lanes_of<Doubles>;
+    constexpr int vectors = burst / width;
+    Bits peaks{};
+    const auto take = [&](double* place, const auto& index_of) {
+      const auto beside = [&](const auto& value) {
+        Registers<double, burst> values;
+        fill(values.values, burst, [&](int slot) { return value(index_of(slot)); });
+        return bits_as<Registers<Doubles, vectors>>(values);
+      };
+      Registers<Doubles, vectors> values;
+      unrolled<vectors>([&](int v) { values[v] = load<Doubles>(place + Index{v} * width); });
+      change(values, beside);
+      unrolled<vectors>([&](int v) {
+        store(place + Index{v} * width, values[v]);
+        peaks = greater(peaks, bits_as<Bits>(values[v]) & INT64_MAX);
+      });
+    };
+    int first = 0;
+    for (; first + burst <= count; first += burst)
+      take(x + first, [&](int slot) { return first + slot; });
+    if (first < count) {
+      // The last sample stands in for those past the end.
+      Registers<double, burst> rest;
+      fill(rest.values, burst, [&](int /*slot*/) { return x[count - 1]; });
+      std::memcpy(rest.values, x + first, (count - first) * sizeof(double));
+      take(rest.values, [&](int slot) { return lesser(first + slot, count - 1); });
+      std::memcpy(x + first, rest.values, (count - first) * sizeof(double));
+    }
+    return CENTERBURST_ISA::reduce(peaks, Greater{});
+  }
+
   template <class Body>
   CENTERBURST_INLINE static void split(int count, const Body& body) {
     for (int i = 0; i < count; ++i) body(OneThread{}, i);
@@ -84,11 +119,10 @@ struct OneThread {
       const auto own = max(lesser(stretch, count - first), [&](int i) { return term(first + i); });
       if (own > largest) largest = own, found = first;
     }
-    largest = term(found);
-    for (int i = found, end = lesser(found + stretch, count); i < end; ++i) {
-      if (const auto value = term(i); value > largest) largest = value, found = i;
-    }
-    return found;
+    const int count_there = lesser(stretch, count - found);
+    const int from_end =
+        max(count_there, [&](int i) { return term(found + i) == largest ? count_there - i : 0; });
+    return found + (count_there - from_end) % count_there;
   }
 
  private:
@@ -106,7 +140,7 @@ struct OneThread {
                                                     const Combine& combine) {
     using V = Vector<T>;
     constexpr int width = lanes_of<V>;
-    constexpr int vectors = Size > 2 ? 1 : 4 / Size;
+    constexpr int vectors = Size > 1 ? 2 : 4;
     Registers<Registers<V, vectors>, Size> partial;
     unrolled<Size>(
         [&](int k) { unrolled<vectors>([&](int v) { partial[k][v] = V{} + start[k]; }); });

@@ -39,7 +39,7 @@ extern const SimdKernels CENTERBURST_ISA_KERNELS{
     .transform_short = isa::transform_short,
     .unload = isa::unload,
     .finish_halves = isa::finish_halves,
-    .finish_unloaded = isa::finish_unloaded,
+    .finish_whole = isa::finish_whole,
     .transform_chirp = isa::transform_chirp,
     .finish_chirp = isa::finish_chirp,
 };

@@ -31,6 +31,19 @@ CENTERBURST_INLINE constexpr int row_pitch(int threads) {
   return threads > 2 ? threads + 2 : threads;
 }
 
+/// The two commonest prologues, on 16-bit samples. Whole numbers leave exact residuals, and nothing
+/// but the mean is cancelled afterwards, so these stay in registers and in float32.
+struct Shortcut {
+  enum class Kind { none, line, curve };
+  static constexpr int most_terms = 4;
+
+  Kind kind = Kind::none;
+  /// For a line: 1 over the sum of t^2, with t = 2 i - (samples - 1).
+  FloatPair inverse_norm = {};
+  /// For a curve: the coefficients of its derivative, from the constant on.
+  Registers<FloatPair, most_terms> derivative = {};
+};
+
 struct Arguments {
   BeforeFft before;
   AfterFft after;
@@ -44,6 +57,8 @@ struct Arguments {
   /// About the pixels that the GPU works on at once: a team asks for the row so far ahead.
   int pixels_in_flight;
   int row_bytes;
+  Shortcut shortcut;
+  /// Not if there is a shortcut.
   bool has_prologue;
   op::Load load;
   SampleOpList prologue;

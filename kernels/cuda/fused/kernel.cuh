@@ -72,8 +72,8 @@ __device__ inline float value_at(const Registers<float, Count>& values, int i) {
 
 /// From the samples to the end of the transform's first step.
 template <int Length, int Count>
-__device__ inline Scaling start_transform(const Arguments& arguments, Index pixel,
-                                          Earlier earlier) {
+__device__ __forceinline__ Scaling start_transform(const Arguments& arguments, Index pixel,
+                                                   Earlier earlier) {
   using Own = Team<Length>;
   const BeforeFft& before = arguments.before;
   const SampleRows& rows = arguments.rows;

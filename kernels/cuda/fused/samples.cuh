@@ -71,53 +71,120 @@ __device__ inline IntegerSurvey reduce_survey(IntegerSurvey own) {
   return Team::reduce(own, combine);
 }
 
-/// For uint16 and int16, in exact integer arithmetic.
+/// A row of uint16 or int16, in exact integer arithmetic.
 template <class Team, int Count>
-__device__ inline Centred<Count> centre(Loaded<unsigned, Count> loaded,
-                                        const Arguments& arguments) {
-  const SampleRows& rows = arguments.rows;
-  const BeforeFft& before = arguments.before;
-  constexpr int threads = Team::threads;
-  // These bits, with a sample in the lower half, are the float 2^23 + sample. Flipping a signed
-  // sample's top bit on the way makes it an unsigned one on a pedestal.
-  constexpr unsigned two_to_23 = 0x4b000000;
-  const int pedestal = rows.format.type == SampleType::int16 ? 0x8000 : 0;
-  const int samples = rows.samples;
+class IntegerRow {
+ public:
+  __device__ IntegerRow(const Loaded<unsigned, Count>& loaded, const SampleRows& rows)
+      : pedestal_(rows.format.type == SampleType::int16 ? 0x8000 : 0),
+        samples_(rows.samples),
+        last_(loaded.last ^ pedestal_) {
+    IntegerSurvey own{0U - Count * two_to_23, ~0U, 0};
+    unrolled<Count>([&](int r) {
+      bits_[r] = loaded.values[r] ^ (two_to_23 | pedestal_);
+      own.sum += bits_[r];
+      own.low_key = min(own.low_key, bits_[r] * 0x10000 + r * threads);
+      own.high_key = max(own.high_key, bits_[r] * 0x10000 + (0xffff - r * threads));
+    });
+    own_sum_ = own.sum;
+    all_ = reduce_survey<Team>({own.sum, own.low_key + threadIdx.x, own.high_key - threadIdx.x});
+    all_.sum -= (Count * threads - samples_) * last_;
+  }
 
-  auto& bits = loaded.values;
-  const int last = loaded.last ^ pedestal;
+  [[nodiscard]] __device__ std::uint32_t flags(const BeforeFft& before) const {
+    return flags_of_extremes(low() - pedestal_, high() - pedestal_, before);
+  }
 
-  IntegerSurvey own{0U - Count * two_to_23, ~0U, 0};
-  unrolled<Count>([&](int r) {
-    bits[r] ^= two_to_23 | pedestal;
-    own.sum += bits[r];
-    own.low_key = min(own.low_key, bits[r] * 0x10000 + r * threads);
-    own.high_key = max(own.high_key, bits[r] * 0x10000 + (0xffff - r * threads));
-  });
-  const auto [padded_sum, low_key, high_key] =
-      reduce_survey<Team>({own.sum, own.low_key + threadIdx.x, own.high_key - threadIdx.x});
+  [[nodiscard]] __device__ Centred<Count> centred(const BeforeFft& before) const {
+    const int sum = before.remove_mean ? all_.sum : pedestal_ * samples_;
+    const int low_at = all_.low_key & 0xffff;
+    const int high_at = ~all_.high_key & 0xffff;
+    const int up = high() * samples_ - sum;
+    const int down = sum - low() * samples_;
+    Centred<Count> centred{{},
+                           1,
+                           flags(before),
+                           true,
+                           up == down  ? min(low_at, high_at)
+                           : up > down ? high_at
+                                       : low_at};
+    const Mean mean(sum, samples_);
+    unrolled<Count>([&](int r) { centred.values[r] = mean.residual(bits_[r]) - mean.fine; });
+    return centred;
+  }
 
-  const int sum =
-      before.remove_mean ? padded_sum - (Count * threads - samples) * last : pedestal * samples;
-  const int low = low_key >> 16;
-  const int high = high_key >> 16;
-  const int low_at = low_key & 0xffff;
-  const int high_at = ~high_key & 0xffff;
-  const int up = high * samples - sum;
-  const int down = sum - low * samples;
+  /// As op::SubtractFit of order 1.
+  [[nodiscard]] __device__ Centred<Count> less_line(const BeforeFft& before,
+                                                    Precise inverse_norm) const {
+    unsigned by_turn = 0U - Count * (Count - 1) / 2 * two_to_23;
+    unrolled<Count>([&](int r) { by_turn += r * bits_[r]; });
+    const Index padded = Team::reduce(Index{threadIdx.x} * own_sum_ + Index{threads} * by_turn,
+                                      [](Index a, Index b) { return a + b; });
+    constexpr int slots = Count * threads;
+    const Index moment = padded - Index{(slots - samples_) * (slots + samples_ - 1) / 2} * last_;
+    const Precise slope = precise(2 * moment - Index{samples_ - 1} * all_.sum) * inverse_norm;
+    const Mean mean(all_.sum, samples_);
+    const float first = 2 * static_cast<int>(threadIdx.x) - (samples_ - 1);
+    Centred<Count> centred{{}, 1, flags(before), false, 0};
+    unrolled<Count>([&](int r) {
+      const float t = first + 2 * r * threads;
+      centred.values[r] =
+          fmaf(-slope.high, t, mean.residual(bits_[r])) - fmaf(slope.low, t, mean.fine);
+    });
+    return centred;
+  }
 
-  Centred<Count> centred;
-  centred.unit = 1;
-  centred.knows_farthest = true;
-  centred.flags = flags_of_extremes(low - pedestal, high - pedestal, before);
-  centred.farthest = up == down ? min(low_at, high_at) : up > down ? high_at : low_at;
-  const float inverse = __fdividef(1, samples);
-  const int whole = __float2int_rn(sum * inverse);
-  const float coarse = __uint_as_float(two_to_23 + whole);
-  const float fine = (sum - whole * samples) * inverse;
-  unrolled<Count>([&](int r) { centred.values[r] = (__uint_as_float(bits[r]) - coarse) - fine; });
-  return centred;
-}
+  /// As op::Polynomial, less a level: the polynomial is expanded about the mean's whole part.
+  [[nodiscard]] __device__ Loaded<float, Count> curved(const Shortcut& shortcut) const {
+    const Mean mean(all_.sum, samples_);
+    const float c = mean.coarse - __uint_as_float(two_to_23 | pedestal_);
+    const auto& d = shortcut.derivative;
+    // Near a turning point the slope's terms cancel.
+    const float first = plain(((d[3] * c + d[2]) * c + d[1]) * c + d[0]);
+    const float second = (d[1].high + c * (2 * d[2].high + c * (3 * d[3].high))) / 2;
+    const float third = d[2].high * (1.0F / 3) + c * d[3].high;
+    const auto at = [&](unsigned bits) {
+      const float r = mean.residual(bits);
+      return r * fmaf(r, fmaf(r, fmaf(r, d[3].high / 4, third), second), first);
+    };
+    Loaded<float, Count> curve{{}, at(two_to_23 | last_)};
+    unrolled<Count>([&](int r) { curve.values[r] = at(bits_[r]); });
+    return curve;
+  }
+
+ private:
+  static constexpr int threads = Team::threads;
+  /// These bits, with a sample in the lower half, are the float 2^23 + sample. Flipping a signed
+  /// sample's top bit on the way makes it an unsigned one on a pedestal.
+  static constexpr unsigned two_to_23 = 0x4b000000;
+
+  struct Mean {
+    /// Its whole part plus 2^23, and the rest.
+    float coarse;
+    float fine;
+
+    __device__ Mean(int sum, int samples) {
+      const float inverse = __fdividef(1, samples);
+      const int whole = __float2int_rn(sum * inverse);
+      coarse = __uint_as_float(two_to_23 + whole);
+      fine = (sum - whole * samples) * inverse;
+    }
+
+    [[nodiscard]] __device__ float residual(unsigned bits) const {
+      return __uint_as_float(bits) - coarse;
+    }
+  };
+
+  [[nodiscard]] __device__ int low() const { return all_.low_key >> 16; }
+  [[nodiscard]] __device__ int high() const { return all_.high_key >> 16; }
+
+  int pedestal_;
+  int samples_;
+  int last_;
+  Registers<unsigned, Count> bits_;
+  unsigned own_sum_;
+  IntegerSurvey all_;
+};
 
 template <class Team, int Count>
 __device__ inline Centred<Count> centre(const Loaded<float, Count>& loaded,
@@ -162,7 +229,7 @@ __device__ inline Centred<Count> centre(const Loaded<float, Count>& loaded,
 
 /// From wherever the kernel has put the pixel's samples so far.
 template <class Team, int Count>
-__device__ inline Centred<Count> load_centred(const Arguments& arguments, Index pixel) {
+__device__ __forceinline__ Centred<Count> load_centred(const Arguments& arguments, Index pixel) {
   const SampleRows& rows = arguments.rows;
   const auto load_stored = [&]<class Sample, class Word>(Sample, Word) {
     if constexpr (Team::threads < least_coalescing_team) {
@@ -175,18 +242,29 @@ __device__ inline Centred<Count> load_centred(const Arguments& arguments, Index 
           [](const Sample* sample) -> Word { return __ldg(sample); });
     }
   };
-  if (!arguments.has_prologue && rows.format.type != SampleType::float32)
-    return centre<Team>(load_stored(std::uint16_t{}, unsigned{}), arguments);
-  const auto load_corrected = [&] {
+  Loaded<float, Count> floats;
+  std::uint32_t integer_flags = 0;
+  const Shortcut& shortcut = arguments.shortcut;
+  if (arguments.has_prologue) {
     const auto* x = reinterpret_cast<const Precise*>(Team::memory(arguments));
     const Precise level = arguments.before.remove_mean
                               ? typical_level(rows.samples, [&](int i) { return x[i]; })
                               : Precise{};
-    return load_samples<Team::threads, Count>(
+    floats = load_samples<Team::threads, Count>(
         x, rows.samples, [&](const Precise* sample) { return difference(*sample, level); });
-  };
-  return centre<Team>(arguments.has_prologue ? load_corrected() : load_stored(float{}, float{}),
-                      arguments);
+  } else if (rows.format.type == SampleType::float32) {
+    floats = load_stored(float{}, float{});
+  } else {
+    const IntegerRow<Team, Count> row(load_stored(std::uint16_t{}, unsigned{}), rows);
+    if (shortcut.kind == Shortcut::Kind::none) return row.centred(arguments.before);
+    if (shortcut.kind == Shortcut::Kind::line)
+      return row.less_line(arguments.before, shortcut.inverse_norm);
+    floats = row.curved(shortcut);
+    integer_flags = row.flags(arguments.before);
+  }
+  Centred<Count> centred = centre<Team>(floats, arguments);
+  if (shortcut.kind == Shortcut::Kind::curve) centred.flags = integer_flags;
+  return centred;
 }
 
 /// The first position of the largest |value| from `first` to `last`.
