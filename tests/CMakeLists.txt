@@ -15,6 +15,7 @@ add_executable(centerburst_tests
   live_test.cpp
   op_fault_test.cpp
   pass_study_test.cpp
+  reference_spline_test.cpp
   same_bits_test.cpp
   support/allocations.cpp
   support/backends.cpp
