@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "stages/reference_dft.hpp"
+
 namespace centerburst {
 
 Part Chain::part() const {
@@ -10,12 +12,17 @@ Part Chain::part() const {
 }
 
 Index Chain::reference_bytes() const {
+  // The samples and a phase segment; after `fft`, complex bins and the two bounds of each.
+  Index pixel_values = Index{2} * program.format.parts() * program.samples;
   Index peak = 0;
-  for (const auto& [name, stage] : stages) peak = std::max(peak, stage->reference_bytes());
+  for (const auto& [name, stage] : stages) {
+    peak = std::max(peak, pixel_values * size_of<double> + stage->reference_bytes());
+    if (name == "fft") pixel_values = 4 * longest;
+  }
   // A stage that crosses pixels keeps its sums while the earlier ones run.
-  return peak + (Index{2} * program.format.parts() + 8 * std::ssize(program.gathers)) *
-                    std::max(program.samples, program.gathers.empty() ? 0 : longest) *
-                    size_of<double>;
+  const Index sums = 8 * std::ssize(program.gathers) * std::max(program.samples, longest);
+  const Index tables = output.bins ? ReferenceDft::table_bytes(output.bins->transform_length) : 0;
+  return peak + sums * size_of<double> + tables;
 }
 
 double Chain::resolution(Index zpd) const {

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "core/stopwatch.hpp"
+#include "stages/reference_arrays.hpp"
 #include "stages/reference_pixel.hpp"
 
 namespace centerburst {
@@ -16,7 +17,7 @@ constexpr double infinity = std::numeric_limits<double>::infinity();
 
 /// Every `stride`-th sample from `first`.
 Values widen(const void* samples, SampleFormat format, Index first, Index stride, Index count) {
-  Values values(count, format.parts());
+  auto values = fresh_array<Values>(count, format.parts());
   visit_type(format.type, [&]<class T>(T) {
     for (Index part = 0; part < values.cols(); ++part) {
       for (Index i = 0; i < count; ++i)
@@ -176,18 +177,24 @@ Deviation compare(const Eigen::Map<Eigen::ArrayXXf>& output, const ReferencePixe
   Deviation deviation;
   double squares = 0;
   for (Index bin = 0; bin < output.cols(); ++bin) {
-    const bool is_defined = !truth.x.row(bin).isNaN().any();
+    bool is_defined = true;
+    bool is_written = true;
+    double squared_difference = 0;
+    for (Index part = 0; part < output.rows(); ++part) {
+      is_defined = is_defined && !std::isnan(truth.x(bin, part));
+      is_written = is_written && !std::isnan(output(part, bin));
+      double difference = output(part, bin) - truth.x(bin, part);
+      if (is_angle) difference = std::remainder(difference, 2 * std::numbers::pi);
+      if (difference != 0) squared_difference += std::pow(difference / truth.sensitivity[bin], 2);
+    }
     if (is_defined && std::isinf(truth.sensitivity[bin])) ++deviation.undetermined_bins;
-    if (output.col(bin).isNaN().any() == is_defined) {
+    if (is_written != is_defined) {
       // Within rounding of 0, either answer is right for a logarithm.
       if (std::isinf(truth.nan_distance[bin]))
         return {infinity, "and the reference differ in where they are NaN"};
       squares += truth.nan_distance[bin] * truth.nan_distance[bin];
     } else if (is_defined) {
-      double difference =
-          (output.col(bin).cast<double>() - truth.x.row(bin).transpose()).matrix().norm();
-      if (is_angle) difference = std::remainder(difference, 2 * std::numbers::pi);
-      if (difference != 0) squares += std::pow(difference / truth.sensitivity[bin], 2);
+      squares += squared_difference;
     }
   }
   deviation.error = std::isnan(squares) ? infinity : std::sqrt(squares);
@@ -222,11 +229,8 @@ Deviation Comparison::measure(const Tile& tile, Index pixel) {
     return {infinity,
             fmt::format("has the flags {} and the reference {}", tile.flags[pixel], flags)};
 
-  if (truth.sensitivity.size() == 0) {
-    truth.sensitivity.setConstant(truth.x.rows(),
-                                  std::max(truth.x.matrix().norm(), 1e5 * truth.rounding));
-    truth.nan_distance.setConstant(truth.x.rows(), infinity);
-  }
+  if (truth.sensitivity.size() == 0)
+    truth.set_sensitivity(std::max(truth.x.matrix().norm(), 1e5 * truth.rounding));
   return compare(output, truth, chain_.product == Product::phase);
 }
 

@@ -21,14 +21,14 @@ class Apodization final : public PixelStage {
     const Index half_width = window_.half_width == Window::long_wing
                                  ? Wings(samples_, pixel.zpd).long_wing
                                  : window_.half_width;
-    pixel.x.colwise() *= evaluate_window(window_, pixel.offsets(), half_width);
+    apply_window(window_, half_width, pixel.zpd, pixel.x);
   }
 
   void lower(std::vector<Op>& ops) const override {
     if (!is_idle_) ops.emplace_back(op::Weigh{op::Weigh::Kind::window, window_});
   }
 
-  [[nodiscard]] Index reference_bytes() const override { return 2 * samples_ * size_of<double>; }
+  [[nodiscard]] Index reference_bytes() const override { return 0; }
 
  private:
   Index samples_;

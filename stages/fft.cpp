@@ -4,9 +4,9 @@
 
 #include <bit>
 #include <cmath>
-#include <limits>
 
 #include "core/limits.hpp"
+#include "stages/reference_arrays.hpp"
 #include "stages/reference_pixel.hpp"
 
 namespace centerburst {
@@ -54,13 +54,12 @@ class Fft final : public PixelStage {
   }
 
   void apply(ReferencePixel& pixel) const override {
-    pixel.x = from_complex(transform(pixel, pixel.x));
+    if (const Values& segment = pixel.phase_segment; segment.size() > 0)
+      pixel.phase_spectrum = transform(*pixel.context, segment, segment.rows() / 2);
+    pixel.x = from_complex(transform(*pixel.context, pixel.x, pixel.zpd));
     // A pixel that its fit explains entirely leaves only rounding, on which no two programs agree.
     const double least_norm = 1e5 * pixel.rounding * scale() * static_cast<double>(input_.length);
-    pixel.sensitivity.setConstant(bins_, std::max(pixel.x.matrix().norm(), least_norm));
-    pixel.nan_distance.setConstant(bins_, std::numeric_limits<double>::infinity());
-    if (pixel.phase_segment.size() > 0)
-      pixel.phase_spectrum = transform(pixel, pixel.phase_segment);
+    pixel.set_sensitivity(std::max(pixel.x.matrix().norm(), least_norm));
     pixel.show_loss();
   }
 
@@ -69,9 +68,11 @@ class Fft final : public PixelStage {
   }
 
   [[nodiscard]] Index reference_bytes() const override {
-    return ((input_.is_complex ? 2 : 1) * input_.length + 2 * length_ + 6 * bins_) *
-               size_of<double> +
-           ReferenceDft::bytes(length_);
+    // P, with X twice while its parts are taken apart, or else with a transform under way.
+    const Index spectrum = 2 * bins_ * size_of<double>;
+    const Index transforming = (is_baseband() ? 0 : spectrum) + length_ * size_of<double> +
+                               ReferenceDft::call_bytes(length_);
+    return spectrum + std::max(2 * spectrum, transforming);
   }
 
   [[nodiscard]] std::optional<std::string> warning(Index zpd) const override {
@@ -86,19 +87,31 @@ class Fft final : public PixelStage {
  private:
   [[nodiscard]] double scale() const { return 2 * input_.opd_step_cm; }
 
-  [[nodiscard]] Eigen::ArrayXcd transform(const ReferencePixel& pixel, const Values& x) const {
+  /// Whether the bins are 0 to M/2 of real samples.
+  [[nodiscard]] bool is_baseband() const { return !input_.is_complex && first_bin_ == 0; }
+
+  /// Bins 0 to M/2 of one part of the samples.
+  [[nodiscard]] Eigen::ArrayXcd transform_part(ReferenceContext& context,
+                                               const Eigen::Ref<const Eigen::ArrayXd>& part,
+                                               Index zpd) const {
+    // The exponential has period M in t, so each sample adds to slot t mod M.
+    auto folded = fresh_array<Eigen::ArrayXd>(length_);
+    folded.setZero();
+    for (Index done = 0, slot = (length_ - zpd % length_) % length_; done < part.size(); slot = 0) {
+      const Index count = std::min(length_ - slot, part.size() - done);
+      folded.segment(slot, count) += scale() * part.segment(done, count);
+      done += count;
+    }
+    for (Index pass = 1; pass < context.passes; ++pass) context.dft(folded);
+    return context.dft(folded);
+  }
+
+  [[nodiscard]] Eigen::ArrayXcd transform(ReferenceContext& context, const Values& x,
+                                          Index zpd) const {
+    if (is_baseband()) return transform_part(context, x.col(0), zpd);
     Eigen::ArrayXcd spectrum = Eigen::ArrayXcd::Zero(bins_);
     for (Index part = 0; part < x.cols(); ++part) {
-      // The exponential has period M in t, so each sample adds to slot t mod M.
-      Eigen::ArrayXd folded = Eigen::ArrayXd::Zero(length_);
-      Index slot = (length_ - pixel.zpd % length_) % length_;
-      for (const double sample : x.col(part)) {
-        folded[slot] += scale() * sample;
-        if (++slot == length_) slot = 0;
-      }
-      ReferenceDft& dft = pixel.context->dft;
-      for (Index pass = 1; pass < pixel.context->passes; ++pass) dft(folded);
-      const Eigen::ArrayXcd half = dft(folded);
+      const Eigen::ArrayXcd half = transform_part(context, x.col(part), zpd);
       // It has that period in k too, and for a real part X[-k] is the conjugate of X[k].
       Index k = (first_bin_ % length_ + length_) % length_;
       for (std::complex<double>& bin : spectrum) {

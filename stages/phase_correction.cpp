@@ -43,7 +43,9 @@ class PhaseCorrection final : public PixelStage {
   void apply(ReferencePixel& pixel) const override {
     if (method_ == PhaseMethod::magnitude) return;
     if (gives_segment_) {
-      pixel.x = phase_segment(pixel);
+      const Values segment = phase_segment(pixel);
+      pixel.x.setZero();
+      pixel.x.middleRows(pixel.zpd - segment.rows() / 2, segment.rows()) = segment;
       return;
     }
     if (method_ != PhaseMethod::stored) pixel.phase_segment = phase_segment(pixel);
@@ -62,7 +64,8 @@ class PhaseCorrection final : public PixelStage {
   }
 
   [[nodiscard]] Index reference_bytes() const override {
-    return (input_.is_complex ? 5 : 3) * input_.length * size_of<double>;
+    // The chain counts the segment.
+    return 0;
   }
 
   [[nodiscard]] std::optional<std::string> warning(Index zpd) const override {
@@ -84,14 +87,12 @@ class PhaseCorrection final : public PixelStage {
   }
 
  private:
-  /// p = x w(|t| / min(half_width, S)), and 0 beyond the short wing S.
+  /// p = x w(|t| / min(half_width, S)), as far as that reaches. S is the short wing.
   [[nodiscard]] Values phase_segment(const ReferencePixel& pixel) const {
-    const Index short_wing = Wings(input_.length, pixel.zpd).short_wing;
-    const Eigen::ArrayXd t = pixel.offsets();
-    const Eigen::ArrayXd weights =
-        evaluate_window(window_, t, std::min(window_.half_width, short_wing)) *
-        (t.abs() <= static_cast<double>(short_wing)).cast<double>();
-    return pixel.x.colwise() * weights;
+    const Index reach = std::min(window_.half_width, Wings(input_.length, pixel.zpd).short_wing);
+    Values segment = pixel.x.middleRows(pixel.zpd - reach, 2 * reach + 1);
+    apply_window(window_, reach, reach, segment);
+    return segment;
   }
 
   Signal input_;
@@ -113,14 +114,14 @@ class PhaseRemoval final : public PixelStage {
   }
 
   void apply(ReferencePixel& pixel) const override {
-    const Eigen::ArrayXcd spectrum = as_complex(pixel.x);
     if (method_ == PhaseMethod::magnitude) {
-      pixel.x = spectrum.abs2().sqrt();
+      pixel.x.col(0) = (pixel.x.col(0).square() + pixel.x.col(1).square()).sqrt();
     } else if (method_ == PhaseMethod::stored) {
-      pixel.x = project(spectrum, as_complex(pixel.table(stored_phase_)));
+      project(pixel.x, as_complex(pixel.table(stored_phase_)));
     } else {
-      finish_mertz(spectrum, pixel);
+      finish_mertz(pixel);
     }
+    pixel.x.conservativeResize(Eigen::NoChange, 1);
   }
 
   void lower(std::vector<Op>& ops) const override {
@@ -133,31 +134,35 @@ class PhaseRemoval final : public PixelStage {
     }
   }
 
-  [[nodiscard]] Index reference_bytes() const override { return 10 * bins_ * size_of<double>; }
+  [[nodiscard]] Index reference_bytes() const override { return 4 * bins_ * size_of<double>; }
 
  private:
-  /// Re(X conj P) / |P|, and Re X where P = 0.
-  static Eigen::ArrayXd project(const Eigen::ArrayXcd& spectrum, const Eigen::ArrayXcd& phase) {
-    const Eigen::ArrayXd strength = phase.abs2().sqrt();
-    return (strength == 0)
-        .select(spectrum.real(), (spectrum * phase.conjugate()).real() / strength);
+  /// Re X <- Re(X conj P) / |P|, unless P = 0.
+  static void project(Values& x, const Eigen::ArrayXcd& phase) {
+    for (Index bin = 0; bin < x.rows(); ++bin) {
+      const double strength = std::sqrt(std::norm(phase[bin]));
+      if (strength != 0)
+        x(bin, 0) = (x(bin, 0) * phase[bin].real() + x(bin, 1) * phase[bin].imag()) / strength;
+    }
   }
 
-  void finish_mertz(const Eigen::ArrayXcd& spectrum, ReferencePixel& pixel) const {
+  void finish_mertz(ReferencePixel& pixel) const {
     const Eigen::ArrayXcd phase = std::move(pixel.phase_spectrum);
-    pixel.x = project(spectrum, phase);
-    Eigen::ArrayXd certainty = phase.abs2().sqrt();
-    const double weakest = undetermined_phase * certainty.maxCoeff();
-    if (method_ == PhaseMethod::mertz_signed) {
-      const std::complex<double> centre = as_complex(pixel.phase_segment.row(pixel.zpd))[0];
-      const Eigen::ArrayXd in_phase = (phase * std::conj(centre)).real();
-      pixel.x = (in_phase < 0).select(-pixel.x, pixel.x);
-      certainty = in_phase.abs() * (std::abs(centre) > pixel.rounding ? 1 / std::abs(centre) : 0);
-    }
-    if (pixel.is_usable())
-      pixel.sensitivity =
-          (certainty <= weakest).select(std::numeric_limits<double>::infinity(), pixel.sensitivity);
-    pixel.phase_segment = Values();
+    const Values segment = std::move(pixel.phase_segment);
+    project(pixel.x, phase);
+    const double weakest = undetermined_phase * std::sqrt(phase.abs2().maxCoeff());
+    const auto leave_out = [&](const auto& is_undetermined) {
+      if (pixel.is_usable())
+        pixel.sensitivity =
+            is_undetermined.select(std::numeric_limits<double>::infinity(), pixel.sensitivity);
+    };
+    if (method_ == PhaseMethod::mertz) return leave_out(phase.abs2() <= weakest * weakest);
+
+    const std::complex<double> centre = as_complex(segment.row(segment.rows() / 2))[0];
+    const Eigen::ArrayXd in_phase = (phase * std::conj(centre)).real();
+    pixel.x.col(0) = (in_phase < 0).select(-pixel.x.col(0), pixel.x.col(0));
+    const double scale = std::abs(centre) > pixel.rounding ? 1 / std::abs(centre) : 0;
+    leave_out(in_phase.abs() * scale <= weakest);
   }
 
   Index bins_;

@@ -2,61 +2,72 @@
 
 #include <bit>
 #include <complex>
-#include <numbers>
-#include <unsupported/Eigen/FFT>
+#include <optional>
+
+#include "stages/reference_arrays.hpp"
+#include "stages/reference_fft.hpp"
 
 namespace centerburst {
 namespace {
 
 using Complex = std::complex<double>;
 
-/// Eigen takes time in proportion to each prime factor, so large ones go through Bluestein.
-bool has_small_factors(Index length) {
-  for (Index factor = 2; factor <= 31; ++factor) {
-    while (length % factor == 0) length /= factor;
-  }
-  return length == 1;
-}
-
 Index convolution_length(Index length) {
   return static_cast<Index>(std::bit_ceil(static_cast<std::uint64_t>(2 * length - 1)));
+}
+
+Index complex_call_bytes(Index length) {
+  const Index work = ReferenceFft::can_take(length) ? 0 : 2 * convolution_length(length);
+  return (length + work) * size_of<Complex>;
+}
+
+Index complex_table_bytes(Index length) {
+  if (ReferenceFft::can_take(length)) return ReferenceFft::bytes(length);
+  const Index padded = convolution_length(length);
+  return (padded + length) * size_of<Complex> + ReferenceFft::bytes(padded);
 }
 
 }  // namespace
 
 struct ReferenceDft::Tables {
-  Eigen::FFT<double> fft{{}, Eigen::FFT<double>::HalfSpectrum};
+  std::optional<ReferenceFft> fft;
   /// exp(-i pi n^2 / M)
   Eigen::ArrayXcd chirp;
   Eigen::ArrayXcd kernel_spectrum;
 
-  Eigen::ArrayXcd forward(const Eigen::ArrayXcd& values) {
-    Eigen::ArrayXcd spectrum(values.size());
-    fft.fwd(spectrum.data(), values.data(), values.size());
-    return spectrum;
+  void transform(const Complex* values, Complex* bins, Index length) {
+    if (!ReferenceFft::can_take(length)) return bluestein(values, bins, length);
+    if (!fft || fft->length() != length) fft.emplace(length);
+    (*fft)(values, bins);
   }
 
   void prepare_bluestein(Index length) {
-    Eigen::ArrayXcd kernel = Eigen::ArrayXcd::Zero(convolution_length(length));
-    chirp.resize(length);
+    const Index padded = convolution_length(length);
+    const RootsOfUnity roots(static_cast<double>(2 * length), 2 * length - 1);
+    auto kernel = fresh_array<Eigen::ArrayXcd>(padded);
+    kernel.setZero();
+    chirp = fresh_array<Eigen::ArrayXcd>(length);
     for (Index n = 0; n < length; ++n) {
-      const auto half_turns =
-          static_cast<double>(n * n % (2 * length)) / static_cast<double>(length);
-      chirp[n] = std::polar(1.0, -std::numbers::pi * half_turns);
-      kernel[n] = kernel[(kernel.size() - n) % kernel.size()] = std::conj(chirp[n]);
+      chirp[n] = roots[n * n % (2 * length)];
+      kernel[n] = kernel[(padded - n) % padded] = std::conj(chirp[n]);
     }
-    kernel_spectrum = forward(kernel);
+    kernel_spectrum = fresh_array<Eigen::ArrayXcd>(padded);
+    transform(kernel.data(), kernel_spectrum.data(), padded);
   }
 
   /// As kn = (k^2 + n^2 - (k - n)^2) / 2, the transform is a convolution with a chirp.
-  template <class Array>
-  Eigen::ArrayXcd bluestein(const Array& x, Index bins) {
-    if (chirp.size() != x.size()) prepare_bluestein(x.size());
-    Eigen::ArrayXcd work = Eigen::ArrayXcd::Zero(kernel_spectrum.size());
-    work.head(x.size()) = x * chirp;
-    work = (forward(work) * kernel_spectrum).conjugate();
-    return forward(work).head(bins).conjugate() * chirp.head(bins) /
-           static_cast<double>(work.size());
+  void bluestein(const Complex* values, Complex* bins, Index length) {
+    if (chirp.size() != length) prepare_bluestein(length);
+    const Index padded = kernel_spectrum.size();
+    auto work = fresh_array<Eigen::ArrayXcd>(padded);
+    auto spectrum = fresh_array<Eigen::ArrayXcd>(padded);
+    work.head(length) = Eigen::ArrayXcd::Map(values, length) * chirp;
+    work.tail(padded - length).setZero();
+    transform(work.data(), spectrum.data(), padded);
+    spectrum = (spectrum * kernel_spectrum).conjugate();
+    transform(spectrum.data(), work.data(), padded);
+    Eigen::ArrayXcd::Map(bins, length) =
+        work.head(length).conjugate() * chirp / static_cast<double>(padded);
   }
 };
 
@@ -64,24 +75,41 @@ ReferenceDft::ReferenceDft() : tables_(std::make_unique<Tables>()) {}
 ReferenceDft::~ReferenceDft() = default;
 
 Eigen::ArrayXcd ReferenceDft::operator()(const Eigen::ArrayXd& x) {
-  if (!has_small_factors(x.size())) return tables_->bluestein(x, x.size() / 2 + 1);
-  Eigen::ArrayXcd spectrum(x.size() / 2 + 1);
-  tables_->fft.fwd(spectrum.data(), x.data(), x.size());
-  return spectrum;
+  const Index half = x.size() / 2;
+  if (x.size() % 2 != 0) return of_complex(x.cast<Complex>()).head(half + 1);
+
+  // The even and the odd samples are the two parts of one transform Z of half the length.
+  auto bins = fresh_array<Eigen::ArrayXcd>(half + 1);
+  tables_->transform(reinterpret_cast<const Complex*>(x.data()), bins.data(), half);
+  bins[half] = bins[0];
+  const RootsOfUnity roots(static_cast<double>(x.size()), half / 2);
+  for (Index k = 0; k <= half / 2; ++k) {
+    const Complex mirrored = std::conj(bins[half - k]);
+    const Complex even = 0.5 * (bins[k] + mirrored);
+    const Complex odd = times(times(bins[k] - mirrored, {0, -0.5}), roots[k]);
+    bins[k] = even + odd;
+    bins[half - k] = std::conj(even - odd);
+  }
+  return bins;
 }
 
 Eigen::ArrayXcd ReferenceDft::of_complex(const Eigen::ArrayXcd& x) {
-  return has_small_factors(x.size()) ? tables_->forward(x) : tables_->bluestein(x, x.size());
+  auto bins = fresh_array<Eigen::ArrayXcd>(x.size());
+  tables_->transform(x.data(), bins.data(), x.size());
+  return bins;
+}
+
+Index ReferenceDft::call_bytes(Index length) {
+  if (length % 2 == 0) return complex_call_bytes(length / 2);
+  return (length + length / 2) * size_of<Complex> + complex_call_bytes(length);
+}
+
+Index ReferenceDft::table_bytes(Index length) {
+  return complex_table_bytes(length % 2 == 0 ? length / 2 : length);
 }
 
 Index ReferenceDft::complex_bytes(Index length) {
-  return bytes(length) + 2 * length * size_of<Complex>;
-}
-
-Index ReferenceDft::bytes(Index length) {
-  if (!has_small_factors(length))
-    return size_of<Complex> * (4 * convolution_length(length) + 2 * length);
-  return size_of<Complex> * (length % 4 == 0 ? 3 * length / 2 : 3 * length);
+  return complex_call_bytes(length) + complex_table_bytes(length);
 }
 
 }  // namespace centerburst

@@ -19,8 +19,10 @@ class ReferenceDft {
   /// All M bins.
   Eigen::ArrayXcd of_complex(const Eigen::ArrayXcd& x);
 
-  /// The memory that a call takes at its peak, tables included.
-  static Index bytes(Index length);
+  /// For real values: what a call takes at its peak, and the tables beside that, which stay.
+  static Index call_bytes(Index length);
+  static Index table_bytes(Index length);
+  /// For complex values: both together.
   static Index complex_bytes(Index length);
 
  private:

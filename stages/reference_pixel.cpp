@@ -1,6 +1,9 @@
 #include "stages/reference_pixel.hpp"
 
+#include <algorithm>
 #include <limits>
+
+#include "stages/reference_arrays.hpp"
 
 namespace centerburst {
 namespace {
@@ -18,14 +21,15 @@ Eigen::ArrayXcd as_complex(const Values& values) {
 }
 
 Values from_complex(const Eigen::ArrayXcd& numbers) {
-  Values values(numbers.size(), 2);
+  auto values = fresh_array<Values>(numbers.size(), 2);
   values.col(0) = numbers.real();
   values.col(1) = numbers.imag();
   return values;
 }
 
 bool is_constant(const Values& values) {
-  return (values.colwise().minCoeff() == values.colwise().maxCoeff()).all();
+  return std::all_of(values.colwise().begin(), values.colwise().end(),
+                     [](const auto& part) { return (part == part[0]).all(); });
 }
 
 ReferencePixel Upstream::operator()(const Shape& position) const { return evaluate(position, {}); }
@@ -45,11 +49,6 @@ Values ReferencePixel::table_along_opd(TableSlot slot) const {
   return row.replicate(x.rows() / row.rows(), x.cols());
 }
 
-Eigen::ArrayXd ReferencePixel::offsets() const {
-  return Eigen::ArrayXd::NullaryExpr(
-      x.rows(), [z = zpd](Eigen::Index i) { return static_cast<double>(i - z); });
-}
-
 void ReferencePixel::replace_samples(const Values& samples) {
   if (!is_usable()) return;
   if ((samples.abs() <= largest_float).all()) {
@@ -58,6 +57,13 @@ void ReferencePixel::replace_samples(const Values& samples) {
     x.setZero();
     flags |= flag::not_finite;
   }
+}
+
+void ReferencePixel::set_sensitivity(double norm) {
+  sensitivity = fresh_array<Eigen::ArrayXd>(x.rows());
+  sensitivity.setConstant(norm);
+  nan_distance = fresh_array<Eigen::ArrayXd>(x.rows());
+  nan_distance.setConstant(std::numeric_limits<double>::infinity());
 }
 
 void ReferencePixel::show_loss() {

@@ -40,7 +40,8 @@ struct ReferencePixel {
   Shape position;
   /// The interferogram; after `fft`, the spectrum. Before that, zeros if the pixel is unusable.
   Values x;
-  /// The centre of the interferogram that Mertz's method sets aside, and after `fft` its transform.
+  /// The centre of the interferogram that Mertz's method sets aside, with the ZPD in its middle
+  /// row, and after `fft` its transform.
   Values phase_segment = {};
   Eigen::ArrayXcd phase_spectrum = {};
   /// Set if x is this one reading alone.
@@ -67,11 +68,11 @@ struct ReferencePixel {
   }
   /// A map's value at every sample, in the shape of x.
   [[nodiscard]] Values table_along_opd(TableSlot slot) const;
-  /// t = i - z for every sample.
-  [[nodiscard]] Eigen::ArrayXd offsets() const;
 
   /// Takes new samples, or is lost if float32 cannot hold them. An unusable pixel stays as it is.
   void replace_samples(const Values& samples);
+  /// The same for every bin, none of which an error can make NaN.
+  void set_sensitivity(double norm);
   /// Turns the zeros of a pixel that is not finite into the NaNs that it shows.
   void show_loss();
   /// Makes bins that float32 cannot hold NaN.

@@ -4,6 +4,9 @@
 #include <array>
 #include <cmath>
 #include <numbers>
+#include <utility>
+
+#include "stages/reference_roots.hpp"
 
 namespace centerburst {
 namespace {
@@ -28,15 +31,24 @@ constexpr std::array<NamedWindow, 10> windows{{
     {"norton_beer_strong", {parabolas, {0.045335, 0, 0.554883, 0, 0.399782}}},
 }};
 
-double evaluate_shape(const WindowShape& shape, double u) {
+/// The shape at u, where cos(pi u) is `cosine`.
+double evaluate_shape(const WindowShape& shape, double u, double cosine) {
   if (shape.series == triangle) return 1 - u;
   double sum = shape.terms[0];
+  // (1 - u^2)^k, or cos(k pi u) by Chebyshev's recurrence.
+  double term = shape.series == cosines ? cosine : 1 - u * u;
+  double previous = 1;
   for (int k = 1; k < WindowShape::max_terms; ++k) {
-    if (shape.terms[k] == 0) continue;
-    sum += shape.terms[k] *
-           (shape.series == cosines ? std::cos(std::numbers::pi * k * u) : std::pow(1 - u * u, k));
+    sum += shape.terms[k] * term;
+    const double next = shape.series == cosines ? 2 * cosine * term - previous : term * (1 - u * u);
+    previous = std::exchange(term, next);
   }
   return sum;
+}
+
+double window_at(const Window& window, double u, double cosine) {
+  const double taper = window.edge_taper > 0 ? std::min((1 - u) / window.edge_taper, 1.0) : 1;
+  return evaluate_shape(window.shape, u, cosine) * taper;
 }
 
 }  // namespace
@@ -73,10 +85,24 @@ Window read_window(const Options& options) {
 
 Eigen::ArrayXd evaluate_window(const Window& window, const Eigen::ArrayXd& t, Index half_width) {
   return (t.abs() / static_cast<double>(std::max<Index>(half_width, 1))).unaryExpr([&](double u) {
-    if (u > 1) return 0.0;
-    const double taper = window.edge_taper > 0 ? std::min((1 - u) / window.edge_taper, 1.0) : 1;
-    return evaluate_shape(window.shape, u) * taper;
+    return u > 1 ? 0 : window_at(window, u, std::cos(std::numbers::pi * u));
   });
+}
+
+void apply_window(const Window& window, Index half_width, Index centre, Values& x) {
+  const auto width = static_cast<double>(std::max<Index>(half_width, 1));
+  const Wings wings(x.rows(), centre);
+  const RootsOfUnity roots(2 * width, wings.long_wing);
+  for (Index distance = 0; distance <= wings.long_wing; ++distance) {
+    const double u = static_cast<double>(distance) / width;
+    // Exactly at the end, so that a window that falls to 0 does so.
+    const double cosine = u == 1 ? -1 : roots[distance].real();
+    const double weight = u > 1 ? 0 : window_at(window, u, cosine);
+    for (Index part = 0; part < x.cols(); ++part) {
+      if (centre + distance < x.rows()) x(centre + distance, part) *= weight;
+      if (distance > 0 && distance <= centre) x(centre - distance, part) *= weight;
+    }
+  }
 }
 
 OptionSpec ramp_option(TypedField field) {
@@ -95,12 +121,17 @@ op::Weigh read_ramp(const Options& options) {
 
 void apply_ramp(const op::Weigh& ramp, ReferencePixel& pixel) {
   const Wings wings(pixel.x.rows(), pixel.zpd);
-  const auto short_wing = static_cast<double>(wings.short_wing);
-  const Eigen::ArrayXd t = pixel.offsets();
-  const double width = std::min(short_wing, static_cast<double>(wings.long_wing) - short_wing);
-  Eigen::ArrayXd q = ((t.abs() - short_wing + width) / std::max(width, 1.0)).max(0.0).min(1.0);
-  if (ramp.kind == op::Weigh::Kind::smooth_ramp) q = 2.5 * q.cube() - 1.5 * q.cube() * q.square();
-  pixel.x.colwise() *= 1 + wings.side * t.sign() * q;
+  const Index width = std::min(wings.short_wing, wings.long_wing - wings.short_wing);
+  const auto weight = [&](Index t) {
+    const Index climbed = std::abs(t) - wings.short_wing + width;
+    if (climbed <= 0) return 1.0;
+    double q = climbed < width ? static_cast<double>(climbed) / static_cast<double>(width) : 1;
+    if (ramp.kind == op::Weigh::Kind::smooth_ramp) q = q * q * q * (2.5 - 1.5 * q * q);
+    return 1 + wings.side * (t > 0 ? q : -q);
+  };
+  for (auto part : pixel.x.colwise()) {
+    for (Index i = 0; i < part.size(); ++i) part[i] *= weight(i - pixel.zpd);
+  }
 }
 
 }  // namespace centerburst

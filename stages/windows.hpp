@@ -15,6 +15,8 @@ Window read_window(const Options& options);
 
 /// w(|t| / half_width) in float64, for the reference.
 Eigen::ArrayXd evaluate_window(const Window& window, const Eigen::ArrayXd& t, Index half_width);
+/// Multiplies x by that, t being the distance of each row from `centre`.
+void apply_window(const Window& window, Index half_width, Index centre, Values& x);
 
 OptionSpec ramp_option(TypedField field);
 op::Weigh read_ramp(const Options& options);

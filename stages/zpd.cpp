@@ -52,14 +52,15 @@ class Zpd final : public PixelStage {
       return pixel.x.cols() == 1 ? std::abs(pixel.x(i, 0)) : pixel.x.row(i).matrix().norm();
     };
     Index found = range_.first;
+    double highest = height(found);
     for (Index i = range_.first; i <= range_.last; ++i) {
-      if (height(i) > height(found)) found = i;
+      if (height(i) > highest) highest = height(found = i);
     }
     const Index rival = pixel.context->proposed_zpd(pixel.position).value_or(found);
     if (rival < range_.first || rival > range_.last) return found;
     // Float32 rounding could make the rival the largest.
     const double slack = 4 * std::numeric_limits<float>::epsilon();
-    return height(rival) >= height(found) * (1 - slack) - pixel.rounding ? rival : found;
+    return height(rival) >= highest * (1 - slack) - pixel.rounding ? rival : found;
   }
 
   IndexRange range_;

@@ -36,10 +36,11 @@ Eigen::ArrayXcd transform_about(Index zpd, const Values& samples, const op::Tran
 Curve phase_curve(const Chain& chain, const ReferencePixel& pixel) {
   const op::Transform& transform = *find_op<op::Transform>(chain.program);
   const auto* stored = find_op<op::ProjectOnTable>(chain.program);
-  const Values& samples = pixel.phase_segment.size() > 0 ? pixel.phase_segment : pixel.x;
-  const Eigen::ArrayXcd spectrum = stored != nullptr
-                                       ? as_complex(pixel.table(stored->phase.slot))
-                                       : transform_about(pixel.zpd, samples, transform);
+  const bool has_segment = pixel.phase_segment.size() > 0;
+  const Values& samples = has_segment ? pixel.phase_segment : pixel.x;
+  const Index zpd = has_segment ? samples.rows() / 2 : pixel.zpd;
+  const Eigen::ArrayXcd spectrum = stored != nullptr ? as_complex(pixel.table(stored->phase.slot))
+                                                     : transform_about(zpd, samples, transform);
   const Eigen::ArrayXd light = spectrum.abs();
   const Eigen::ArrayXd phase =
       (light > least_light * light.maxCoeff())
