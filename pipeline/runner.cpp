@@ -4,6 +4,7 @@
 #include <atomic>
 #include <cstring>
 #include <limits>
+#include <numeric>
 
 #include "core/limits.hpp"
 
@@ -72,7 +73,8 @@ Runner::ChainWorkers& Runner::workers_for(const Chain& chain) {
   if (!is_new) return own;
   const ChainSetup& setup = plan_.setup(chain);
   cut_into_tiles(chain, memory_ == Memory::device ? Tiling{1, setup.pixels} : setup.tiling, own);
-  if (!pool_ || pool_->workers() < own.tiling.workers) pool_.emplace(own.tiling.workers);
+  const Index threads = own.tiling.workers + own.tiling.noise_workers;
+  if (!pool_ || pool_->workers() < threads) pool_.emplace(threads);
   return own;
 }
 
@@ -116,6 +118,7 @@ bool Runner::shrink_tiles(const Chain& chain, const std::optional<Shape>& granul
       has_smaller || std::ranges::max(ranks.exchange_values(tiling.workers)) > 1;
   if (has_smaller) tiling.tile = smaller;
   tiling.workers = ceil_div(tiling.workers, 2);
+  tiling.noise_workers = 0;
   cut_into_tiles(chain, tiling, own);
   return can_shrink;
 }
@@ -181,11 +184,24 @@ Tally Runner::run_tiles(const Chain& chain, const TileRoute& route, const Ranks&
   std::atomic<Index> next = ranks.own();
   std::atomic<bool> has_failed = false;
   Stopwatch round;
+  // A tally for each job that is still to be done. Workers without tiles are the first to get one.
+  const bool checks_noise = plan_.validate() != Validate::none && !own.noise && workers > 0;
+  std::vector<ValidationTally> noise(checks_noise ? noise_jobs(chain.program) : 0);
+  const auto threads = [&] { return workers + (noise.empty() ? 0 : own.tiling.noise_workers); };
 
+  const auto take_noise = [&](Index number) {
+    std::optional<Worker> without_tiles;
+    if (number >= workers) {
+      plan_.processor().make_current();
+      without_tiles.emplace(plan_, chain, Shape(pixels.size(), 1), Memory::host);
+    }
+    Worker& worker = without_tiles ? *without_tiles : worker_at(chain, own, number);
+    for (Index job = (number + threads() - workers) % threads();
+         job < std::ssize(noise) && !has_failed; job += threads())
+      noise[job] = worker.check_noise(job);
+  };
   const auto take_tiles = [&](Index number) {
     Worker& worker = worker_at(chain, own, number);
-    if (number == 0 && plan_.validate() != Validate::none && !own.noise)
-      own.noise = worker.check_noise();
     for (bool has_time = true; has_time && !has_failed;) {
       const Index tile = next.fetch_add(ranks.count());
       if (tile >= tiles.size()) return;
@@ -201,7 +217,8 @@ Tally Runner::run_tiles(const Chain& chain, const TileRoute& route, const Ranks&
   };
   const auto work = [&](Index number) {
     try {
-      take_tiles(number);
+      if (!noise.empty()) take_noise(number);
+      if (number < workers) take_tiles(number);
     } catch (...) {
       has_failed = true;
       throw;
@@ -212,11 +229,16 @@ Tally Runner::run_tiles(const Chain& chain, const TileRoute& route, const Ranks&
     constexpr Index out_of_memory = -1;
     round.lap();
     try {
-      pool_->on_each_worker(workers, work);
+      pool_->on_each_worker(threads(), work);
     } catch (const DeviceMemoryError&) {
       std::ignore = ranks.exchange_values(out_of_memory);
       throw;
     }
+    if (!noise.empty())
+      own.noise = std::accumulate(
+          noise.begin(), noise.end(), ValidationTally(),
+          [](ValidationTally sum, const ValidationTally& job) { return sum += job; });
+    noise.clear();
     if (ranks.count() == 1) return next.load();
     const Index done = std::ranges::min(ranks.exchange_values(next.load()));
     if (done == out_of_memory)

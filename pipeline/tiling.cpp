@@ -6,6 +6,7 @@
 #include "core/limits.hpp"
 #include "pipeline/tally.hpp"
 #include "pipeline/tile_buffer.hpp"
+#include "pipeline/validator.hpp"
 
 namespace centerburst {
 namespace {
@@ -15,12 +16,20 @@ constexpr Index frame_run_bytes = 8 * kibibyte;
 /// Tiles grow beyond the processor's target, against overlap and short reads, up to this.
 constexpr Index roomy_tile_bytes = 64 * mebibyte;
 
+/// How many workers could check white noise while others restore tiles. A single job is too short
+/// to gain by that.
+Index useful_noise_workers(const Chain& chain, const Processor& processor) {
+  const Index jobs = noise_jobs(chain.program);
+  return validation_mode(processor.run()) != Validate::none && jobs > 1 ? jobs : 0;
+}
+
 /// What a run takes of the budget.
 struct Costs {
   Costs(const Storage& source, const Chain& chain, const Processor& processor)
       : program(chain.program),
         own(processor.footprint(chain)),
-        one_pixel(chain.output.pixels.size(), 1) {
+        one_pixel(chain.output.pixels.size(), 1),
+        noise_workers(useful_noise_workers(chain, processor)) {
     if (validation_mode(processor.run()) != Validate::none)
       own.executor_bytes += chain.reference_bytes();
 
@@ -40,6 +49,7 @@ struct Costs {
   const Program& program;
   Footprint own;
   Shape one_pixel;
+  Index noise_workers;
   /// For one thread that unpacks blocks.
   Index unpacker = 0;
 };
@@ -56,8 +66,14 @@ Tiling fit(const Shape& pixels, const Shape& granule, const TileTarget& target, 
                              costs.program.most_pixels(0, tile) > limits::tile_inputs))
     tile = grow_cell(pixels, granule, volume(tile) * 7 / 8);
   const Index busy = std::min(workers, Grid(pixels, tile).size());
+  const Index tile_bytes = busy * costs.worker(tile);
+  const Index noise_workers = std::min({costs.noise_workers, target.workers - busy,
+                                        (room - tile_bytes) / costs.worker(costs.one_pixel)});
   return {
-      .workers = busy, .tile = tile, .bytes = costs.own.shared_bytes + busy * costs.worker(tile)};
+      .workers = busy,
+      .tile = tile,
+      .noise_workers = noise_workers,
+      .bytes = costs.own.shared_bytes + tile_bytes + noise_workers * costs.worker(costs.one_pixel)};
 }
 
 TileTarget target_for(const Storage& source, const Geometry& geometry, const Chain& chain,
@@ -165,7 +181,8 @@ Tiling tile_resident(const Chain& chain, const Processor& processor, const Shape
       side_against_overlap(chain, [&](const Shape& tile) { return volume(tile) <= pixels; });
   std::ranges::transform(side, extent, side.begin(), std::ranges::min);
   const Shape tile = grow_cell(extent, side, pixels);
-  return {std::min(workers, Grid(extent, tile).size()), tile};
+  const Index busy = std::min(workers, Grid(extent, tile).size());
+  return {busy, tile, std::min(useful_noise_workers(chain, processor), workers - busy)};
 }
 
 Shape side_against_overlap(const Chain& chain, FunctionRef<bool(const Shape&)> fits) {

@@ -14,6 +14,8 @@ struct Tiling {
   Index workers;
   /// The extent of a tile of the output.
   Shape tile;
+  /// Further workers, for which there are no tiles. They only check white noise.
+  Index noise_workers = 0;
   Unpack unpack = Unpack::no;
   Index unpack_workers = 0;
   /// What the workers take of the budget.

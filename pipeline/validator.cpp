@@ -11,18 +11,55 @@ namespace centerburst {
 namespace {
 
 constexpr Index sample_size = Digest::most_sampled_pixels;
-constexpr Index noise_pixels = 8;
 constexpr std::uint64_t seed = 2718;
+
+/// From this length on, one pixel of noise shows a wrong weight as surely as many do, and the
+/// pixels differ only in where their ZPDs fall.
+constexpr Index long_scan_samples = Index{1} << 17;
+/// On each side of the ZPD. This suits the default phase_correction.half_width and larger ones.
+constexpr Index quiet_samples = 48;
+/// Less noise than this is not worth another thread.
+constexpr Index samples_per_noise_job = Index{1} << 16;
+
+bool is_long_scan(const Program& program) { return program.samples >= long_scan_samples; }
+
+Index noise_pixels(const Program& program) { return is_long_scan(program) ? 2 : 8; }
+
+Index noise_pixels_per_job(const Program& program) {
+  return round_up(ceil_div(samples_per_noise_job, program.samples), program.inputs_per_pixel());
+}
 
 /// Never negative, as some stages need a DC level.
 template <class T>
-T noise_sample(Index pixel, Index sample) {
-  const std::uint64_t pixel_seed = random_bits(seed, pixel);
+T noise_sample(std::uint64_t pixel_seed, Index sample) {
   if constexpr (std::is_integral_v<T>) {
     return static_cast<T>(random_bits(pixel_seed, sample) & std::numeric_limits<T>::max());
   } else {
     return static_cast<T>(random_unit(pixel_seed, sample));
   }
+}
+
+/// Writes one part of a pixel's samples, `stride` apart.
+template <class T>
+void write_noise(const Program& program, Index pixel, Index part, T* samples, Index stride) {
+  const std::uint64_t pixel_seed = random_bits(seed, pixel);
+  const Index parts = program.format.parts();
+  for (Index i = 0; i < program.samples; ++i)
+    samples[i * stride] = noise_sample<T>(pixel_seed, i * parts + part);
+  if (!is_long_scan(program)) return;
+
+  // Two pixels are too few to leave the ZPD to chance. A peak a third of the way from either end
+  // puts the long wing on each side once, and makes the ramp as wide as it can be.
+  const Index zpd = (1 + pixel % 2) * program.samples / 3;
+  constexpr T top = std::is_integral_v<T> ? std::numeric_limits<T>::max() : 1;
+  for (Index i = 0; i < program.samples; ++i) {
+    T& sample = samples[i * stride];
+    // The phase rests on few samples. With a quiet centre, the flanks of its window count for more.
+    const bool is_quiet = pixel % 2 == 1 && std::abs(i - zpd) < quiet_samples;
+    sample = static_cast<T>(is_quiet ? sample / 8 + top / 2 - top / 16
+                                     : sample - sample / 8 + top / 16);
+  }
+  samples[zpd * stride] = top;
 }
 
 }  // namespace
@@ -41,6 +78,10 @@ std::vector<Index> sample_of_pixels(Index pixels, Index inputs_per_pixel) {
   return sample;
 }
 
+Index noise_jobs(const Program& program) {
+  return ceil_div(noise_pixels(program), noise_pixels_per_job(program));
+}
+
 void fill_with_noise(const Program& program, const Tile& tile, Index first_pixel,
                      std::byte* samples) {
   const Index parts = program.format.parts();
@@ -50,9 +91,8 @@ void fill_with_noise(const Program& program, const Tile& tile, Index first_pixel
       const Index column = pixel % tile.interleave;
       T* row =
           reinterpret_cast<T*>(samples) + ((pixel - column) * program.samples + column) * parts;
-      for (Index i = 0; i < program.samples * parts; ++i)
-        row[i / parts * tile.interleave * parts + i % parts] =
-            noise_sample<T>(first_pixel + pixel, i);
+      for (Index part = 0; part < parts; ++part)
+        write_noise(program, first_pixel + pixel, part, row + part, tile.interleave * parts);
     }
   });
 }
@@ -67,11 +107,14 @@ void Validator::check(const Tile& tile, Index pixel, const std::string& name) {
   ++tally_.pixels;
 }
 
-void Validator::check_noise(const Shape& largest, FunctionRef<Tile(const Box&, Index)> restore) {
+void Validator::check_noise(Index job, const Shape& largest,
+                            FunctionRef<Tile(const Box&, Index)> restore) {
   const Index inputs_per_pixel = program_.inputs_per_pixel();
-  for (Index done = 0; done < noise_pixels;) {
+  const Index first = job * noise_pixels_per_job(program_);
+  const Index end = std::min(first + noise_pixels_per_job(program_), noise_pixels(program_));
+  for (Index done = first; done < end;) {
     const Shape extent =
-        grow_cell(largest, Shape(largest.size(), 1), (noise_pixels - done) / inputs_per_pixel);
+        grow_cell(largest, Shape(largest.size(), 1), (end - done) / inputs_per_pixel);
     const Tile tile = restore(Box::whole(extent), done);
     for (Index pixel = 0; pixel < tile.pixels(); ++pixel, done += inputs_per_pixel) {
       require_close(tile, pixel, fmt::format("white-noise pixel {}", done));

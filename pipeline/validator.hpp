@@ -13,6 +13,9 @@ namespace centerburst {
 /// There are fewer, but at least four, if each stands for several interferograms.
 std::vector<Index> sample_of_pixels(Index pixels, Index inputs_per_pixel = 1);
 
+/// The pixels of white noise come in so many jobs, which different threads may do.
+Index noise_jobs(const Program& program);
+
 /// Writes a tile's samples: seeded noise that differs from pixel to pixel, counting from that one.
 void fill_with_noise(const Program& program, const Tile& tile, Index first_pixel,
                      std::byte* samples);
@@ -24,9 +27,10 @@ class Validator {
 
   /// `name` says which pixel of the cube this is.
   void check(const Tile& tile, Index pixel, const std::string& name);
-  /// Checks a few pixels of white noise, because smooth data can hide a wrong window. `restore` is
-  /// to fill a box no larger than `largest` by `fill_with_noise`, and to give its finished tile.
-  void check_noise(const Shape& largest, FunctionRef<Tile(const Box&, Index first_pixel)> restore);
+  /// Checks one job's pixels of white noise, because smooth data can hide a wrong window. `restore`
+  /// is to fill a box no larger than `largest` by `fill_with_noise`, and to give its finished tile.
+  void check_noise(Index job, const Shape& largest,
+                   FunctionRef<Tile(const Box&, Index first_pixel)> restore);
 
   [[nodiscard]] const ValidationTally& tally() const { return tally_; }
   void forget() { tally_ = {}; }

@@ -224,16 +224,16 @@ void Worker::validate(Index pixel) {
                    name);
 }
 
-ValidationTally Worker::check_noise() {
+ValidationTally Worker::check_noise(Index job) {
   if (memory_ == Memory::device) {
     constexpr Index few_pixels = 8;
     return Worker(plan_, chain_, grow_cell(extent_, Shape(extent_.size(), 1), few_pixels),
                   Memory::host)
-        .check_noise();
+        .check_noise(job);
   }
   watch_.lap();
   Validator validator(chain_, plan_.processor().run().get<double>("tolerance"));
-  validator.check_noise(extent_, [&](const Box& pixels, Index first_pixel) {
+  validator.check_noise(job, extent_, [&](const Box& pixels, Index first_pixel) {
     aim_tables(pixels);
     Tile tile =
         buffer_.make_tile(pixels, plan_.geometry().interleave(program_.region(0, pixels).extent));

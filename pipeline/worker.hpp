@@ -35,8 +35,8 @@ class Worker {
   /// Counts a tile that an earlier run has done.
   void recall(const Box& pixels, const TileRoute& route);
 
-  /// Validates the backend on white noise.
-  ValidationTally check_noise();
+  /// Validates the backend on one of the `noise_jobs`.
+  ValidationTally check_noise(Index job);
 
   /// Starts the next two afresh.
   void forget_run();

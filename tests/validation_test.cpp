@@ -4,6 +4,7 @@
 
 #include "centerburst/error.hpp"
 #include "pipeline/processor.hpp"
+#include "pipeline/runner.hpp"
 #include "pipeline/tile_buffer.hpp"
 #include "pipeline/validator.hpp"
 #include "tests/support/backends.hpp"
@@ -102,7 +103,7 @@ TEST_P(Validation, WhiteNoiseExposesAWrongWindowThatSmoothDataHides) {
       Processor(present_backends(config.run).front(), config.run).make_backend(chain);
   TileBuffer buffer(chain.program, {3});
   try {
-    Validator(chain, default_tolerance).check_noise({3}, [&](const Box& pixels, Index first) {
+    Validator(chain, default_tolerance).check_noise(0, {3}, [&](const Box& pixels, Index first) {
       Tile tile = buffer.make_tile(pixels, 1);
       fill_with_noise(chain.program, tile, first, buffer.samples());
       backend->make_executor({3}, Memory::host)->run(tile);
@@ -111,6 +112,94 @@ TEST_P(Validation, WhiteNoiseExposesAWrongWindowThatSmoothDataHides) {
     FAIL() << "the wrong window passed";
   } catch (const Error& error) {
     EXPECT_EQ(error.kind(), ErrorKind::validation) << error.what();
+  }
+}
+
+/// Faults that smooth data hide, or that are barely beyond the tolerance.
+std::vector<std::pair<std::string, std::function<void(Op&)>>> subtle_faults() {
+  const auto in_weights = [](op::Weigh::Kind kind, const std::function<void(op::Weigh&)>& fault) {
+    return [=](Op& op) {
+      if (auto* weigh = get_op<op::Weigh>(op); weigh != nullptr && weigh->kind == kind)
+        fault(*weigh);
+    };
+  };
+  const auto bend = [](double share) {
+    return [share](op::Weigh& weigh) {
+      weigh.window.shape.terms[0] += share;
+      weigh.window.shape.terms[1] -= share;
+    };
+  };
+  using enum op::Weigh::Kind;
+  return {{"window", in_weights(window, bend(0.0005))},
+          {"phase window", in_weights(phase_segment, bend(0.0005))},
+          {"ramp", in_weights(smooth_ramp, [](op::Weigh& weigh) { weigh.kind = linear_ramp; })},
+          {"scale", [](Op& op) {
+             if (auto* transform = get_op<op::Transform>(op)) transform->scale *= 1.0002;
+           }}};
+}
+
+TEST_P(Validation, TwoPixelsOfNoiseShowAFaultOfALongScanAsEightDo) {
+  if (is_reference()) GTEST_SKIP() << "the reference runs no ops";
+  constexpr Index samples = Index{1} << 17;
+  const Config config = make_config(usual_chain);
+  Cube eight;
+  for (std::uint64_t seed = 0; seed < 8; ++seed) eight.rows.push_back(noise(samples, seed, 0, 1));
+
+  for (const auto& [name, fault] : subtle_faults()) {
+    Chain chain =
+        ChainSet(config, {{1, samples}, {SampleType::float32}}, NoSources()).results.front();
+    std::ranges::for_each(chain.program.ops, fault);
+    const auto backend =
+        Processor(present_backends(config.run).front(), config.run).make_backend(chain);
+    TileBuffer buffer(chain.program, {1});
+    Validator validator(chain, 1);
+    std::vector<Index> zpds;
+    for (Index job = 0; job < noise_jobs(chain.program); ++job) {
+      validator.check_noise(job, {1}, [&](const Box& pixels, Index first) {
+        Tile tile = buffer.make_tile(pixels, 1);
+        fill_with_noise(chain.program, tile, first, buffer.samples());
+        backend->make_executor({1}, Memory::host)->run(tile);
+        zpds.push_back(*tile.zpd);
+        return tile;
+      });
+    }
+    EXPECT_EQ(zpds, (std::vector{samples / 3, 2 * samples / 3}));
+    const double error = validator.tally().largest_error;
+    const double of_eight = restore(usual_chain, eight, {.tamper = fault}).largest_error;
+    EXPECT_GT(error, default_tolerance) << name;
+    // The phase rests on so few samples that one set of eight differs from the next by a third.
+    EXPECT_GT(error, (name == "phase window" ? 0.75 : 0.98) * of_eight) << name;
+  }
+}
+
+TEST_P(Validation, ARunOnSmoothLongScansFindsAWrongWindowWithAnyThreads) {
+  if (is_reference()) GTEST_SKIP() << "the reference runs no ops";
+  constexpr Index samples = 150'000;
+  const Row scan = interferogram(samples, 70'000, {{0.2, 0.05, 5000}});
+  const ArraySource input({scan.data(), {1, samples}});
+  const auto run = [&](Index threads, const std::function<void(Op&)>& fault) {
+    Config config = make_config(usual_chain);
+    config.run.set("threads", threads);
+    engine::Plan plan(config, {{1, samples}, {SampleType::float64}}, NoSources());
+    auto& chain = const_cast<Chain&>(plan.spectra());
+    std::ranges::for_each(chain.program.ops, fault);
+    plan.fit({{present_backends(config.run).front(), config.run}, input.storage()});
+    plan.restore_sources();
+    std::vector<float> results(chain.program.output_floats);
+    ArraySink sink;
+    sink.add(Part::spectra, results.data(), chain.output.pixels, chain.program.output_bytes());
+    engine::Runner runner(plan);
+    runner.run(input, sink);
+    return runner.validation().noise_pixels;
+  };
+  for (const Index threads : {1, 2, 5}) {
+    EXPECT_EQ(run(threads, [](Op& /*op*/) {}), 2) << threads << " threads";
+    try {
+      run(threads, subtle_faults().front().second);
+      ADD_FAILURE() << "the wrong window passed with " << threads << " threads";
+    } catch (const Error& error) {
+      EXPECT_NE(std::string(error.what()).find("white-noise"), std::string::npos) << error.what();
+    }
   }
 }
 
