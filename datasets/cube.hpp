@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "datasets/formats/measurement.hpp"
+#include "datasets/mapped_file.hpp"
 #include "pipeline/source.hpp"
 
 namespace centerburst {
@@ -56,8 +57,20 @@ class CubeReader : public Source {
   [[nodiscard]] virtual Index scratch_bytes() const = 0;
   [[nodiscard]] Storage storage() const final {
     const CubeInfo& cube = info();
-    return {cube.shape, cube.format, cube.block, cube.blocks_are_packed, scratch_bytes()};
+    return {.shape = cube.shape,
+            .format = cube.format,
+            .block = cube.block,
+            .blocks_are_packed = cube.blocks_are_packed,
+            .scratch_bytes = scratch_bytes(),
+            .mapping = mapping() != nullptr ? std::optional(mapping()->costs()) : std::nullopt};
   }
+  void release_mapping() const final {
+    if (mapping() != nullptr) mapping()->release();
+  }
+
+ private:
+  /// Of the samples, if read() can use one.
+  [[nodiscard]] virtual const MappedFile* mapping() const { return nullptr; }
 };
 
 /// The keys or flags with which the user names a cube, for messages.

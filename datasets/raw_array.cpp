@@ -42,6 +42,14 @@ void RawArray::read(const Box& box, void* target) const {
   });
 }
 
+void RawArray::read(const Box& box, void* target, MappedRuns& runs) const {
+  for_each_run(elements_, box, [&](const ContiguousRun& run) {
+    runs.add({offset_ + run.source * element_bytes_, run.length * element_bytes_,
+              static_cast<std::byte*>(target) + run.target * element_bytes_});
+  });
+  runs.read();
+}
+
 void RawArray::write(const Box& box, const void* source) const {
   for_each_run(box, elements_, [&](const ContiguousRun& run) {
     const Index start = offset_ + run.target * element_bytes_;

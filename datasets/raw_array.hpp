@@ -3,7 +3,7 @@
 #include <cstddef>
 
 #include "core/box.hpp"
-#include "datasets/file.hpp"
+#include "datasets/mapped_file.hpp"
 
 namespace centerburst {
 
@@ -22,6 +22,8 @@ class RawArray {
 
   /// Fills the part of `target`, which holds `box`, that this array covers.
   void read(const Box& box, void* target) const;
+  /// The same from a mapping of the file.
+  void read(const Box& box, void* target, MappedRuns& runs) const;
   /// Writes `source`, which holds `box`, and starts it on its way to the disk.
   void write(const Box& box, const void* source) const;
 

@@ -88,7 +88,11 @@ void Plan::set_up(const Chain& chain) {
 }
 
 Storage Plan::storage_for(const Chain& chain) const {
-  return chain.source ? chain.source->storage() : resources_->input;
+  if (chain.source) return chain.source->storage();
+  Storage storage = resources_->input;
+  // That one input can be mapped says nothing of the others.
+  if (resources_->inputs > 1) storage.mapping.reset();
+  return storage;
 }
 
 void Plan::restore_sources(const Scratch* scratch, const Monitor& monitor) {

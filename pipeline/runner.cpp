@@ -159,6 +159,9 @@ Tally Runner::run_chain(const Chain& chain, const Source& source, Sink& sink,
   for (;;) {
     try {
       Tally tally = run_tiles(chain, route, ranks, progress);
+      watch.lap();
+      source.release_mapping();
+      tally.seconds.read += watch.lap();
       tally.seconds.unpack = unpack_seconds;
       tally.seconds.setup += start_seconds;
       return tally;

@@ -24,6 +24,8 @@ class RepeatedSource final : public Source {
 
   [[nodiscard]] Storage storage() const override { return storage_; }
 
+  void release_mapping() const override { source_->release_mapping(); }
+
   [[nodiscard]] std::optional<ResidentArray> resident() const override {
     const auto array = source_->resident();
     return array ? std::optional(ResidentArray{array->data, Box::whole(stored_)}) : std::nullopt;

@@ -10,6 +10,14 @@
 
 namespace centerburst {
 
+/// What it takes of memory to read a source through a mapping, in which short runs cost no more
+/// than long ones.
+struct Mapping {
+  /// The most that touching one byte makes resident.
+  Index granule_bytes;
+  Index whole_bytes;
+};
+
 /// How a source is stored, which decides how it is best cut into tiles.
 struct Storage {
   Shape shape;
@@ -22,12 +30,16 @@ struct Storage {
   Index scratch_bytes = 0;
   /// Whether it is an array in memory.
   bool is_resident = false;
+  /// Set if it can be read so.
+  std::optional<Mapping> mapping = {};
 };
 
 /// Buffers that one thread's reads use again and again.
 struct ReadScratch {
   std::vector<std::byte> current;
   std::vector<std::byte> next;
+  /// What the source's mapping may keep resident for all threads together. With 0 it is not used.
+  Index mapped_bytes = 0;
 };
 
 /// A dense array in memory that holds a box of a source.
@@ -45,6 +57,9 @@ class Source {
 
   /// Delivers the box row-major, in the machine's byte order.
   virtual void read(const Box& box, std::byte* target, ReadScratch& scratch) const = 0;
+
+  /// Gives back the memory that reads through its mapping have taken.
+  virtual void release_mapping() const {}
 
   /// Set if tiles may be used where they lie.
   [[nodiscard]] virtual std::optional<ResidentArray> resident() const { return std::nullopt; }

@@ -13,6 +13,8 @@ namespace {
 
 /// A tile of frames is one read for each frame; at this length the call costs less than the copy.
 constexpr Index frame_run_bytes = 8 * kibibyte;
+/// The same from a mapping, where a run costs no call but starts on another page.
+constexpr Index mapped_run_bytes = 1536;
 /// Tiles grow beyond the processor's target, against overlap and short reads, up to this.
 constexpr Index roomy_tile_bytes = 64 * mebibyte;
 
@@ -77,7 +79,7 @@ Tiling fit(const Shape& pixels, const Shape& granule, const TileTarget& target, 
 }
 
 TileTarget target_for(const Storage& source, const Geometry& geometry, const Chain& chain,
-                      const Processor& processor, Index ranks) {
+                      const Processor& processor, Index ranks, Index run_bytes) {
   const Options& run = processor.run();
   auto [workers, tile_pixels] = processor.tile_target(chain);
   // Workers inflate their own tiles.
@@ -87,7 +89,7 @@ TileTarget target_for(const Storage& source, const Geometry& geometry, const Cha
   const Index in_a_frame = std::max(
       geometry.interleave(pixels),
       source.blocks_are_packed ? 1 : volume(without_axis(source.block, geometry.opd_axis)));
-  Index run_pixels = std::min(frame_run_bytes / source.format.bytes(), in_a_frame);
+  Index run_pixels = std::min(run_bytes / source.format.bytes(), in_a_frame);
   if (const auto axis = geometry.frame_axis) {
     const Program& program = chain.program;
     run_pixels = std::min(
@@ -126,18 +128,11 @@ Tiling fit_freely(const Chain& chain, const TileTarget& target, Index most_pixel
   return fit(chain.output.pixels, side, target, costs, budget);
 }
 
-}  // namespace
-
-Index least_memory(const Storage& source, const Chain& chain, const Processor& processor) {
-  return Costs(source, chain, processor).least();
-}
-
-Tiling tile_stored(const Storage& source, const Geometry& geometry, const Chain& chain,
-                   const Processor& processor, const MemoryBudget& budget, Index ranks) {
+Tiling tile_for(const TileTarget& target, const Storage& source, const Geometry& geometry,
+                const Chain& chain, const Processor& processor, const MemoryBudget& budget) {
   const Options& run = processor.run();
 
   const Costs costs(source, chain, processor);
-  const TileTarget target = target_for(source, geometry, chain, processor, ranks);
   const Shape& pixels = chain.output.pixels;
   const Index most_pixels = run.find<Index>("tile_pixels").value_or(volume(pixels));
   Tiling ignoring_blocks = fit_freely(chain, target, most_pixels, costs, budget.left());
@@ -168,6 +163,37 @@ Tiling tile_stored(const Storage& source, const Geometry& geometry, const Chain&
   tiling.unpack = in_memory ? Tiling::Unpack::to_memory : Tiling::Unpack::to_disk;
   tiling.unpack_workers = std::min(cpu_threads(run), left / costs.unpacker);
   return tiling;
+}
+
+}  // namespace
+
+Index least_memory(const Storage& source, const Chain& chain, const Processor& processor) {
+  return Costs(source, chain, processor).least();
+}
+
+Tiling tile_stored(const Storage& source, const Geometry& geometry, const Chain& chain,
+                   const Processor& processor, const MemoryBudget& budget, Index ranks) {
+  const auto tile_with = [&](Index run_bytes) {
+    const TileTarget target = target_for(source, geometry, chain, processor, ranks, run_bytes);
+    return tile_for(target, source, geometry, chain, processor, budget);
+  };
+  const Tiling unmapped = tile_with(frame_run_bytes);
+  // Each rank would fault in every page for its own few runs.
+  if (!source.mapping || ranks > 1) return unmapped;
+
+  // Long runs make tiles that fall out of the cache, and whose buffers are slow to fault in.
+  Tiling mapped = tile_with(mapped_run_bytes);
+  if (volume(mapped.tile) >= volume(unmapped.tile)) return unmapped;
+  // The tiles under way lie side by side in each frame, and may reach into one more granule.
+  const auto [granule_bytes, whole_bytes] = *source.mapping;
+  const Index abreast =
+      mapped.workers * chain.program.most_pixels(0, mapped.tile) * source.format.bytes();
+  const Index under_way = chain.program.samples * (abreast + granule_bytes);
+  // With less room than this, pages would be given back before all tiles have had them.
+  const Index least = std::min(2 * under_way, whole_bytes);
+  mapped.mapped_bytes = std::min({3 * under_way, whole_bytes, budget.left() - mapped.bytes});
+  mapped.bytes += mapped.mapped_bytes;
+  return mapped.mapped_bytes >= least ? mapped : unmapped;
 }
 
 Tiling tile_resident(const Chain& chain, const Processor& processor, const Shape& extent) {

@@ -18,7 +18,9 @@ struct Tiling {
   Index noise_workers = 0;
   Unpack unpack = Unpack::no;
   Index unpack_workers = 0;
-  /// What the workers take of the budget.
+  /// What the source's mapping may keep resident; 0 if that is not used.
+  Index mapped_bytes = 0;
+  /// What the workers and the mapping take of the budget.
   Index bytes = 0;
 };
 

@@ -48,6 +48,7 @@ Worker::Worker(const Plan& plan, const Chain& chain, const Shape& extent, Memory
       executor_(plan.backend(chain).make_executor(extent, memory)),
       buffer_(program_, extent, &plan.backend(chain)),
       validator_(chain, plan.processor().run().get<double>("tolerance")) {
+  scratch_.mapped_bytes = setup_.tiling.mapped_bytes;
   const bool is_gpu = plan.processor().kind() == BackendKind::cuda;
   for (TableSlot slot = 0; slot < std::ssize(program_.tables); ++slot) {
     const Table& table = plan.table(program_.tables[slot].number);

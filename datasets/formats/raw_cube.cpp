@@ -3,10 +3,10 @@
 #include <fcntl.h>
 
 #include <algorithm>
-#include <cstring>
 
 #include "datasets/formats/input_file.hpp"
 #include "datasets/formats/samples.hpp"
+#include "datasets/formats/transpose.hpp"
 #include "datasets/raw_array.hpp"
 
 namespace centerburst::formats {
@@ -19,11 +19,6 @@ constexpr Index long_run_bytes = 8 * kibibyte;
 /// A mosaic can have more tiles than a process may keep open.
 constexpr std::size_t most_open_files = 32;
 
-template <Index Width>
-void gather_elements(const std::byte* from, Index stride, Index count, std::byte* to) {
-  for (Index i = 0; i < count; ++i) std::memcpy(to + i * Width, from + i * stride * Width, Width);
-}
-
 class RawCube final : public CubeReader {
  public:
   explicit RawCube(RawLayout layout)
@@ -35,6 +30,10 @@ class RawCube final : public CubeReader {
     std::ranges::copy(layout_.header_files, std::back_inserter(info_.files));
     for (std::size_t i = 0; i < std::min(layout_.data_files.size(), most_open_files); ++i)
       open_files_.push_back(open(i));
+    if (layout_.data_files.size() == 1) {
+      mapping_ = MappedFile::if_cached(open_files_.front(), layout_.offset,
+                                       volume(layout_.tile) * info_.format.bytes());
+    }
   }
 
   [[nodiscard]] const CubeInfo& info() const override { return info_; }
@@ -52,8 +51,8 @@ class RawCube final : public CubeReader {
       const auto read_tile = [&](const File& file) {
         const Box tile = tiles_[number];
         const RawArray array(file, layout_.offset, as_stored(tile), info_.format.bytes());
-        if (is_in_order()) return array.read(box, target);
-        read_reordered(array, intersect(tile, box), box, target, scratch.current);
+        if (is_in_order()) return read_box(array, mapping(), scratch, box, target);
+        read_reordered(array, intersect(tile, box), box, target, scratch);
       };
       number < std::ssize(open_files_) ? read_tile(open_files_[number]) : read_tile(open(number));
     });
@@ -61,6 +60,8 @@ class RawCube final : public CubeReader {
   }
 
  private:
+  [[nodiscard]] const MappedFile* mapping() const override { return mapping_.get(); }
+
   [[nodiscard]] File open(std::size_t tile) const {
     return {layout_.data_files[tile], O_RDONLY, ErrorKind::input};
   }
@@ -88,7 +89,8 @@ class RawCube final : public CubeReader {
 
   /// Reads `part` into its place in `target`, which holds `box`.
   void read_reordered(const RawArray& array, const Box& part, const Box& box, std::byte* target,
-                      std::vector<std::byte>& buffer) const {
+                      ReadScratch& scratch) const {
+    std::vector<std::byte>& buffer = scratch.current;
     const Index width = info_.format.bytes();
     const Box stored = as_stored(part);
     const Shape single(stored.extent.size(), 1);
@@ -97,7 +99,7 @@ class RawCube final : public CubeReader {
     for (Index number = 0; number < pieces.size(); ++number) {
       Box piece = pieces[number];
       std::ranges::transform(piece.start, stored.start, piece.start.begin(), std::plus<>());
-      array.read(piece, buffer.data());
+      read_box(array, mapping(), scratch, piece, buffer.data());
       place(piece, buffer.data(), box, target);
     }
   }
@@ -112,19 +114,19 @@ class RawCube final : public CubeReader {
       rows.extent[axis] = piece.extent[i];
       strides[axis] = stride;
     }
+    // The cube's last axis and the file's span the matrices that are transposed.
+    const Index stored_last = layout_.stored_axes.back();
     const Index length = std::exchange(rows.extent.back(), 1);
+    const Index count = std::exchange(rows.extent[stored_last], 1);
+    const Index target_stride =
+        volume(Shape(box.extent.begin() + stored_last + 1, box.extent.end()));
     const Index width = info_.format.bytes();
-    const auto gather = width == 1   ? gather_elements<1>
-                        : width == 2 ? gather_elements<2>
-                        : width == 4 ? gather_elements<4>
-                        : width == 8 ? gather_elements<8>
-                                     : gather_elements<16>;
     for_each_point(rows, [&](const Shape& point) {
       Index first = 0;
       for (std::size_t axis = 0; axis < point.size(); ++axis)
         first += (point[axis] - rows.start[axis]) * strides[axis];
-      gather(samples + first * width, strides.back(), length,
-             target + box.offset_of(point) * width);
+      transpose({samples + first * width, strides.back()},
+                {target + box.offset_of(point) * width, target_stride}, length, count, width);
     });
   }
 
@@ -132,6 +134,7 @@ class RawCube final : public CubeReader {
   Grid tiles_;
   CubeInfo info_;
   std::vector<File> open_files_;
+  std::unique_ptr<MappedFile> mapping_;
 };
 
 }  // namespace

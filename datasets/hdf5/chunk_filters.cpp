@@ -160,7 +160,8 @@ void require_filters(hid_t properties, const std::string& title) {
 }
 
 bool undo_filters(const ChunkFormat& format, std::uint32_t skipped, ReadScratch& scratch) {
-  auto& [current, next] = scratch;
+  Bytes& current = scratch.current;
+  Bytes& next = scratch.next;
   for (Index i = std::ssize(format.filters) - 1; i >= 0; --i) {
     if ((skipped >> i & 1) != 0) continue;
     if (format.filters[i] == H5Z_FILTER_FLETCHER32) {

@@ -1,5 +1,5 @@
 // Cubes in HDF5. The library serves one thread at a time, so the common layouts are read around
-// it: contiguous data by offset, and filtered chunks as they are stored.
+// it: data without filters by offset, and filtered chunks as they are stored.
 
 #include "datasets/hdf5/reader.hpp"
 
@@ -14,6 +14,7 @@
 #include "datasets/hdf5/chunk_filters.hpp"
 #include "datasets/hdf5/conventions.hpp"
 #include "datasets/hdf5/lookup.hpp"
+#include "datasets/hdf5/plain_chunks.hpp"
 #include "datasets/hdf5/sources.hpp"
 #include "datasets/raw_array.hpp"
 
@@ -101,6 +102,13 @@ class Reader final : public CubeReader {
       raw_file_.emplace(info_.files.front(), O_RDONLY, ErrorKind::input);
       contiguous_.emplace(*raw_file_, H5Dget_offset(dataset_), Box::whole(info_.shape),
                           info_.format.bytes());
+      mapping_ = MappedFile::if_cached(*raw_file_, static_cast<Index>(H5Dget_offset(dataset_)),
+                                       volume(info_.shape) * info_.format.bytes());
+    } else if (is_plain && H5Pget_layout(properties) == H5D_CHUNKED && !info_.blocks_are_packed &&
+               PlainChunks::can_locate(dataset_, chunk_, info_.format.bytes())) {
+      raw_file_.emplace(info_.files.front(), O_RDONLY, ErrorKind::input);
+      plain_chunks_.emplace(dataset_, *raw_file_, chunk_, info_.format.bytes());
+      mapping_ = MappedFile::if_cached(*raw_file_, 0, plain_chunks_->file_bytes());
     }
   }
 
@@ -131,8 +139,9 @@ class Reader final : public CubeReader {
   }
 
   void read(const Box& box, std::byte* target, ReadScratch& scratch) const override {
-    if (contiguous_) {
-      contiguous_->read(box, target);
+    if (raw_file_) {
+      if (contiguous_) read_box(*contiguous_, mapping(), scratch, box, target);
+      if (plain_chunks_) read_box(*plain_chunks_, mapping(), scratch, box, target);
       if (swapped_) swap_bytes(target, volume(box.extent), info_.format);
     } else if (chunk_.empty()) {
       read_through_library(box, box, target);
@@ -148,6 +157,8 @@ class Reader final : public CubeReader {
   }
 
  private:
+  [[nodiscard]] const MappedFile* mapping() const override { return mapping_.get(); }
+
   void list_files(const std::filesystem::path& path, const Sources& sources) {
     info_.files = sources.files;
     // A file that is still being written would give zeros where its values are yet to come.
@@ -255,8 +266,11 @@ class Reader final : public CubeReader {
   Shape chunk_;
   /// Set if chunks are unpacked here.
   std::optional<ChunkFormat> format_;
+  /// Set if the samples are read by offset, as one of the next two.
   std::optional<File> raw_file_;
   std::optional<RawArray> contiguous_;
+  std::optional<PlainChunks> plain_chunks_;
+  std::unique_ptr<MappedFile> mapping_;
 };
 
 }  // namespace

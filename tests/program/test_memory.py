@@ -1,11 +1,13 @@
 import os
 import subprocess
 import sys
+import tempfile
+from pathlib import Path
 
 import h5py
 import numpy as np
 import pytest
-from conftest import interferograms
+from conftest import Workshop, interferograms
 
 pytestmark = pytest.mark.skipif(
     "CENTERBURST_SANITIZED" in os.environ, reason="a sanitizer adds memory of its own"
@@ -36,6 +38,15 @@ def test_a_gigabyte_fits_a_small_budget_as_a_tenth_of_it_does(shop, layout, axis
     shop.cube.unlink()
     assert peaks[1] < 228
     assert peaks[1] < peaks[0] + 30
+
+
+def test_mapped_frames_larger_than_the_budget():
+    settings = ["run.memory_mb=100", "input.opd_axis=0", "run.threads=4", "stages.fft.zero_fill=1"]
+    with tempfile.TemporaryDirectory(dir="/dev/shm") as folder:
+        shop = Workshop(Path(folder))
+        shop.simulate("--pixels=1000x640", "--samples=400", "--frame-first")
+        assert shop.restore("run.backend=cpu", *settings)["tile_pixels"] < 2000
+        assert peak_mb(shop, *settings) < 150
 
 
 def test_compressed_frames_larger_than_the_budget(shop):
