@@ -27,9 +27,19 @@ void aim(TableView& view, const TableLayout& layout, const TablePart& part, cons
   for (Index axis = std::ssize(region.start) - 1, count = 0; axis >= 0; --axis) {
     const Index rows = part.box.extent[axis];
     if (region.extent[axis] == 1 && rows == 1) continue;
-    view.axes[static_cast<int>(count++)] = {
-        Divisor(region.extent[axis]), Divisor(rows),
-        static_cast<unsigned>((region.start[axis] - part.box.start[axis]) % rows)};
+    const Index offset = (region.start[axis] - part.box.start[axis]) % rows;
+    // An axis joins the one before it if the table has a row for each of that one's pixels.
+    Index inner = 1;
+    if (count > 0 && rows > 1) {
+      const TableView::Axis& last = view.axes[static_cast<int>(count - 1)];
+      if (last.offset == 0 && last.rows.value() == last.pixels.value()) {
+        inner = last.rows.value();
+        --count;
+      }
+    }
+    view.axes[static_cast<int>(count++)] = {Divisor(region.extent[axis] * inner),
+                                            Divisor(rows * inner),
+                                            static_cast<unsigned>(offset * inner)};
     // Slower axes along which the table does not change need no division.
     if (rows > 1) view.rank = static_cast<int>(count);
   }
@@ -40,8 +50,7 @@ GatherView view_of(const Gather& gather, const Box& input, const Box& output) {
   for (Index axis = std::ssize(input.start) - 1; axis >= 0; --axis) {
     const auto [step, first, count] = gather.axes[axis];
     view.axes[view.rank++] = {
-        static_cast<int>(output.extent[axis]), static_cast<int>(input.extent[axis]),
-        static_cast<int>(step),
+        Divisor(output.extent[axis]), static_cast<int>(input.extent[axis]), static_cast<int>(step),
         static_cast<int>(output.start[axis] * step + first - input.start[axis]),
         static_cast<int>(count)};
   }

@@ -4,6 +4,7 @@
 
 #include <cmath>
 #include <cstring>
+#include <type_traits>
 
 // Always inlined: an out-of-line copy built for AVX-512 could be linked into the baseline's code.
 #ifdef __CUDACC__
@@ -58,6 +59,13 @@ CENTERBURST_INLINE To bits_as(From from) {
 #else
   return __builtin_bit_cast(To, from);
 #endif
+}
+
+/// Turns the bits of a float into a signed integer that orders like it, and back.
+template <class Bits>
+CENTERBURST_INLINE Bits reordered(Bits bits) {
+  constexpr auto all_but_sign = static_cast<Bits>(~std::make_unsigned_t<Bits>{} >> 1);
+  return bits ^ (bits >> (8 * sizeof(Bits) - 1) & all_but_sign);
 }
 
 /// Loads what no kernel is writing, which lets a GPU ask for it ahead of earlier stores.

@@ -160,7 +160,7 @@ struct TableView {
 /// A Gather within one tile.
 struct GatherView {
   struct Axis {
-    int outputs;
+    Divisor outputs;
     int inputs;
     int step;
     /// The first input of output 0, which may lie outside the array.
@@ -176,6 +176,13 @@ struct GatherView {
     Registers<Index, most_pixel_axes> strides = {};
     /// The one in the middle of the whole reach.
     Index centre = 0;
+
+    /// From one to the next, if they lie along one axis.
+    [[nodiscard]] CENTERBURST_INLINE Index stride() const {
+      Index found = 0;
+      unrolled<most_pixel_axes>([&](int i) { found = counts[i] > 1 ? strides[i] : found; });
+      return found;
+    }
 
     CENTERBURST_INLINE Index operator[](int member) const {
       Index pixel = first;
@@ -194,18 +201,18 @@ struct GatherView {
 
   [[nodiscard]] CENTERBURST_INLINE Members members(Index pixel) const {
     Members found;
-    auto rest = static_cast<int>(pixel);
+    auto rest = static_cast<unsigned>(pixel);
     Index stride = 1;
     unrolled<most_pixel_axes>([&](int i) {
       if (i >= rank) return;
       const Axis& axis = axes[i];
-      const int start = rest % axis.outputs * axis.step + axis.first;
+      const int start = static_cast<int>(rest % axis.outputs) * axis.step + axis.first;
       found.counts[i] = lesser(start + axis.count, axis.inputs) - greater(start, 0);
       found.strides[i] = stride;
       found.first += greater(start, 0) * stride;
       found.centre += (start + axis.count / 2) * stride;
       found.count *= found.counts[i];
-      rest /= axis.outputs;
+      rest = rest / axis.outputs;
       stride *= axis.inputs;
     });
     return found;

@@ -63,7 +63,9 @@ std::string Processor::description() const {
   if (kind_ == BackendKind::reference) return "reference";
   if (kind_ == BackendKind::cpu)
     return fmt::format("cpu {}", cpu::select_kernels(run_.get<std::string>("simd")).name);
-  return fmt::format("cuda {} {}", cuda::device_name(gpu_), run_.get<std::string>("gpu_fft"));
+  const auto cap_kb = run_.find<Index>("gpu_shared_kb");
+  return fmt::format("cuda {} {}{}", cuda::device_name(gpu_), run_.get<std::string>("gpu_fft"),
+                     cap_kb ? fmt::format(" {} KB", *cap_kb) : "");
 }
 
 void Processor::make_current() const {

@@ -38,7 +38,8 @@ class BrightnessCorrection final : public PixelStage {
     low_pass_ = context.once([&] {
       const auto range = static_cast<double>(samples_ - 1);
       const double pieces = std::max(std::round(range / piece), 1.0);
-      context.reserve(TrendFit::bytes(static_cast<Index>(pieces)) + spline_bytes(samples_));
+      context.reserve(TrendFit::bytes(static_cast<Index>(pieces)) +
+                      reference_spline_bytes(3, static_cast<Index>(pieces) + 1, 0));
       std::vector<double> breaks = even_points(static_cast<Index>(pieces) + 1);
       for (double& end : breaks) end = end * range / pieces;
       return LowPass{TrendFit(breaks), Lazy<ReferenceFit>([breaks, samples = samples_] {

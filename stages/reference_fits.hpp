@@ -38,8 +38,7 @@ constexpr Index reference_spline_call_bytes(int degree, Index breaks, Index resu
 /// around the fit, whose errors on a large DC level would drown the fringes.
 ReferenceFit reference_sinc_fit(const std::vector<double>& positions, double damping);
 
-/// What the two forms of a fit of so many values keep together, and take while they are made.
-constexpr Index spline_bytes(Index values) { return 80 * values * size_of<double>; }
+/// What that and `fit_sincs` keep together, and take while they are made.
 constexpr Index sinc_fit_bytes(Index values) { return 3 * values * values * size_of<double>; }
 
 /// 0, 1, ..., count - 1

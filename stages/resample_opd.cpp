@@ -77,8 +77,11 @@ OpdFit choose_fit(const Options& options, const std::vector<double>& positions,
       (method == "auto" && spline_fits && smallest_step(positions) >= least_step)) {
     if (!spline_fits)
       options.reject("needs 6 distinct positions for a spline. Use method: least_squares.");
-    context.reserve(spline_matrix_bytes(samples) + spline_bytes(samples));
-
+    // The last term is for the sorted positions, the breaks and the order, which the reference is
+    // made of.
+    context.reserve(spline_matrix_bytes(samples) +
+                    reference_spline_bytes(quintic, samples, samples) +
+                    3 * samples * size_of<double>);
     if (crowded > 0)
       warning = fmt::format(
           "resample_opd leaves out {} of {} samples, each within a tenth of a step of another.",
@@ -124,7 +127,9 @@ class ResampleOpd final : public PixelStage {
     ops.emplace_back(op::MapSamples(fit_->matrix));
   }
 
-  [[nodiscard]] Index reference_bytes() const override { return 7 * samples_ * size_of<double>; }
+  [[nodiscard]] Index reference_bytes() const override {  // The last term is for a sorted copy.
+    return reference_spline_call_bytes(quintic, samples_, samples_) + samples_ * size_of<double>;
+  }
 
   [[nodiscard]] std::optional<std::string> warning(Index /*zpd*/) const override {
     return fit_->warning;

@@ -7,9 +7,11 @@
 namespace centerburst::cuda {
 namespace {
 
-constexpr unsigned block_size = 256;
+/// A block takes a stretch of so many of one pixel's bins.
+constexpr int stretch_bins = 1024;
+constexpr int most_unpack_threads = 128;
 /// Enough loads in flight to fill the memory's pipeline.
-constexpr unsigned bins_per_thread = 4;
+constexpr int unpack_burst = 4;
 
 /// Angles as fractions of 2^64, in which whole turns drop out by themselves.
 class Turns {
@@ -38,26 +40,72 @@ class Turns {
   std::uint32_t fraction_;
 };
 
-/// P at a fraction of the way round the segment's short transform.
-__device__ inline Complex interpolate_phase(const float2* bins, int length, std::uint64_t place) {
-  const int bits = __ffs(length) - 1;
-  const auto before = static_cast<int>(place >> (64 - bits));
-  const float f = static_cast<unsigned>(place << bits >> 32) * 0x1p-32F;
-  const float g = 1 - f;
-  // The quintic B-spline times 120, at the distances 3 - u, 2 - u and 1 - u.
-  const auto outer = [](float u) { return u * u * (u * u) * u; };
-  const auto middle = [](float u) { return 1 + u * (5 + u * (10 + u * (10 + u * (5 - 5 * u)))); };
-  const auto inner = [](float u) {
-    return 26 + u * (50 + u * (20 + u * (-20 + u * (-20 + 10 * u))));
-  };
-  const Registers<float, 6> weights{{outer(g), middle(g), inner(g), inner(f), middle(f), outer(f)}};
-  Complex sum{};
-  unrolled<6>([&](int tap) {
-    const float2 bin = __ldg(bins + ((before + tap - 2) & (length - 1)));
-    sum = {fmaf(weights[tap], bin.x, sum.re), fmaf(weights[tap], bin.y, sum.im)};
-  });
-  return sum;
-}
+/// P from one bin of the segment's short transform to the next, as a polynomial.
+struct alignas(16) PhasePiece {
+  static constexpr int terms = 6;
+  Registers<Complex, terms> powers;
+
+  /// The quintic B-spline, times 120, through the bins from `number` - 2 on.
+  __device__ static PhasePiece of(const float2* bins, int length, int number) {
+    constexpr Registers<Registers<float, terms>, terms> weights{{{{1, 26, 66, 26, 1, 0}},
+                                                                 {{-5, -50, 0, 50, 5, 0}},
+                                                                 {{10, 20, -60, 20, 10, 0}},
+                                                                 {{-10, 20, 0, -20, 10, 0}},
+                                                                 {{5, -20, 30, -20, 5, 0}},
+                                                                 {{-1, 5, -10, 10, -5, 1}}}};
+    PhasePiece piece{};
+    unrolled<terms>([&](int tap) {
+      const float2 bin = __ldg(bins + ((number + tap - 2) & (length - 1)));
+      unrolled<terms>([&](int k) {
+        const float weight = weights[k][tap];
+        Complex& sum = piece.powers[k];
+        if (weight != 0) sum = {fmaf(weight, bin.x, sum.re), fmaf(weight, bin.y, sum.im)};
+      });
+    });
+    return piece;
+  }
+
+  [[nodiscard]] __device__ Complex at(float share) const {
+    Complex sum = powers[terms - 1];
+    unrolled<terms, 1>([&](int n) {
+      const Complex term = powers[terms - 1 - n];
+      sum = {fmaf(sum.re, share, term.re), fmaf(sum.im, share, term.im)};
+    });
+    return sum;
+  }
+};
+
+/// P between two angles of the way round the segment's transform, in the block's shared memory.
+class PhaseStretch {
+ public:
+  __device__ PhaseStretch(const float2* bins, int length, std::uint64_t from, std::uint64_t to) {
+    bits_ = __ffs(length) - 1;
+    first_ = piece_at(from);
+    for (int i = threadIdx.x; length > 0 && i <= piece_at(to) - first_; i += blockDim.x)
+      pieces()[i] = PhasePiece::of(bins, length, first_ + i);
+    __syncthreads();
+  }
+
+  [[nodiscard]] __device__ Complex at(std::uint64_t angle) const {
+    const PhasePiece piece = pieces()[piece_at(angle) - first_];
+    return piece.at(__funnelshift_l(static_cast<unsigned>(angle), upper(angle), bits_) * 0x1p-32F);
+  }
+
+ private:
+  __device__ static PhasePiece* pieces() {
+    extern __shared__ float4 block_memory[];
+    return reinterpret_cast<PhasePiece*>(block_memory);
+  }
+  __device__ static unsigned upper(std::uint64_t angle) {
+    return static_cast<unsigned>(angle >> 32);
+  }
+  [[nodiscard]] __device__ int piece_at(std::uint64_t angle) const {
+    return static_cast<int>(__funnelshift_l(upper(angle), 0, bits_));
+  }
+
+  int bits_;
+  int first_;
+};
 
 struct Unpacking {
   AfterFft after;
@@ -65,72 +113,86 @@ struct Unpacking {
   /// Of the main transform.
   int points;
   Turns turns;
-  Divisor bins;
-  unsigned total;
+  Divisor stretches;
 };
 
+/// `about_zpd` moves the origin from sample 0 to the ZPD, where that has not been done.
+template <class Rotate>
+__device__ inline Complex value_of(const Unpacked& bin, BinValue kind, const Scaling& scaling,
+                                   const Rotate& about_zpd) {
+  if (kind == BinValue::magnitude) return {bin.magnitude(), 0};
+  if (!needs_phase(kind) || scaling.phase_is_zero || !(bin.phase_norm() > smallest_norm))
+    return about_zpd(bin.x);
+  const bool is_opposed =
+      kind == BinValue::signed_projection && about_zpd(bin.p).re * scaling.centre < 0;
+  return {is_opposed ? -bin.projection() : bin.projection(), 0};
+}
+
 template <bool ByHalves>
-__global__ void __launch_bounds__(block_size) unpack(Unpacking job, float* __restrict__ spectra) {
+__global__ void __launch_bounds__(most_unpack_threads)
+    unpack(Unpacking job, float* __restrict__ spectra) {
   const AfterFft& after = job.after;
-  const unsigned first = blockIdx.x * block_size * bins_per_thread + threadIdx.x;
-  const auto position_of = [&](int i) { return min(first + i * block_size, job.total - 1); };
-  Registers<float2, bins_per_thread> bins;
-  Registers<float2, bins_per_thread> mirrors;
-  Registers<Scaling, bins_per_thread> scalings;
-  unrolled<bins_per_thread>([&](int i) {
-    const unsigned pixel = position_of(i) / job.bins;
-    const int k = after.first_bin + position_of(i) % job.bins;
-    const float2* row = job.arrays.main + Index{pixel} * job.points;
-    bins[i] = __ldg(row + (k == job.points ? 0 : k));
-    mirrors[i] = __ldg(row + (k == 0 ? 0 : job.points - k));
-    scalings[i] = job.arrays.scalings[pixel];
-  });
-  unrolled<bins_per_thread>([&](int i) {
-    const unsigned position = position_of(i);
-    const unsigned k = after.first_bin + position % job.bins;
-    const Scaling& scaling = scalings[i];
-    // Moves the origin from sample 0 to the ZPD.
-    const auto about_zpd = [&](Complex value) {
-      return value * Turns::rotation(k * job.turns.of(scaling.zpd));
-    };
-    Unpacked bin({bins[i].x, bins[i].y}, {mirrors[i].x, mirrors[i].y});
-    if constexpr (ByHalves) {
-      // Those are the transforms of the even and of the odd samples.
-      bin.x = about_zpd(bin.x + bin.p * conjugate(Turns::rotation(job.turns.of(k))));
-      const int points = job.arrays.segment_length;
-      if (points > 0)
-        bin.p = interpolate_phase(job.arrays.segments + Index{position / job.bins} * points, points,
-                                  job.turns.of(k));
-    }
-    Complex value{bin.magnitude(), 0};
-    if (needs_phase(after.bin_value) && !scaling.phase_is_zero &&
-        bin.phase_norm() > smallest_norm) {
-      value.re = bin.projection();
-      if (after.bin_value == BinValue::signed_projection &&
-          (ByHalves ? bin.p : about_zpd(bin.p)).re * scaling.centre < 0)
-        value.re = -value.re;
-    } else if (after.bin_value != BinValue::magnitude) {
-      value = ByHalves ? bin.x : about_zpd(bin.x);
-    }
-    if (first + i * block_size >= job.total) return;
-    value = scaling.factor == 0 ? Complex{} : value * (scaling.factor / 2);
-    if (after.bin_value == BinValue::complex) spectra[2 * Index{position} + 1] = value.im;
-    spectra[after.bin_value == BinValue::complex ? 2 * Index{position} : position] = value.re;
-  });
+  const Index pixel = blockIdx.x / job.stretches;
+  const int begin = after.first_bin + blockIdx.x % job.stretches * stretch_bins;
+  const int last = min(begin + stretch_bins, after.first_bin + after.bins) - 1;
+  const float2* row = job.arrays.main + pixel * job.points;
+  float* spectrum = spectra + pixel * after.floats();
+  const Scaling scaling = job.arrays.scalings[pixel];
+  const int segment_length = ByHalves ? job.arrays.segment_length : 0;
+  const PhaseStretch phase(job.arrays.segments + pixel * segment_length, segment_length,
+                           job.turns.of(begin), job.turns.of(last));
+
+  const int step = blockDim.x;
+  const std::uint64_t zpd_angle = job.turns.of(scaling.zpd);
+  const std::uint64_t step_angle = job.turns.of(step);
+  std::uint64_t angle = job.turns.of(begin + threadIdx.x);
+  std::uint64_t shift = (begin + threadIdx.x) * zpd_angle;
+  CENTERBURST_KEEP_LOOP
+  for (int first = begin + threadIdx.x; first <= last; first += unpack_burst * step) {
+    Registers<Complex, unpack_burst> bins;
+    Registers<Complex, unpack_burst> mirrors;
+    unrolled<unpack_burst>([&](int n) {
+      const int k = min(first + n * step, last);
+      bins[n] = bits_as<Complex>(__ldg(row + (k == job.points ? 0 : k)));
+      mirrors[n] = bits_as<Complex>(__ldg(row + (k == 0 ? 0 : job.points - k)));
+    });
+    unrolled<unpack_burst>([&](int n) {
+      const int k = first + n * step;
+      if (k > last) return;
+      const auto about_zpd = [&](Complex value) { return value * Turns::rotation(shift); };
+      Unpacked bin(bins[n], mirrors[n]);
+      Complex value;
+      if constexpr (ByHalves) {
+        // Those are the transforms of the even and of the odd samples.
+        bin.x = about_zpd(bin.x + bin.p * conjugate(Turns::rotation(angle)));
+        if (segment_length > 0) bin.p = phase.at(angle);
+        value = value_of(bin, after.bin_value, scaling, [](Complex same) { return same; });
+      } else {
+        value = value_of(bin, after.bin_value, scaling, about_zpd);
+      }
+      value = scaling.factor == 0 ? Complex{} : value * (scaling.factor / 2);
+      const int place = k - after.first_bin;
+      if (after.bin_value == BinValue::complex) spectrum[2 * place + 1] = value.im;
+      spectrum[after.bin_value == BinValue::complex ? 2 * place : place] = value.re;
+      angle += step_angle;
+      shift += step * zpd_angle;
+    });
+  }
 }
 
 }  // namespace
 
 void launch_after_fft(const AfterFft& after, const CufftArrays& arrays, int length, Index pixels,
                       float* spectra, cudaStream_t stream) {
-  // A batch has no more bins than the longest transform, so 32 bits count them.
-  const auto total = static_cast<unsigned>(pixels * after.bins);
-  const Unpacking job{
-      after, arrays, arrays.by_halves ? length / 2 : length, Turns(length), Divisor(after.bins),
-      total};
-  const auto blocks = static_cast<unsigned>(ceil_div(total, block_size * bins_per_thread));
+  const Index stretches = ceil_div(after.bins, stretch_bins);
+  const Unpacking job{after, arrays, arrays.by_halves ? length / 2 : length, Turns(length),
+                      Divisor(stretches)};
+  const int threads =
+      after.bins < most_unpack_threads * unpack_burst ? warp_size : most_unpack_threads;
+  const Index pieces = Index{stretch_bins} * arrays.segment_length / length + 2;
   const auto kernel = arrays.by_halves ? unpack<true> : unpack<false>;
-  kernel<<<blocks, block_size, 0, stream>>>(job, spectra);
+  kernel<<<static_cast<unsigned>(pixels * stretches), threads, pieces * size_of<PhasePiece>,
+           stream>>>(job, spectra);
   check_launch();
 }
 

@@ -8,68 +8,95 @@
 namespace centerburst::cuda {
 namespace {
 
-constexpr int pack_burst = 8;
+constexpr int long_burst = 16;
+/// For values that are complex, and so take twice the registers.
+constexpr int short_burst = 8;
 
-/// The extremes of some samples, with their first positions.
-struct Extremes {
-  float low;
-  float high;
-  int low_at;
-  int high_at;
-  /// Of integers, their sum. Of floats, 0 if all are finite.
-  long long sum;
+/// A thread's samples first + n * blockDim.x, for which it waits only once. Past `last`, that
+/// sample repeats.
+template <int Count, class Sample>
+__device__ inline Registers<Sample, Count> load_burst(const Sample* row, int first, int last) {
+  Registers<Sample, Count> values;
+  unrolled<Count>(
+      [&](int n) { values[n] = __ldg(row + min(first + n * static_cast<int>(blockDim.x), last)); });
+  return values;
+}
 
-  /// The first position of the largest |x - mean|.
-  [[nodiscard]] __device__ int farthest_from(Precise mean) const {
-    const float lead = plain((precise(high) - mean) + (precise(low) - mean));
-    return lead == 0 ? min(low_at, high_at) : lead > 0 ? high_at : low_at;
+/// Calls use(values, first) with each of a thread's bursts.
+template <int Count, class Sample, class Use>
+__device__ inline void for_own_bursts(const Sample* row, int begin, int last, const Use& use) {
+  CENTERBURST_KEEP_LOOP
+  for (int first = begin + threadIdx.x; first <= last; first += Count * blockDim.x)
+    use(load_burst<Count>(row, first, last), first);
+}
+
+/// The extremes of the samples from `begin` to `last`.
+template <class Sample>
+class Extremes {
+ public:
+  struct Summary {
+    float low;
+    float high;
+    /// Of integers, their sum. Of floats, 0 if all are finite.
+    long long sum;
+  };
+
+  __device__ Extremes(const Sample* row, int begin, int last)
+      : row_(row), last_(last), low_burst_(last), high_burst_(last) {
+    for_own_bursts<long_burst>(row, begin, last, [&](const auto& values, int first) {
+      auto low = +values[0];
+      auto high = low;
+      int sum = 0;
+      unrolled<long_burst>([&](int n) {
+        low = min(low, +values[n]), high = max(high, +values[n]);
+        if constexpr (std::is_integral_v<Sample>) {
+          sum += first + n * static_cast<int>(blockDim.x) <= last ? values[n] : 0;
+        } else {
+          sum |= isfinite(values[n]) ? 0 : 1;
+        }
+      });
+      if (low < own_.low) own_.low = low, low_burst_ = first;
+      if (high > own_.high) own_.high = high, high_burst_ = first;
+      own_.sum += sum;
+    });
+    all_ = Group<>::reduce(own_, [](Summary a, Summary b) {
+      return Summary{fminf(a.low, b.low), fmaxf(a.high, b.high), a.sum + b.sum};
+    });
   }
+
+  [[nodiscard]] __device__ const Summary& summary() const { return all_; }
+
+  /// The first position of the largest |x - mean|. Only the bursts that hold it are read again.
+  [[nodiscard]] __device__ int farthest_from(Precise mean) const {
+    const float lead = plain((precise(all_.high) - mean) + (precise(all_.low) - mean));
+    const float low = lead <= 0 ? all_.low : NAN;
+    const float high = lead >= 0 ? all_.high : NAN;
+    const int first =
+        min(own_.low == low ? low_burst_ : last_, own_.high == high ? high_burst_ : last_);
+    int found = last_;
+    if (first < last_) {
+      const auto values = load_burst<long_burst>(row_, first, last_);
+      unrolled<long_burst>([&](int n) {
+        if (values[n] == low || values[n] == high)
+          found = min(found, first + n * static_cast<int>(blockDim.x));
+      });
+    }
+    return -Group<>::reduce(-found, Greater{});
+  }
+
+ private:
+  const Sample* row_;
+  int last_;
+  Summary own_{INFINITY, -INFINITY, 0};
+  Summary all_;
+  /// Where the first of the thread's bursts with its own extremes start.
+  int low_burst_;
+  int high_burst_;
 };
 
-/// Calls use(values, first) with a thread's samples first + n * blockDim.x, a burst at a time, so
-/// that it waits for memory once for all. Past `last`, that sample repeats.
-template <class Sample, class Use>
-__device__ inline void for_own_bursts(const Sample* row, int begin, int last, const Use& use) {
-  const int step = blockDim.x;
-  CENTERBURST_KEEP_LOOP
-  for (int first = begin + threadIdx.x; first <= last; first += pack_burst * step) {
-    Registers<Sample, pack_burst> values;
-    unrolled<pack_burst>([&](int n) { values[n] = __ldg(row + min(first + n * step, last)); });
-    use(values, first);
-  }
-}
-
 template <class Sample>
-__device__ inline Extremes find_extremes(const Sample* row, int begin, int last) {
-  Extremes own{INFINITY, -INFINITY, begin, begin, 0};
-  for_own_bursts(row, begin, last, [&](const auto& values, int first) {
-    int sum = 0;
-    unrolled<pack_burst>([&](int n) {
-      const int i = first + n * blockDim.x;
-      const auto value = static_cast<float>(values[n]);
-      if (value < own.low) own.low = value, own.low_at = i;
-      if (value > own.high) own.high = value, own.high_at = i;
-      if constexpr (std::is_integral_v<Sample>) {
-        sum += i <= last ? values[n] : 0;
-      } else {
-        sum |= isfinite(value) ? 0 : 1;
-      }
-    });
-    own.sum += sum;
-  });
-  // A repeat of the last sample loses a tie to the sample itself.
-  return Group<>::reduce(own, [](Extremes a, Extremes b) {
-    if (b.low < a.low || (b.low == a.low && b.low_at < a.low_at))
-      a.low = b.low, a.low_at = b.low_at;
-    if (b.high > a.high || (b.high == a.high && b.high_at < a.high_at))
-      a.high = b.high, a.high_at = b.high_at;
-    a.sum += b.sum;
-    return a;
-  });
-}
-
-template <class Sample>
-__device__ inline Precise mean_of(const Sample* row, int samples, const Extremes& whole) {
+__device__ inline Precise mean_of(const Sample* row, int samples,
+                                  const typename Extremes<Sample>::Summary& whole) {
   if constexpr (std::is_integral_v<Sample>) {
     return tidied(precise(whole.sum) / precise(samples));
   } else {
@@ -97,20 +124,20 @@ struct WeighedRow {
   }
 
   /// Calls use(i, value) for the samples from `begin` to `last`.
-  template <class Use>
+  template <int Count = short_burst, class Use>
   __device__ void for_each(int begin, int last, const Use& use) const {
     const int step = blockDim.x;
-    for_own_bursts(row, begin, last, [&](const auto& stored, int first) {
-      Registers<Complex, pack_burst> values;
-      unrolled<pack_burst>([&](int n) { values[n] = {centred(stored[n]), 0}; });
+    for_own_bursts<Count>(row, begin, last, [&](const auto& stored, int first) {
+      Registers<Complex, Count> values;
+      unrolled<Count>([&](int n) { values[n] = {centred(stored[n]), 0}; });
       if (before.weights.main != nullptr) {
         const WeightRows table(before.weights, zpd);
-        unrolled<pack_burst>(
+        unrolled<Count>(
             [&](int n) { values[n] = table[min(first + n * step, last)] * values[n].re; });
       } else {
         weigh_by_formulas(before.weights, samples, zpd, first, step, values);
       }
-      unrolled<pack_burst>([&](int n) {
+      unrolled<Count>([&](int n) {
         if (first + n * step <= last) use(first + n * step, values[n]);
       });
     });
@@ -138,14 +165,15 @@ __global__ void __launch_bounds__(max_group_size)
   float2* packed = arrays.main + pixel * (Kind == Packing::halves ? length / 2 : length);
 
   const Earlier earlier = Earlier::of(before, rows, pixel);
-  const Extremes whole = find_extremes(row, 0, samples - 1);
+  const Extremes extremes(row, 0, samples - 1);
+  const auto& whole = extremes.summary();
   const Precise mean = before.remove_mean ? mean_of(row, samples, whole) : Precise{};
   const bool is_finite = std::is_integral_v<Sample> || whole.sum == 0;
   const ZpdAndFlags found(
       before, rows, pixel, threadIdx.x == 0, earlier,
       is_finite ? flags_of_extremes(whole.low, whole.high, before) : flag::not_finite,
       [&](int first, int last, bool is_all) {
-        return (is_all ? whole : find_extremes(row, first, last)).farthest_from(mean);
+        return (is_all ? extremes : Extremes(row, first, last)).farthest_from(mean);
       });
   const int zpd = found.zpd;
   // The filler takes the place of whatever an earlier pixel has left in the arrays.
@@ -162,11 +190,14 @@ __global__ void __launch_bounds__(max_group_size)
   if constexpr (Kind == Packing::halves) {
     const int mask = arrays.segment_length - 1;
     float2* segment = arrays.segments + pixel * arrays.segment_length;
-    weighed.for_each(0, samples - 1, [&](int i, Complex value) {
+    weighed.template for_each<long_burst>(0, samples - 1, [&](int i, Complex value) {
       reinterpret_cast<float*>(packed)[i] = value.re;
-      if (has_phase && abs(i - zpd) <= reach)
-        segment[(i - zpd) & mask].x = value.im * spline_lift(i - zpd, arrays.segment_length);
     });
+    if (has_phase) {
+      weighed.template for_each<1>(zpd - reach, zpd + reach, [&](int i, Complex value) {
+        segment[(i - zpd) & mask].x = value.im * spline_lift(i - zpd, arrays.segment_length);
+      });
+    }
     for (int t = reach + 1 + threadIdx.x; t <= before.weights.phase_reach; t += blockDim.x)
       segment[t].x = segment[-t & mask].x = 0;
   } else {
@@ -220,7 +251,7 @@ void launch_before_fft(const BeforeFft& before, BinValue bin_value, const Sample
       rows.format.type == SampleType::uint16  ? kernel_for<std::uint16_t>(before, rows, arrays)
       : rows.format.type == SampleType::int16 ? kernel_for<std::int16_t>(before, rows, arrays)
                                               : kernel_for<float>(before, rows, arrays);
-  const GroupLaunch launch(rows.samples, rows.pixels);
+  const GroupLaunch launch(rows.samples, rows.pixels, 2 * long_burst);
   kernel<<<launch.grid, launch.block, 0, stream>>>(before, needs_phase(bin_value), rows, arrays);
   check_launch();
 }

@@ -33,7 +33,6 @@ CufftPath::BatchBuffers::BatchBuffers(Index points, Index segment_length, Index 
 CufftPath::CufftPath(const BeforeFft& before, const AfterFft& after, Index samples, Index passes,
                      Index expected_pixels)
     : before_(before), after_(after), passes_(passes), batch_(CufftPlan::batch_for(before.length)) {
-  if (getenv("CB_BATCH")) batch_ = std::max<Index>(batch_ * atoi(getenv("CB_BATCH")) / 4, 1);
   const Index length = before.length;
   const auto reach = static_cast<std::uint64_t>(std::max(before.weights.phase_reach, 1));
   const Index for_phase = needs_phase(after.bin_value)
@@ -41,11 +40,9 @@ CufftPath::CufftPath(const BeforeFft& before, const AfterFft& after, Index sampl
                               : 0;
   by_halves_ = length % 2 == 0 && samples <= length && 4 * for_phase <= length;
   if (by_halves_) segment_length_ = static_cast<int>(for_phase);
-  const Index in_flight =
-      length > batch_points
-          ? 1
-          : std::min(ceil_div(expected_pixels, batch_),
-                     getenv("CB_FLIGHT") ? atol(getenv("CB_FLIGHT")) : most_batches_in_flight);
+  const Index in_flight = length > batch_points
+                              ? 1
+                              : std::min(ceil_div(expected_pixels, batch_), most_batches_in_flight);
   while (std::ssize(buffers_) < in_flight)
     buffers_.emplace_back(by_halves_ ? length / 2 : length, segment_length_, batch_);
 }

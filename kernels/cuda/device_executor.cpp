@@ -7,8 +7,10 @@
 namespace centerburst::cuda {
 namespace {
 
-const Index slice_samples = Index{1} << (getenv("CB_SLICE") ? atoi(getenv("CB_SLICE")) : 24);
-const Index most_lanes = getenv("CB_LANES") ? atoi(getenv("CB_LANES")) : 2;
+/// Large enough that the pause between two launches is a few percent of a slice's time.
+constexpr Index slice_bytes = 128 * mebibyte;
+/// So that one slice is transposed while the last blocks of another still run.
+constexpr Index most_lanes = 2;
 
 }  // namespace
 
@@ -19,12 +21,7 @@ DeviceExecutor::DeviceExecutor(const Program& program, const KernelList& kernels
                      allocate_on_device(workspace_bytes(program, kernels, extent)), Memory::device),
       program_(program),
       transforms_(transforms),
-      limits_(limits),
-      slice_pixels_(
-          std::clamp<Index>(slice_samples / program.samples, 1, program.most_pixels(0, extent))) {
-  const Index slices = ceil_div(program.most_pixels(0, extent), slice_pixels_);
-  while (std::ssize(lanes_) < std::min(slices, most_lanes))
-    lanes_.push_back({allocate_device<std::byte>(slice_pixels_ * program.input_bytes())});
+      limits_(limits) {
   Index scratch_bytes = 0;
   for (const Kernel& kernel : kernels) {
     const auto* samples = std::get_if<SampleKernel>(&kernel.work);
@@ -33,6 +30,13 @@ DeviceExecutor::DeviceExecutor(const Program& program, const KernelList& kernels
     if (!fits_shared_memory(*samples))
       scratch_bytes = std::max(scratch_bytes, bytes_for_pixel(*samples));
   }
+  const Index pixels = program.most_pixels(0, extent);
+  slice_pixels_ =
+      std::clamp<Index>(slice_bytes / std::max(program.input_bytes(), scratch_bytes), 1, pixels);
+  // An even number lets 16-bit samples be transposed in pairs.
+  if (slice_pixels_ > 1 && slice_pixels_ < pixels) slice_pixels_ -= slice_pixels_ % 2;
+  while (std::ssize(lanes_) < std::min(ceil_div(pixels, slice_pixels_), most_lanes))
+    lanes_.push_back({allocate_device<std::byte>(slice_pixels_ * program.input_bytes())});
   scratch_ = allocate_device<std::byte>(slice_pixels_ * scratch_bytes);
   if (const auto* correlate = find_kernel<op::Correlate>(kernels)) {
     correlator_ = make_correlator(correlate->sizes);

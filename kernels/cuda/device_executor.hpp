@@ -53,7 +53,7 @@ class DeviceExecutor final : public KernelExecutor {
   DeviceLimits limits_;
   cudaStream_t stream_ = nullptr;
   /// The most pixels that a lane and `scratch_` hold.
-  Index slice_pixels_;
+  Index slice_pixels_ = 1;
   std::vector<Lane> lanes_;
   Event input_ready_ = make_event(cudaEventDisableTiming);
   DeviceArray<std::byte> scratch_;

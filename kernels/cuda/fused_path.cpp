@@ -89,9 +89,6 @@ std::optional<FusedShape> FusedShape::fit(const TransformKernel& transform,
 
 FusedPath::FusedPath(const TransformKernel& transform, SampleType type, const FusedShape& shape)
     : shape_(shape),
-      function_((transform.length <= fused::max_short_length
-                     ? fused::kernel_for_short
-                     : fused::kernel_for_long)(static_cast<int>(transform.length))),
       length_(static_cast<int>(transform.length)),
       slots_(fused::samples_per_thread(static_cast<int>(transform.samples), length_) *
              static_cast<int>(shape.block.x)),
@@ -99,6 +96,11 @@ FusedPath::FusedPath(const TransformKernel& transform, SampleType type, const Fu
       runs_prologue_(transform.has_prologue && shortcut_.kind == fused::Shortcut::Kind::none),
       widths_(transform.widths()),
       twiddles_(upload<std::complex<float>>(make_twiddles(length_))) {
+  const bool is_plain = !transform.has_prologue && transform.epilogue.empty() &&
+                        transform.bin_value == BinValue::projection;
+  function_ =
+      (length_ <= fused::max_short_length ? fused::kernel_for_short : fused::kernel_for_long)(
+          length_, is_plain ? fused::Variant::plain : fused::Variant::general);
   // All that the GPU has, as other plans use the same kernel.
   check(cudaFuncSetAttribute(function_, cudaFuncAttributeMaxDynamicSharedMemorySize,
                              DeviceLimits().most_dynamic_bytes()),

@@ -38,7 +38,7 @@ class FusedPath {
 
  private:
   FusedShape shape_;
-  const void* function_;
+  const void* function_ = nullptr;
   int length_;
   /// The samples that a team's threads hold, with the repeats past the row's end.
   int slots_;

@@ -19,12 +19,21 @@ __device__ inline T exchange(T value, int distance, unsigned lanes = whole_warp)
   return bits_as<T>(words);
 }
 
+enum class Cache { first, second };
+
 /// Asks for memory that will be read soon. A thread takes every `threads`-th line of it.
+template <Cache Level = Cache::second>
 __device__ inline void prefetch(const void* memory, int bytes, int threads) {
   constexpr int line_bytes = 128;
   CENTERBURST_KEEP_LOOP
-  for (int offset = threadIdx.x * line_bytes; offset < bytes; offset += threads * line_bytes)
-    asm volatile("prefetch.global.L2 [%0];" ::"l"(static_cast<const char*>(memory) + offset));
+  for (int offset = threadIdx.x * line_bytes; offset < bytes; offset += threads * line_bytes) {
+    const char* line = static_cast<const char*>(memory) + offset;
+    if constexpr (Level == Cache::first) {
+      asm volatile("prefetch.global.L1 [%0];" ::"l"(line));
+    } else {
+      asm volatile("prefetch.global.L2 [%0];" ::"l"(line));
+    }
+  }
 }
 
 /// Applies a function to values, or to each pair of elements if they are Registers.
@@ -105,8 +114,11 @@ __device__ inline uint4* warp_values() {
   return values.values;
 }
 
+/// Where most of what a Group's ops read lies: in shared memory, or in that of the device.
+enum class Inputs { near, far };
+
 /// Of `FixedSize` threads, or of blockDim.x if that is 0. It then has a warp or more.
-template <int FixedSize = 0>
+template <int FixedSize = 0, Inputs Where = Inputs::near>
 struct Group {
   static constexpr int burst = 4;
 
@@ -124,6 +136,28 @@ struct Group {
     [[nodiscard]] __device__ auto load(const Value& value) const {
       Registers<decltype(value(0)), Count> values;
       each([&](int slot, Index i) { values[slot] = value(i); });
+      return values;
+    }
+  };
+
+  /// One that may reach past the end, where it repeats its first load.
+  struct GuardedBurst {
+    int first;
+    int count;
+
+    template <class Visit>
+    __device__ void each(const Visit& visit) const {
+      unrolled<burst>([&](int slot) {
+        if (slot == 0 || first + slot * size() < count) visit(slot, first + slot * size());
+      });
+    }
+
+    template <class Value>
+    [[nodiscard]] __device__ auto load(const Value& value) const {
+      Registers<decltype(value(0)), burst> values;
+      unrolled<burst>([&](int slot) {
+        values[slot] = value(first + slot * size() < count ? first + slot * size() : first);
+      });
       return values;
     }
   };
@@ -148,10 +182,17 @@ struct Group {
   template <class Body>
   __device__ static void in_bursts(int count, const Body& body) {
     int first = threadIdx.x;
-    CENTERBURST_KEEP_LOOP
-    for (; first + (burst - 1) * size() < count; first += burst * size()) body(Burst<burst>{first});
-    CENTERBURST_KEEP_LOOP
-    for (; first < count; first += size()) body(Burst<1>{first});
+    if constexpr (Where == Inputs::far) {
+      // Each of the last few would wait for memory on its own.
+      CENTERBURST_KEEP_LOOP
+      for (; first < count; first += burst * size()) body(GuardedBurst{first, count});
+    } else {
+      CENTERBURST_KEEP_LOOP
+      for (; first + (burst - 1) * size() < count; first += burst * size())
+        body(Burst<burst>{first});
+      CENTERBURST_KEEP_LOOP
+      for (; first < count; first += size()) body(Burst<1>{first});
+    }
   }
 
   template <class T, class Value>

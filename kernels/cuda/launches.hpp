@@ -21,12 +21,12 @@ struct GroupLaunch {
   dim3 block;
   dim3 grid;
 
-  GroupLaunch(int values, Index pixels) {
+  GroupLaunch(int values, Index pixels, int values_each = 16) {
     // An op that touches no values needs only the leader.
-    const unsigned threads = values == 0
-                                 ? 1
-                                 : std::clamp<unsigned>(std::bit_floor<unsigned>(values / 16),
-                                                        warp_size, max_group_size);
+    const unsigned threads =
+        values == 0 ? 1
+                    : std::clamp<unsigned>(std::bit_floor<unsigned>(values / values_each),
+                                           warp_size, max_group_size);
     block = dim3(threads, threads <= warp_size ? 128 / threads : 1);
     grid = dim3(static_cast<unsigned>(ceil_div(pixels, block.y)));
   }

@@ -33,7 +33,7 @@ __global__ void __launch_bounds__(max_group_size)
 template <class Op>
 __global__ void __launch_bounds__(max_group_size)
     on_rows(const __grid_constant__ Op op, RowBuffers rows) {
-  if (group_pixel() < rows.pixels) run_on_row<Group<>>(op, rows, group_pixel());
+  if (group_pixel() < rows.pixels) run_on_row<Group<0, Inputs::far>>(op, rows, group_pixel());
 }
 
 }  // namespace

@@ -37,7 +37,7 @@ template <int Count>
 __device__ __forceinline__ void weigh_by_formulas(const Weights& weights, int samples, int zpd,
                                                   int first, int step,
                                                   Registers<Complex, Count>& values) {
-  constexpr int group = 8;
+  constexpr int group = lesser(Count, 8);
   int origin = first - zpd;
   const auto t_at = [&](int n) { return origin + n * step; };
   // Most of a long row lies outside the phase segment and the ramp, so groups of it are skipped.

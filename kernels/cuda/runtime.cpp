@@ -9,7 +9,7 @@ namespace centerburst::cuda {
 namespace {
 
 /// The most shared memory that a kernel with a dynamic part declares for itself.
-constexpr int static_shared_bytes = 2560;
+constexpr int static_shared_bytes = 3584;
 
 int device_attribute(cudaDeviceAttr attribute) {
   int value = 0;

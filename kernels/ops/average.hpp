@@ -16,7 +16,7 @@ struct Average {
   CENTERBURST_TEAM_CODE void run(const RowBuffers& rows, Index pixel) const {
     const GatherView::Members members = sweeps.members(pixel);
     const int count = members.count;
-    const Index stride = count > 1 ? members[1] - members.first : 0;
+    const Index stride = members.stride();
     const Index distance = stride * rows.input_width;
     const float* in = rows.in(members.first);
     float* out = rows.out(pixel);

@@ -92,14 +92,6 @@ struct Load {
     };
     return {value(~keys[1]), value(keys[0]), 0};
   }
-
- private:
-  /// Turns the bits of a float into an integer that orders like it, and back.
-  template <class Bits>
-  CENTERBURST_TEAM_CODE static Bits reordered(Bits bits) {
-    constexpr auto all_but_sign = static_cast<Bits>(~std::make_unsigned_t<Bits>{} >> 1);
-    return bits ^ (bits >> (8 * sizeof(Bits) - 1) & all_but_sign);
-  }
 };
 
 }  // namespace centerburst::op

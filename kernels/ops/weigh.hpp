@@ -93,7 +93,8 @@ class PlacedWindow {
     if (formula.kind != Weigh::Kind::window) half_width = lesser<Index>(half_width, short_wing);
     reach_ = static_cast<int>(lesser<Index>(half_width, samples));
     inverse_width_ = 1 / static_cast<Real>(greater<Index>(half_width, 1));
-    taper_slope_ = formula.edge_taper > 0 ? inverse_width_ / formula.edge_taper : 0;
+    taper_slope_ = formula.edge_taper > 0 ? inverse_width_ / formula.edge_taper : 1;
+    // Without a taper, the same line falls from 1 to 0 just past the reach.
     const auto beyond_reach = static_cast<Real>(greater<Index>(half_width, 1) - reach_);
     taper_floor_ = formula.edge_taper > 0 ? beyond_reach * taper_slope_ : 1;
   }
@@ -129,16 +130,21 @@ class PlacedWindow {
     return static_cast<Real>(cos_pi(u));
   }
 
+  CENTERBURST_INLINE static Real within_unit(Real value) {
+#ifdef __CUDA_ARCH__
+    if constexpr (std::is_same_v<Real, float>) return __saturatef(value);
+#endif
+    return greater<Real>(lesser<Real>(value, 1), 0);
+  }
+
   [[nodiscard]] CENTERBURST_INLINE Real share_of(int distance) const {
-    return static_cast<Real>(distance) * inverse_width_;
+    return within_unit(static_cast<Real>(distance) * inverse_width_);
   }
 
   [[nodiscard]] CENTERBURST_INLINE Real at(int distance, Real c) const {
     const auto& a = powers_;
     const Real value = a[0] + c * (a[1] + c * (a[2] + c * (a[3] + c * a[4])));
-    const Real taper =
-        lesser<Real>(static_cast<Real>(reach_ - distance) * taper_slope_ + taper_floor_, 1);
-    return distance <= reach_ ? value * taper : 0;
+    return value * within_unit(static_cast<Real>(reach_ - distance) * taper_slope_ + taper_floor_);
   }
 
   WindowShape::Series series_;

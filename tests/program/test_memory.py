@@ -75,6 +75,16 @@ def test_long_interferograms(shop, length):
     assert peak_mb(shop, "run.memory_mb=400", "run.threads=6", stages) < 500
 
 
+def test_all_corrections_of_four_million_samples_fit_the_default_budget(shop):
+    steps = np.arange(4_000_000)
+    np.save(shop.folder / "positions.npy", 1.25e-4 * (steps + 3 * np.sin(steps / 90)))
+    shop.write_cube(interferograms((1, 1), len(steps)))
+    corrections = "nonlinearity: {coefficients: [1, 1e-6]}, despike, brightness_correction"
+    stages = f"[{corrections}, dc_removal: {{method: linear}}, apodization, phase_correction, fft]"
+    instrument = "instrument={opd_positions: {path: positions.npy, unit: cm}}"
+    assert peak_mb(shop, instrument, f"stages={stages}") < 2048
+
+
 def test_a_background_as_large_as_the_cube_streams_with_it(shop):
     shop.simulate("--pixels", "200x300")
     stages = "dc_removal, phase_correction, fft, ratio: {background: {}}, replace_flagged"

@@ -44,6 +44,13 @@ struct Shortcut {
   Registers<FloatPair, most_terms> derivative = {};
 };
 
+/// The textbook chain has a kernel without the other's branches, which would cost it up to a tenth.
+enum class Variant {
+  /// Projects on the phase, and has no prologue, shortcut or epilogue.
+  plain,
+  general,
+};
+
 struct Arguments {
   BeforeFft before;
   AfterFft after;
@@ -70,8 +77,8 @@ struct Arguments {
 };
 
 /// The kernel for a length, which takes Arguments. A block has blockDim.y pixels.
-const void* kernel_for_short(int length);
-const void* kernel_for_long(int length);
+const void* kernel_for_short(int length, Variant variant);
+const void* kernel_for_long(int length, Variant variant);
 /// Where the first ends. They are apart so that they compile side by side.
 inline constexpr int max_short_length = 1024;
 

@@ -15,25 +15,23 @@ __device__ inline void prefetch_tables(const Arguments& arguments, Index pixel) 
   arguments.epilogue.for_each([&]<class Op>(const Op& op, int /*width*/) {
     if constexpr (requires { op.for_each_spectrum([](const TableView&) {}); }) {
       op.for_each_spectrum([&](const TableView& table) {
-        prefetch(table.row<float>(arguments.rows.first + pixel), table.width * sizeof(float),
-                 threads);
+        prefetch<Cache::first>(table.row<float>(arguments.rows.first + pixel),
+                               table.width * sizeof(float), threads);
       });
     }
   });
 }
 
+/// Returns where in the team's memory the result starts.
 template <class Team>
-__device__ inline void run_epilogue(const Arguments& arguments) {
-  using Own = Group<Team::threads>;
+__device__ inline int run_epilogue(const Arguments& arguments) {
+  using Own = Group<Team::threads, Inputs::far>;
   const SampleRows& rows = arguments.rows;
   const int half = arguments.team_floats / 2;
-  const int width = arguments.width.value();
-  // A team past the end has no bins, but helps to move those of the others.
   const bool has_bins = Team::pixel() < rows.pixels;
   float* const memory = Team::memory(arguments);
   int offset = 0;
   int input_width = arguments.after.floats();
-  Team::sync();
   arguments.epilogue.for_each([&]<class Op>(const Op& op, int output_width) {
     if constexpr (suits_epilogue<Op>) {
       const Index number = rows.first + Team::pixel();
@@ -53,14 +51,35 @@ __device__ inline void run_epilogue(const Arguments& arguments) {
       Team::sync();
     }
   });
-  if (has_bins && arguments.is_last && !arguments.epilogue.empty())
-    flag_nans<Own>(memory + offset, width, rows.flags[Team::pixel()]);
+  return offset;
+}
 
+/// A team past the end has no bins, but helps to move those of the others in its warp.
+template <class Team>
+__device__ inline void write_output(const Arguments& arguments, int offset, bool flags_nans) {
+  const SampleRows& rows = arguments.rows;
+  const int width = arguments.width.value();
+  const bool has_bins = Team::pixel() < rows.pixels;
+  const float* result = Team::memory(arguments) + offset;
   const WarpTeams<Team> warp;
   float* const output = arguments.spectra + warp.first_pixel * width;
   if constexpr (warp.count == 1) {
-    if (has_bins) Own::fill(output, width, [&](int k) { return memory[offset + k]; });
+    if (!has_bins) return;
+    std::uint32_t& flags = rows.flags[Team::pixel()];
+    const std::uint32_t earlier = flags_nans && threadIdx.x == 0 ? flags : 0;
+    // Stays 0 unless it meets a value that is not finite.
+    float taint = 0;
+    Group<Team::threads, Inputs::far>::fill(output, width, [&](int k) {
+      taint = fmaf(result[k], 0, taint);
+      return result[k];
+    });
+    if (!flags_nans) return;
+    const bool has_nan =
+        Team::warps > 1 ? __syncthreads_or(taint != 0) : __any_sync(whole_warp, taint != 0);
+    if (has_nan && threadIdx.x == 0) flags = earlier | nan_flag(earlier);
   } else {
+    if (has_bins && flags_nans)
+      flag_nans<Group<Team::threads>>(result, width, rows.flags[Team::pixel()]);
     const int count =
         static_cast<int>(lesser<Index>(rows.pixels - warp.first_pixel, warp.count)) * width;
     CENTERBURST_UNROLL_4

@@ -2,8 +2,8 @@
 
 // A whole TransformKernel in one launch, which reads each sample once and writes each bin once.
 //
-// There is one kernel for each length. What a recipe does not need is skipped by branches that all
-// threads take alike.
+// There are two kernels for each length. In the general one, what a recipe does not need is skipped
+// by branches that all threads take alike.
 
 #include "kernels/cuda/fused/bins.cuh"
 #include "kernels/cuda/fused/epilogue.cuh"
@@ -55,7 +55,7 @@ __device__ inline Balance balance_if(bool needed, Registers<Complex, Count>& pac
     energy = {fmaf(packed[r].re, packed[r].re, energy.re),
               fmaf(packed[r].im, packed[r].im, energy.im)};
   });
-  energy = Team::reduce(energy, [](Complex a, Complex b) { return a + b; });
+  energy = Team::reduce(energy, [](auto lanes, Complex some) { return lanes.sum(some); });
   const Balance balance = needed ? Balance(energy.re, energy.im) : Balance();
   unrolled<Count>([&](int r) {
     packed[r] = {packed[r].re * balance.x_gain, packed[r].im * balance.p_gain};
@@ -67,18 +67,17 @@ template <class Team, int Count>
 __device__ inline float value_at(const Registers<float, Count>& values, int i) {
   float own = 0;
   unrolled<Count>([&](int r) { own = threadIdx.x + r * Team::threads == i ? values[r] : own; });
-  return Team::reduce(own, [](float a, float b) { return a + b; });
+  return Team::reduce(own, [](auto lanes, float some) { return lanes.sum(some); });
 }
 
 /// From the samples to the end of the transform's first step.
-template <int Length, int Count>
-__device__ __forceinline__ Scaling start_transform(const Arguments& arguments, Index pixel,
-                                                   Earlier earlier) {
+template <int Length, int Count, Variant Kind>
+__device__ __forceinline__ Scaling start_transform(const Arguments& arguments, BinValue bin_value,
+                                                   Index pixel, Earlier earlier) {
   using Own = Team<Length>;
   const BeforeFft& before = arguments.before;
   const SampleRows& rows = arguments.rows;
-  const BinValue bin_value = arguments.after.bin_value;
-  const Centred<Count> centred = load_centred<Own, Count>(arguments, pixel);
+  const Centred<Count> centred = load_centred<Own, Count, Kind>(arguments, pixel);
   const auto [flags, zpd, zpd_is_largest] = ZpdAndFlags(
       before, rows, pixel, threadIdx.x == 0 && Own::pixel() == pixel, earlier, centred.flags,
       [&](int first, int last, bool is_all) {
@@ -102,7 +101,7 @@ __device__ __forceinline__ Scaling start_transform(const Arguments& arguments, I
   return {factor, zpd, balance.p_gain == 0, centre};
 }
 
-template <int Length>
+template <int Length, Variant Kind>
 __global__ void __launch_bounds__(Team<Length>::block_threads,
                                   threads_per_multiprocessor / Team<Length>::block_threads)
     restore_pixels(const __grid_constant__ Arguments arguments) {
@@ -111,18 +110,21 @@ __global__ void __launch_bounds__(Team<Length>::block_threads,
   // A team past the end repeats the last pixel, to keep its warp whole, and writes nothing.
   const Index pixel = lesser(Own::pixel(), rows.pixels - 1);
   constexpr bool is_small = Own::threads < least_coalescing_team;
+  constexpr bool is_general = Kind == Variant::general;
+  const bool has_prologue = is_general && arguments.has_prologue;
+  AfterFft after = arguments.after;
+  if constexpr (!is_general) after.bin_value = BinValue::projection;
 
   // Loads wait longest where a prologue makes them one after another, or a block is alone.
-  if ((arguments.has_prologue || Length == max_length) &&
-      pixel + arguments.pixels_in_flight < rows.pixels) {
+  if ((has_prologue || Length == max_length) && pixel + arguments.pixels_in_flight < rows.pixels) {
     prefetch(static_cast<const std::byte*>(rows.data) +
                  (pixel + arguments.pixels_in_flight) * arguments.row_bytes,
              arguments.row_bytes, Own::threads);
   }
-  prefetch_tables<Own>(arguments, pixel);
+  if constexpr (is_general) prefetch_tables<Own>(arguments, pixel);
   Earlier earlier;
-  if (arguments.has_prologue) {
-    earlier = run_prologue<Own>(arguments, pixel);
+  if (has_prologue) {
+    if constexpr (is_general) earlier = run_prologue<Own>(arguments, pixel);
   } else {
     earlier = Earlier::of(arguments.before, rows, pixel);
     if constexpr (is_small) {
@@ -131,28 +133,35 @@ __global__ void __launch_bounds__(Team<Length>::block_threads,
     }
   }
 
-  const Scaling scaling =
-      samples_per_thread(rows.samples, Length) == values_per_thread
-          ? start_transform<Length, values_per_thread>(arguments, pixel, earlier)
-          : start_transform<Length, values_per_thread / 2>(arguments, pixel, earlier);
+  const Scaling scaling = samples_per_thread(rows.samples, Length) == values_per_thread
+                              ? start_transform<Length, values_per_thread, Kind>(
+                                    arguments, after.bin_value, pixel, earlier)
+                              : start_transform<Length, values_per_thread / 2, Kind>(
+                                    arguments, after.bin_value, pixel, earlier);
   auto* const shared = reinterpret_cast<float2*>(Own::memory(arguments));
   Fft<Length>::middle_step(arguments.twiddles, shared);
 
-  AfterFft after = arguments.after;
-  const bool has_epilogue = is_small || !arguments.epilogue.empty();
+  const bool has_epilogue = is_general && !arguments.epilogue.empty();
+  const bool stays_shared = is_small || has_epilogue;
   float* spectrum =
-      has_epilogue ? Own::memory(arguments) : arguments.spectra + pixel * after.floats();
+      stays_shared ? Own::memory(arguments) : arguments.spectra + pixel * after.floats();
   if (Own::pixel() != pixel) after.bins = 0;
-  BinWriter<Length>{after, scaling, spectrum}.write_all(shared, has_epilogue);
-  if (has_epilogue) run_epilogue<Own>(arguments);
+  BinWriter<Length>{after, scaling, spectrum}.write_all(shared, stays_shared);
+  if (!stays_shared) return;
+  Own::sync();
+  int offset = 0;
+  if constexpr (is_general) offset = run_epilogue<Own>(arguments);
+  write_output<Own>(arguments, offset, has_epilogue && arguments.is_last);
 }
 
 template <int Length, int Longest>
-const void* select_kernel(int length) {
+const void* select_kernel(int length, Variant variant) {
   if constexpr (Length < Longest) {
-    if (length > Length) return select_kernel<2 * Length, Longest>(length);
+    if (length > Length) return select_kernel<2 * Length, Longest>(length, variant);
   }
-  return reinterpret_cast<const void*>(restore_pixels<Length>);
+  return reinterpret_cast<const void*>(variant == Variant::plain
+                                           ? restore_pixels<Length, Variant::plain>
+                                           : restore_pixels<Length, Variant::general>);
 }
 
 }  // namespace centerburst::cuda::fused

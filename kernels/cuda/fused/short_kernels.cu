@@ -2,8 +2,8 @@
 
 namespace centerburst::cuda::fused {
 
-const void* kernel_for_short(int length) {
-  return select_kernel<min_length, max_short_length>(length);
+const void* kernel_for_short(int length, Variant variant) {
+  return select_kernel<min_length, max_short_length>(length, variant);
 }
 
 }  // namespace centerburst::cuda::fused

@@ -9,6 +9,53 @@
 
 namespace centerburst::cuda::fused {
 
+/// Combines values among each `Count` neighbouring lanes. If `Repeats`, all such sets of the warp
+/// hold the same values.
+template <int Count, bool Repeats>
+struct LaneSets {
+#if __CUDA_ARCH__ >= 800
+  /// From Ampere on, one instruction combines a whole warp's integers.
+  static constexpr bool as_warp = Count == warp_size || (Repeats && Count > 2);
+#else
+  static constexpr bool as_warp = false;
+#endif
+
+  template <class T, class Combine>
+  __device__ static T combined(T value, const Combine& combine) {
+#pragma unroll
+    for (int distance = Count / 2; distance > 0; distance /= 2)
+      value = combine(value, exchange(value, distance));
+    return value;
+  }
+
+  template <class T>
+  __device__ static T sum(T value) {
+    if constexpr (as_warp && std::is_integral_v<T>) {
+      return __reduce_add_sync(whole_warp, threadIdx.x % warp_size < Count ? value : T{});
+    } else {
+      return combined(value, Plus{});
+    }
+  }
+
+  template <class T>
+  __device__ static T least(T value) {
+    if constexpr (as_warp) {
+      return __reduce_min_sync(whole_warp, value);
+    } else {
+      return combined(value, [](T a, T b) { return min(a, b); });
+    }
+  }
+
+  template <class T>
+  __device__ static T most(T value) {
+    if constexpr (as_warp) {
+      return __reduce_max_sync(whole_warp, value);
+    } else {
+      return combined(value, [](T a, T b) { return max(a, b); });
+    }
+  }
+};
+
 template <int Length>
 struct Team {
   static constexpr int threads = Length / values_per_thread;
@@ -33,37 +80,27 @@ struct Team {
     }
   }
 
-  /// Gives every thread the combination of all threads' values.
+  /// Gives every thread the combination of all threads' values, which combine(lanes, value) makes
+  /// with the functions of some LaneSets.
   template <class T, class Combine>
   __device__ static T reduce(T value, const Combine& combine) {
-    return reduce_warps(reduce_lanes<lesser(threads, warp_size)>(value, combine), combine);
-  }
-
-  /// The same for values on which each warp already agrees.
-  template <class T, class Combine>
-  __device__ static T reduce_warps(T value, const Combine& combine) {
+    value = combine(LaneSets<lesser(threads, warp_size), false>{}, value);
     if constexpr (warps > 1) {
       // Each call has its own lambda and so its own array, and no second barrier is needed.
       __shared__ Registers<T, warps> of_warp;
       if (threadIdx.x % warp_size == 0) of_warp[threadIdx.x / warp_size] = value;
       __syncthreads();
-      if constexpr (warps >= 8) {
-        value = reduce_lanes<warps>(of_warp[threadIdx.x % warps], combine);
-      } else {
-        value = of_warp[0];
-        unrolled<warps, 1>([&](int warp) { value = combine(value, of_warp[warp]); });
-      }
+      value = combine(LaneSets<warps, true>{}, of_warp[threadIdx.x % warps]);
     }
     return value;
   }
 
- private:
-  template <int Count, class T, class Combine>
-  __device__ static T reduce_lanes(T value, const Combine& combine) {
-#pragma unroll
-    for (int distance = Count / 2; distance > 0; distance /= 2)
-      value = combine(value, exchange(value, distance));
-    return value;
+  /// A bit for each r with which the thread's sample t + r * threads lies from `first` to `last`.
+  __device__ static unsigned turns_within(int first, int last) {
+    const auto turns_before = [](int end) {
+      return __funnelshift_lc(~0U, 0, (end - threadIdx.x + (threads - 1)) / threads);
+    };
+    return turns_before(last + 1) & ~turns_before(first);
   }
 };
 
