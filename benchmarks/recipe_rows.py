@@ -1,5 +1,6 @@
 """The recipes that `recipes.py` times, and their cubes."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -27,7 +28,7 @@ class Scan:
         """A centre burst on a pedestal, with noise that repeats only after thousands of pixels."""
         t = np.arange(self.samples) - self.zpd - 0.15
         burst = 20000 + height * np.exp(-((t / 3) ** 2)) * np.cos(1.3 * t)
-        distinct = max(2**23 // self.samples, 1) | 1
+        distinct = min(max(2**23 // self.samples, 1), math.prod(self.pixels)) | 1
         noise = np.random.default_rng(height).integers(0, 64, (distinct, self.samples))
         rows = (burst + noise) / (256 if self.dtype == "uint8" else 1)
         cube = np.resize(rows.astype(self.dtype), (*self.pixels, self.samples))
@@ -117,6 +118,19 @@ def flying(speed: float) -> Callable[[Scan], dict[str, Any]]:
     return lambda _: {"opd_step_cm": STEP_CM, "scan": {"frame_axis": 0, "columns_per_frame": speed}}
 
 
+def wavering(scan: Scan) -> dict[str, Any]:
+    """A column a frame, with jitter along and across the track."""
+    path = np.random.default_rng(0).uniform(-0.2, 0.2, (scan.pixels[0], 2))
+    path[[0, -1]] = 0
+    path[:, 0] += np.arange(len(path))
+    return {"opd_step_cm": STEP_CM, "scan": {"frame_axis": 0, "offsets": path}}
+
+
+def off_axis(scan: Scan) -> list[Any]:
+    optics = {"optical_axis": [side // 2 for side in scan.pixels], "focal_length": 5000}
+    return [*usual(scan), {"off_axis": optics}, crop(ABSORBANCE_BAND)]
+
+
 def wobbling(scan: Scan) -> dict[str, Any]:
     steps = np.arange(scan.samples)
     return {"opd_positions": {"array": STEP_CM * (steps + 3 * np.sin(steps / 90)), "unit": "cm"}}
@@ -126,6 +140,7 @@ PUSHBROOM = Scan((1024, 1024), 256, 32, 512)
 CAMERA = Scan((512, 640), 2000, 1000, 2048)
 MICROSCOPE = Scan((256, 256), 4096, 512, 8192)
 FLIGHT = replace(PUSHBROOM, pixels=(1344, 1024))
+SHORTER_FLIGHT = replace(PUSHBROOM, pixels=(1279, 1024))
 SCAN_3000 = Scan((256, 640), 3000, 1500, 4096)
 CORRECTIONS = (NONLINEARITY, "despike", "brightness_correction")
 
@@ -159,7 +174,9 @@ RECIPES = {
     "brightness": Recipe(MICROSCOPE, after("brightness_correction"), base="microscope"),
     "uneven": Recipe(MICROSCOPE, options=wobbling, base="microscope"),
     "all_five": Recipe(MICROSCOPE, after(*CORRECTIONS, fit="linear"), wobbling, "microscope"),
-    "whole_frames": Recipe(replace(FLIGHT, pixels=(1279, 1024)), usual, flying(1), "pushbroom"),
+    "whole_frames": Recipe(SHORTER_FLIGHT, usual, flying(1), "pushbroom"),
+    "wavering_frames": Recipe(SHORTER_FLIGHT, usual, wavering, "pushbroom"),
+    "off_axis": Recipe(MICROSCOPE, off_axis, base="microscope"),
     "camera_float32": Recipe(replace(CAMERA, dtype="float32"), base="camera"),
     "camera_int32": Recipe(replace(CAMERA, dtype="int32"), base="camera"),
     "camera_corrected": Recipe(CAMERA, after(*CORRECTIONS), base="camera"),

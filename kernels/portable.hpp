@@ -78,6 +78,15 @@ CENTERBURST_TEAM_CODE T read_only(const T* address) {
 #endif
 }
 
+/// The same address in the device's memory. nvcc would otherwise work it out anew with each index.
+template <class T>
+CENTERBURST_TEAM_CODE T* held(T* address) {
+#ifdef __CUDACC__
+  asm("" : "+l"(address));
+#endif
+  return address;
+}
+
 /// cos(pi u) for u from 0 to 1, within 1e-13. Unlike std::cos it vectorises and is constexpr.
 CENTERBURST_INLINE constexpr double cos_pi(double u) {
   const double x = 3.14159265358979323846 * (0.5 - u);

@@ -85,6 +85,41 @@ CENTERBURST_TEAM_CODE FloatPair scaled(FloatPair a, float power) {
   return {a.high * power, a.low * power};
 }
 
+/// a b + rest, which is not worked out until it is added to a BoundedSum.
+struct Summand {
+  float a;
+  float b;
+  float rest;
+};
+
+CENTERBURST_TEAM_CODE Summand times(FloatPair a, float b) { return {a.high, b, a.low * b}; }
+CENTERBURST_TEAM_CODE Summand times(FloatPair a, FloatPair b) {
+  return {a.high, b.high, fmaf(a.high, b.low, a.low * b.high)};
+}
+
+/// A sum that stays within a known power of two, to about 44 bits of that. It stands on an offset
+/// that outweighs any term, which shows each rounding error in half the steps of `exact_sum`.
+class BoundedSum {
+ public:
+  BoundedSum() = default;
+  CENTERBURST_TEAM_CODE explicit BoundedSum(float bound)
+      : offset_(3 * bound), high_(offset_), low_(0) {}
+
+  CENTERBURST_TEAM_CODE BoundedSum operator+(Summand term) const {
+    BoundedSum sum = *this;
+    sum.high_ = fmaf(term.a, term.b, high_);
+    sum.low_ = (low_ + term.rest) + fmaf(term.a, term.b, high_ - sum.high_);
+    return sum;
+  }
+
+  [[nodiscard]] CENTERBURST_TEAM_CODE FloatPair value() const { return {high_ - offset_, low_}; }
+
+ private:
+  float offset_;
+  float high_;
+  float low_;
+};
+
 /// Not finite beyond float32's range, as a pair is anyway.
 CENTERBURST_TEAM_CODE FloatPair within_float_range(FloatPair a) { return a; }
 
@@ -122,6 +157,24 @@ using Plain = double;
 CENTERBURST_INLINE double plain(double a) { return a; }
 CENTERBURST_INLINE double tidied(double a) { return a; }
 CENTERBURST_INLINE double difference(double a, double b) { return a - b; }
+using Summand = double;
+CENTERBURST_INLINE double times(double a, double b) { return a * b; }
+
+class BoundedSum {
+ public:
+  BoundedSum() = default;
+  CENTERBURST_INLINE explicit BoundedSum(float /*bound*/) {}
+  CENTERBURST_INLINE BoundedSum operator+(double term) const {
+    BoundedSum sum = *this;
+    sum.value_ += term;
+    return sum;
+  }
+  [[nodiscard]] CENTERBURST_INLINE double value() const { return value_; }
+
+ private:
+  double value_ = 0;
+};
+
 /// Also for vectors.
 template <class Doubles>
 CENTERBURST_INLINE Doubles scaled(Doubles a, double power) {

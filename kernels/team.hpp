@@ -18,13 +18,17 @@
 //   replace(x, n, g)  calls g(values, beside) to change a few Precise numbers, which a CPU holds as
 //                     vectors; beside(f) gives their f in the same form. Returns the largest
 //                     magnitude_bits of the results.
-//   split(n, g)       calls g(part, index), `part` being a smaller team with `each` and `sum`
+//   split(n, g)       calls g(part, index), `part` being a smaller team with `each` and
+//                     sum_of_products(n, bound, f). There f gives Registers of Summands, and no
+//                     `products_within_bound` of them add up to more than the power of two `bound`.
 //
 // `sum`, `max` and `first_max` may call f more than once for an index.
 
 #include "kernels/precise.hpp"
 
 namespace centerburst {
+
+inline constexpr int products_within_bound = 32;
 
 template <class Team, class Test>
 CENTERBURST_TEAM_CODE bool any_of(int count, const Test& test) {

@@ -68,7 +68,12 @@ TrendFit::TrendFit(const std::vector<double>& breaks)
     double level = 0;
     for (int j = 0; j < band; ++j) level += entries[j][0] * totals[first + j];
     entries[row - first][0] += (1 - level) / totals[row];
-    for (int j = 0; j < band; ++j) inverse.push_back(entries[j][0]);
+    double gain = 0;
+    for (int j = 0; j < band; ++j) {
+      inverse.push_back(entries[j][0]);
+      gain += std::abs(entries[j][0]) * totals[first + j];
+    }
+    largest_gain = std::max(largest_gain, gain);
   }
 }
 

@@ -28,6 +28,8 @@ struct TrendFit {
   /// that they lie within the matrix.
   std::vector<double> inverse;
   int band;
+  /// No part of a coefficient's sum is more than so many times the largest sample.
+  double largest_gain = 0;
 };
 
 }  // namespace centerburst

@@ -8,7 +8,7 @@ namespace centerburst::cuda {
 namespace {
 
 /// A block takes a stretch of so many of one pixel's bins.
-constexpr int stretch_bins = 1024;
+constexpr int stretch_bins = 2048;
 constexpr int most_unpack_threads = 128;
 /// Enough loads in flight to fill the memory's pipeline.
 constexpr int unpack_burst = 4;
@@ -128,15 +128,17 @@ __device__ inline Complex value_of(const Unpacked& bin, BinValue kind, const Sca
   return {is_opposed ? -bin.projection() : bin.projection(), 0};
 }
 
-template <bool ByHalves>
+/// `Projects` spares the usual kind of bin the tests for the others.
+template <bool ByHalves, bool Projects>
 __global__ void __launch_bounds__(most_unpack_threads)
     unpack(Unpacking job, float* __restrict__ spectra) {
-  const AfterFft& after = job.after;
+  AfterFft after = job.after;
+  if constexpr (Projects) after.bin_value = BinValue::projection;
   const Index pixel = blockIdx.x / job.stretches;
   const int begin = after.first_bin + blockIdx.x % job.stretches * stretch_bins;
   const int last = min(begin + stretch_bins, after.first_bin + after.bins) - 1;
-  const float2* row = job.arrays.main + pixel * job.points;
-  float* spectrum = spectra + pixel * after.floats();
+  const float2* row = held(job.arrays.main + pixel * job.points);
+  float* spectrum = held(spectra + pixel * after.floats());
   const Scaling scaling = job.arrays.scalings[pixel];
   const int segment_length = ByHalves ? job.arrays.segment_length : 0;
   const PhaseStretch phase(job.arrays.segments + pixel * segment_length, segment_length,
@@ -165,7 +167,7 @@ __global__ void __launch_bounds__(most_unpack_threads)
       if constexpr (ByHalves) {
         // Those are the transforms of the even and of the odd samples.
         bin.x = about_zpd(bin.x + bin.p * conjugate(Turns::rotation(angle)));
-        if (segment_length > 0) bin.p = phase.at(angle);
+        if (Projects || segment_length > 0) bin.p = phase.at(angle);
         value = value_of(bin, after.bin_value, scaling, [](Complex same) { return same; });
       } else {
         value = value_of(bin, after.bin_value, scaling, about_zpd);
@@ -190,7 +192,9 @@ void launch_after_fft(const AfterFft& after, const CufftArrays& arrays, int leng
   const int threads =
       after.bins < most_unpack_threads * unpack_burst ? warp_size : most_unpack_threads;
   const Index pieces = Index{stretch_bins} * arrays.segment_length / length + 2;
-  const auto kernel = arrays.by_halves ? unpack<true> : unpack<false>;
+  const bool projects = after.bin_value == BinValue::projection;
+  const auto kernel = arrays.by_halves ? (projects ? unpack<true, true> : unpack<true, false>)
+                                       : (projects ? unpack<false, true> : unpack<false, false>);
   kernel<<<static_cast<unsigned>(pixels * stretches), threads, pieces * size_of<PhasePiece>,
            stream>>>(job, spectra);
   check_launch();

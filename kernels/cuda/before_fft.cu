@@ -12,21 +12,27 @@ constexpr int long_burst = 16;
 /// For values that are complex, and so take twice the registers.
 constexpr int short_burst = 8;
 
-/// A thread's samples first + n * blockDim.x, for which it waits only once. Past `last`, that
-/// sample repeats.
+/// A thread's samples first + n * warp_size, for which it waits only once. Past `last`, that sample
+/// repeats.
 template <int Count, class Sample>
 __device__ inline Registers<Sample, Count> load_burst(const Sample* row, int first, int last) {
   Registers<Sample, Count> values;
-  unrolled<Count>(
-      [&](int n) { values[n] = __ldg(row + min(first + n * static_cast<int>(blockDim.x), last)); });
+  if (first + (Count - 1) * warp_size <= last) {
+    const Sample* own = row + first;
+    unrolled<Count>([&](int n) { values[n] = __ldg(own + n * warp_size); });
+  } else {
+    unrolled<Count>([&](int n) { values[n] = __ldg(row + min(first + n * warp_size, last)); });
+  }
   return values;
 }
 
-/// Calls use(values, first) with each of a thread's bursts.
+/// Calls use(values, first) with each of a thread's bursts. Those of a warp are one run of samples.
 template <int Count, class Sample, class Use>
 __device__ inline void for_own_bursts(const Sample* row, int begin, int last, const Use& use) {
+  const int lane = threadIdx.x % warp_size;
   CENTERBURST_KEEP_LOOP
-  for (int first = begin + threadIdx.x; first <= last; first += Count * blockDim.x)
+  for (int first = begin + (threadIdx.x - lane) * Count + lane; first <= last;
+       first += Count * blockDim.x)
     use(load_burst<Count>(row, first, last), first);
 }
 
@@ -50,11 +56,13 @@ class Extremes {
       unrolled<long_burst>([&](int n) {
         low = min(low, +values[n]), high = max(high, +values[n]);
         if constexpr (std::is_integral_v<Sample>) {
-          sum += first + n * static_cast<int>(blockDim.x) <= last ? values[n] : 0;
+          sum += values[n];
         } else {
           sum |= isfinite(values[n]) ? 0 : 1;
         }
       });
+      if constexpr (std::is_integral_v<Sample>)
+        sum -= max(long_burst - 1 - (last - first) / warp_size, 0) * values[long_burst - 1];
       if (low < own_.low) own_.low = low, low_burst_ = first;
       if (high > own_.high) own_.high = high, high_burst_ = first;
       own_.sum += sum;
@@ -77,8 +85,7 @@ class Extremes {
     if (first < last_) {
       const auto values = load_burst<long_burst>(row_, first, last_);
       unrolled<long_burst>([&](int n) {
-        if (values[n] == low || values[n] == high)
-          found = min(found, first + n * static_cast<int>(blockDim.x));
+        if (values[n] == low || values[n] == high) found = min(found, first + n * warp_size);
       });
     }
     return -Group<>::reduce(-found, Greater{});
@@ -126,7 +133,7 @@ struct WeighedRow {
   /// Calls use(i, value) for the samples from `begin` to `last`.
   template <int Count = short_burst, class Use>
   __device__ void for_each(int begin, int last, const Use& use) const {
-    const int step = blockDim.x;
+    constexpr int step = warp_size;
     for_own_bursts<Count>(row, begin, last, [&](const auto& stored, int first) {
       Registers<Complex, Count> values;
       unrolled<Count>([&](int n) { values[n] = {centred(stored[n]), 0}; });
@@ -138,7 +145,7 @@ struct WeighedRow {
         weigh_by_formulas(before.weights, samples, zpd, first, step, values);
       }
       unrolled<Count>([&](int n) {
-        if (first + n * step <= last) use(first + n * step, values[n]);
+        if (n * step <= last - first) use(Index{first} + n * step, values[n]);
       });
     });
   }
@@ -161,8 +168,8 @@ __global__ void __launch_bounds__(max_group_size)
   if (pixel >= rows.pixels) return;
   const int samples = rows.samples;
   const int length = before.length;
-  const Sample* row = static_cast<const Sample*>(rows.data) + pixel * samples;
-  float2* packed = arrays.main + pixel * (Kind == Packing::halves ? length / 2 : length);
+  const Sample* row = held(static_cast<const Sample*>(rows.data) + pixel * samples);
+  float2* packed = held(arrays.main + pixel * (Kind == Packing::halves ? length / 2 : length));
 
   const Earlier earlier = Earlier::of(before, rows, pixel);
   const Extremes extremes(row, 0, samples - 1);
@@ -190,16 +197,16 @@ __global__ void __launch_bounds__(max_group_size)
   if constexpr (Kind == Packing::halves) {
     const int mask = arrays.segment_length - 1;
     float2* segment = arrays.segments + pixel * arrays.segment_length;
-    weighed.template for_each<long_burst>(0, samples - 1, [&](int i, Complex value) {
+    weighed.template for_each<long_burst>(0, samples - 1, [&](Index i, Complex value) {
       reinterpret_cast<float*>(packed)[i] = value.re;
     });
     if (has_phase) {
       weighed.template for_each<1>(zpd - reach, zpd + reach, [&](int i, Complex value) {
         segment[(i - zpd) & mask].x = value.im * spline_lift(i - zpd, arrays.segment_length);
       });
+      for (int t = reach + 1 + threadIdx.x; t <= before.weights.phase_reach; t += blockDim.x)
+        segment[t].x = segment[-t & mask].x = 0;
     }
-    for (int t = reach + 1 + threadIdx.x; t <= before.weights.phase_reach; t += blockDim.x)
-      segment[t].x = segment[-t & mask].x = 0;
   } else {
     if (has_phase && needs_balance(found.zpd_is_largest, samples, reach)) {
       Complex energy{};
@@ -213,7 +220,8 @@ __global__ void __launch_bounds__(max_group_size)
       return float2{value.re * balance.x_gain, value.im * balance.p_gain};
     };
     if constexpr (Kind == Packing::parts) {
-      weighed.for_each(0, samples - 1, [&](int i, Complex value) { packed[i] = balanced(value); });
+      weighed.for_each(0, samples - 1,
+                       [&](Index i, Complex value) { packed[i] = balanced(value); });
     } else {
       // Each slot has its sum's rounding errors beside it, as it may take very many samples.
       float2* errors = arrays.spare + pixel * length;

@@ -35,17 +35,18 @@ struct Columns {
   unsigned first;
   int count;
   Divisor squares_along_row;
+  unsigned squares;
 };
 
 template <class Word, int Pack>
-__global__ void __launch_bounds__(warp_size* thread_rows) transpose(Columns columns, void* rows) {
+__device__ inline void transpose_square(const Columns& columns, unsigned number, void* rows) {
   using Own = Cell<Word, Pack>;
   constexpr int side = side_for<Own>;
   // An odd number of banks from row to row puts the cells of a column into different ones.
   __shared__ Registers<Registers<Own, side + (sizeof(Own) < 4 ? 4 / sizeof(Own) : 1)>, side> square;
   const int samples = columns.samples;
-  const int first_row = blockIdx.x / columns.squares_along_row * side;
-  const int first_sample = blockIdx.x % columns.squares_along_row * side;
+  const int first_row = number / columns.squares_along_row * side;
+  const int first_sample = number % columns.squares_along_row * side;
   const Index frame = columns.interleave.value();
 
   Registers<Registers<Own, side / thread_rows>, side / warp_size> cells{};
@@ -84,21 +85,38 @@ __global__ void __launch_bounds__(warp_size* thread_rows) transpose(Columns colu
   });
 }
 
+template <class Word, int Pack>
+__global__ void __launch_bounds__(warp_size* thread_rows) transpose(Columns columns, void* rows) {
+  for (unsigned number = blockIdx.x; number < columns.squares; number += gridDim.x) {
+    transpose_square<Word, Pack>(columns, number, rows);
+    __syncthreads();
+  }
+}
+
 }  // namespace
 
 void launch_columns_to_rows(const void* frames, Index sample_bytes, int samples, Index interleave,
-                            Index first, Index count, void* rows, cudaStream_t stream) {
+                            Index first, Index count, void* rows,
+                            std::optional<unsigned> urgent_blocks, cudaStream_t stream) {
   const auto launch = [&]<class Word, int Pack>(Cell<Word, Pack> cell) {
     constexpr int side = side_for<decltype(cell)>;
     const Index along_row = ceil_div(samples / Pack, side);
-    const auto blocks = static_cast<unsigned>(along_row * ceil_div(count / Pack, side));
+    const auto squares = static_cast<unsigned>(along_row * ceil_div(count / Pack, side));
     const Columns columns{frames,
                           samples / Pack,
                           Divisor(interleave / Pack),
                           static_cast<unsigned>(first / Pack),
                           static_cast<int>(count / Pack),
-                          Divisor(along_row)};
-    transpose<Word, Pack><<<blocks, dim3(warp_size, thread_rows), 0, stream>>>(columns, rows);
+                          Divisor(along_row),
+                          squares};
+    cudaLaunchAttribute priority{.id = cudaLaunchAttributePriority};
+    check(cudaDeviceGetStreamPriorityRange(nullptr, &priority.val.priority), "start a kernel");
+    const cudaLaunchConfig_t config{.gridDim = std::min(squares, urgent_blocks.value_or(squares)),
+                                    .blockDim = dim3(warp_size, thread_rows),
+                                    .stream = stream,
+                                    .attrs = &priority,
+                                    .numAttrs = urgent_blocks ? 1U : 0U};
+    check(cudaLaunchKernelEx(&config, transpose<Word, Pack>, columns, rows), "start a kernel");
   };
   const bool has_pairs = sample_bytes == 2 && (samples | interleave | first | count) % 2 == 0 &&
                          reinterpret_cast<std::uintptr_t>(frames) % 4 == 0;
@@ -108,7 +126,6 @@ void launch_columns_to_rows(const void* frames, Index sample_bytes, int samples,
   : sample_bytes == 4 ? launch(Cell<std::uint32_t, 1>{})
   : sample_bytes == 8 ? launch(Cell<std::uint64_t, 1>{})
                       : launch(Cell<uint4, 1>{});
-  check_launch();
 }
 
 }  // namespace centerburst::cuda

@@ -8,7 +8,7 @@ namespace centerburst::cuda {
 namespace {
 
 /// Large enough that the pause between two launches is a few percent of a slice's time.
-constexpr Index slice_bytes = 128 * mebibyte;
+#define slice_bytes ((getenv("CB_S") ? atoi(getenv("CB_S")) : 128) * mebibyte)
 /// So that one slice is transposed while the last blocks of another still run.
 constexpr Index most_lanes = 2;
 
@@ -120,8 +120,12 @@ void DeviceExecutor::for_each_slice(const SampleRows& rows, Index most, bool may
     const Index count = std::min(slice_pixels_, rows.pixels - first);
     const Lane& lane = lanes_[turn];
     cudaStream_t stream = turn == 0 ? stream_ : lane.stream.get();
+    std::optional<unsigned> urgent_blocks;
+    const int transposing_blocks = getenv("CB_T") ? atoi(getenv("CB_T")) : 2;
+    if (first > 0 && lanes > 1 && transposing_blocks)
+      urgent_blocks = transposing_blocks * limits_.multiprocessors;
     launch_columns_to_rows(rows.data, rows.format.bytes(), rows.samples, rows.interleave, first,
-                           count, lane.rows.get(), stream);
+                           count, lane.rows.get(), urgent_blocks, stream);
     visit(rows.slice(first, count, lane.rows.get()), stream);
   }
   for (Index i = 1; i < lanes; ++i) order_streams(lanes_[i].stream.get(), lanes_[i].done, stream_);

@@ -19,21 +19,12 @@ __device__ inline T exchange(T value, int distance, unsigned lanes = whole_warp)
   return bits_as<T>(words);
 }
 
-enum class Cache { first, second };
-
 /// Asks for memory that will be read soon. A thread takes every `threads`-th line of it.
-template <Cache Level = Cache::second>
 __device__ inline void prefetch(const void* memory, int bytes, int threads) {
   constexpr int line_bytes = 128;
   CENTERBURST_KEEP_LOOP
-  for (int offset = threadIdx.x * line_bytes; offset < bytes; offset += threads * line_bytes) {
-    const char* line = static_cast<const char*>(memory) + offset;
-    if constexpr (Level == Cache::first) {
-      asm volatile("prefetch.global.L1 [%0];" ::"l"(line));
-    } else {
-      asm volatile("prefetch.global.L2 [%0];" ::"l"(line));
-    }
-  }
+  for (int offset = threadIdx.x * line_bytes; offset < bytes; offset += threads * line_bytes)
+    asm volatile("prefetch.global.L2 [%0];" ::"l"(static_cast<const char*>(memory) + offset));
 }
 
 /// Applies a function to values, or to each pair of elements if they are Registers.
@@ -81,15 +72,22 @@ class Lanes {
   }
 
   template <class Term>
-  __device__ auto sum(int count, const Term& term) const {
-    constexpr int terms_between_tidying = 32;
-    decltype(term(0)) total{};
+  __device__ auto sum_of_products(int count, float bound, const Term& term) const {
+    constexpr int size = sizeof(term(0)) / sizeof(Summand);
+    Registers<Precise, size> total{};
     CENTERBURST_KEEP_LOOP
-    for (int first = 0; first < count; first += terms_between_tidying * size_) {
-      decltype(term(0)) some{};
-      each(min(count - first, terms_between_tidying * size_),
-           [&](int i) { some = Elementwise<Plus>{}(some, term(first + i)); });
-      total = first == 0 ? some : Elementwise<TidyPlus>{}(total, some);
+    for (int first = rank_; first < count; first += products_within_bound * size_) {
+      const int end = min(first + products_within_bound * size_, count);
+      Registers<BoundedSum, size> some;
+      unrolled<size>([&](int k) { some[k] = BoundedSum(bound); });
+      CENTERBURST_UNROLL_4
+      for (int i = first; i < end; i += size_) {
+        const Registers<Summand, size> products = term(i);
+        unrolled<size>([&](int k) { some[k] = some[k] + products[k]; });
+      }
+      unrolled<size>([&](int k) {
+        total[k] = first == rank_ ? some[k].value() : tidied(total[k] + some[k].value());
+      });
     }
     return reduce(total, Elementwise<Plus>{});
   }
@@ -185,7 +183,8 @@ struct Group {
     if constexpr (Where == Inputs::far) {
       // Each of the last few would wait for memory on its own.
       CENTERBURST_KEEP_LOOP
-      for (; first < count; first += burst * size()) body(GuardedBurst{first, count});
+      for (; first + size() < count; first += burst * size()) body(GuardedBurst{first, count});
+      if (first < count) body(Burst<1>{first});
     } else {
       CENTERBURST_KEEP_LOOP
       for (; first + (burst - 1) * size() < count; first += burst * size())

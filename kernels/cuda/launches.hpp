@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstdint>
+#include <optional>
 
 #include "kernels/cuda/op_list.hpp"
 #include "kernels/kernel_list.hpp"
@@ -33,8 +34,10 @@ struct GroupLaunch {
 };
 
 /// Turns [pixels / interleave][sample][interleave] into rows, for `count` pixels from `first`.
+/// With `urgent_blocks` it takes only so many, but ahead of the kernels that are already running.
 void launch_columns_to_rows(const void* frames, Index sample_bytes, int samples, Index interleave,
-                            Index first, Index count, void* rows, cudaStream_t stream);
+                            Index first, Index count, void* rows,
+                            std::optional<unsigned> urgent_blocks, cudaStream_t stream);
 
 /// Lets the launches of `launch_samples` have so much shared memory.
 void allow_samples_shared_memory(int bytes);

@@ -19,18 +19,27 @@ struct Average {
     const Index stride = members.stride();
     const Index distance = stride * rows.input_width;
     const float* in = rows.in(members.first);
-    float* out = rows.out(pixel);
+    float* out = held(rows.out(pixel));
     // Scaled so that the sum stays within float32's range.
     const float gain = inverse_magnitude_of(static_cast<float>(2 * count));
     const float divisor = static_cast<float>(count) * gain;
     Team::in_bursts(rows.output_width, [&](const auto& burst) {
       Registers<Precise, Team::burst> sums{};
-      CENTERBURST_UNROLL_4
-      for (int sweep = 0; sweep < count; ++sweep) {
-        const float* own = in + sweep * distance;
-        const auto values = burst.load([&](Index k) { return read_only(own + k); });
+      const auto load = [&](int sweep) {
+        const float* own = held(in + sweep * distance);
+        return burst.load([&](Index k) { return read_only(own + k); });
+      };
+      const auto add = [&](const auto& values) {
         burst.each([&](int slot, int /*k*/) { sums[slot] = sums[slot] + values[slot] * gain; });
+      };
+      // In pairs, so that a GPU waits for memory half as often.
+      for (int sweep = 0; sweep + 1 < count; sweep += 2) {
+        const auto first = load(sweep);
+        const auto second = load(sweep + 1);
+        add(first);
+        add(second);
       }
+      if (count % 2 != 0) add(load(count - 1));
       burst.each([&](int slot, int k) {
         out[k] = finite_or_nan(static_cast<float>(plain(sums[slot])) / divisor);
       });

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cmath>
+
 #include "kernels/pixel_samples.hpp"
 #include "kernels/trend_fit.hpp"
 
@@ -11,12 +13,16 @@ namespace centerburst::op {
 /// moments, and is evaluated as a polynomial.
 struct DivideByTrend {
   static constexpr int terms = TrendFit::terms;
+  /// The fit works in units of the samples' magnitude, in which they stay below this.
+  static constexpr float largest_value = 2;
 
   ConstantView<std::int32_t> starts;
   PreciseView polynomials;
   PreciseView inverse;
   float step;
   int band;
+  /// Of the sums that give the coefficients.
+  float coefficient_bound;
   float least;
 
   DivideByTrend(const TrendFit& fit, double least_share)
@@ -25,10 +31,11 @@ struct DivideByTrend {
         inverse(fit.inverse),
         step(fit.step),
         band(fit.band),
+        coefficient_bound(std::ldexp(largest_value, std::ilogb(fit.largest_gain) + 1)),
         least(static_cast<float>(least_share)) {}
 
   auto views() { return std::tie(starts, polynomials, inverse); }
-  static int taps_per_value() { return 4; }
+  static int taps_per_value() { return 8; }
   [[nodiscard]] Index spare_bytes(Index /*samples*/) const {
     return (Index{terms} * pieces() + Index{2} * unknowns()) * size_of<Precise>;
   }
@@ -38,17 +45,14 @@ struct DivideByTrend {
     auto* of_pieces = pixel.spare<Precise>();
     Precise* projections = of_pieces + Index{terms} * pieces();
     Precise* coefficients = projections + unknowns();
-    const float unit = magnitude_of(pixel.largest);
-    project<Team>(pixel, of_pieces, projections);
-    // The B-splines add up to 1.
-    const Precise mean = scaled(
-        Team::sum(unknowns(), [&](int j) { return projections[j]; }) / precise(pixel.samples),
-        unit);
+    const Plain mean = project<Team>(pixel, of_pieces, projections);
     Team::split(unknowns(), [&](const auto& part, int row) {
       const Precise* near = projections + lesser(greater(row - band / 2, 0), unknowns() - band);
       const PreciseView weights = inverse.part(Index{row} * band, band);
-      const Precise sum = part.sum(band, [&](int j) { return weights[j] * near[j]; });
-      if (part.is_leader()) coefficients[row] = tidied(sum);
+      const auto sum = part.sum_of_products(band, coefficient_bound, [&](Index j) {
+        return Registers<Summand, 1>{{times(weights[j], near[j])}};
+      });
+      if (part.is_leader()) coefficients[row] = tidied(sum[0]);
     });
     Team::sync();
     Team::each(terms * pieces(), [&](int n) {
@@ -56,7 +60,7 @@ struct DivideByTrend {
       Precise sum{};
       for (int j = 0; j < terms; ++j)
         sum = sum + coefficients[piece + j] * polynomials[(piece * terms + j) * terms + n % terms];
-      of_pieces[n] = scaled(tidied(sum), unit);
+      of_pieces[n] = tidied(sum);
     });
     Team::sync();
     divide<Team>(pixel, of_pieces, mean);
@@ -67,19 +71,20 @@ struct DivideByTrend {
   [[nodiscard]] CENTERBURST_INLINE int pieces() const { return starts.size - 1; }
   [[nodiscard]] CENTERBURST_INLINE int unknowns() const { return pieces() + terms - 1; }
 
-  /// Sums the samples, in units of their magnitude, under each B-spline.
+  /// Sums the samples under each B-spline, and returns their mean.
   template <class Team>
-  CENTERBURST_TEAM_CODE void project(const PixelSamples& pixel, Precise* shares,
-                                     Precise* projections) const {
+  CENTERBURST_TEAM_CODE Plain project(const PixelSamples& pixel, Precise* shares,
+                                      Precise* projections) const {
     const float gain = inverse_magnitude_of(pixel.largest);
     Team::split(pieces(), [&, step = step](const auto& part, int piece) {
       const Precise* x = pixel.x + starts[piece];
-      const auto moments = part.sum(starts[piece + 1] - starts[piece], [&](int i) {
-        const Plain u = static_cast<Plain>(i) * step;
-        Registers<Precise, terms> powers{{scaled(x[i], gain)}};
-        unrolled<terms, 1>([&](int k) { powers[k] = powers[k - 1] * u; });
-        return powers;
-      });
+      const auto moments = part.sum_of_products(
+          starts[piece + 1] - starts[piece], products_within_bound * largest_value, [&](int i) {
+            const Plain u = static_cast<Plain>(i) * step;
+            const Precise by_u = scaled(x[i], gain) * u;
+            return Registers<Summand, terms>{
+                {times(x[i], gain), times(x[i], u * gain), times(by_u, u), times(by_u * u, u)}};
+          });
       part.each(terms, [&](int j) {
         Precise sum{};
         unrolled<terms>(
@@ -88,31 +93,45 @@ struct DivideByTrend {
       });
     });
     Team::sync();
+    // The B-splines add up to 1.
+    Precise total{};
     Team::each(unknowns(), [&](int spline) {
       Precise sum{};
       for (int j = greater(spline - pieces() + 1, 0); j < lesser(spline + 1, terms); ++j)
         sum = sum + shares[(spline - j) * terms + j];
       projections[spline] = tidied(sum);
+      total = total + sum;
     });
     Team::sync();
+    return Team::reduce(plain(total), [](Plain a, Plain b) { return a + b; }) /
+           static_cast<Plain>(pixel.samples);
   }
 
   template <class Team>
   CENTERBURST_TEAM_CODE void divide(const PixelSamples& pixel, const Precise* trend,
-                                    Precise mean) const {
-    const auto level = static_cast<float>(plain(mean));
-    const float inverse_level = 1 / level;
+                                    Plain mean) const {
+    const float gain = inverse_magnitude_of(pixel.largest);
+    const float unit = magnitude_of(pixel.largest);
+    const auto inverse_mean = static_cast<float>(1 / mean);
     Team::split(pieces(), [&, step = step, least = least](const auto& part, int piece) {
       Precise* x = pixel.x + starts[piece];
-      Registers<Precise, terms> c;
-      unrolled<terms>([&](int k) { c[k] = trend[piece * terms + k]; });
+      const Precise* own = trend + Index{piece} * terms;
+      float size = 0;
+      unrolled<terms>([&](int k) { size += absolute(static_cast<float>(plain(own[k]))); });
+      Registers<BoundedSum, terms - 1> c;
+      unrolled<terms - 1>(
+          [&](int k) { c[k] = BoundedSum(2 * magnitude_of(size)) + times(own[k], 1.0F); });
+      const Precise cubic = own[terms - 1];
       part.each(starts[piece + 1] - starts[piece], [&](int i) {
         const Plain u = static_cast<Plain>(i) * step;
-        const Precise low = ((c[3] * u + c[2]) * u + c[1]) * u + c[0];
-        const float brightness = static_cast<float>(plain(low)) * inverse_level;
+        Precise low = cubic;
+        unrolled<terms - 1>([&](int n) { low = (c[terms - 2 - n] + times(low, u)).value(); });
+        const float brightness = static_cast<float>(plain(low)) * inverse_mean;
         // Only the fringes are divided, so float32 is enough.
-        const float fringe = quick_quotient(static_cast<float>(difference(x[i], low)), brightness);
-        x[i] = mean + (brightness >= least && brightness <= FLT_MAX ? fringe : NAN);
+        const float fringe =
+            quick_quotient(static_cast<float>(difference(scaled(x[i], gain), low)), brightness);
+        x[i] = precise(mean * unit) +
+               (brightness >= least && brightness <= FLT_MAX ? fringe * unit : NAN);
       });
     });
   }

@@ -21,7 +21,7 @@ struct Ratio {
   template <class Team>
   CENTERBURST_TEAM_CODE void run(const RowBuffers& rows, Index pixel) const {
     const float* in = rows.in(pixel);
-    const auto* reference = background.row<float>(pixel);
+    const auto* reference = held(background.row<float>(pixel));
     const auto transmittance = [&](Index k) {
       return finite_or_nan(quick_quotient(in[k], read_only(reference + k)));
     };

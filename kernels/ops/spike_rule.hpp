@@ -18,7 +18,7 @@ class Neighbourhood {
         own_(static_cast<int>(x + i - x_)),
         pivot_(x_[own_ == 0 ? 1 : 0]) {
     float largest = quantum;
-    for_each_neighbour([&](int j) { largest = greater(absolute(at(j)), largest); });
+    for_each_neighbour<quickly>([&](int j) { largest = greater(absolute(at(j)), largest); });
     gain_ = inverse_magnitude_of(largest);
     quantum_ = quantum * gain_;
   }
@@ -26,7 +26,7 @@ class Neighbourhood {
   [[nodiscard]] CENTERBURST_TEAM_CODE bool is_spike(Precise threshold) const {
     float sum = 0;
     float squares = 0;
-    for_each_neighbour([&](int j) { sum += at(j), squares += at(j) * at(j); });
+    for_each_neighbour<quickly>([&](int j) { sum += at(j), squares += at(j) * at(j); });
     const float distance = at(own_) - sum / neighbours;
     const float variance = (squares - sum * sum / neighbours) * (1 / (neighbours - 1));
     const auto factor = static_cast<float>(plain(threshold));
@@ -45,10 +45,14 @@ class Neighbourhood {
  private:
   static constexpr float neighbours = span - 1;
 
-  template <class Visit>
+  /// So many at a time, for the loops on which a GPU's whole team often waits.
+  static constexpr int quickly = 4;
+
+  template <int Together = 1, class Visit>
   CENTERBURST_TEAM_CODE void for_each_neighbour(const Visit& visit) const {
     CENTERBURST_KEEP_LOOP
-    for (int j = 0; j < span - 1; ++j) visit(j < own_ ? j : j + 1);
+    for (int first = 0; first < span - 1; first += Together)
+      unrolled<Together>([&](int n) { visit(first + n < own_ ? first + n : first + n + 1); });
   }
 
   /// Free of the level, and of about the size 1.

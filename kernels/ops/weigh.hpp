@@ -212,10 +212,11 @@ CENTERBURST_INLINE void multiply_weights(const Weigh* ops, int op_count, int sam
 
 template <class Team>
 CENTERBURST_TEAM_CODE void Weigh::run(PixelSamples& pixel) const {
-  PlacedWindow<Plain>(*this, pixel.samples, pixel.zpd).visit([&](const auto& at) {
+  // In float64 on a GPU too: only an unusual chain has a window that no transform takes over.
+  PlacedWindow<double>(*this, pixel.samples, pixel.zpd).visit([&](const auto& at) {
     for (int part = 0; part < pixel.parts; ++part) {
       Precise* x = pixel.part(part);
-      Team::each(pixel.samples, [&](int i) { x[i] = x[i] * at(absolute(i - pixel.zpd)); });
+      Team::each(pixel.samples, [&](int i) { x[i] = x[i] * precise(at(absolute(i - pixel.zpd))); });
     }
   });
 }

@@ -105,6 +105,11 @@ struct OneThread {
   }
 
   template <class Term>
+  CENTERBURST_INLINE static auto sum_of_products(int count, float /*bound*/, const Term& term) {
+    return sum(count, term);
+  }
+
+  template <class Term>
   CENTERBURST_INLINE static auto max(int count, const Term& term) {
     return fold(count, term, term(0), Greater{});
   }

@@ -15,8 +15,8 @@ __device__ inline void prefetch_tables(const Arguments& arguments, Index pixel) 
   arguments.epilogue.for_each([&]<class Op>(const Op& op, int /*width*/) {
     if constexpr (requires { op.for_each_spectrum([](const TableView&) {}); }) {
       op.for_each_spectrum([&](const TableView& table) {
-        prefetch<Cache::first>(table.row<float>(arguments.rows.first + pixel),
-                               table.width * sizeof(float), threads);
+        prefetch(table.row<float>(arguments.rows.first + pixel), table.width * sizeof(float),
+                 threads);
       });
     }
   });
