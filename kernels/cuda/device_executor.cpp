@@ -8,9 +8,12 @@ namespace centerburst::cuda {
 namespace {
 
 /// Large enough that the pause between two launches is a few percent of a slice's time.
-#define slice_bytes ((getenv("CB_S") ? atoi(getenv("CB_S")) : 128) * mebibyte)
-/// So that one slice is transposed while the last blocks of another still run.
+constexpr Index slice_bytes = 128 * mebibyte;
+/// So that one slice is transposed while another is transformed.
 constexpr Index most_lanes = 2;
+/// On each multiprocessor. They wait for memory while the other lane's transform computes; more
+/// would only crowd it out.
+constexpr int transposing_blocks = 2;
 
 }  // namespace
 
@@ -121,9 +124,7 @@ void DeviceExecutor::for_each_slice(const SampleRows& rows, Index most, bool may
     const Lane& lane = lanes_[turn];
     cudaStream_t stream = turn == 0 ? stream_ : lane.stream.get();
     std::optional<unsigned> urgent_blocks;
-    const int transposing_blocks = getenv("CB_T") ? atoi(getenv("CB_T")) : 2;
-    if (first > 0 && lanes > 1 && transposing_blocks)
-      urgent_blocks = transposing_blocks * limits_.multiprocessors;
+    if (first > 0 && lanes > 1) urgent_blocks = transposing_blocks * limits_.multiprocessors;
     launch_columns_to_rows(rows.data, rows.format.bytes(), rows.samples, rows.interleave, first,
                            count, lane.rows.get(), urgent_blocks, stream);
     visit(rows.slice(first, count, lane.rows.get()), stream);
