@@ -68,7 +68,6 @@ class CubeReader : public Source {
     if (mapping() != nullptr) mapping()->release();
   }
 
- private:
   /// Of the samples, if read() can use one.
   [[nodiscard]] virtual const MappedFile* mapping() const { return nullptr; }
 };

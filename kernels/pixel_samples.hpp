@@ -7,7 +7,7 @@
 namespace centerburst {
 
 /// A level near most of a row's values, from three of them. Subtracting it takes a pedestal off
-/// before the values are rounded to float32, and a spike or a centre burst cannot move it far.
+/// before the values are rounded to float32, and one spike or a centre burst cannot move it far.
 template <class Value>
 CENTERBURST_TEAM_CODE Precise typical_level(int count, const Value& value) {
   return median(value(count / 4), value(count / 2), value(count - 1 - count / 4));
@@ -69,6 +69,13 @@ struct BasicPixelSamples {
   CENTERBURST_TEAM_CODE void check_range() {
     Team::sync();
     note_peak<Team>(Team::max(parts * samples, [&](int i) { return magnitude_bits(x[i]); }));
+  }
+
+  /// The same, which needs no look at the samples if their `bound` fits.
+  template <class Team>
+  CENTERBURST_TEAM_CODE void check_range(float bound) {
+    largest = bound;
+    if (!(bound <= FLT_MAX / 2)) check_range<Team>();
   }
 
  private:

@@ -5,18 +5,25 @@
 
 namespace centerburst {
 
-void TapMatrix::add_block(Index first_column, std::span<const ExactTap> columns) {
-  // Leaving these out costs a few 1e-7 of the fringes, and nothing of a level.
+void TapMatrix::add_block(Index first_column, std::span<const ExactTap> all) {
+  // These are added to the outermost column that stays. That costs a few 1e-7 of the fringes,
+  // nothing of a level, and far less of a slope than if they fell to the pivot.
   constexpr double negligible = 1e-6;
   const auto largest = [](const ExactTap& tap) {
     double found = 0;
     for (const double weight : tap.values) found = std::max(found, std::abs(weight));
     return found;
   };
-  while (columns.size() > 1 && largest(columns.back()) < negligible)
-    columns = columns.first(columns.size() - 1);
-  for (; columns.size() > 1 && largest(columns.front()) < negligible; ++first_column)
-    columns = columns.subspan(1);
+  Index begin = 0;
+  Index end = std::ssize(all);
+  while (end > 1 && largest(all[end - 1]) < negligible) --end;
+  while (begin + 1 < end && largest(all[begin]) < negligible) ++begin;
+  std::vector<ExactTap> columns(end - begin);
+  for (Index column = 0; column < std::ssize(all); ++column) {
+    for (int row = 0; row < block_rows; ++row)
+      columns[std::clamp(column, begin, end - 1) - begin][row] += all[column][row];
+  }
+  first_column += begin;
   const auto total = [](const ExactTap& tap) {
     double sum = 0;
     for (const double weight : tap.values) sum += std::abs(weight);

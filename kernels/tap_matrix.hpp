@@ -31,7 +31,7 @@ struct TapMatrix {
   using ExactTap = Registers<double, block_rows>;
 
   /// Appends a block, without the columns at its ends that are negligible.
-  void add_block(Index first_column, std::span<const ExactTap> columns);
+  void add_block(Index first_column, std::span<const ExactTap> all);
 
   std::vector<Block> blocks;
   std::vector<Tap> taps;

@@ -108,7 +108,9 @@ TileTarget Processor::tile_target(const Chain& chain) const {
             std::clamp<Index>(tile_pixels, 1, pixels)};
   }
   const Index threads = cpu_threads(run_);
-  return {threads, std::clamp<Index>(cpu_tile_bytes / pixel_bytes / program.passes, 1,
+  // What one kernel leaves for the next is to stay in the cache too.
+  const Index handed_on = footprint(chain).tile_bytes(chain.output.pixels) / pixels;
+  return {threads, std::clamp<Index>(cpu_tile_bytes / (pixel_bytes + handed_on) / program.passes, 1,
                                      ceil_div(pixels, threads))};
 }
 

@@ -21,6 +21,10 @@ constexpr Index quiet_samples = 48;
 /// Less noise than this is not worth another thread.
 constexpr Index samples_per_noise_job = Index{1} << 16;
 
+/// A prime, so that the places soon leave any row or column of the detector.
+constexpr Index noise_place_step = 1'000'003;
+constexpr Index most_noise_attempts = 8;
+
 bool is_long_scan(const Program& program) { return program.samples >= long_scan_samples; }
 
 Index noise_pixels(const Program& program) { return is_long_scan(program) ? 2 : 8; }
@@ -56,8 +60,8 @@ void write_noise(const Program& program, Index pixel, Index part, T* samples, In
     T& sample = samples[i * stride];
     // The phase rests on few samples. With a quiet centre, the flanks of its window count for more.
     const bool is_quiet = pixel % 2 == 1 && std::abs(i - zpd) < quiet_samples;
-    sample = static_cast<T>(is_quiet ? sample / 8 + top / 2 - top / 16
-                                     : sample - sample / 8 + top / 16);
+    sample =
+        static_cast<T>(is_quiet ? sample / 8 + top / 2 - top / 16 : sample - sample / 8 + top / 16);
   }
   samples[zpd * stride] = top;
 }
@@ -107,15 +111,25 @@ void Validator::check(const Tile& tile, Index pixel, const std::string& name) {
   ++tally_.pixels;
 }
 
-void Validator::check_noise(Index job, const Shape& largest,
+void Validator::check_noise(Index job, const Shape& pixels, const Shape& largest,
                             FunctionRef<Tile(const Box&, Index)> restore) {
   const Index inputs_per_pixel = program_.inputs_per_pixel();
   const Index first = job * noise_pixels_per_job(program_);
   const Index end = std::min(first + noise_pixels_per_job(program_), noise_pixels(program_));
+  Index attempts = 0;
   for (Index done = first; done < end;) {
     const Shape extent =
         grow_cell(largest, Shape(largest.size(), 1), (end - done) / inputs_per_pixel);
-    const Tile tile = restore(Box::whole(extent), done);
+    // A dead pixel of a map or a background loses the noise, so each box takes other rows of those.
+    const Grid places(pixels, extent);
+    const Tile tile = restore(places[(done + attempts) * noise_place_step % places.size()], done);
+    const bool is_lost =
+        std::all_of(tile.flags, tile.flags + tile.pixels(),
+                    [](std::uint32_t flags) { return (flags & flag::unusable) != 0; });
+    if (is_lost && ++attempts < most_noise_attempts) {
+      require_close(tile, 0, fmt::format("white-noise pixel {}", done));
+      continue;
+    }
     for (Index pixel = 0; pixel < tile.pixels(); ++pixel, done += inputs_per_pixel) {
       require_close(tile, pixel, fmt::format("white-noise pixel {}", done));
       tally_.noise_pixels += inputs_per_pixel;

@@ -28,8 +28,9 @@ class Validator {
   /// `name` says which pixel of the cube this is.
   void check(const Tile& tile, Index pixel, const std::string& name);
   /// Checks one job's pixels of white noise, because smooth data can hide a wrong window. `restore`
-  /// is to fill a box no larger than `largest` by `fill_with_noise`, and to give its finished tile.
-  void check_noise(Index job, const Shape& largest,
+  /// is to fill a box of `pixels`, no larger than `largest`, by `fill_with_noise`, and to give its
+  /// finished tile.
+  void check_noise(Index job, const Shape& pixels, const Shape& largest,
                    FunctionRef<Tile(const Box&, Index first_pixel)> restore);
 
   [[nodiscard]] const ValidationTally& tally() const { return tally_; }

@@ -234,15 +234,16 @@ ValidationTally Worker::check_noise(Index job) {
   }
   watch_.lap();
   Validator validator(chain_, plan_.processor().run().get<double>("tolerance"));
-  validator.check_noise(job, extent_, [&](const Box& pixels, Index first_pixel) {
-    aim_tables(pixels);
-    Tile tile =
-        buffer_.make_tile(pixels, plan_.geometry().interleave(program_.region(0, pixels).extent));
-    tile.tables = tile_.tables;
-    fill_with_noise(program_, tile, first_pixel, buffer_.samples());
-    executor_->run(tile);
-    return with_host_tables(tile);
-  });
+  validator.check_noise(
+      job, plan_.setup(chain_).pixels, extent_, [&](const Box& pixels, Index first_pixel) {
+        aim_tables(pixels);
+        Tile tile = buffer_.make_tile(
+            pixels, plan_.geometry().interleave(program_.region(0, pixels).extent));
+        tile.tables = tile_.tables;
+        fill_with_noise(program_, tile, first_pixel, buffer_.samples());
+        executor_->run(tile);
+        return with_host_tables(tile);
+      });
   tally_.seconds.validate += watch_.lap();
   return validator.tally();
 }

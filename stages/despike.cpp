@@ -36,11 +36,13 @@ class Despike final : public PixelStage {
     if (!pixel.is_usable()) return;
     const Eigen::ArrayXd x = pixel.x;
     const Eigen::ArrayXd steps = (x.tail(samples_ - 1) - x.head(samples_ - 1)).abs();
-    std::optional<Index> burst = find_burst(steps);
+    const Eigen::ArrayXd swings = steps.head(samples_ - 3).min(steps.tail(samples_ - 3));
+    std::optional<Index> burst = find_burst(swings);
     if (repair_.last_zpd >= 0 && !(burst && is_near_range(*burst))) burst = sharpest_in_range(x);
     // Among equal neighbours, one count more is no spike.
     const double quantum =
-        (steps > 0).select(steps, std::numeric_limits<double>::infinity()).minCoeff();
+        std::max((steps > 0).select(steps, std::numeric_limits<double>::infinity()).minCoeff(),
+                 op::RepairSpikes::least_quantum_share * swings.maxCoeff());
 
     for (Index i = 0; i < samples_; ++i) {
       if (burst && std::abs(i - *burst) <= repair_.guard) continue;
@@ -60,7 +62,7 @@ class Despike final : public PixelStage {
 
   void lower(std::vector<Op>& ops) const override { ops.emplace_back(repair_); }
 
-  [[nodiscard]] Index reference_bytes() const override { return 3 * samples_ * size_of<double>; }
+  [[nodiscard]] Index reference_bytes() const override { return 4 * samples_ * size_of<double>; }
 
  private:
   static constexpr int reach = op::Neighbourhood::reach;
@@ -69,11 +71,16 @@ class Despike final : public PixelStage {
 
   /// A spike makes two large steps, one after the other. A centre burst goes on swinging, so it is
   /// where the smaller of two steps with one between them is largest, if that stands out.
-  static std::optional<Index> find_burst(const Eigen::ArrayXd& steps) {
-    const Eigen::ArrayXd swings = steps.head(steps.size() - 2).min(steps.tail(steps.size() - 2));
-    const auto largest = std::max_element(swings.begin(), swings.end());
-    if (*largest <= 4 * swings.mean()) return std::nullopt;
-    return largest - swings.begin() + 1;
+  static std::optional<Index> find_burst(const Eigen::ArrayXd& swings) {
+    if (op::RepairSpikes::tie_share * swings.maxCoeff() <= 4 * swings.mean()) return std::nullopt;
+    return first_of_largest(swings) + 1;
+  }
+
+  static Index first_of_largest(const Eigen::ArrayXd& values) {
+    const double least = op::RepairSpikes::tie_share * values.maxCoeff();
+    return std::find_if(values.begin(), values.end(),
+                        [&](double value) { return value >= least; }) -
+           values.begin();
   }
 
   [[nodiscard]] bool is_near_range(Index i) const {
@@ -82,14 +89,11 @@ class Despike final : public PixelStage {
 
   /// The burst of a band that fills the whole range is one sample wide, like a spike.
   [[nodiscard]] Index sharpest_in_range(const Eigen::ArrayXd& x) const {
-    const auto sharpness = [&](Index i) {
-      return std::abs(2 * x[i] - x[std::max<Index>(i - 1, 0)] - x[std::min(i + 1, samples_ - 1)]);
-    };
-    Index found = repair_.first_zpd;
-    for (Index i = repair_.first_zpd; i <= repair_.last_zpd; ++i) {
-      if (sharpness(i) > sharpness(found)) found = i;
-    }
-    return found;
+    Eigen::ArrayXd sharpness(repair_.last_zpd - repair_.first_zpd + 1);
+    for (Index i = repair_.first_zpd; i <= repair_.last_zpd; ++i)
+      sharpness[i - repair_.first_zpd] =
+          std::abs(2 * x[i] - x[std::max<Index>(i - 1, 0)] - x[std::min(i + 1, samples_ - 1)]);
+    return repair_.first_zpd + first_of_largest(sharpness);
   }
 
   /// Fits y[j] = a (y[j-1] + y[j+1]) + b (y[j-2] + y[j+2]), which any two tones obey, around `gap`.

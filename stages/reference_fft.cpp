@@ -158,7 +158,7 @@ Eigen::Map<ReferenceFft::Matrix> ReferenceFft::transform_columns(
       __builtin_prefetch(&part.coeffRef(row + rows_ahead, column));
     current().row(row) = part.row(row);
   }
-  // Most columns of a phase segment are.
+  // Most columns of a phase segment are zero.
   if ((current() == Complex()).all()) return current();
   for (Index length = part.rows(), done = 1; length > 1;) {
     const StockhamStep step{roots, done, length, done * part.cols()};

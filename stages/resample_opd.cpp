@@ -127,7 +127,8 @@ class ResampleOpd final : public PixelStage {
     ops.emplace_back(op::MapSamples(fit_->matrix));
   }
 
-  [[nodiscard]] Index reference_bytes() const override {  // The last term is for a sorted copy.
+  /// The last term is for a sorted copy.
+  [[nodiscard]] Index reference_bytes() const override {
     return reference_spline_call_bytes(quintic, samples_, samples_) + samples_ * size_of<double>;
   }
 

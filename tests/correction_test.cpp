@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <bit>
 #include <cmath>
 
 #include "centerburst/flags.hpp"
@@ -53,6 +54,43 @@ TEST_P(Corrections, KeepWeakFringesUnderAPedestal) {
                   accuracy);
       }
     }
+  }
+}
+
+/// The curve's slope changes so much over the taller pixels that a turning point could lie there.
+TEST_P(Corrections, FindTheZpdOfNeighboursOnAStrongCurve) {
+  for (const Index samples : {60, 128, 500, 2000}) {
+    Cube cube{{}, SampleType::uint16};
+    for (Index pixel = 0; pixel < 21; ++pixel) {
+      Row& row = cube.rows.emplace_back(noise(samples, pixel, 29990, 30010));
+      row[10 + pixel] = pixel % 3 == 1 ? 50000 : 33000;
+      // Farther from the mean as counted, but the curve has fallen back there.
+      if (pixel % 3 == 1) row[50] = 65000;
+    }
+    const Restored restored =
+        restore(fmt::format("nonlinearity: {{coefficients: [1, -1e-5]}}, dc_removal, apodization, "
+                            "phase_correction, fft: {{length: {}}}",
+                            std::bit_ceil<std::size_t>(samples)),
+                cube);
+    for (Index pixel = 0; pixel < 21; ++pixel)
+      EXPECT_EQ(restored.zpd[pixel], 10 + pixel) << samples;
+    EXPECT_LT(restored.largest_error, accuracy) << samples;
+  }
+}
+
+/// In whole counts many swings tie for the burst, and a gain rounds each in its own way.
+TEST_P(Corrections, SpareTheSameStretchWhateverTheGain) {
+  Cube cube{{}, SampleType::uint16};
+  for (Index pixel = 0; pixel < 200; ++pixel) {
+    Row& row = cube.rows.emplace_back(noise(256, pixel, 39999.4, 40000.6));
+    row[pixel + 20] += 300;
+  }
+  const Restored plain = restore("despike, dc_removal, fft", cube);
+  for (const char* curve : {"0.987", "1.013, 1e-9"}) {
+    const Restored scaled = restore(
+        fmt::format("nonlinearity: {{coefficients: [{}]}}, despike, dc_removal, fft", curve), cube);
+    EXPECT_EQ(scaled.flags, plain.flags) << curve;
+    EXPECT_LT(scaled.largest_error, accuracy) << curve;
   }
 }
 

@@ -42,6 +42,7 @@ class DecodedCube final : public CubeReader {
   }
   [[nodiscard]] std::vector<Attribute> attributes() const override { return stored_->attributes(); }
   [[nodiscard]] Index scratch_bytes() const override { return stored_->scratch_bytes(); }
+  [[nodiscard]] const MappedFile* mapping() const override { return stored_->mapping(); }
 
   [[nodiscard]] Measurement measurement() const override {
     Measurement measurement = stored_->measurement();

@@ -59,9 +59,9 @@ class RawCube final : public CubeReader {
     if (layout_.is_big_endian) swap_bytes(target, volume(box.extent), info_.format);
   }
 
- private:
   [[nodiscard]] const MappedFile* mapping() const override { return mapping_.get(); }
 
+ private:
   [[nodiscard]] File open(std::size_t tile) const {
     return {layout_.data_files[tile], O_RDONLY, ErrorKind::input};
   }

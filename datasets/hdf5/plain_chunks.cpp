@@ -1,5 +1,7 @@
 #include "datasets/hdf5/plain_chunks.hpp"
 
+#include <algorithm>
+
 #include "datasets/raw_array.hpp"
 
 namespace centerburst::hdf5 {
@@ -18,6 +20,12 @@ Box without_first_axis(const Box& box) {
 bool PlainChunks::can_locate(hid_t dataset, const Shape& chunk, Index element_bytes) {
   const Index chunks = Grid(shape_of(dataset), chunk).size();
   if (chunks > volume(chunk) * element_bytes / bytes_per_index_step) return false;
+  // The index of a dataset that grows along one later axis holds the axes in another order, which
+  // some releases of the library forget when they look a chunk up.
+  std::vector<hsize_t> limits(chunk.size());
+  H5Sget_simple_extent_dims(Id(H5Dget_space(dataset)), nullptr, limits.data());
+  if (limits.front() != H5S_UNLIMITED && std::ranges::count(limits, H5S_UNLIMITED) > 0)
+    return false;
   // Releases of the library differ in whether an address counts the user block.
   hsize_t user_block = 0;
   H5Pget_userblock(Id(H5Fget_create_plist(Id(H5Iget_file_id(dataset)))), &user_block);

@@ -156,9 +156,9 @@ class Reader final : public CubeReader {
     }
   }
 
- private:
   [[nodiscard]] const MappedFile* mapping() const override { return mapping_.get(); }
 
+ private:
   void list_files(const std::filesystem::path& path, const Sources& sources) {
     info_.files = sources.files;
     // A file that is still being written would give zeros where its values are yet to come.

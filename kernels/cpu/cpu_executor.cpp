@@ -8,6 +8,15 @@
 namespace centerburst::cpu {
 namespace {
 
+/// Into the second-level cache, which can wait for more lines at once than the first.
+void prefetch_row(const SampleRows& rows, Index pixel) {
+  constexpr Index line_bytes = 64;
+  constexpr Index most_bytes = 64 * kibibyte;
+  const auto* row = static_cast<const std::byte*>(rows.data) + pixel * rows.row_bytes();
+  for (Index i = 0; i < std::min(rows.row_bytes(), most_bytes); i += line_bytes)
+    __builtin_prefetch(row + i, 0, 2);
+}
+
 /// Pixels taken out of frames at once: a cache line of each frame, if the rows then stay in cache.
 Index pixels_per_slice(const Program& program) {
   return std::clamp<Index>(mebibyte / program.input_bytes(), 1, 64 / program.format.bytes());
@@ -68,6 +77,8 @@ void CpuExecutor::run_samples(const SampleKernel& kernel, const SampleRows& rows
     for (Index i = 0; i < some.pixels; ++i) {
       PixelSamples pixel(some, i, scratch_.data());
       simd_.correct(kernel.load, kernel.ops, some, pixel);
+      if (i + 1 < some.pixels && std::holds_alternative<op::Load>(kernel.load))
+        prefetch_row(some, i + 1);
       simd_.store(store, some, pixel);
     }
   });

@@ -7,8 +7,8 @@
 namespace centerburst::cuda {
 namespace {
 
-/// Large enough that the pause between two launches is a few percent of a slice's time.
-constexpr Index slice_bytes = 128 * mebibyte;
+/// Enough to fill the GPU several times over.
+constexpr Index slice_samples = Index{1} << 24;
 /// So that one slice is transposed while another is transformed.
 constexpr Index most_lanes = 2;
 /// On each multiprocessor. They wait for memory while the other lane's transform computes; more
@@ -34,8 +34,7 @@ DeviceExecutor::DeviceExecutor(const Program& program, const KernelList& kernels
       scratch_bytes = std::max(scratch_bytes, bytes_for_pixel(*samples));
   }
   const Index pixels = program.most_pixels(0, extent);
-  slice_pixels_ =
-      std::clamp<Index>(slice_bytes / std::max(program.input_bytes(), scratch_bytes), 1, pixels);
+  slice_pixels_ = std::clamp<Index>(slice_samples / program.samples, 1, pixels);
   // An even number lets 16-bit samples be transposed in pairs.
   if (slice_pixels_ > 1 && slice_pixels_ < pixels) slice_pixels_ -= slice_pixels_ % 2;
   while (std::ssize(lanes_) < std::min(ceil_div(pixels, slice_pixels_), most_lanes))

@@ -80,11 +80,19 @@ class Lanes {
       const int end = min(first + products_within_bound * size_, count);
       Registers<BoundedSum, size> some;
       unrolled<size>([&](int k) { some[k] = BoundedSum(bound); });
-      CENTERBURST_UNROLL_4
-      for (int i = first; i < end; i += size_) {
-        const Registers<Summand, size> products = term(i);
-        unrolled<size>([&](int k) { some[k] = some[k] + products[k]; });
-      }
+      int i = first;
+      // The loads of a burst are under way together.
+      const auto add_bursts = [&]<int Count>(Constant<Count>) {
+        CENTERBURST_KEEP_LOOP
+        for (; i + (Count - 1) * size_ < end; i += Count * size_) {
+          Registers<Registers<Summand, size>, Count> terms;
+          unrolled<Count>([&](int n) { terms[n] = term(i + n * size_); });
+          unrolled<Count * size>(
+              [&](int n) { some[n % size] = some[n % size] + terms[n / size][n % size]; });
+        }
+      };
+      add_bursts(Constant < size == 1 ? 6 : 2 > {});
+      add_bursts(Constant<1>{});
       unrolled<size>([&](int k) {
         total[k] = first == rank_ ? some[k].value() : tidied(total[k] + some[k].value());
       });

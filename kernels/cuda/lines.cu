@@ -21,6 +21,7 @@ struct LineArguments {
   void* lines;
   std::uint32_t* flags;
 };
+static_assert(sizeof(LineArguments) <= most_argument_bytes);
 
 struct LineMemory {
   Registers<Registers<Precise, line_threads>, held_frames> readings;

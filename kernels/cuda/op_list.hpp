@@ -72,7 +72,8 @@ class OpList<std::variant<Ops...>, Capacity> {
   alignas(Header) Registers<unsigned char, Capacity> bytes_ = {};
 };
 
-// Together with a kernel's other arguments, these stay within CUDA's 4096 bytes.
+/// The most that every GPU and release of CUDA takes for a kernel's arguments, these among them.
+inline constexpr std::size_t most_argument_bytes = 4096;
 using SampleOpList = OpList<SampleOp, 2048>;
 using ReadingOpList = OpList<ReadingOp, 2048>;
 using RowOpList = OpList<RowOp, 896>;

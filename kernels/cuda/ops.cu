@@ -14,6 +14,7 @@ struct SampleArguments {
   std::byte* scratch;
   Index bytes_each;
 };
+static_assert(sizeof(SampleArguments) <= most_argument_bytes);
 
 __global__ void __launch_bounds__(max_group_size)
     on_samples(const __grid_constant__ SampleArguments arguments) {

@@ -63,8 +63,7 @@ struct DivideByTrend {
       of_pieces[n] = tidied(sum);
     });
     Team::sync();
-    divide<Team>(pixel, of_pieces, mean);
-    pixel.check_range<Team>();
+    pixel.check_range<Team>(divide<Team>(pixel, of_pieces, mean));
   }
 
  private:
@@ -81,9 +80,9 @@ struct DivideByTrend {
       const auto moments = part.sum_of_products(
           starts[piece + 1] - starts[piece], products_within_bound * largest_value, [&](int i) {
             const Plain u = static_cast<Plain>(i) * step;
-            const Precise by_u = scaled(x[i], gain) * u;
+            const Precise value = scaled(x[i], gain);
             return Registers<Summand, terms>{
-                {times(x[i], gain), times(x[i], u * gain), times(by_u, u), times(by_u * u, u)}};
+                {times(x[i], gain), times(value, u), times(value * u, u), times(value * u * u, u)}};
           });
       part.each(terms, [&](int j) {
         Precise sum{};
@@ -107,12 +106,15 @@ struct DivideByTrend {
            static_cast<Plain>(pixel.samples);
   }
 
+  /// Returns a bound of the results.
   template <class Team>
-  CENTERBURST_TEAM_CODE void divide(const PixelSamples& pixel, const Precise* trend,
-                                    Plain mean) const {
+  CENTERBURST_TEAM_CODE float divide(const PixelSamples& pixel, const Precise* trend,
+                                     Plain mean) const {
     const float gain = inverse_magnitude_of(pixel.largest);
     const float unit = magnitude_of(pixel.largest);
     const auto inverse_mean = static_cast<float>(1 / mean);
+    const Precise level = precise(mean * unit);
+    int peak_bits = 0;
     Team::split(pieces(), [&, step = step, least = least](const auto& part, int piece) {
       Precise* x = pixel.x + starts[piece];
       const Precise* own = trend + Index{piece} * terms;
@@ -128,12 +130,15 @@ struct DivideByTrend {
         unrolled<terms - 1>([&](int n) { low = (c[terms - 2 - n] + times(low, u)).value(); });
         const float brightness = static_cast<float>(plain(low)) * inverse_mean;
         // Only the fringes are divided, so float32 is enough.
-        const float fringe =
+        const float quotient =
             quick_quotient(static_cast<float>(difference(scaled(x[i], gain), low)), brightness);
-        x[i] = precise(mean * unit) +
-               (brightness >= least && brightness <= FLT_MAX ? fringe * unit : NAN);
+        const float fringe = brightness >= least && brightness <= FLT_MAX ? quotient * unit : NAN;
+        x[i] = level + fringe;
+        peak_bits = greater(peak_bits, bits_as<int>(absolute(fringe)));
       });
     });
+    return absolute(static_cast<float>(plain(level))) +
+           bits_as<float>(Team::reduce(peak_bits, Greater{}));
   }
 };
 

@@ -11,6 +11,11 @@ namespace centerburst::op {
 /// sample's own are among its neighbours. With n samples, the mean m and the sum of squared
 /// deviations S in those, a spike must have (x - m)^2 > S (threshold^2 / 31 - 1 / n).
 struct RepairSpikes {
+  /// Whole counts tie often, and an earlier stage's rounding must not decide between them. So a
+  /// value with this share of the largest is as large.
+  static constexpr float tie_share = 1 - 3.1e-5F;
+  /// Steps below this share of the largest swing may be an earlier stage's rounding.
+  static constexpr float least_quantum_share = 1e-6F;
   double threshold;
   Index guard;
   /// Where the config says that the ZPD lies; `last_zpd` is negative if it does not.
@@ -71,7 +76,7 @@ struct RepairSpikes {
     int burst;
     /// Samples on each side of it; negative without a burst.
     int spared;
-    /// The smallest step that is not 0.
+    /// The smallest step that is not 0, or its floor.
     float quantum;
     float mean_swing;
   };
@@ -168,6 +173,13 @@ struct RepairSpikes {
     });
   }
 
+  /// The first index whose value ties with the largest.
+  template <class Team, class Value>
+  CENTERBURST_TEAM_CODE static int first_near(int count, float largest, const Value& value) {
+    const float least = tie_share * largest;
+    return Team::first_max(count, [&](int i) { return lesser(value(i), least); });
+  }
+
   template <class Team>
   [[nodiscard]] CENTERBURST_TEAM_CODE Steps measure_steps(const PixelSamples& pixel) const {
     const int samples = pixel.samples;
@@ -175,27 +187,35 @@ struct RepairSpikes {
     auto* step = pixel.spare<float>();
     Team::fill(step, samples - 1,
                [&](int i) { return static_cast<float>(absolute(difference(x[i + 1], x[i]))); });
+    if (Team::is_leader()) step[samples - 1] = step[samples] = 0;
     Team::sync();
     const auto swing = [&](int i) { return lesser(step[i], step[i + 2]); };
-    int burst = Team::first_max(samples - 3, swing) + 1;
-    const float peak = swing(burst - 1);
+    // The bits of positive floats order like them.
+    const auto extremes = Team::max(samples - 1, [&](int i) {
+      const int size = bits_as<int>(step[i]);
+      return Registers<int, 2>{
+          {lesser(size, bits_as<int>(step[i + 2])), size > 0 ? -size : -bits_as<int>(INFINITY)}};
+    });
+    const auto peak = bits_as<float>(extremes[0]);
+    int burst = first_near<Team>(samples - 3, peak, swing) + 1;
     const float gain = inverse_magnitude_of(peak);
     const Precise swings = Team::sum(samples - 3, [&](int i) { return precise(swing(i) * gain); });
     const auto mean_swing =
         static_cast<float>(plain(swings) / static_cast<Plain>(samples - 3)) * magnitude_of(peak);
-    bool has_burst = peak > 4 * mean_swing;
+    bool has_burst = tie_share * peak > 4 * mean_swing;
     const Index outside = greater(first_zpd - burst, burst - last_zpd);
     if (last_zpd >= 0 && (!has_burst || outside > guard)) {
       const auto first = static_cast<int>(first_zpd);
-      burst = first + Team::first_max(static_cast<int>(last_zpd) - first + 1, [&](int n) {
-                const int i = first + n;
-                return absolute(difference(x[i], x[greater(i - 1, 0)]) +
-                                difference(x[i], x[lesser(i + 1, samples - 1)]));
-              });
+      const int count = static_cast<int>(last_zpd) - first + 1;
+      const auto sharpness = [&](int n) {
+        const int i = first + n;
+        return static_cast<float>(absolute(difference(x[i], x[greater(i - 1, 0)]) +
+                                           difference(x[i], x[lesser(i + 1, samples - 1)])));
+      };
+      burst = first + first_near<Team>(count, Team::max(count, sharpness), sharpness);
       has_burst = true;
     }
-    const float quantum =
-        -Team::max(samples - 1, [&](int i) { return step[i] > 0 ? -step[i] : -INFINITY; });
+    const float quantum = greater(bits_as<float>(-extremes[1]), least_quantum_share * peak);
     return {burst, has_burst ? static_cast<int>(lesser<Index>(guard, samples)) : -1, quantum,
             mean_swing};
   }

@@ -1,7 +1,8 @@
 #pragma once
 
 // The windows and the ramp. They depend on the ZPD but not on the samples, so a transform's kernel
-// multiplies them together in float64 and keeps the product as a table.
+// multiplies them together in float64 and keeps the product as a table. Where that would be too
+// large for a GPU, each pixel evaluates them in float32.
 
 #include "kernels/pixel_samples.hpp"
 

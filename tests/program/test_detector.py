@@ -239,3 +239,29 @@ def test_a_result_without_any_value_names_the_likely_cause(shop, stage, phrase):
     assert np.isnan(shop.result(stage).spectra).all()
     assert "every value of the result is NaN" in shop.summary["warnings"][0]
     assert phrase in shop.summary["warnings"][0]
+
+
+@pytest.mark.parametrize("samples", [2000, 70_000, 140_000])
+def test_the_noise_is_checked_although_the_first_pixels_are_dead(shop, samples):
+    shop.write_cube(np.full((2, 16, samples), 1000, "u2"))
+    gain = np.ones((2, 16))
+    gain[0, :8] = 0
+    np.save(shop.folder / "gain.npy", gain)
+    stages = "stages=[flat_field: {gain: {path: gain.npy}}, dc_removal, apodization, fft]"
+    # The cube is constant, so only the noise can differ from the reference.
+    assert shop.restore(stages)["validation"]["largest_error"] > 1e-8
+
+
+@pytest.mark.parametrize("samples", [60, 128, 512])
+def test_resampling_keeps_weak_fringes_on_a_slope(shop, samples):
+    positions = np.arange(samples) + 0.2 * np.sin(0.3 * np.arange(samples))
+    t = positions - samples // 3
+    fringes = 20 * np.exp(-t * t / 18) * np.cos(1.1 * t)
+    noise = np.random.default_rng(0).uniform(-1, 1, (3, samples))
+    shop.write_cube(np.round(40000 + 3000 * positions / samples + fringes + noise).astype("u2"))
+    np.save(shop.folder / "positions.npy", 1.25e-4 * positions)
+    summary = shop.restore(
+        "instrument={opd_positions: {path: positions.npy, unit: cm}}",
+        "stages=[resample_opd, dc_removal: {method: linear}, fft]",
+    )
+    assert summary["validation"]["largest_error"] < 2e-5

@@ -105,3 +105,19 @@ def test_a_file_that_shrinks_during_the_run(shop, frames, options):
     assert process.returncode == 3
     assert "cube.h5 is truncated" in message
     assert not shop.output.exists()
+
+
+@pytest.mark.parametrize("axis", range(3))
+def test_a_dataset_that_can_grow(shop, cube, expected, axis):
+    limits = [None if i == axis else side for i, side in enumerate(cube.shape)]
+    with h5py.File(shop.cube, "w", libver="latest") as file:
+        file.create_dataset("cube", data=cube, chunks=(16, 64, 64), maxshape=limits)
+    np.testing.assert_array_equal(shop.spectra(*SETTINGS), expected)
+
+
+def test_frames_with_a_scale_factor(shop, frames):
+    shop.write_cube(frames)
+    with h5py.File(shop.cube, "a") as file:
+        file["cube"].attrs["scale_factor"] = 0.5
+    mapped = shop.spectra(*SETTINGS, FRAMES_FIRST)
+    np.testing.assert_array_equal(mapped, shop.spectra(*SETTINGS, FRAMES_FIRST, "run.memory_mb=12"))

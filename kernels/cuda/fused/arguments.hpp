@@ -75,6 +75,7 @@ struct Arguments {
   /// As in RowBuffers.
   bool is_last;
 };
+static_assert(sizeof(Arguments) <= most_argument_bytes);
 
 /// The kernel for a length, which takes Arguments. A block has blockDim.y pixels.
 const void* kernel_for_short(int length, Variant variant);

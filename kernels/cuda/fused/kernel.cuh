@@ -78,12 +78,16 @@ __device__ __forceinline__ Scaling start_transform(const Arguments& arguments, B
   const BeforeFft& before = arguments.before;
   const SampleRows& rows = arguments.rows;
   const Centred<Count> centred = load_centred<Own, Count, Kind>(arguments, pixel);
-  const auto [flags, zpd, zpd_is_largest] = ZpdAndFlags(
-      before, rows, pixel, threadIdx.x == 0 && Own::pixel() == pixel, earlier, centred.flags,
-      [&](int first, int last, bool is_all) {
-        return is_all && centred.knows_farthest ? centred.farthest
-                                                : search<Own>(centred.values, first, last);
-      });
+  const auto [flags, zpd, zpd_is_largest] =
+      ZpdAndFlags(before, rows, pixel, threadIdx.x == 0 && Own::pixel() == pixel, earlier,
+                  centred.flags, [&](int first, int last, bool is_all) {
+                    const bool is_known = is_all && centred.knows_farthest;
+                    // Teams that share a warp search together or not at all.
+                    if (Own::warps > 0 ? is_known : __all_sync(whole_warp, is_known))
+                      return centred.farthest;
+                    const int found = search<Own>(centred.values, first, last);
+                    return is_known ? centred.farthest : found;
+                  });
   const float centre =
       bin_value == BinValue::signed_projection ? value_at<Own>(centred.values, zpd) : 0;
 
