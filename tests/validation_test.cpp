@@ -103,12 +103,13 @@ TEST_P(Validation, WhiteNoiseExposesAWrongWindowThatSmoothDataHides) {
       Processor(present_backends(config.run).front(), config.run).make_backend(chain);
   TileBuffer buffer(chain.program, {3});
   try {
-    Validator(chain, default_tolerance).check_noise(0, {3}, [&](const Box& pixels, Index first) {
-      Tile tile = buffer.make_tile(pixels, 1);
-      fill_with_noise(chain.program, tile, first, buffer.samples());
-      backend->make_executor({3}, Memory::host)->run(tile);
-      return tile;
-    });
+    Validator(chain, default_tolerance)
+        .check_noise(0, {3}, {3}, [&](const Box& pixels, Index first) {
+          Tile tile = buffer.make_tile(pixels, 1);
+          fill_with_noise(chain.program, tile, first, buffer.samples());
+          backend->make_executor({3}, Memory::host)->run(tile);
+          return tile;
+        });
     FAIL() << "the wrong window passed";
   } catch (const Error& error) {
     EXPECT_EQ(error.kind(), ErrorKind::validation) << error.what();
@@ -155,7 +156,7 @@ TEST_P(Validation, TwoPixelsOfNoiseShowAFaultOfALongScanAsEightDo) {
     Validator validator(chain, 1);
     std::vector<Index> zpds;
     for (Index job = 0; job < noise_jobs(chain.program); ++job) {
-      validator.check_noise(job, {1}, [&](const Box& pixels, Index first) {
+      validator.check_noise(job, {1}, {1}, [&](const Box& pixels, Index first) {
         Tile tile = buffer.make_tile(pixels, 1);
         fill_with_noise(chain.program, tile, first, buffer.samples());
         backend->make_executor({1}, Memory::host)->run(tile);
