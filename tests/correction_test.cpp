@@ -18,11 +18,12 @@ ON_EVERY_BACKEND(Corrections);
 /// Fringes of a few counts on a pedestal of 40,000 that drifts by thousands.
 Cube weak_fringes(Index samples, SampleType type, double unit = 1) {
   Cube cube{{}, type};
+  const Index zpd = samples / 3;
   for (Index pixel = 0; pixel < 3; ++pixel) {
     Row& row = cube.rows.emplace_back(noise(samples, pixel, -1, 1));
     for (Index i = 0; i < samples; ++i) {
       const double u = static_cast<double>(i) / static_cast<double>(samples);
-      const auto t = static_cast<double>(i - samples / 3);
+      const auto t = static_cast<double>(i - zpd);
       const double drift = pixel == 0 ? 0 : pixel == 1 ? 3000 * u : 4000 * u * (u - 0.7);
       row[i] = unit * (row[i] + 40000 + drift + 20 * std::exp(-t * t / 18) * std::cos(1.1 * t));
     }
@@ -39,8 +40,8 @@ const std::vector<std::string> correction_lists{
     "dc_removal: {method: polynomial, order: 15}",
     "brightness_correction, dc_removal",
     "brightness_correction: {cutoff: 480}, dc_removal",
-    "nonlinearity: {coefficients: [1, 1e-7]}, despike, brightness_correction, dc_removal: {method: "
-    "linear}",
+    ("nonlinearity: {coefficients: [1, 1e-7]}, despike, brightness_correction, "
+     "dc_removal: {method: linear}"),
     "zpd: {index: 9}, apodization, nonlinearity: {coefficients: [2]}, dc_removal"};
 
 TEST_P(Corrections, KeepWeakFringesUnderAPedestal) {

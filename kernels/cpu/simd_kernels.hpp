@@ -29,7 +29,7 @@ struct RadixStep {
 /// The radices that an entry step can have, the best first. With one under `lanes`, the last lanes
 /// idle; that serves lengths with few factors of 2.
 template <int Lanes>
-inline constexpr auto entry_radices = [] {
+static constexpr auto entry_radices = [] {
   if constexpr (Lanes == 16) return std::array{16, 15, 14, 12, 10, 9, 8, 7, 6, 5};
   if constexpr (Lanes == 8) return std::array{8, 7, 6, 5, 4, 3};
   if constexpr (Lanes == 4) return std::array{4, 3, 2};

@@ -16,9 +16,9 @@ struct Calibrate {
 
     Tables(const std::vector<double>& wavenumbers, double hot_kelvin, double cold_kelvin) {
       for (const double wavenumber : wavenumbers) {
-        const double cold = blackbody_radiance(wavenumber, cold_kelvin);
-        base.push_back(static_cast<float>(cold));
-        span.push_back(static_cast<float>(blackbody_radiance(wavenumber, hot_kelvin) - cold));
+        const double lower = blackbody_radiance(wavenumber, cold_kelvin);
+        base.push_back(static_cast<float>(lower));
+        span.push_back(static_cast<float>(blackbody_radiance(wavenumber, hot_kelvin) - lower));
       }
     }
   };

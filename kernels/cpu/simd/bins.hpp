@@ -42,7 +42,7 @@ CENTERBURST_INLINE void store_bins(float* bins, Index first, Complexes some) {
 template <class Values>
 CENTERBURST_INLINE void store_some_bins(float* bins, Index first, Values some, Index first_lane,
                                         Index count) {
-  constexpr Index parts = sizeof(Values) / sizeof(Floats);
+  constexpr Index parts = std::is_same_v<Values, Floats> ? 1 : 2;
   Registers<float, parts * lanes> all;
   store_bins(all.values, 0, some);
   for (Index i = first_lane * parts; i < (first_lane + count) * parts; ++i)
