@@ -7,12 +7,14 @@ cpu   on all cores
 
 import argparse
 import os
+from collections.abc import Callable
+from contextlib import ExitStack
 from dataclasses import replace
 from typing import Any
 
 import harness
 import numpy as np
-from harness import median_seconds, milliseconds, print_header, print_row
+from harness import median_seconds, milliseconds, print_header, print_row, timed
 from recipe_rows import RECIPES, Recipe
 
 centerburst = harness.import_centerburst()
@@ -55,22 +57,41 @@ def on_gpu(recipe: Recipe, with_peer: bool) -> tuple[float, list[str]]:
     return seconds, [*cells, *milliseconds(theirs), f"{theirs / seconds:.1f}"]
 
 
-def from_host(recipe: Recipe, backend: str) -> float:
+def from_host(recipe: Recipe, backend: str, cleanup: ExitStack) -> Callable[[], object]:
     cube = recipe.scan.cube()
     plan = centerburst.Plan(cube, backend=backend, **recipe.plan_keywords())
     result = plan(cube)
-    if backend == "cpu":
-        return median_seconds(lambda: plan(cube, out=result), 5)
+    if backend == "cuda":
+        from cupy.cuda import runtime
 
-    import cupy
+        for array in (cube, result.spectra):
+            runtime.hostRegister(array.ctypes.data, array.nbytes, 0)
+            cleanup.callback(lambda pinned: runtime.hostUnregister(pinned.ctypes.data), array)
+    return lambda: plan(cube, out=result)
 
-    runtime = cupy.cuda.runtime
-    for array in (cube, result.spectra):
-        runtime.hostRegister(array.ctypes.data, array.nbytes, 0)
-    seconds = median_seconds(lambda: plan(cube, out=result))
-    for array in (cube, result.spectra):
-        runtime.hostUnregister(array.ctypes.data)
-    return seconds
+
+def resident_rows(recipes: dict[str, Recipe], with_peers: bool) -> None:
+    print_header("recipe", "ours", "of its base", "floor", "of the floor", "JAX", "gain")
+    seconds: dict[str, float] = {}
+    for name, recipe in recipes.items():
+        seconds[name], cells = on_gpu(recipe, with_peers)
+        ratio = f"{seconds[name] / seconds[recipe.base]:.2f}" if recipe.base else ""
+        print_row(name, *milliseconds(seconds[name]), ratio, *cells)
+
+
+def host_rows(recipes: dict[str, Recipe], backend: str) -> None:
+    """A row takes turns with its base, as the speed of shared cores drifts."""
+    print_header("recipe", "ours", "of its base")
+    base_names = {recipe.base for recipe in recipes.values() if recipe.base}
+    with ExitStack() as lasting:
+        bases = {name: from_host(recipes[name], backend, lasting) for name in base_names}
+        for name, recipe in recipes.items():
+            with ExitStack() as cleanup:
+                works = [bases.get(name) or from_host(recipe, backend, cleanup)]
+                works += [bases[recipe.base]] if recipe.base else []
+                rounds = np.array([[timed(work) for work in works] for _ in range(7)])
+            ratio = f"{np.median(rounds[:, 0] / rounds[:, -1]):.2f}" if recipe.base else ""
+            print_row(name, *milliseconds(float(np.median(rounds[:, 0]))), ratio)
 
 
 def main() -> None:
@@ -85,18 +106,16 @@ def main() -> None:
     parser.add_argument("--no-peers", action="store_true", help="leaves JAX out")
     given = parser.parse_args()
 
-    on_device = ("floor", "of the floor", "JAX", "gain") if given.where == "gpu" else ()
-    print_header("recipe", "ours", "of its base", *on_device)
     wanted = {*given.only, *(RECIPES[name].base for name in given.only)}
-    seconds: dict[str, float] = {}
-    for name in (name for name in RECIPES if name in wanted):
-        recipe = replace(RECIPES[name], scan=RECIPES[name].scan.shrunk(given.shrink))
-        if given.where == "gpu":
-            seconds[name], cells = on_gpu(recipe, not given.no_peers)
-        else:
-            seconds[name], cells = from_host(recipe, "cpu" if given.where == "cpu" else "cuda"), []
-        ratio = f"{seconds[name] / seconds[recipe.base]:.2f}" if recipe.base else ""
-        print_row(name, *milliseconds(seconds[name]), ratio, *cells)
+    recipes = {
+        name: replace(recipe, scan=recipe.scan.shrunk(given.shrink))
+        for name, recipe in RECIPES.items()
+        if name in wanted
+    }
+    if given.where == "gpu":
+        resident_rows(recipes, not given.no_peers)
+    else:
+        host_rows(recipes, "cpu" if given.where == "cpu" else "cuda")
 
 
 if __name__ == "__main__":
