@@ -102,12 +102,21 @@ TEST_P(SameBits, WhateverThePixelsBeforeAndAfter) {
 TEST_P(SameBits, InEveryBatchOfALargeTile) {
   // At this length, the 70 pixels fill five batches on the GPU.
   const std::string chain =
-      "dc_removal, phase_correction, fft: {length: 262144}, crop: {min: 900, max: 901}";
+      "dc_removal, phase_correction, fft: {length: 524288}, crop: {min: 900, max: 901}";
   Cube cube = noisy_cube(SampleType::uint16);
   for (const Index pixel : {17, 40, 69}) cube.rows[pixel] = cube.rows[0];
   const Restored restored = restore(chain, cube);
   for (const Index pixel : {17, 40, 69}) EXPECT_EQ(restored.spectra[pixel], restored.spectra[0]);
   EXPECT_LT(restored.largest_error, accuracy);
+}
+
+TEST_P(SameBits, InEveryBatchThatOverwritesItsZeroFill) {
+  // At this length, the 600 pixels fill three batches on the GPU.
+  Cube cube = noisy_cube(SampleType::uint16);
+  cube.rows.resize(600, cube.rows[0]);
+  const Restored restored = restore(
+      "dc_removal, phase_correction, fft: {length: 8000}, crop: {min: 900, max: 910}", cube);
+  EXPECT_EQ(restored.spectra.back(), restored.spectra[0]);
 }
 
 TEST_P(SameBits, ForAnyNumberOfPasses) {

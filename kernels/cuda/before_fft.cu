@@ -222,6 +222,8 @@ __global__ void __launch_bounds__(max_group_size)
     if constexpr (Kind == Packing::parts) {
       weighed.for_each(0, samples - 1,
                        [&](Index i, Complex value) { packed[i] = balanced(value); });
+      for (int i = samples + threadIdx.x; arrays.in_place && i < length; i += blockDim.x)
+        packed[i] = {};
     } else {
       // Each slot has its sum's rounding errors beside it, as it may take very many samples.
       float2* errors = arrays.spare + pixel * length;

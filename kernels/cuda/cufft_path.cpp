@@ -10,6 +10,11 @@ namespace {
 
 constexpr Index most_batches_in_flight = 3;
 
+/// Up to this length half a batch still fills the GPU. Two such, transformed in place, mostly stay
+/// in the second-level cache.
+constexpr Index longest_in_place = 8192;
+constexpr Index in_place_batches_in_flight = 2;
+
 /// A segment's transform has so many bins for each sample of its reach. A quintic B-spline then
 /// interpolates within 1e-7.
 constexpr Index segment_oversampling = 16;
@@ -21,8 +26,10 @@ CufftPath::Transforms::Transforms(Index points, Index batch)
       output(allocate_device<float2>(batch * points)),
       plan({points}, batch) {}
 
-void CufftPath::Transforms::enqueue(cudaStream_t stream) const {
-  plan.enqueue(input.get(), output.get(), Direction::forward, stream);
+float2* CufftPath::Transforms::enqueue(bool in_place, cudaStream_t stream) const {
+  float2* result = in_place ? input.get() : output.get();
+  plan.enqueue(input.get(), result, Direction::forward, stream);
+  return result;
 }
 
 CufftPath::BatchBuffers::BatchBuffers(Index points, Index segment_length, Index batch)
@@ -32,7 +39,7 @@ CufftPath::BatchBuffers::BatchBuffers(Index points, Index segment_length, Index 
 
 CufftPath::CufftPath(const BeforeFft& before, const AfterFft& after, Index samples, Index passes,
                      Index expected_pixels)
-    : before_(before), after_(after), passes_(passes), batch_(CufftPlan::batch_for(before.length)) {
+    : before_(before), after_(after), passes_(passes) {
   const Index length = before.length;
   const auto reach = static_cast<std::uint64_t>(std::max(before.weights.phase_reach, 1));
   const Index for_phase = needs_phase(after.bin_value)
@@ -40,11 +47,14 @@ CufftPath::CufftPath(const BeforeFft& before, const AfterFft& after, Index sampl
                               : 0;
   by_halves_ = length % 2 == 0 && samples <= length && 4 * for_phase <= length;
   if (by_halves_) segment_length_ = static_cast<int>(for_phase);
-  const Index in_flight = length > batch_points
-                              ? 1
-                              : std::min(ceil_div(expected_pixels, batch_), most_batches_in_flight);
-  while (std::ssize(buffers_) < in_flight)
-    buffers_.emplace_back(by_halves_ ? length / 2 : length, segment_length_, batch_);
+  in_place_ = !by_halves_ && length <= longest_in_place;
+  const Index points = by_halves_ ? length / 2 : length;
+  batch_ = CufftPlan::batch_for(in_place_ ? 2 * points : points);
+  const Index most = length > batch_points ? 1
+                     : in_place_           ? in_place_batches_in_flight
+                                           : most_batches_in_flight;
+  while (std::ssize(buffers_) < std::min(ceil_div(expected_pixels, batch_), most))
+    buffers_.emplace_back(points, segment_length_, batch_);
 }
 
 void CufftPath::enqueue(const SampleRows& rows, const TableView& given_zpd, float* spectra,
@@ -70,6 +80,7 @@ void CufftPath::enqueue_batch(const BatchBuffers& buffers, const SampleRows& row
   cudaStream_t stream = buffers.stream.get();
   const auto& segments = buffers.segments;
   CufftArrays arrays{by_halves_,
+                     in_place_,
                      buffers.main.input.get(),
                      segment_length_,
                      segments ? segments->input.get() : nullptr,
@@ -77,11 +88,9 @@ void CufftPath::enqueue_batch(const BatchBuffers& buffers, const SampleRows& row
                      buffers.scalings.get()};
   launch_before_fft(before_, after_.bin_value, rows, arrays, stream);
   for (Index pass = 0; pass < passes_; ++pass) {
-    buffers.main.enqueue(stream);
-    if (segments) segments->enqueue(stream);
+    arrays.main = buffers.main.enqueue(in_place_ && pass + 1 == passes_, stream);
+    if (segments) arrays.segments = segments->enqueue(false, stream);
   }
-  arrays.main = buffers.main.output.get();
-  if (segments) arrays.segments = segments->output.get();
   launch_after_fft(after_, arrays, before_.length, rows.pixels, spectra, stream);
 }
 

@@ -24,9 +24,10 @@ class CufftPath {
   struct Transforms {
     Transforms(Index points, Index batch);
 
-    void enqueue(cudaStream_t stream) const;
+    /// Returns where the result will lie.
+    float2* enqueue(bool in_place, cudaStream_t stream) const;
 
-    /// cuFFT leaves it intact, so the zero fill is written once and every pass has the same input.
+    /// Only the last pass may overwrite it, so that all have the same input.
     DeviceArray<float2> input;
     DeviceArray<float2> output;
     CufftPlan plan;
@@ -48,7 +49,8 @@ class CufftPath {
   BeforeFft before_;
   AfterFft after_;
   Index passes_;
-  Index batch_;
+  Index batch_ = 1;
+  bool in_place_ = false;
   /// As in CufftArrays.
   bool by_halves_ = false;
   int segment_length_ = 0;

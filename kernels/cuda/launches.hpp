@@ -103,12 +103,14 @@ struct alignas(16) Scaling {
   float centre;
 };
 
-/// The arrays between the kernel before cuFFT and the one after it. Neither touches the zero fill,
-/// which is why the samples are not rotated to the ZPD.
+/// The arrays between the kernel before cuFFT and the one after it. The samples are not rotated
+/// to the ZPD, so that the zero fill stays where it is.
 struct CufftArrays {
   /// If set, the transform has half the length and takes the samples in pairs. Otherwise it takes
   /// the interferogram and the phase segment as its real and its imaginary part.
   bool by_halves;
+  /// If set, the transform overwrites the zero fill, which must then be written each time.
+  bool in_place;
   float2* main;
   /// By halves, the phase segment has a short transform of its own, a power of two, between whose
   /// bins a quintic B-spline interpolates.
