@@ -91,7 +91,8 @@ check_gpu() {
   TARGET=centerburst_tests scripts/build.sh
   for tool in memcheck initcheck racecheck synccheck; do
     # The two slow tools take too long over the test with many threads; others run its kernels.
-    [[ $tool == racecheck || $tool == initcheck ]] && left_out='*ThreadCount*' || left_out=''
+    # They also make launches wait, which the tests of streams forbid.
+    [[ $tool == racecheck || $tool == initcheck ]] && left_out='*ThreadCount*:*OnAStream*' || left_out=''
     CENTERBURST_REQUIRE_GPU=1 compute-sanitizer --tool "$tool" --error-exitcode 1 \
       --kernel-name kns=centerburst \
       build/centerburst_tests --gtest_brief=1 --gtest_filter="*/cuda*:-$left_out"
