@@ -21,8 +21,6 @@ constexpr Index quiet_samples = 48;
 /// Less noise than this is not worth another thread.
 constexpr Index samples_per_noise_job = Index{1} << 16;
 
-/// A prime, so that the places soon leave any row or column of the detector.
-constexpr Index noise_place_step = 1'000'003;
 constexpr Index most_noise_attempts = 8;
 
 bool is_long_scan(const Program& program) { return program.samples >= long_scan_samples; }
@@ -122,7 +120,9 @@ void Validator::check_noise(Index job, const Shape& pixels, const Shape& largest
         grow_cell(largest, Shape(largest.size(), 1), (end - done) / inputs_per_pixel);
     // A dead pixel of a map or a background loses the noise, so each box takes other rows of those.
     const Grid places(pixels, extent);
-    const Tile tile = restore(places[(done + attempts) * noise_place_step % places.size()], done);
+    const auto place =
+        done + attempts == 0 ? 0 : random_bits(seed, done + attempts) % places.size();
+    const Tile tile = restore(places[static_cast<Index>(place)], done);
     const bool is_lost =
         std::all_of(tile.flags, tile.flags + tile.pixels(),
                     [](std::uint32_t flags) { return (flags & flag::unusable) != 0; });

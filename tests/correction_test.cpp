@@ -95,6 +95,23 @@ TEST_P(Corrections, SpareTheSameStretchWhateverTheGain) {
   }
 }
 
+TEST_P(Corrections, RepairASpikeOnASlopeAsTheReferenceDoes) {
+  if (is_reference()) GTEST_SKIP() << "the others are compared with it";
+  for (const Index samples : {60, 128, 256}) {
+    Cube cube{{}, SampleType::uint16};
+    for (Index pixel = 0; pixel < 20; ++pixel) {
+      Row& row = cube.rows.emplace_back(noise(samples, pixel, 39999, 40001));
+      for (Index i = 0; i < samples; ++i)
+        row[i] += 3000 * static_cast<double>(i) / static_cast<double>(samples);
+      row[20 + pixel] += 9000;
+    }
+    const Restored restored =
+        restore("despike: {guard: 0}, dc_removal: {method: linear}, fft", cube);
+    EXPECT_LT(restored.largest_error, accuracy) << samples;
+    EXPECT_NE(restored.flags[0] & flag::spike_repaired, 0) << samples;
+  }
+}
+
 TEST_P(Corrections, DoNotDependOnTheSamplesUnit) {
   if (is_reference()) GTEST_SKIP() << "the others are compared with it";
   for (const double unit : {1e-25, 1e30}) {

@@ -100,7 +100,7 @@ TEST_P(SameBits, WhateverThePixelsBeforeAndAfter) {
 }
 
 TEST_P(SameBits, InEveryBatchOfALargeTile) {
-  // At this length, the 70 pixels fill five batches on the GPU.
+  // At this length, the 70 pixels fill nine batches on the GPU.
   const std::string chain =
       "dc_removal, phase_correction, fft: {length: 524288}, crop: {min: 900, max: 901}";
   Cube cube = noisy_cube(SampleType::uint16);

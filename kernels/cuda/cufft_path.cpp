@@ -49,7 +49,9 @@ CufftPath::CufftPath(const BeforeFft& before, const AfterFft& after, Index sampl
   if (by_halves_) segment_length_ = static_cast<int>(for_phase);
   in_place_ = !by_halves_ && length <= longest_in_place;
   const Index points = by_halves_ ? length / 2 : length;
-  batch_ = CufftPlan::batch_for(in_place_ ? 2 * points : points);
+  // Very long scans often come alone, and each pays for a whole batch.
+  const bool is_very_long = length > batch_points / 16;
+  batch_ = CufftPlan::batch_for(in_place_ ? 2 * length : is_very_long ? length : points);
   const Index most = length > batch_points ? 1
                      : in_place_           ? in_place_batches_in_flight
                                            : most_batches_in_flight;

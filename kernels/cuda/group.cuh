@@ -91,7 +91,7 @@ class Lanes {
               [&](int n) { some[n % size] = some[n % size] + terms[n / size][n % size]; });
         }
       };
-      add_bursts(Constant < size == 1 ? 6 : 2 > {});
+      add_bursts(Constant<(size == 1 ? 6 : 2)>{});
       add_bursts(Constant<1>{});
       unrolled<size>([&](int k) {
         total[k] = first == rank_ ? some[k].value() : tidied(total[k] + some[k].value());

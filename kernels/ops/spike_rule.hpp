@@ -77,11 +77,14 @@ class Neighbourhood {
   }
 
   /// Fits y[j] = a (y[j-1] + y[j+1]) + b (y[j-2] + y[j+2]) around the sample, and applies that.
+  /// On a slope those two terms are nearly alike, so it works with their sum u and difference v.
   [[nodiscard]] CENTERBURST_TEAM_CODE float fitted_swing(float mean) const {
     if (own_ < 2 || own_ >= span - 2) return 0;
     const auto pair = [&](int j, int distance) {
       return at(j - distance) + at(j + distance) - 2 * mean;
     };
+    const auto sum_at = [&](int j) { return pair(j, 1) + pair(j, 2); };
+    const auto difference_at = [&](int j) { return pair(j, 1) - pair(j, 2); };
     float uu = 0;
     float uv = 0;
     float vv = 0;
@@ -90,8 +93,8 @@ class Neighbourhood {
     CENTERBURST_KEEP_LOOP
     for (int j = 2; j < span - 2; ++j) {
       if (absolute(j - own_) <= 2) continue;
-      const float u = pair(j, 1);
-      const float v = pair(j, 2);
+      const float u = sum_at(j);
+      const float v = difference_at(j);
       uu += u * u, uv += u * v, vv += v * v;
       uy += u * (at(j) - mean), vy += v * (at(j) - mean);
     }
@@ -101,7 +104,7 @@ class Neighbourhood {
     if (!(determinant > 0)) return 0;
     // By elimination, whose errors the prediction hardly feels, unlike those of Cramer's rule.
     const float b = (uu * vy - uv * uy) / determinant;
-    return (uy - uv * b) / uu * pair(own_, 1) + b * pair(own_, 2);
+    return (uy - uv * b) / uu * sum_at(own_) + b * difference_at(own_);
   }
 
   const Precise* x_;

@@ -241,11 +241,11 @@ def test_a_result_without_any_value_names_the_likely_cause(shop, stage, phrase):
     assert phrase in shop.summary["warnings"][0]
 
 
-@pytest.mark.parametrize("samples", [2000, 70_000, 140_000])
-def test_the_noise_is_checked_although_the_first_pixels_are_dead(shop, samples):
-    shop.write_cube(np.full((2, 16, samples), 1000, "u2"))
-    gain = np.ones((2, 16))
-    gain[0, :8] = 0
+@pytest.mark.parametrize("shape", [(200, 200, 64), (4, 8, 70_000), (4, 8, 140_000)])
+def test_the_noise_is_checked_although_the_first_row_is_dead(shop, shape):
+    shop.write_cube(np.full(shape, 1000, "u2"))
+    gain = np.ones(shape[:2])
+    gain[0] = 0
     np.save(shop.folder / "gain.npy", gain)
     stages = "stages=[flat_field: {gain: {path: gain.npy}}, dc_removal, apodization, fft]"
     # The cube is constant, so only the noise can differ from the reference.
