@@ -8,6 +8,8 @@
 #include <optional>
 #include <utility>
 
+#include "core/prefetch.hpp"
+
 namespace centerburst {
 
 Index volume(const Shape& shape) {
@@ -138,19 +140,14 @@ void copy_overlap(const Box& source, const void* from, const Box& target, void* 
   // one of those still to come is fetched while each is copied.
   constexpr Index runs_ahead = 4;
   constexpr Index longest_fetched = 4 * kibibyte;
-  constexpr Index line_bytes = 64;
   std::optional<ContiguousRun> last;
   for_each_run(source, target, [&](const ContiguousRun& run) {
     const Index bytes = run.length * element_bytes;
     const auto* in = static_cast<const std::byte*>(from) + run.source * element_bytes;
     auto* out = static_cast<std::byte*>(to) + run.target * element_bytes;
     if (last && bytes <= longest_fetched) {
-      const std::byte* later_in = in + runs_ahead * (run.source - last->source) * element_bytes;
-      const std::byte* later_out = out + runs_ahead * (run.target - last->target) * element_bytes;
-      for (Index offset = 0; offset < bytes; offset += line_bytes) {
-        __builtin_prefetch(later_in + offset, 0, 2);
-        __builtin_prefetch(later_out + offset, 1, 2);
-      }
+      prefetch_bytes(in + runs_ahead * (run.source - last->source) * element_bytes, bytes);
+      prefetch_bytes(out + runs_ahead * (run.target - last->target) * element_bytes, bytes);
     }
     last = run;
     std::memcpy(out, in, bytes);

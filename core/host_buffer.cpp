@@ -13,9 +13,8 @@ constexpr Index huge_page = 2 * mebibyte;
 }  // namespace
 
 HostBuffer allocate_pageable(Index bytes) {
-  constexpr Index cache_line = 64;
   void* memory = nullptr;
-  if (posix_memalign(&memory, bytes >= huge_page ? huge_page : cache_line, bytes) != 0)
+  if (posix_memalign(&memory, bytes >= huge_page ? huge_page : cache_line_bytes, bytes) != 0)
     throw std::bad_alloc();
   prefer_huge_pages(memory, bytes);
   return {static_cast<std::byte*>(memory), [](std::byte* block) { std::free(block); }};

@@ -59,11 +59,10 @@ Index most_bytes_per_fault(const File& file) {
 /// Copies `run`, and meanwhile fetches as many bytes at `later`. The processor's own prefetching
 /// starts anew on each page, which is too late for a short run.
 void copy_and_prefetch(const std::byte* source, const FileRun& run, const std::byte* later) {
-  constexpr Index cache_line = 64;
   Index done = 0;
-  for (; done + cache_line <= run.bytes; done += cache_line) {
+  for (; done + cache_line_bytes <= run.bytes; done += cache_line_bytes) {
     __builtin_prefetch(later + done);
-    std::memcpy(run.target + done, source + done, cache_line);
+    std::memcpy(run.target + done, source + done, cache_line_bytes);
   }
   __builtin_prefetch(later + run.bytes - 1);
   std::memcpy(run.target + done, source + done, run.bytes - done);

@@ -16,8 +16,7 @@ std::vector<Index> array_bytes(const Program& program, const Shape& extent) {
                            volume(extent) * size_of<std::uint32_t>};
   for (TableSlot slot = 0; slot < std::ssize(program.tables); ++slot)
     bytes.push_back(program.most_table_bytes(slot, extent));
-  constexpr Index cache_line = 64;
-  for (Index& size : bytes) size = round_up(size, cache_line);
+  for (Index& size : bytes) size = round_up(size, cache_line_bytes);
   return bytes;
 }
 

@@ -5,16 +5,15 @@
 #include "core/stopwatch.hpp"
 #include "kernels/cpu/cpu_fourier.hpp"
 
+#include "core/prefetch.hpp"
+
 namespace centerburst::cpu {
 namespace {
 
-/// Into the second-level cache, which can wait for more lines at once than the first.
 void prefetch_row(const SampleRows& rows, Index pixel) {
-  constexpr Index line_bytes = 64;
   constexpr Index most_bytes = 64 * kibibyte;
-  const auto* row = static_cast<const std::byte*>(rows.data) + pixel * rows.row_bytes();
-  for (Index i = 0; i < std::min(rows.row_bytes(), most_bytes); i += line_bytes)
-    __builtin_prefetch(row + i, 0, 2);
+  prefetch_bytes(static_cast<const std::byte*>(rows.data) + pixel * rows.row_bytes(),
+                 std::min(rows.row_bytes(), most_bytes));
 }
 
 /// Pixels taken out of frames at once: a cache line of each frame, if the rows then stay in cache.

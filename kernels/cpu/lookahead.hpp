@@ -2,7 +2,7 @@
 
 #include <cstddef>
 
-#include "core/index.hpp"
+#include "core/prefetch.hpp"
 #include "kernels/portable.hpp"
 
 namespace centerburst::cpu {
@@ -28,10 +28,8 @@ struct Lookahead {
  private:
   template <int Lines>
   CENTERBURST_INLINE static void fetch(Range& range) {
-    constexpr Index line_bytes = 64;
-    for (int line = 0; line < Lines; ++line)
-      __builtin_prefetch(range.next + line * line_bytes, 0, 2);
-    range.next += Lines * line_bytes;
+    prefetch_bytes(range.next, Lines * cache_line_bytes);
+    range.next += Lines * cache_line_bytes;
   }
 };
 

@@ -19,6 +19,18 @@ constexpr Index in_place_batches_in_flight = 2;
 /// interpolates within 1e-7.
 constexpr Index segment_oversampling = 16;
 
+/// For transforms of that length, of which cuFFT sees so many points.
+Index batch_of(Index length, Index points, bool in_place) {
+  if (in_place) return CufftPlan::batch_for(2 * length);
+  // Very long scans often come alone, and each pays for a whole batch.
+  return CufftPlan::batch_for(length > batch_points / 16 ? length : points);
+}
+
+Index batches_in_flight(Index length, bool in_place) {
+  if (length > batch_points) return 1;
+  return in_place ? in_place_batches_in_flight : most_batches_in_flight;
+}
+
 }  // namespace
 
 CufftPath::Transforms::Transforms(Index points, Index batch)
@@ -49,13 +61,9 @@ CufftPath::CufftPath(const BeforeFft& before, const AfterFft& after, Index sampl
   if (by_halves_) segment_length_ = static_cast<int>(for_phase);
   in_place_ = !by_halves_ && length <= longest_in_place;
   const Index points = by_halves_ ? length / 2 : length;
-  // Very long scans often come alone, and each pays for a whole batch.
-  const bool is_very_long = length > batch_points / 16;
-  batch_ = CufftPlan::batch_for(in_place_ ? 2 * length : is_very_long ? length : points);
-  const Index most = length > batch_points ? 1
-                     : in_place_           ? in_place_batches_in_flight
-                                           : most_batches_in_flight;
-  while (std::ssize(buffers_) < std::min(ceil_div(expected_pixels, batch_), most))
+  batch_ = batch_of(length, points, in_place_);
+  while (std::ssize(buffers_) <
+         std::min(ceil_div(expected_pixels, batch_), batches_in_flight(length, in_place_)))
     buffers_.emplace_back(points, segment_length_, batch_);
 }
 
