@@ -105,8 +105,8 @@ Command parse_arguments(int count, const char* const* arguments) {
   InitCommand init;
   CLI::App* init_app = app.add_subcommand("init", "Prints a commented config for a file");
   add_survey_options(*init_app, init.request);
-  CLI::App* check_app =
-      app.add_subcommand("check", "Shows the plan, shapes and memory of a run without running it");
+  CLI::App* check_app = app.add_subcommand(
+      "check", "Shows the plan, shapes and memory of a run, and checks a few pixels");
   add_restore_options(*check_app, restore);
   BenchArguments bench;
   CLI::App* bench_app =

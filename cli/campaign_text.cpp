@@ -13,7 +13,7 @@ std::string campaign_text(const CampaignSummary& summary) {
   constexpr std::size_t most_listed = 50;
   std::string text;
   Validation validation;
-  for (const auto& [input, output, facts, remarks] : summary.outcomes) {
+  for (const auto& [input, output, facts, remarks, checks] : summary.outcomes) {
     validation.pixels += facts.validation.pixels;
     validation.largest_error = std::max(validation.largest_error, facts.validation.largest_error);
     if (!facts.status) {

@@ -12,6 +12,23 @@ namespace {
 
 namespace fs = std::filesystem;
 
+/// A file, and all that its datasets are read from.
+std::vector<fs::path> files_behind(const fs::path& path,
+                                   const std::optional<std::string>& side_output) {
+  std::vector<fs::path> files{path};
+  if (!side_output || !fs::exists(*side_output)) return files;
+  for (const std::string& dataset : list_datasets(path, {"FILE", "--dataset"})) {
+    try {
+      const auto cube = open_cube(path, dataset);
+      std::ranges::copy(cube->info().files, std::back_inserter(files));
+    } catch (const Error&) {
+      // The command itself tells what is wrong with it.
+      continue;
+    }
+  }
+  return files;
+}
+
 struct StudyOutputs {
   SideOutput json;
   SideOutput plot;
@@ -32,7 +49,7 @@ struct StudyOutputs {
 }  // namespace
 
 void run(const InspectCommand& command) {
-  std::vector<fs::path> files_in_use{command.request.path};
+  std::vector<fs::path> files_in_use = files_behind(command.request.path, command.json);
   SideOutput json(command.json, "{", command.force, files_in_use);
   const Inspection inspection = inspect_file(command.request);
   fmt::print(json.other_stream(), "{}", inspection.text);
@@ -53,7 +70,9 @@ void run(const BenchCommand& command) {
   const OpenedInput input(config);
   std::vector<fs::path> files_in_use = input.files.paths();
   files_in_use.emplace_back(command.config.path);
-  if (config.output.find<std::string>("path")) files_in_use.push_back(output_path(config));
+  if (config.output.find<std::string>("path"))
+    std::ranges::copy(make_output(output_path(config), {})->files(),
+                      std::back_inserter(files_in_use));
   StudyOutputs outputs(command, files_in_use);
 
   const PassStudy study = study_passes(input, command.passes, command.repeats);
@@ -64,7 +83,10 @@ void run(const MatchCommand& command) {
   MatchRequest request = command.request;
   // One image does not repay a GPU's start-up.
   if (command.backend != "auto") request.backend = named_backend(command.backend);
-  std::vector<fs::path> files_in_use{request.scene.path, request.pattern.path};
+  std::vector<fs::path> files_in_use = files_behind(request.scene.path, command.json);
+  if (!request.pattern.path.empty())
+    std::ranges::copy(files_behind(request.pattern.path, command.json),
+                      std::back_inserter(files_in_use));
   SideOutput json(command.json, "{", command.force, files_in_use);
   const MatchResult result = run_match(request);
   fmt::print(json.other_stream(), "{}", result.to_table());

@@ -15,12 +15,14 @@
 namespace centerburst::cli {
 namespace {
 
-/// As Open MPI's mpirun, srun and the launchers of other MPIs tell it.
+/// As Open MPI's mpirun, srun and the launchers of other MPIs tell it. The tasks of an srun without
+/// MPI are each on their own.
 Index launched_ranks() {
-  for (const char* name : {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"}) {
+  for (const char* name : {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE"}) {
     if (const char* value = std::getenv(name)) return std::atoll(value);
   }
-  return 1;
+  const char* tasks = std::getenv("SLURM_STEP_NUM_TASKS");
+  return tasks != nullptr && std::getenv("PMIX_RANK") != nullptr ? std::atoll(tasks) : 1;
 }
 
 /// Beside the program where that is built, and in the library's folder where it is installed.
@@ -41,7 +43,8 @@ Launch::Launch() {
   if (handle == nullptr) {
     fail(ErrorKind::config,
          "this is one of {} ranks, but restore has no MPI here ({}). Install Open MPI's "
-         "development package and build again, or run one process.",
+         "development package and build again, or run one process; separate tasks take srun "
+         "--mpi=none.",
          count, dlerror());
   }
   const auto* module = static_cast<const MpiModule*>(dlsym(handle, MpiModule::symbol));
@@ -50,7 +53,8 @@ Launch::Launch() {
   if (ranks_.count() == count) return;
   finish_();
   fail(ErrorKind::config,
-       "{} processes were started, but MPI sees {}. Use Open MPI's mpirun, or srun --mpi=pmix.",
+       "{} processes were started, but MPI sees {}. Use Open MPI's mpirun, or srun --mpi=pmix; "
+       "separate tasks take srun --mpi=none.",
        count, ranks_.count());
 }
 

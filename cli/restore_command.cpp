@@ -34,19 +34,32 @@ void restore_one(const RestoreCommand& command, const Config& config, RestoreOpt
       return [&started = report.emplace(input)](const Tile& tile) { started.observe(tile); };
     };
   }
+  options.on_finished = [&](const Summary& summary) {
+    json.prepare(summary.to_json().text() + "\n");
+    if (report) page.prepare(report->page(summary));
+  };
   const Summary summary = [&] {
     Terminal terminal;
     options.monitor = terminal.monitor();
     return restore_file(input, options);
   }();
   if (!is_first) return;
-  for (const std::string& warning : summary.warnings)
+  const bool is_written = summary.status == Summary::Status::done;
+  if (!is_written) options.on_finished(summary);
+  for (const std::string& warning : summary.checks.warnings())
     fmt::print(stderr, "restore: warning: {}\n", warning);
-  fmt::print(page.other_stream() == stderr ? stderr : json.other_stream(), "{}{}",
-             summary_text(summary),
-             command.is_dry ? fmt::format("\n{}", input.config.resolved()) : "");
-  json.write(summary.to_json().text() + "\n");
-  if (report) page.write(report->page(summary));
+  try {
+    fmt::print(page.other_stream() == stderr ? stderr : json.other_stream(), "{}{}",
+               summary_text(summary),
+               command.is_dry ? fmt::format("\n{}", input.config.resolved()) : "");
+    json.publish();
+    if (report) page.publish();
+    flush_standard_output();
+  } catch (const std::exception& thrown) {
+    if (!is_written) throw;
+    fail(ErrorKind::output, "{} The output {} was written all the same.", thrown.what(),
+         output.string());
+  }
 }
 
 /// The first rank's, since another might list them after the first outputs are there.
@@ -69,7 +82,18 @@ void restore_many(const RestoreCommand& command, Config config, RestoreOptions o
     if (const auto path = source->find<std::string>("path")) files_in_use.emplace_back(*path);
   }
   const bool is_first = options.ranks.is_first();
+  if (is_first && (command.json || command.force)) {
+    const std::vector<fs::path> outputs = list_outputs(config, files);
+    // Without --force, an output replaces only an earlier one.
+    std::vector<fs::path> targets = command.force ? outputs : std::vector<fs::path>();
+    if (command.json && fs::is_regular_file(*command.json) &&
+        !read_opening(*command.json, 16).starts_with(R"({"status": )"))
+      targets.emplace_back(*command.json);
+    refuse_to_replace_inputs(config, files, targets);
+    files_in_use.insert(files_in_use.end(), outputs.begin(), outputs.end());
+  }
   SideOutput json(is_first ? command.json : std::nullopt, "{", command.force, files_in_use);
+  options.ranks.meet();
   const CampaignSummary summary = [&] {
     Terminal terminal;
     options.monitor = terminal.monitor();
@@ -81,8 +105,12 @@ void restore_many(const RestoreCommand& command, Config config, RestoreOptions o
     json.write(summary.to_json().text() + "\n");
   }
   options.ranks.meet();
-  if (summary.count({}) > 0)
-    fail(ErrorKind::input, "{} of {} files failed.", summary.count({}), files.size());
+  if (summary.count({}) == 0) return;
+  const bool only_checks = std::ranges::all_of(summary.outcomes, [](const Outcome& outcome) {
+    return outcome.facts.status || outcome.facts.failure == ErrorKind::check;
+  });
+  fail(only_checks ? ErrorKind::check : ErrorKind::input, "{} of {} files failed.",
+       summary.count({}), files.size());
 }
 
 }  // namespace
@@ -93,6 +121,16 @@ Config load_config(const ConfigArguments& arguments) {
     overrides.emplace_back(assignment, "--set " + assignment);
   if (arguments.backend) overrides.emplace_back("run.backend=" + *arguments.backend, "--backend");
   return read_config(load_tree(arguments.path), overrides);
+}
+
+std::string describe_job(const RestoreCommand& command) {
+  const Config config = load_config(command.config);
+  const auto whole = [](const fs::path& path) {
+    return fs::absolute(path).lexically_normal().string();
+  };
+  return has_pattern(config) ? whole(config.input.get<std::string>("path")) +
+                                   whole(config.output.get<std::string>("path"))
+                             : whole(output_path(config));
 }
 
 void run(const RestoreCommand& command, const Ranks& ranks) {

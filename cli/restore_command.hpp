@@ -8,6 +8,9 @@ namespace centerburst::cli {
 
 Config load_config(const ConfigArguments& arguments);
 
+/// Equal for two commands if they write the same output.
+std::string describe_job(const RestoreCommand& command);
+
 /// Only the first rank prints, and writes the summary.
 void run(const RestoreCommand& command, const Ranks& ranks);
 

@@ -36,14 +36,28 @@ SideOutput::SideOutput(const std::optional<std::string>& target, std::string_vie
   files_in_use.emplace_back(*target);
 }
 
-void SideOutput::write(const std::string& text) {
-  if (to_standard_output_) fmt::print("{}", text);
-  if (stream_ && !(std::ofstream(*stream_) << text << std::flush)) {
+void SideOutput::prepare(std::string text) {
+  text_ = std::move(text);
+  if (!file_) return;
+  file_->file().write(0, text_.data(), std::ssize(text_));
+  file_->file().sync();
+}
+
+void SideOutput::publish() {
+  if (to_standard_output_) fmt::print("{}", text_);
+  if (stream_ && !(std::ofstream(*stream_) << text_ << std::flush)) {
     fail(ErrorKind::output, "cannot write to {}. Check the path.", stream_->string());
   }
-  if (!file_) return;
-  file_->file().write(0, text.data(), std::ssize(text));
-  file_->commit();
+  if (file_) file_->commit();
+}
+
+void flush_standard_output() {
+  if (std::fflush(stdout) != 0) fail(ErrorKind::output, "cannot write to standard output.");
+}
+
+void SideOutput::write(std::string text) {
+  prepare(std::move(text));
+  publish();
 }
 
 }  // namespace centerburst::cli

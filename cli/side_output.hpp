@@ -22,13 +22,20 @@ class SideOutput {
   /// Where text for people goes, so that it does not mix with this output.
   [[nodiscard]] std::FILE* other_stream() const { return to_standard_output_ ? stderr : stdout; }
 
-  void write(const std::string& text);
+  /// Puts the text on the disk, but not yet in the place of an earlier file.
+  void prepare(std::string text);
+  void publish();
+  /// Both.
+  void write(std::string text);
 
  private:
   bool to_standard_output_;
+  std::string text_;
   std::optional<PartialFile> file_;
   /// A pipe or a device, which is written as it is.
   std::optional<std::filesystem::path> stream_;
 };
+
+void flush_standard_output();
 
 }  // namespace centerburst::cli

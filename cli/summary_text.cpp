@@ -64,6 +64,16 @@ std::string validation_text(const Summary& summary) {
   return text;
 }
 
+std::string checks_text(const CheckList& checks) {
+  std::vector<std::string> parts;
+  if (const auto failed = checks.names_with(Check::Status::failed); !failed.empty())
+    parts.push_back(fmt::format("{} failed ({})", failed.size(), fmt::join(failed, ", ")));
+  parts.push_back(fmt::format("{} passed", checks.names_with(Check::Status::passed).size()));
+  if (const auto skipped = checks.names_with(Check::Status::skipped); !skipped.empty())
+    parts.push_back(fmt::format("{} skipped ({})", skipped.size(), fmt::join(skipped, ", ")));
+  return fmt::to_string(fmt::join(parts, ", "));
+}
+
 std::string time_text(const Timings& timings) {
   std::vector<std::string> parts;
   for (const auto& [name, seconds] : timings.steps()) {
@@ -119,6 +129,7 @@ std::string summary_text(const Summary& summary) {
                           (summary.output.is_complex ? 2 : 1) * size_of<float>;
       line("disk", fmt::format("{} MB for the spectra", ceil_div(bytes, mebibyte)));
     }
+    line("checks", checks_text(summary.checks));
     return text;
   }
   if (summary.earlier_pixels > 0)
@@ -126,6 +137,7 @@ std::string summary_text(const Summary& summary) {
                                 counted(summary.pixels(), "pixel")));
   line("flagged", flagged_text(summary));
   line("validation", validation_text(summary));
+  line("checks", checks_text(summary.checks));
   line("time", time_text(summary.timings));
   line("compute", compute_text(summary));
   return text;

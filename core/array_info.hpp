@@ -15,6 +15,8 @@ struct ArrayInfo {
   std::string title = "the input";
   /// Set for the frames of one live push-broom line; see Flight::Detector.
   bool is_deskewed = false;
+  /// As in Storage.
+  Saturation saturation = {};
 };
 
 }  // namespace centerburst

@@ -7,6 +7,10 @@
 
 namespace centerburst {
 
+/// What `restore init` writes for a key that has a default, which must not pass for the file's
+/// word.
+inline constexpr std::string_view to_fill_in = "FILL_IN";
+
 /// Where the user wrote something.
 struct Origin {
   /// "cube.yaml:12", or the command-line argument.

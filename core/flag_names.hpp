@@ -12,13 +12,15 @@ struct FlagName {
 };
 
 /// As configs and summaries spell them.
-inline constexpr std::array<FlagName, 8> flag_names{{{flag::not_finite, "not_finite"},
-                                                     {flag::constant, "constant"},
-                                                     {flag::saturated, "saturated"},
-                                                     {flag::zpd_at_edge, "zpd_at_edge"},
-                                                     {flag::spike_repaired, "spike_repaired"},
-                                                     {flag::undefined, "undefined"},
-                                                     {flag::replaced, "replaced"},
-                                                     {flag::partial_block, "partial_block"}}};
+inline constexpr std::array<FlagName, 10> flag_names{{{flag::not_finite, "not_finite"},
+                                                      {flag::constant, "constant"},
+                                                      {flag::saturated, "saturated"},
+                                                      {flag::zpd_at_edge, "zpd_at_edge"},
+                                                      {flag::spike_repaired, "spike_repaired"},
+                                                      {flag::undefined, "undefined"},
+                                                      {flag::replaced, "replaced"},
+                                                      {flag::partial_block, "partial_block"},
+                                                      {flag::no_burst, "no_burst"},
+                                                      {flag::not_real, "not_real"}}};
 
 }  // namespace centerburst

@@ -7,7 +7,10 @@
 
 namespace centerburst {
 
-/// JSON text, built from the inside out.
+/// A string as JSON and YAML write it. It keeps the bytes, as a file's name needs.
+std::string with_quotes(std::string_view text);
+
+/// JSON text, built from the inside out. It is UTF-8, whatever its strings were.
 class Json {
  public:
   struct Member;
@@ -22,6 +25,8 @@ class Json {
   Json(const std::string& value) : Json(std::string_view(value)) {}
   Json(const char* value) : Json(std::string_view(value)) {}
 
+  /// Takes what `text` has given.
+  static Json from_text(std::string text);
   static Json object(const std::vector<Member>& members);
   static Json array(const std::vector<Json>& items);
   template <class Range>

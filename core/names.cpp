@@ -37,11 +37,20 @@ std::string canonical_name(std::string_view name) {
 std::string suggest_name(std::string_view unknown, const std::vector<std::string_view>& known) {
   const std::string typed = canonical_name(unknown);
   // An abbreviation is many edits away from its name, and still the likeliest meaning.
+  constexpr std::size_t shortest_abbreviation = 3;
   const auto remoteness = [&](std::string_view name) {
-    return std::pair(name.find(typed) == std::string_view::npos, edit_distance(typed, name));
+    const bool is_part =
+        std::min(typed.size(), name.size()) >= shortest_abbreviation &&
+        (name.find(typed) != std::string_view::npos || typed.find(name) != std::string::npos);
+    return std::pair(!is_part, edit_distance(typed, name));
   };
-  return fmt::format("Did you mean '{}'? The choices are: {}.",
-                     *std::ranges::min_element(known, {}, remoteness), fmt::join(known, ", "));
+  const std::string_view nearest = std::ranges::min(known, {}, remoteness);
+  const auto [is_other_word, edits] = remoteness(nearest);
+  const bool is_near = !is_other_word || (edits < typed.size() &&
+                                          3 * edits <= std::max(typed.size(), nearest.size()) + 2);
+  return fmt::format("{}The choices are: {}.",
+                     is_near ? fmt::format("Did you mean '{}'? ", nearest) : "",
+                     fmt::join(known, ", "));
 }
 
 }  // namespace centerburst

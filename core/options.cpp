@@ -10,6 +10,7 @@
 
 #include "core/error.hpp"
 #include "core/names.hpp"
+#include "core/units.hpp"
 
 namespace centerburst {
 namespace {
@@ -66,7 +67,8 @@ struct ValueParser {
 
   [[nodiscard]] std::string choice(const ConfigNode& node) const {
     const std::string name = canonical_name(text(node));
-    const auto found = std::ranges::find(spec.choices, name, canonical_name);
+    const auto found =
+        std::ranges::find(spec.choices, symbol_of_length_unit(name).value_or(name), canonical_name);
     if (found == spec.choices.end()) {
       node.reject(fmt::format("{}.{} cannot be '{}'. {}", section, spec.name, node.text,
                               suggest_name(name, spec.choices)));
@@ -89,8 +91,28 @@ struct ValueParser {
     return node.text;
   }
 
+  /// In a list, YAML reads 0,001 as the numbers 0 and 001.
+  void reject_split_numbers(const ConfigNode& list) const {
+    for (const ConfigNode& item : list.children) {
+      const std::string& text = item.text;
+      if (text.size() > 1 && text[0] == '0' && text[1] >= '0' && text[1] <= '9') {
+        item.reject(fmt::format(
+            "{}.{} has the item '{}', which looks like what follows a comma inside a number. Use a "
+            "decimal point, not a decimal comma, and no thousands separator or leading zeros.",
+            section, spec.name, text));
+      }
+    }
+  }
+
   [[nodiscard]] OptionValue parse(const ConfigNode& node) const {
     if (node.kind == Kind::empty) return {};
+    if (node.text == to_fill_in) {
+      node.reject(
+          fmt::format("{}.{} still reads {}, since restore init could not find it in the file. Put "
+                      "{} in its place.",
+                      section, spec.name, to_fill_in, spec.describe_values()));
+    }
+    if (node.kind == Kind::list) reject_split_numbers(node);
     if (spec.fallback == OptionSpec::automatic && spec.type != OptionType::choice &&
         canonical_name(node.text) == OptionSpec::automatic) {
       return {};

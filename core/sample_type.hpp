@@ -37,13 +37,22 @@ constexpr Index bytes_of(SampleType type) { return SampleFormat{type}.bytes(); }
 struct Saturation {
   double low = -std::numeric_limits<double>::infinity();
   double high = std::numeric_limits<double>::infinity();
+
+  /// Where either saturates.
+  [[nodiscard]] constexpr Saturation within(const Saturation& other) const {
+    return {low > other.low ? low : other.low, high < other.high ? high : other.high};
+  }
 };
 
-/// The value of a saturated sample. Floating-point samples have none, and give infinity.
-constexpr double saturation_level(SampleType type) {
+/// The ends of a type's range. Floating-point samples have none. The 0 of an unsigned type is a
+/// dark pixel's reading too, so it is left to the checks.
+constexpr Saturation saturation_of(SampleType type) {
   return visit_type(type, []<class T>(T) {
-    return std::is_integral_v<T> ? static_cast<double>(std::numeric_limits<T>::max())
-                                 : std::numeric_limits<double>::infinity();
+    Saturation ends;
+    if (std::is_integral_v<T>) ends.high = static_cast<double>(std::numeric_limits<T>::max());
+    if (std::is_integral_v<T> && std::is_signed_v<T>)
+      ends.low = static_cast<double>(std::numeric_limits<T>::lowest());
+    return ends;
   });
 }
 

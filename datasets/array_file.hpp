@@ -19,7 +19,7 @@ struct Scale {
   std::string path;
   Index length;
   std::vector<Attribute> attributes = {};
-  Axis::Coordinates listed = {};
+  Coordinates listed = {};
   /// Gives the coordinates if none are listed. Without either, they are indices.
   std::function<double(Index)> computed = {};
 };
@@ -51,6 +51,8 @@ struct FileLayout {
   std::vector<Scale> scales;
   std::vector<ArrayLayout> arrays;
   std::vector<GroupLayout> groups;
+  /// Of the root. They lie at the start of the file, where they outlast its truncation.
+  std::vector<Attribute> first_attributes = {};
 };
 
 /// Makes an HDF5 file of a partial one, and returns where each array starts, or -1 for a compressed
@@ -88,5 +90,8 @@ std::unique_ptr<ChunkWriter> open_chunk_writer(const PartialFile& partial);
 
 /// Nothing if the file is not HDF5 or has no such text attribute.
 std::optional<std::string> read_root_attribute(const std::filesystem::path& path, const char* name);
+
+/// Whether an HDF5 file that no longer opens had that text among its `first_attributes`.
+bool is_remnant_with(const std::filesystem::path& path, std::string_view text);
 
 }  // namespace centerburst

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <cmath>
 #include <fstream>
 #include <iterator>
 #include <sstream>
@@ -13,15 +15,8 @@ namespace fs = std::filesystem;
 
 constexpr std::string_view checkpoint_title = "centerburst checkpoint 1";
 constexpr Index checkpoint_bytes = 4 * kibibyte;
+constexpr std::string_view contents_key = " contents:";
 constexpr std::string_view processor_key = " processor:";
-
-/// FNV-1a, which is the same in every build.
-std::string digest(std::string_view text) {
-  std::uint64_t hash = 0xcbf2'9ce4'8422'2325;
-  for (const char letter : text)
-    hash = (hash ^ static_cast<unsigned char>(letter)) * 0x100'0000'01b3;
-  return fmt::format("{:016x}", hash);
-}
 
 /// Without the files' names, so that a folder may be moved, and without `run`.
 std::string settings_of(Config config) {
@@ -32,23 +27,13 @@ std::string settings_of(Config config) {
   return resolved.substr(0, resolved.rfind("run:"));
 }
 
-std::string state_of_files(const OpenedInput& input) {
-  std::string text;
-  for (const fs::path& file : input.files.paths()) {
-    const auto changed = std::chrono::file_clock::to_sys(fs::last_write_time(file));
-    text += fmt::format("{} {}\n", fs::file_size(file),
-                        std::chrono::nanoseconds(changed.time_since_epoch()).count());
-  }
-  return text;
-}
-
 }  // namespace
 
 std::string Checkpoint::to_text() const {
   const std::string body = fmt::format("{}\n{}\n{} {} {} {} {}\n", checkpoint_title, fingerprint,
                                        fmt::join(placement.offsets, " "), placement.end,
                                        whole_results, done.count, fmt::join(done.cell, " "));
-  return fmt::format("{}{}\n{}\n", body, digest(body), fmt::join(versions, " "));
+  return fmt::format("{}{}\n{}\n", body, digest_of(body), fmt::join(versions, " "));
 }
 
 std::optional<Checkpoint> Checkpoint::from_text(const std::string& text) {
@@ -56,7 +41,7 @@ std::optional<Checkpoint> Checkpoint::from_text(const std::string& text) {
   std::array<std::string, 5> line;
   for (std::string& next : line) std::getline(lines, next);
   if (line[0] != checkpoint_title ||
-      line[3] != digest(fmt::format("{}\n{}\n{}\n", line[0], line[1], line[2])))
+      line[3] != digest_of(fmt::format("{}\n{}\n{}\n", line[0], line[1], line[2])))
     return std::nullopt;
   Checkpoint checkpoint{line[1], {}};
   std::istringstream numbers(line[2]);
@@ -85,17 +70,36 @@ std::optional<Checkpoint> Checkpoint::read(const fs::path& partial) {
   return from_text(block);
 }
 
-std::string fingerprint_of(const OpenedInput& input, const Processor& processor) {
-  return fmt::format("input:{} config:{}{}{}", digest(state_of_files(input)),
-                     digest(settings_of(input.config)), processor_key, processor.description());
+Fingerprint::Fingerprint(const OpenedInput& input, const Processor& processor) {
+  std::string states;
+  std::string contents;
+  for (const fs::path& file : input.files.paths()) {
+    states += input.files.state_of(file).size_and_time();
+    contents += input.files.state_of(file).contents();
+  }
+  Config config = input.config;
+  const auto add = [&](const std::string& of_contents) {
+    texts_.push_back(fmt::format("input:{}{} config:{}{}{}", digest_of(states), of_contents,
+                                 digest_of(settings_of(config)), processor_key,
+                                 processor.description()));
+  };
+  add(fmt::format("{}{}", contents_key, digest_of(contents)));
+  add("");
+  // That release put the maximum of integers that are read as floats into the config.
+  const double level = input.files.input().info().saturation.high;
+  if (std::isinf(level) || config.instrument.find<double>("saturation_level")) return;
+  config.instrument.set("saturation_level", level);
+  add("");
 }
 
-std::string explain_change(const std::string& earlier, const std::string& present) {
+std::string Fingerprint::change_from(const std::string& earlier) const {
+  if (std::ranges::count(texts_, earlier) > 0) return "";
+  const std::string& present = texts_[earlier.find(contents_key) != std::string::npos ? 0 : 1];
   const auto differs_up_to = [&](std::string_view key) {
     return earlier.substr(0, earlier.find(key)) != present.substr(0, present.find(key));
   };
   if (earlier.find(processor_key) == std::string::npos)
-    return "it does not say what it was made from";
+    return "it is truncated, or does not say what it was made from";
   if (differs_up_to(" config:")) return "the input or a source has changed";
   if (differs_up_to(processor_key)) return "the config has changed";
   const auto processor = [](const std::string& text) {

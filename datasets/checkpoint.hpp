@@ -31,9 +31,18 @@ struct Checkpoint {
 };
 
 /// Equal for two runs if their results are.
-std::string fingerprint_of(const OpenedInput& input, const Processor& processor);
-/// Such as "the input has changed".
-std::string explain_change(const std::string& earlier, const std::string& present);
+class Fingerprint {
+ public:
+  Fingerprint(const OpenedInput& input, const Processor& processor);
+
+  [[nodiscard]] const std::string& text() const { return texts_.front(); }
+  /// Such as "the config has changed". Empty if the other run would give the same.
+  [[nodiscard]] std::string change_from(const std::string& earlier) const;
+
+ private:
+  /// Today's, and then those that release 0.1.0 could have written for this run.
+  std::vector<std::string> texts_;
+};
 std::optional<BackendKind> backend_in(const std::string& fingerprint);
 
 }  // namespace centerburst

@@ -8,6 +8,7 @@
 #include <variant>
 #include <vector>
 
+#include "datasets/coordinates.hpp"
 #include "datasets/formats/measurement.hpp"
 #include "datasets/mapped_file.hpp"
 #include "pipeline/source.hpp"
@@ -21,9 +22,6 @@ struct Attribute {
 
 /// What a file says about one axis. Any part may be empty.
 struct Axis {
-  using Coordinates = std::variant<std::monostate, std::vector<Index>, std::vector<float>,
-                                   std::vector<double>, std::vector<std::string>>;
-
   std::string name;
   /// What gives the coordinates their meaning, such as `units`.
   std::vector<Attribute> attributes;
@@ -42,6 +40,8 @@ struct CubeInfo {
   bool blocks_are_packed;
   /// Every file that is read for the cube, beginning with one that holds samples.
   std::vector<std::filesystem::path> files;
+  /// As in Storage.
+  Saturation saturation = {};
 };
 
 /// A cube of samples in a file of any format. Threads may read at once.
@@ -53,6 +53,9 @@ class CubeReader : public Source {
   /// differ, all text is UTF-8, and the number and sizes are bounded.
   [[nodiscard]] virtual std::vector<Attribute> attributes() const { return {}; }
   [[nodiscard]] virtual Measurement measurement() const { return {}; }
+  /// Why samples are NaN that were not stored so, as far as the reads up to now have shown. Each
+  /// reason goes on from "samples are missing, since".
+  [[nodiscard]] virtual std::vector<std::string> why_missing() const { return {}; }
   /// The memory that a read takes beside its target.
   [[nodiscard]] virtual Index scratch_bytes() const = 0;
   [[nodiscard]] Storage storage() const final {
@@ -62,7 +65,8 @@ class CubeReader : public Source {
             .block = cube.block,
             .blocks_are_packed = cube.blocks_are_packed,
             .scratch_bytes = scratch_bytes(),
-            .mapping = mapping() != nullptr ? std::optional(mapping()->costs()) : std::nullopt};
+            .mapping = mapping() != nullptr ? std::optional(mapping()->costs()) : std::nullopt,
+            .saturation = cube.saturation};
   }
   void release_mapping() const final {
     if (mapping() != nullptr) mapping()->release();

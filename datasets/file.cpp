@@ -1,11 +1,14 @@
 #include "datasets/file.hpp"
 
 #include <fcntl.h>
+#include <linux/magic.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
 #include <cerrno>
+#include <fstream>
 #include <system_error>
 #include <utility>
 
@@ -104,6 +107,19 @@ void File::fail_to(const char* action) const {
   const int error = errno;
   fail(kind_, "cannot {} {}: {}. {}", action, name_, std::generic_category().message(error),
        remedy_for(error));
+}
+
+std::string read_opening(const std::filesystem::path& path, Index bytes) {
+  std::string text(bytes, '\0');
+  text.resize(std::ifstream(path, std::ios::binary).read(text.data(), bytes).gcount());
+  return text;
+}
+
+bool is_on_nfs(const std::filesystem::path& folder) {
+  struct statfs system {};
+  if (statfs(folder.c_str(), &system) == 0) return system.f_type == NFS_SUPER_MAGIC;
+  // It may be still to be made.
+  return folder.has_relative_path() && is_on_nfs(folder.parent_path());
 }
 
 void require_free_space(const std::filesystem::path& folder, Index bytes,

@@ -41,6 +41,11 @@ class File {
   ErrorKind kind_;
 };
 
+/// The first bytes of a file, or none if it cannot be read.
+std::string read_opening(const std::filesystem::path& path, Index bytes);
+
+bool is_on_nfs(const std::filesystem::path& folder);
+
 /// Refuses at once if `folder`'s file system has fewer than `bytes` free.
 void require_free_space(const std::filesystem::path& folder, Index bytes,
                         const std::string& purpose);

@@ -65,7 +65,8 @@ FileSink::FileSink(const OpenedInput& input, const OutputRules& rules, const Ran
       rules_(rules),
       ranks_(ranks),
       target_(output_path(input.config)),
-      is_provisional_(input.plan->pending_motion().has_value()) {
+      is_provisional_(input.plan->pending_motion().has_value()),
+      fingerprint_(input, processor) {
   OutputContents contents = describe_contents(input);
   if (input.config.output.get<std::string>("compression") != "none") {
     if (ranks.count() > 1)
@@ -73,19 +74,26 @@ FileSink::FileSink(const OpenedInput& input, const OutputRules& rules, const Ran
     contents.chunks[Part::spectra] = contents.pixel_shape;
   }
   output_ = make_output(target_, std::move(contents));
-  const std::vector<std::string> fingerprints = ranks.exchange(fingerprint_of(input, processor));
-  fingerprint_ = fingerprints.front();
-  if (const std::string& own = fingerprints[ranks.own()]; own != fingerprint_) {
+  if (const std::string change =
+          fingerprint_.change_from(ranks.exchange(fingerprint_.text()).front());
+      !change.empty()) {
     fail(ErrorKind::config,
          "this rank would not give the bits that rank 0 does: {}. Give all the same files, "
          "run.simd and kind of GPU.",
-         explain_change(fingerprint_, own));
+         change);
+  }
+  if (ranks.count() > 1 && is_on_nfs(folder())) {
+    fail(ErrorKind::output,
+         "{} is on NFS, which writes whole pages, so ranks could overwrite the edges of each "
+         "other's tiles. Write to a parallel or a local file system, or use one process for each "
+         "file.",
+         target_.string());
   }
   if (ranks.is_first()) {
     check_target();
     const auto earlier = rules.resume ? output_->earlier_fingerprint() : std::nullopt;
-    is_complete_ = earlier == fingerprint_;
-    if (earlier && !is_complete_) change_ = explain_change(*earlier, fingerprint_);
+    if (earlier) change_ = fingerprint_.change_from(*earlier);
+    is_complete_ = earlier && change_.empty();
   }
   is_complete_ = ranks.exchange_values<char>(is_complete_ ? 1 : 0).front() != 0;
 }
@@ -106,15 +114,13 @@ void FileSink::check_target() const {
 std::string FileSink::start_or_resume(std::optional<LayoutTemplate>& layout) {
   PartialFile& partial = output_->claim();
   if (const auto earlier = rules_.resume ? Checkpoint::read(partial.path()) : std::nullopt) {
-    change_ = earlier->fingerprint == fingerprint_
-                  ? ""
-                  : explain_change(earlier->fingerprint, fingerprint_);
+    change_ = fingerprint_.change_from(earlier->fingerprint);
     partial.set_kept(change_.empty());
     if (change_.empty()) return earlier->to_text();
   }
   if (!change_.empty() && rules_.tell)
     rules_.tell(fmt::format("{} starts afresh: {}.", target_.string(), change_));
-  return Checkpoint{fingerprint_, output_->lay_out(layout)}.to_text();
+  return Checkpoint{fingerprint_.text(), output_->lay_out(layout)}.to_text();
 }
 
 void FileSink::open(std::optional<LayoutTemplate>& layout) {
@@ -161,9 +167,11 @@ void FileSink::read_flags(const Box& pixels, std::uint32_t* flags) const {
 void FileSink::checkpoint(Part part, const DoneTiles& done) {
   // HDF5 keeps the places of compressed chunks in memory until the end.
   if (granule(Part::spectra)) return;
+  input_.files.require_unchanged();
   sync();
   if (!ranks_.is_first()) return;
-  Checkpoint{fingerprint_, checkpoint_.placement, number_of(part), done, checkpoint_.versions}
+  Checkpoint{fingerprint_.text(), checkpoint_.placement, number_of(part), done,
+             checkpoint_.versions}
       .write(output_->claim().file());
   output_->claim().set_kept(true);
 }
@@ -179,7 +187,7 @@ void FileSink::abandon() {
 
 void FileSink::publish(Provenance provenance) {
   if (!ranks_.is_first()) return;
-  provenance.fingerprint = fingerprint_;
+  provenance.fingerprint = fingerprint_.text();
   std::erase(checkpoint_.versions, version);
   provenance.earlier_versions = fmt::to_string(fmt::join(checkpoint_.versions, " "));
   // From here on the file has no checkpoint.

@@ -74,7 +74,7 @@ class FileSink final : public Sink {
   /// Whether the output's shapes wait for the motion to be measured.
   bool is_provisional_;
   std::unique_ptr<Output> output_;
-  std::string fingerprint_;
+  Fingerprint fingerprint_;
   bool is_complete_ = false;
   std::string change_;
   Checkpoint checkpoint_;

@@ -8,10 +8,6 @@ OpenedFiles::OpenedFiles(Config& config) {
   // A mistake in the config is reported before any in the input.
   read_opd_step(config);
   input_ = &add(config.input);
-  // Integers that are read as floats have a maximum that only the file knows.
-  if (const auto level = input_->measurement().saturation_level;
-      level && !config.instrument.find<double>("saturation_level"))
-    config.instrument.set("saturation_level", *level);
   for (Options* source : config.sources()) {
     if (!source->find<std::string>("path"))
       source->set("path", config.input.get<std::string>("path"));
@@ -25,8 +21,17 @@ const CubeReader& OpenedFiles::add(Options& source) {
                         {source.name() + ".path", source.name() + ".dataset"});
   const std::string dataset = cube->info().dataset;
   source.set("dataset", dataset);
-  std::ranges::copy(cube->info().files, std::back_inserter(paths_));
+  for (const std::filesystem::path& file : cube->info().files)
+    states_.try_emplace(paths_.emplace_back(file), file);
   return *cubes_.try_emplace({path, dataset}, std::move(cube)).first->second;
+}
+
+void OpenedFiles::require_unchanged() const {
+  for (const auto& [path, state] : states_) state.require_unchanged();
+}
+
+const CubeReader& OpenedFiles::cube(const Options& source) const {
+  return *cubes_.at({source.get<std::string>("path"), source.get<std::string>("dataset")});
 }
 
 std::shared_ptr<const Source> OpenedFiles::open(const Options& source) const {

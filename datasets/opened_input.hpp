@@ -6,6 +6,7 @@
 
 #include "core/stopwatch.hpp"
 #include "datasets/cube.hpp"
+#include "datasets/file_state.hpp"
 #include "pipeline/plan.hpp"
 
 namespace centerburst {
@@ -21,7 +22,15 @@ class OpenedFiles final : public SourceCatalog {
   /// Every file that is read, in the order in which the config needs them.
   [[nodiscard]] const std::vector<std::filesystem::path>& paths() const { return paths_; }
 
+  /// Of one of those, when it was opened.
+  [[nodiscard]] const FileState& state_of(const std::filesystem::path& path) const {
+    return states_.at(path);
+  }
+  /// Throws an error of the input if one has changed since.
+  void require_unchanged() const;
+
   /// `source` may also be the section `input`.
+  [[nodiscard]] const CubeReader& cube(const Options& source) const;
   [[nodiscard]] std::shared_ptr<const Source> open(const Options& source) const override;
   [[nodiscard]] std::string title(const Options& source) const override;
   [[nodiscard]] std::shared_ptr<const Callback> callback(const Options& stage) const override;
@@ -32,6 +41,7 @@ class OpenedFiles final : public SourceCatalog {
   /// By path and dataset.
   std::map<std::pair<std::string, std::string>, std::shared_ptr<const CubeReader>> cubes_;
   std::vector<std::filesystem::path> paths_;
+  std::map<std::filesystem::path, FileState> states_;
   const CubeReader* input_;
 };
 

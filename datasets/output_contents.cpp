@@ -1,8 +1,6 @@
 #include "datasets/output_contents.hpp"
 
-#include <numeric>
-
-#include "core/overloaded.hpp"
+#include <algorithm>
 
 namespace centerburst {
 namespace {
@@ -15,33 +13,46 @@ Scale last_axis(const Signal& signal, const std::string& name) {
 }
 
 /// A block lies at the mean of its pixels' coordinates, or has the label of the first.
-Axis::Coordinates of_blocks(const Axis::Coordinates& coordinates, Index size) {
-  const Overloaded join{[](std::monostate none) -> Axis::Coordinates { return none; },
-                        [&](const std::vector<std::string>& labels) -> Axis::Coordinates {
-                          std::vector<std::string> firsts;
-                          for (Index i = 0; i < std::ssize(labels); i += size)
-                            firsts.push_back(labels[i]);
-                          return firsts;
-                        },
-                        [&](const auto& numbers) -> Axis::Coordinates {
-                          std::vector<double> means;
-                          for (Index i = 0; i < std::ssize(numbers); i += size) {
-                            const Index count = std::min(size, std::ssize(numbers) - i);
-                            means.push_back(std::accumulate(&numbers[i], &numbers[i] + count, 0.0,
-                                                            std::plus<double>()) /
-                                            static_cast<double>(count));
-                          }
-                          return means;
-                        }};
-  return std::visit(join, coordinates);
+Coordinates of_blocks(const Coordinates& coordinates, Index size) {
+  if (coordinates.empty()) return {};
+  return {ceil_div(coordinates.size(), size),
+          [=](Index first_block, Index blocks) -> Coordinates::List {
+            const Index first = first_block * size;
+            const Index count = std::min(blocks * size, coordinates.size() - first);
+            const Coordinates joined(count, [&](Index from, Index some) {
+              return coordinates.read(first + from, some);
+            });
+            std::vector<double> means(blocks);
+            std::vector<std::string> labels;
+            joined.for_each_piece([&](Index from, const Coordinates::List& piece) {
+              std::visit(
+                  [&]<class T>(const std::vector<T>& values) {
+                    for (const T& value : values) {
+                      if constexpr (std::is_arithmetic_v<T>) {
+                        means[from / size] += static_cast<double>(value);
+                      } else if (from % size == 0) {
+                        labels.push_back(value);
+                      }
+                      ++from;
+                    }
+                  },
+                  piece);
+            });
+            if (!labels.empty()) return labels;
+            for (Index i = 0; i < blocks; ++i)
+              means[i] /= static_cast<double>(std::min(size, count - i * size));
+            return means;
+          }};
 }
 
 /// On an even path, a line has the coordinate of the frame in which it enters the detector.
 Axis of_lines(Axis frames, const Flight& flight) {
   if (!flight.is_even()) return {"line", {}, {}};
   frames.name = "line";
-  std::visit(Overloaded{[](std::monostate) {}, [&](auto& listed) { listed.resize(flight.lines); }},
-             frames.coordinates);
+  if (!frames.coordinates.empty())
+    frames.coordinates = {flight.lines, [all = frames.coordinates](Index first, Index count) {
+                            return all.read(first, count);
+                          }};
   return frames;
 }
 

@@ -30,8 +30,11 @@ File open_locked(const fs::path& path) {
   File file(path, O_RDWR | O_CREAT | O_NOFOLLOW, ErrorKind::output);
 
   // This kind of lock survives HDF5's closing its own descriptor of the file.
+  // It lies far beyond the data, as on SMB it keeps all other descriptors from what it covers.
   struct flock lock {};
   lock.l_type = F_WRLCK;
+  lock.l_start = Index{1} << 62;
+  lock.l_len = 1;
   const bool held_elsewhere =
       fcntl(file.descriptor(), F_OFD_SETLK, &lock) != 0 && (errno == EAGAIN || errno == EACCES);
   // Another run may have renamed the file to its result between the open and the lock.
@@ -70,7 +73,9 @@ void PartialFile::commit() {
   if (rename(path_.c_str(), fs::path(path_).replace_extension().c_str()) != 0)
     file_.fail_to("rename");
   committed_ = true;
-  File(path_.parent_path(), O_RDONLY, ErrorKind::output).sync();
+  // A folder that may only be written cannot be opened to be synced.
+  if (access(path_.parent_path().c_str(), R_OK) == 0)
+    File(path_.parent_path(), O_RDONLY, ErrorKind::output).sync();
 }
 
 void write_text_file(const fs::path& target, const std::string& text) {

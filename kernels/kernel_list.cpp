@@ -51,7 +51,14 @@ bool crosses_pixels(RowOp op) {
 class KernelGrouper {
  public:
   KernelGrouper(const Program& program, const TransformAbilities& abilities)
-      : program_(program), abilities_(abilities), ops_(crop_early(program.ops)) {}
+      : program_(program), abilities_(abilities), ops_(crop_early(program.ops)) {
+    // They run after the last kernel of their level, and must not part ops that could share one.
+    std::erase_if(ops_, [&](const Op& op) {
+      const auto* inherit = get_op<op::InheritFlags>(op);
+      if (inherit != nullptr) inherited_flags_.push_back(*inherit);
+      return inherit != nullptr;
+    });
+  }
 
   KernelList group() && {
     while (next_ < std::ssize(ops_)) std::visit([&](const auto& op) { add(op); }, ops_[next_++]);
@@ -79,8 +86,6 @@ class KernelGrouper {
   }
 
   void add(RowOp op) {
-    if (const auto* inherit = std::get_if<op::InheritFlags>(&op))
-      return inherited_flags_.push_back(*inherit);
     if (std::holds_alternative<op::BinPixels>(op)) {
       flush_samples(HandedOn::precise, Order::rows);
       return add_row_kernel(op, size_of<Precise>);

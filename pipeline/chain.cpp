@@ -6,6 +6,15 @@
 
 namespace centerburst {
 
+bool Chain::has_stage(std::string_view name) const {
+  return std::ranges::count(stages, name, &Link::name) > 0;
+}
+
+bool Chain::searches_zpd() const {
+  const auto* find = find_op<op::FindZpd>();
+  return find != nullptr && find->first < find->last && !find->given.exists();
+}
+
 Part Chain::part() const {
   if (product == Product::noise) return Part::noise;
   return product == Product::phase ? Part::phase : Part::spectra;

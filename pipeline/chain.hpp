@@ -33,6 +33,18 @@ struct Chain {
   /// The most values that a pixel has between two stages.
   Index longest = 0;
 
+  /// The first op that is a T, or null.
+  template <class T>
+  [[nodiscard]] const T* find_op() const {
+    for (const Op& op : program.ops) {
+      if (const T* found = get_op<T>(op)) return found;
+    }
+    return nullptr;
+  }
+  [[nodiscard]] bool has_stage(std::string_view name) const;
+  /// Whether each pixel looks for its own ZPD.
+  [[nodiscard]] bool searches_zpd() const;
+
   /// As which a sink gets its values.
   [[nodiscard]] Part part() const;
 

@@ -51,12 +51,16 @@ class ChainBuilder final : private StageContext {
       : shared_(shared) {
     signal_ = shared.samples;
     program_.format = shared.input.format;
+    Saturation stored = shared.input.saturation;
     if (source) {
       program_.format = source->storage().format;
+      stored = source->storage().saturation;
       signal_.pixels = without_axis(source->storage().shape, geometry_.opd_axis);
     }
     program_.samples = geometry_.samples;
-    program_.saturation = read_saturation(config_.instrument, program_.format.type);
+    program_.saturation = read_saturation(config_.instrument)
+                              .within(stored)
+                              .within(saturation_of(program_.format.type));
     program_.passes = config_.run.get<Index>("fft_passes");
     chain_.product = product;
     chain_.subject = std::move(subject);
@@ -115,7 +119,7 @@ class ChainBuilder final : private StageContext {
   }
 
   [[nodiscard]] bool comes_after(std::string_view name) const override {
-    return std::ranges::count(chain_.stages, name, &Chain::Link::name) > 0;
+    return chain_.has_stage(name);
   }
 
   TableSlot map(const Options& source, bool may_vary_with_opd) override {
@@ -159,7 +163,6 @@ class ChainBuilder final : private StageContext {
       }
       return TableOrigin{layout, std::move(chain)};
     });
-    if (wanted == Product::zpd) return slot;
     sources_flags_.push_back(slot_for("flags of " + name, [&] {
       return TableOrigin{
           {.pixels = program_.tables[slot].pixels, .format = {SampleType::int32}, .length = 1}};
@@ -189,8 +192,13 @@ class ChainBuilder final : private StageContext {
   }
 
   void reserve(Index bytes) override {
-    MemoryBudget(config_.run, shared_.set.reserved_bytes)
-        .require(bytes, config_.stages[stage_].type->name);
+    // A little too much is let through, so that the plan is finished and can say just what it
+    // needs.
+    constexpr Index tolerated_bytes = 48 * mebibyte;
+    const MemoryBudget budget(config_.run, shared_.set.reserved_bytes);
+    if (bytes > budget.left() + tolerated_bytes)
+      budget.require(bytes, config_.stages[stage_].type->name,
+                     memory_allowance(config_, geometry_));
     shared_.set.reserved_bytes += bytes;
   }
 
@@ -286,6 +294,26 @@ StageOrder stages_for_phase(const Config& config) {
 }
 
 }  // namespace
+
+Index memory_allowance(const Config& config, const Geometry& geometry) {
+  // Above the most that was measured, for any mix of stages and any length.
+  constexpr Index bytes_per_sample = 200;
+  constexpr Index bytes_per_point = 260;
+  constexpr Index bytes_per_resampled_sample = 400;
+  constexpr Index least_bytes = 64 * mebibyte;
+  Index per_sample = bytes_per_sample;
+  Index points = 0;
+  for (const auto& [type, options] : config.stages) {
+    if (type->name == "dc_removal")
+      per_sample += 2 * options.find<Index>("order").value_or(0) * size_of<double>;
+    if (type->name == "resample_opd") per_sample += bytes_per_resampled_sample;
+    if (type->name == "matched_filter") points = 4 * geometry.samples;
+    if (type->name == "fft")
+      points = options.find<Index>("length").value_or(options.find<Index>("zero_fill").value_or(1) *
+                                                      2 * geometry.samples);
+  }
+  return least_bytes + per_sample * geometry.samples + bytes_per_point * points;
+}
 
 ChainSet::ChainSet(const Config& config, const ArrayInfo& input, const SourceCatalog& sources,
                    Constants<double> measured_offsets)

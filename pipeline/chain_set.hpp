@@ -11,8 +11,8 @@
 
 namespace centerburst {
 
-/// How a table is made: in one of three ways. A table of spectra is followed by that of their
-/// flags, which the same chain makes.
+/// How a table is made: in one of three ways. A table that a chain makes is followed by that of
+/// its flags.
 struct TableOrigin {
   TableLayout layout;
   /// From a source of interferograms.
@@ -41,5 +41,8 @@ struct ChainSet {
   /// The memory that the stages' own tables take.
   Index reserved_bytes = 0;
 };
+
+/// Ample memory for the stages' tables and one pixel, for advice before those can be counted.
+Index memory_allowance(const Config& config, const Geometry& geometry);
 
 }  // namespace centerburst

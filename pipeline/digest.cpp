@@ -20,11 +20,24 @@ Digest Digest::from_device(const void* words, Index sampled_pixels, int gpu) {
 }
 
 std::optional<Index> Digest::typical_zpd() const {
-  std::vector<std::int32_t> zpds(words.begin() + 1, words.end());
-  std::erase(zpds, -1);
+  std::vector<std::int32_t> zpds;
+  for (Index i = 1; i < std::ssize(words); i += 2) {
+    if (words[i] >= 0) zpds.push_back(words[i]);
+  }
   if (zpds.empty()) return std::nullopt;
   std::ranges::sort(zpds);
   return zpds[zpds.size() / 2];
+}
+
+Census Digest::census(Index samples) const {
+  Census census;
+  for (Index i = 1; i < std::ssize(words); i += 2) {
+    // A GPU's ZPDs hold nothing unless a stage has looked for them.
+    if (words[i] >= 0 && words[i] < samples)
+      census.count(static_cast<std::uint32_t>(words[i + 1]), words[i],
+                   Census::stretch_bits(samples));
+  }
+  return census;
 }
 
 }  // namespace centerburst

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "core/error.hpp"
+#include "core/units.hpp"
 
 namespace centerburst {
 namespace {
@@ -16,7 +17,7 @@ double checked_step(const Options& instrument, double step) {
 
 double unit_in_cm(const Options& positions) {
   const auto unit = positions.get<std::string>("unit");
-  return unit == "cm" ? 1 : unit == "mm" ? 0.1 : unit == "um" ? 1e-4 : 1e-7;
+  return centimetres_in(unit).value();
 }
 
 void read_positions(const Options& instrument, const SourceCatalog& sources, Signal& signal) {
@@ -73,10 +74,9 @@ std::optional<double> read_opd_step(const Config& config) {
                                              (2 * instrument.get<double>("laser_wavenumber")));
 }
 
-Saturation read_saturation(const Options& instrument, SampleType type) {
-  if (const auto level = instrument.find<double>("saturation_level"))
-    return {-*level, std::min(*level, saturation_level(type))};
-  return {.high = saturation_level(type)};
+Saturation read_saturation(const Options& instrument) {
+  const auto level = instrument.find<double>("saturation_level");
+  return level ? Saturation{-*level, *level} : Saturation{};
 }
 
 Signal describe_samples(const Config& config, const Geometry& geometry, SampleFormat format,

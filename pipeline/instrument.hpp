@@ -12,7 +12,7 @@ namespace centerburst {
 /// Empty if the section gives each sample's position instead.
 std::optional<double> read_opd_step(const Config& config);
 
-Saturation read_saturation(const Options& instrument, SampleType type);
+Saturation read_saturation(const Options& instrument);
 
 /// The signal before the first stage.
 Signal describe_samples(const Config& config, const Geometry& geometry, SampleFormat format,

@@ -10,11 +10,12 @@ Index MemoryBudget::left() const {
   return static_cast<Index>(std::min(run_->get<double>("memory_mb"), 0x1p40) * mebibyte) - taken_;
 }
 
-void MemoryBudget::require(Index bytes, std::string_view purpose) const {
+void MemoryBudget::require(Index bytes, std::string_view purpose, Index allowance) const {
   if (bytes <= left()) return;
-  run_->reject("memory_mb", fmt::format("is {:g}, and {} needs {} MB. Raise it to that or more.",
+  run_->reject("memory_mb", fmt::format("is {:g}, and {}{} needs {} MB. Raise it to that or more.",
                                         run_->get<double>("memory_mb"), purpose,
-                                        ceil_div(taken_ + bytes, mebibyte)));
+                                        allowance > 0 ? ", with room for the rest of the run," : "",
+                                        ceil_div(taken_ + bytes + allowance, mebibyte)));
 }
 
 }  // namespace centerburst

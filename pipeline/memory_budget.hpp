@@ -13,7 +13,8 @@ class MemoryBudget {
   [[nodiscard]] Index left() const;
 
   /// Refuses a budget that cannot hold what `purpose` needs.
-  void require(Index bytes, std::string_view purpose) const;
+  /// The advice adds `allowance`, for what cannot be counted yet.
+  void require(Index bytes, std::string_view purpose, Index allowance = 0) const;
 
  private:
   const Options* run_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "pipeline/checks/blackbodies.hpp"
 #include "pipeline/motion/registration.hpp"
 #include "pipeline/runner.hpp"
 #include "pipeline/validator.hpp"
@@ -27,7 +28,8 @@ void Plan::measure_motion(const Source& frames, const SourceCatalog& sources,
                           const Processor& processor, const Monitor& monitor) {
   if (!pending_motion()) return;
   const MemoryBudget budget(config_.run, chains_.reserved_bytes);
-  budget.require(frames.storage().scratch_bytes, "unpacking one chunk of the input");
+  budget.require(frames.storage().scratch_bytes, "unpacking one chunk of the input",
+                 memory_allowance(config_, geometry()) + frames.storage().scratch_bytes);
   chains_ = ChainSet(config_, input_, sources,
                      register_frames(chains_, frames, processor, budget.left(), monitor));
 }
@@ -56,7 +58,7 @@ void Plan::fit_once(Resources resources) {
 void Plan::place_tables() {
   is_spilled_.assign(chains_.tables.size(), false);
   table_bytes_ = 0;
-  if (is_for_arrays()) return;
+  if (is_for_arrays()) return budget().require(0, "what the stages keep");
   // The hungriest chain decides, so that a refusal names a budget that serves all.
   const std::vector<const Chain*> chains = all_chains();
   const auto least_for = [&](const Chain* chain) {
@@ -126,6 +128,11 @@ void Plan::make_tables(const Scratch* scratch, const Monitor& monitor) {
     origin.map.reset();
     share_with_gpu(number + 1);
   }
+  constexpr Index blackbody_pixels = 32;
+  check_blackbodies(
+      config_, spectra(), blackbody_pixels,
+      [&](Index table, const Box& pixel, std::byte* row) { tables_[table].read(pixel, row); },
+      sources_checks_);
   // The reference reads the host's copy.
   if (!is_for_arrays() || processor().kind() != BackendKind::cuda || validate_ != Validate::none)
     return;
@@ -135,19 +142,19 @@ void Plan::make_tables(const Scratch* scratch, const Monitor& monitor) {
 void Plan::restore_source(TableOrigin& origin, const Scratch* scratch, const Monitor& monitor) {
   Chain& chain = *origin.chain;
   TableSink sink(tables_, origin);
-  const Tally tally =
-      Runner(*this).run_source(chain, sink, {.monitor = monitor, .scratch = scratch});
+  const Tally tally = [&] {
+    Runner runner(*this);
+    const Tally own = runner.run_source(chain, sink, {.monitor = monitor, .scratch = scratch});
+    sources_checks_ += check_chain(chain, own.census, runner.notes());
+    return own;
+  }();
   // The entry stays, since other threads may be looking for theirs.
   setups_.at(&chain).backend.reset();
   chain.source.reset();
 
   sources_validation_.include(tally.validation);
-  if (tally.flagged.pixels == 0) return;
   // A source that gives the ZPD too is reported once, as its spectra are.
-  const std::string opening = chain.subject + " has flagged pixels: ";
-  std::erase_if(sources_warnings_,
-                [&](const std::string& warning) { return warning.starts_with(opening); });
-  sources_warnings_.push_back(opening + tally.flagged.describe() + ".");
+  sources_flags_[chain.subject] = tally.flagged;
 }
 
 void Plan::share_with_gpu(Index tables) {
@@ -180,12 +187,24 @@ Index Plan::memory_bytes() const {
   return chains_.reserved_bytes + table_bytes_ + most;
 }
 
-std::vector<std::string> Plan::warnings(const Digest& digest) const {
-  std::vector<std::string> found = sources_warnings_;
-  if (!digest.has_value()) found.push_back(explain_empty_result(config_));
-  if (const auto zpd = digest.typical_zpd())
-    std::ranges::copy(spectra().warnings(*zpd), std::back_inserter(found));
-  return found;
+CheckList Plan::checks(const Digest& digest, const Census& census, const SampleNotes& notes) const {
+  CheckList checks = check_chain(spectra(), census, notes);
+  checks += sources_checks_;
+  for (const auto& [source, flagged] : sources_flags_) {
+    // Dark pixels are ordinary, and a check tells of too many.
+    if (const std::string flags = flagged.describe(~flag::no_burst); !flags.empty())
+      checks.advise(fmt::format("{} has flagged pixels: {}.", source, flags));
+  }
+  checks.add_at_least("any_value", digest.has_value() ? 1 : 0, 1,
+                      [&] { return explain_empty_result(config_); });
+  if (const auto zpd = digest.typical_zpd()) {
+    for (std::string& advice : spectra().warnings(*zpd)) checks.advise(std::move(advice));
+  }
+  return checks;
+}
+
+bool Plan::stops_at_failed_check() const {
+  return processor().run().get<std::string>("on_warning") == "fail";
 }
 
 Validation Plan::validation(ValidationTally run) const {

@@ -5,6 +5,7 @@
 
 #include "core/lazy.hpp"
 #include "pipeline/chain_set.hpp"
+#include "pipeline/checks/notes.hpp"
 #include "pipeline/digest.hpp"
 #include "pipeline/processor.hpp"
 #include "pipeline/tables.hpp"
@@ -78,6 +79,8 @@ class Plan {
   [[nodiscard]] const Chain* find_result(Part part) const;
   /// Those of the sources too.
   [[nodiscard]] std::vector<const Chain*> all_chains() const;
+  /// By their numbers.
+  [[nodiscard]] const std::deque<TableOrigin>& table_origins() const { return chains_.tables; }
   [[nodiscard]] bool has_tables() const { return !chains_.tables.empty(); }
 
   // Once it is fitted.
@@ -98,8 +101,11 @@ class Plan {
 
   [[nodiscard]] const Table& table(Index number) const { return tables_[number]; }
 
-  /// What the user should know of the sources, and of a run that has left this digest.
-  [[nodiscard]] std::vector<std::string> warnings(const Digest& digest) const;
+  /// The checks and warnings of the sources, and of a run that has left these.
+  [[nodiscard]] CheckList checks(const Digest& digest, const Census& census,
+                                 const SampleNotes& notes) const;
+  /// `run.on_warning`.
+  [[nodiscard]] bool stops_at_failed_check() const;
   /// What was validated of the sources, and in a run with this tally.
   [[nodiscard]] Validation validation(ValidationTally run) const;
 
@@ -130,7 +136,9 @@ class Plan {
   std::exception_ptr failure_;
   std::deque<Table> tables_;
   ValidationTally sources_validation_;
-  std::vector<std::string> sources_warnings_;
+  CheckList sources_checks_;
+  /// By the sources' names.
+  std::map<std::string, FlagCounts> sources_flags_;
 };
 
 }  // namespace centerburst::engine

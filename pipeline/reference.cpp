@@ -42,7 +42,7 @@ Eigen::Map<Eigen::ArrayXXf> output_of(const Chain& chain, const Tile& tile, Inde
 }  // namespace
 
 /// Evaluates the pixels of tiles.
-class Reference final : private ReferenceContext {
+class Reference final : public ReferenceContext {
  public:
   /// A comparison takes the tile's ZPDs where they tie with its own, and a backend writes them.
   enum class Role { backend, comparison };
@@ -61,6 +61,16 @@ class Reference final : private ReferenceContext {
     return result;
   }
 
+  void restore(const Tile& tile) {
+    // For those that no stage looks for.
+    std::fill_n(tile.zpd, volume(program_.region(program_.zpd_level, tile.box).extent), 0);
+    for (Index number = 0; number < tile.pixels(); ++number) {
+      const ReferencePixel pixel = evaluate(tile, number);
+      output_of(chain_, tile, number) = pixel.x.transpose().cast<float>();
+      tile.flags[number] = final_flags(pixel, pixel.x.isNaN().any());
+    }
+  }
+
   /// Of the last pixel; empty if there was none.
   std::string zpd_mismatch;
   /// May be empty.
@@ -74,7 +84,7 @@ class Reference final : private ReferenceContext {
     ReferencePixel pixel =
         stages == 0 ? load(position, sample)
                     : chain_.stages[stages - 1].stage->evaluate(position, {this, earlier});
-    if (visit && !sample) visit(stages, pixel);
+    if (visit) visit(stages, pixel);
     return pixel;
   }
 
@@ -136,24 +146,15 @@ namespace {
 
 class ReferenceExecutor final : public Executor {
  public:
-  explicit ReferenceExecutor(const Chain& chain)
-      : chain_(chain), reference_(chain, Reference::Role::backend) {}
+  explicit ReferenceExecutor(const Chain& chain) : reference_(chain, Reference::Role::backend) {}
 
   TileSeconds run(const Tile& tile) override {
     const Stopwatch watch;
-    // For those that no stage looks for.
-    std::fill_n(tile.zpd, volume(chain_.program.region(chain_.program.zpd_level, tile.box).extent),
-                0);
-    for (Index number = 0; number < tile.pixels(); ++number) {
-      const ReferencePixel pixel = reference_.evaluate(tile, number);
-      output_of(chain_, tile, number) = pixel.x.transpose().cast<float>();
-      tile.flags[number] = final_flags(pixel, pixel.x.isNaN().any());
-    }
+    reference_.restore(tile);
     return {.compute = watch.seconds()};
   }
 
  private:
-  const Chain& chain_;
   Reference reference_;
 };
 
@@ -207,17 +208,43 @@ std::unique_ptr<Backend> make_reference_backend(const Chain& chain) {
   return std::make_unique<ReferenceBackend>(chain);
 }
 
-void trace_reference(const Chain& chain, const Tile& tile, Index pixel, StageVisitor visit) {
+void trace_reference(const Chain& chain, const Tile& tile, Index pixel, const StageVisitor& visit) {
   Reference reference(chain, Reference::Role::comparison);
-  reference.visit = std::move(visit);
+  reference.visit = [&](Index stages, const ReferencePixel& state) {
+    if (!state.only_sample) visit(stages, state);
+  };
   reference.evaluate(tile, pixel);
+}
+
+void restore_by_reference(const Chain& chain, const Tile& tile, StageVisitor visit) {
+  Reference reference(chain, Reference::Role::backend);
+  reference.passes = 1;
+  reference.visit = std::move(visit);
+  reference.restore(tile);
 }
 
 Comparison::Comparison(const Chain& chain)
     : chain_(chain), reference_(std::make_unique<Reference>(chain, Reference::Role::comparison)) {}
 Comparison::~Comparison() = default;
 
-Deviation Comparison::measure(const Tile& tile, Index pixel) {
+Deviation Comparison::measure(const Tile& tile, Index pixel, StageVisitor visit) {
+  reference_->visit = std::move(visit);
+  reference_->close_calls.reset();
+  reference_->had_close_call = false;
+  Deviation least = measure_once(tile, pixel);
+  reference_->visit = {};
+  // A flag whose test is a close call may go either way.
+  for (const bool outcome : {true, false}) {
+    constexpr double usual_error = 1e-5;
+    if (!reference_->had_close_call || least.error <= usual_error) break;
+    reference_->close_calls = outcome;
+    if (Deviation other = measure_once(tile, pixel); other.error < least.error)
+      least = std::move(other);
+  }
+  return least;
+}
+
+Deviation Comparison::measure_once(const Tile& tile, Index pixel) {
   ReferencePixel truth = reference_->evaluate(tile, pixel);
   if (!reference_->zpd_mismatch.empty()) return {infinity, reference_->zpd_mismatch};
 

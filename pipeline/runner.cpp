@@ -38,6 +38,7 @@ void Runner::run(const Source& input, Sink& sink, const RunSettings& settings) {
   Progress progress(settings.monitor, "restoring", ceil_div(pixels, settings.ranks.count()));
 
   tally_ = {};
+  notes_ = {};
   for (const Chain& chain : plan_.results()) {
     if (!sink.wants(chain.part())) continue;
     const Tally tally =
@@ -60,11 +61,18 @@ Tally Runner::run_source(const Chain& chain, Sink& sink, const RunSettings& sett
   return run_chain(chain, *chain.source, sink, settings, progress);
 }
 
-Digest Runner::digest() const {
+Digest Runner::digest(const std::int32_t* words) const {
   return memory_ == Memory::host
              ? digest_
-             : Digest::from_device(device_digest_.get(), digest_.sampled_pixels(),
-                                   plan_.processor().gpu());
+             : Digest::from_device(
+                   words != nullptr ? static_cast<const void*>(words) : device_digest_.get(),
+                   digest_.sampled_pixels(), plan_.processor().gpu());
+}
+
+CheckList Runner::checks(const std::int32_t* words) const {
+  const Digest own = digest(words);
+  return plan_.checks(
+      own, memory_ == Memory::host ? tally_.census : own.census(plan_.geometry().samples), notes_);
 }
 
 Runner::ChainWorkers& Runner::workers_for(const Chain& chain) {
@@ -254,7 +262,17 @@ Tally Runner::run_tiles(const Chain& chain, const TileRoute& route, const Ranks&
   }
   for (Index done = run_round(); done < tiles.size(); done = run_round())
     route.sink.checkpoint(chain.part(), {tiles.cell(), done});
+  if (chain.part() == Part::spectra && plan_.validate() != Validate::none)
+    collect_notes(own, ranks);
   return add_up(own, workers, route, ranks);
+}
+
+void Runner::collect_notes(const ChainWorkers& own, const Ranks& ranks) {
+  for (const auto& worker : own.workers) {
+    if (worker) notes_ += worker->notes();
+  }
+  notes_.share(ranks);
+  notes_.sort();
 }
 
 Tally Runner::add_up(ChainWorkers& own, Index workers, const TileRoute& route, const Ranks& ranks) {

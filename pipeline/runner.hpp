@@ -47,9 +47,12 @@ class Runner {
   /// The times and validation of all results, and the counts of the spectra.
   [[nodiscard]] const Tally& tally() const { return tally_; }
   [[nodiscard]] Validation validation() const { return plan_.validation(tally_.validation); }
-  /// For device memory these two wait for the GPU.
-  [[nodiscard]] Digest digest() const;
-  [[nodiscard]] std::vector<std::string> warnings() const { return plan_.warnings(digest()); }
+  /// Sorted.
+  [[nodiscard]] const SampleNotes& notes() const { return notes_; }
+  /// For device memory these two wait for the GPU. `words` is the run's RunSettings::digest.
+  [[nodiscard]] Digest digest(const std::int32_t* words = nullptr) const;
+  /// With all warnings.
+  [[nodiscard]] CheckList checks(const std::int32_t* words = nullptr) const;
 
  private:
   /// A chain's workers. Its tiles shrink if the GPU has too little memory for them.
@@ -73,6 +76,7 @@ class Runner {
                   Progress& progress);
   Tally run_tiles(const Chain& chain, const TileRoute& route, const Ranks& ranks,
                   Progress& progress);
+  void collect_notes(const ChainWorkers& own, const Ranks& ranks);
   Tally add_up(ChainWorkers& own, Index workers, const TileRoute& route, const Ranks& ranks);
 
   const Plan& plan_;
@@ -81,6 +85,7 @@ class Runner {
   /// As large as the hungriest chain needs.
   std::optional<ThreadPool> pool_;
   Tally tally_;
+  SampleNotes notes_;
   Digest digest_;
   cuda::DeviceBuffer device_digest_{nullptr, nullptr};
 };

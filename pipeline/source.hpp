@@ -32,6 +32,8 @@ struct Storage {
   bool is_resident = false;
   /// Set if it can be read so.
   std::optional<Mapping> mapping = {};
+  /// The ends of the stored numbers' range, where the format does not tell them.
+  Saturation saturation = {};
 };
 
 /// Buffers that one thread's reads use again and again.

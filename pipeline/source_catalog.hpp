@@ -22,7 +22,10 @@ class SourceCatalog {
 
   [[nodiscard]] ArrayInfo describe(const Options& source) const {
     const Storage storage = open(source)->storage();
-    return {storage.shape, storage.format, title(source)};
+    return {.shape = storage.shape,
+            .format = storage.format,
+            .title = title(source),
+            .saturation = storage.saturation};
   }
 
   /// All numbers of an array, two for each complex value.

@@ -1,5 +1,7 @@
 #include "pipeline/tables.hpp"
 
+#include "stages/inherited_flags.hpp"
+
 namespace centerburst {
 namespace {
 
@@ -59,11 +61,28 @@ void Table::copy_to_device() {
 
 TableSink::TableSink(std::deque<Table>& tables, const TableOrigin& origin) {
   const Index number = origin.layout.number;
-  if (origin.chain->product == Product::zpd) {
-    tables_[Part::zpd] = &tables[number];
-  } else {
-    tables_[Part::spectra] = &tables[number];
-    tables_[Part::flags] = &tables[number + 1];
+  tables_[origin.chain->product == Product::zpd ? Part::zpd : Part::spectra] = &tables[number];
+  tables_[Part::flags] = &tables[number + 1];
+}
+
+std::vector<double> map_rows(const TableOrigin& origin, const Source* map, const Geometry& geometry,
+                             const Box& pixels) {
+  if (map != nullptr) return read_rows(*map, geometry, pixels, origin.layout.length);
+  std::vector<double> rows;
+  for_each_point(pixels, [&](const Shape& pixel) { rows.push_back(origin.computed(pixel)); });
+  return rows;
+}
+
+void finish_source(const Chain& chain, const Tile& tile) {
+  const Index floats = chain.program.output_floats;
+  for (Index pixel = 0; pixel < tile.pixels(); ++pixel) {
+    // The zeros of a dead pixel would pass for a spectrum.
+    if ((tile.flags[pixel] & flag::unusable) != 0) {
+      tile.zpd[pixel] = -1;
+      std::fill_n(tile.spectra + pixel * floats, floats, std::numeric_limits<float>::quiet_NaN());
+    }
+    tile.flags[pixel] = chain.product == Product::zpd ? tile.flags[pixel] & flag::no_burst
+                                                      : flags_to_pass_on(tile.flags[pixel]);
   }
 }
 
@@ -79,13 +98,7 @@ void fill_map(const TableOrigin& origin, const Geometry& geometry, const Scratch
                                              map_piece_values / layout.length));
   for (Index number = 0; number < pieces.size(); ++number) {
     const Box pixels = pieces[number];
-    std::vector<double> rows;
-    if (map) {
-      rows = read_rows(*map, geometry, pixels, layout.length);
-    } else {
-      for_each_point(pixels, [&](const Shape& pixel) { rows.push_back(origin.computed(pixel)); });
-    }
-    table.write(pixels, rows.data());
+    table.write(pixels, map_rows(origin, map.get(), geometry, pixels).data());
     progress.advance(volume(pixels.extent));
   }
 }

@@ -42,7 +42,7 @@ class Table {
   cuda::DeviceBuffer device_{nullptr, nullptr};
 };
 
-/// Takes the results of a source's chain: its ZPDs, or else its spectra and their flags.
+/// Takes the results of a source's chain: its ZPDs or its spectra, and their flags.
 class TableSink final : public Sink {
  public:
   TableSink(std::deque<Table>& tables, const TableOrigin& origin);
@@ -58,6 +58,13 @@ class TableSink final : public Sink {
  private:
   ByPart<Table*> tables_{};
 };
+
+/// Turns a source's results into those that tables hold.
+void finish_source(const Chain& chain, const Tile& tile);
+
+/// Some rows of a table that is computed, or else comes from `map`, which has the origin's values.
+std::vector<double> map_rows(const TableOrigin& origin, const Source* map, const Geometry& geometry,
+                             const Box& pixels);
 
 /// Fills a table that is a map, or is computed.
 void fill_map(const TableOrigin& origin, const Geometry& geometry, const Scratch* scratch,

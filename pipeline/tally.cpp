@@ -20,10 +20,11 @@ FlagCounts& FlagCounts::operator+=(const FlagCounts& other) {
   return *this;
 }
 
-std::string FlagCounts::describe() const {
+std::string FlagCounts::describe(std::uint32_t flags) const {
   std::vector<std::string> parts;
   for (std::size_t i = 0; i < flag_names.size(); ++i) {
-    if (by_flag[i] > 0) parts.push_back(fmt::format("{} {}", by_flag[i], flag_names[i].name));
+    if (by_flag[i] > 0 && (flag_names[i].bit & flags) != 0)
+      parts.push_back(fmt::format("{} {}", by_flag[i], flag_names[i].name));
   }
   return fmt::format("{}", fmt::join(parts, ", "));
 }
@@ -105,6 +106,7 @@ Json to_json(const Validation& validation) {
 Tally& Tally::operator+=(const Tally& other) {
   seconds += other.seconds;
   flagged += other.flagged;
+  census += other.census;
   validation += other.validation;
   workers += other.workers;
   earlier_pixels += other.earlier_pixels;

@@ -10,6 +10,7 @@
 #include "core/json.hpp"
 #include "core/options.hpp"
 #include "kernels/backend.hpp"
+#include "pipeline/checks/census.hpp"
 
 namespace centerburst {
 
@@ -21,8 +22,8 @@ struct FlagCounts {
   /// Adds pixels with these flags.
   void count(std::span<const std::uint32_t> of_pixels);
   FlagCounts& operator+=(const FlagCounts& other);
-  /// Such as "2 constant, 1 saturated".
-  [[nodiscard]] std::string describe() const;
+  /// Such as "2 constant, 1 saturated", for those flags.
+  [[nodiscard]] std::string describe(std::uint32_t flags = ~0U) const;
 };
 
 /// Where the time went, in seconds. Workers overlap, so their steps are means over the workers.
@@ -76,6 +77,7 @@ struct Tally {
   /// The part of `seconds.tiles.compute` that the spectra took.
   double spectra_seconds = 0;
   FlagCounts flagged;
+  Census census;
   ValidationTally validation;
   Index workers = 0;
   Index tile_pixels = 0;

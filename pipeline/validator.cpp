@@ -80,6 +80,13 @@ std::vector<Index> sample_of_pixels(Index pixels, Index inputs_per_pixel) {
   return sample;
 }
 
+std::vector<Index> thinned(const std::vector<Index>& sample, Index most) {
+  std::vector<Index> kept(std::min(std::ssize(sample), most));
+  for (Index i = 0; i < std::ssize(kept); ++i)
+    kept[i] = sample[(2 * i + 1) * std::ssize(sample) / (2 * std::ssize(kept))];
+  return kept;
+}
+
 Index noise_jobs(const Program& program) {
   return ceil_div(noise_pixels(program), noise_pixels_per_job(program));
 }
@@ -102,9 +109,9 @@ void fill_with_noise(const Program& program, const Tile& tile, Index first_pixel
 Validator::Validator(const Chain& chain, double tolerance)
     : program_(chain.program), tolerance_(tolerance), comparison_(chain) {}
 
-void Validator::check(const Tile& tile, Index pixel, const std::string& name) {
+void Validator::check(const Tile& tile, Index pixel, const std::string& name, StageVisitor visit) {
   const Stopwatch watch;
-  tally_.undetermined_bins += require_close(tile, pixel, name).undetermined_bins;
+  tally_.undetermined_bins += require_close(tile, pixel, name, std::move(visit)).undetermined_bins;
   tally_.reference_seconds += watch.seconds();
   ++tally_.pixels;
 }
@@ -137,8 +144,9 @@ void Validator::check_noise(Index job, const Shape& pixels, const Shape& largest
   }
 }
 
-Deviation Validator::require_close(const Tile& tile, Index pixel, const std::string& name) {
-  Deviation deviation = comparison_.measure(tile, pixel);
+Deviation Validator::require_close(const Tile& tile, Index pixel, const std::string& name,
+                                   StageVisitor visit) {
+  Deviation deviation = comparison_.measure(tile, pixel, std::move(visit));
   if (deviation.error <= tolerance_) {
     tally_.largest_error = std::max(tally_.largest_error, deviation.error);
     return deviation;

@@ -13,6 +13,9 @@ namespace centerburst {
 /// There are fewer, but at least four, if each stands for several interferograms.
 std::vector<Index> sample_of_pixels(Index pixels, Index inputs_per_pixel = 1);
 
+/// At most so many, from all over a sample.
+std::vector<Index> thinned(const std::vector<Index>& sample, Index most);
+
 /// The pixels of white noise come in so many jobs, which different threads may do.
 Index noise_jobs(const Program& program);
 
@@ -26,7 +29,7 @@ class Validator {
   Validator(const Chain& chain, double tolerance);
 
   /// `name` says which pixel of the cube this is.
-  void check(const Tile& tile, Index pixel, const std::string& name);
+  void check(const Tile& tile, Index pixel, const std::string& name, StageVisitor visit = {});
   /// Checks one job's pixels of white noise, because smooth data can hide a wrong window. `restore`
   /// is to fill a box of `pixels`, no larger than `largest`, by `fill_with_noise`, and to give its
   /// finished tile.
@@ -37,7 +40,8 @@ class Validator {
   void forget() { tally_ = {}; }
 
  private:
-  Deviation require_close(const Tile& tile, Index pixel, const std::string& name);
+  Deviation require_close(const Tile& tile, Index pixel, const std::string& name,
+                          StageVisitor visit = {});
 
   const Program& program_;
   double tolerance_;

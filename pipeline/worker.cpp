@@ -4,8 +4,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "stages/inherited_flags.hpp"
-
 namespace centerburst::engine {
 namespace {
 
@@ -23,19 +21,6 @@ bool gpu_can_reach(const ResidentArray& array, const Box& box, Index element_byt
          cuda::is_pinned(first + volume(array.box.extent) * element_bytes - 1);
 }
 
-/// Turns a source's results into those that tables hold.
-void finish_source(const Program& program, const Tile& tile) {
-  for (Index pixel = 0; pixel < tile.pixels(); ++pixel) {
-    // The zeros of a dead pixel would pass for a spectrum.
-    if ((tile.flags[pixel] & flag::unusable) != 0) {
-      tile.zpd[pixel] = -1;
-      std::fill_n(tile.spectra + pixel * program.output_floats, program.output_floats,
-                  std::numeric_limits<float>::quiet_NaN());
-    }
-    tile.flags[pixel] = flags_to_pass_on(tile.flags[pixel]);
-  }
-}
-
 }  // namespace
 
 Worker::Worker(const Plan& plan, const Chain& chain, const Shape& extent, Memory memory)
@@ -47,7 +32,8 @@ Worker::Worker(const Plan& plan, const Chain& chain, const Shape& extent, Memory
       memory_(memory),
       executor_(plan.backend(chain).make_executor(extent, memory)),
       buffer_(program_, extent, &plan.backend(chain)),
-      validator_(chain, plan.processor().run().get<double>("tolerance")) {
+      validator_(chain, plan.processor().run().get<double>("tolerance")),
+      note_taker_(chain) {
   scratch_.mapped_bytes = setup_.tiling.mapped_bytes;
   const bool is_gpu = plan.processor().kind() == BackendKind::cuda;
   for (TableSlot slot = 0; slot < std::ssize(program_.tables); ++slot) {
@@ -187,10 +173,19 @@ void Worker::aim_scattered_spectra(Sink& sink) {
 }
 
 void Worker::inspect(std::int32_t* digest) {
-  if (plan_.validate() == Validate::all) {
-    for (Index pixel = 0; pixel < tile_.pixels(); ++pixel) validate(pixel);
-  } else if (plan_.validate() == Validate::sample) {
-    for_each_sampled([&](Index /*number*/, Index pixel) { validate(pixel); });
+  if (plan_.validate() != Validate::none) {
+    // The noise and the phase come from samples that the spectra have had checked.
+    const bool takes_notes = chain_.part() == Part::spectra;
+    Index next = 0;
+    const auto validate_all_before = [&](Index end) {
+      for (; plan_.validate() == Validate::all && next < end; ++next) validate(next, {});
+    };
+    for_each_sampled([&](Index place, Index pixel) {
+      validate_all_before(pixel);
+      validate(pixel, takes_notes ? std::optional(place) : std::nullopt);
+      ++next;
+    });
+    validate_all_before(tile_.pixels());
   }
   if (memory_ == Memory::device) {
     if (digest == nullptr) return;
@@ -199,7 +194,7 @@ void Worker::inspect(std::int32_t* digest) {
                                  static_cast<int>(setup_.sample.size()), digest},
                                 tile_.stream);
   }
-  tally_.flagged.count(std::span(tile_.flags, tile_.pixels()));
+  count_pixels();
   if (digest == nullptr) return;
   for_each_run(tile_.spectra_box(), tile_.box, [&](const ContiguousRun& run) {
     const Index floats = program_.output_floats;
@@ -209,20 +204,36 @@ void Worker::inspect(std::int32_t* digest) {
   });
   for_each_sampled([&](Index number, Index pixel) {
     if ((tile_.flags[pixel] & flag::unusable) == 0)
-      digest[1 + number] = tile_.zpd[zpd_position(pixel)];
+      digest[1 + 2 * number] = tile_.zpd[zpd_position(pixel)];
+    digest[2 + 2 * number] = static_cast<std::int32_t>(tile_.flags[pixel]);
   });
 }
 
-void Worker::validate(Index pixel) {
+void Worker::count_pixels() {
+  tally_.flagged.count(std::span(tile_.flags, tile_.pixels()));
+  if (!chain_.output.zpd_level) return;
+  const int bits = Census::stretch_bits(program_.samples);
+  for_each_run(
+      program_.region(program_.zpd_level, tile_.box), tile_.box, [&](const ContiguousRun& run) {
+        for (Index i = 0; i < run.length; ++i)
+          tally_.census.count(tile_.flags[run.target + i], tile_.zpd[run.source + i], bits);
+      });
+}
+
+void Worker::validate(Index pixel, std::optional<Index> place) {
   Shape position = tile_.box.point_at(pixel);
   if (chain_.output.is_averaged) position = without_axis(position, *chain_.output.sweep_axis);
   const std::string name = fmt::format("pixel [{}]{}{}", fmt::join(position, ", "),
                                        chain_.subject.empty() ? "" : " of ", chain_.subject);
+  const auto check = [&](const Tile& tile, Index number) {
+    validator_.check(
+        tile, number, name,
+        place ? note_taker_.follow(tile, number, *place, std::ssize(setup_.sample)) : nullptr);
+  };
   if (memory_ == Memory::host && !tile_.samples_part && !tile_.spectra_array)
-    return validator_.check(with_host_tables(tile_), pixel, name);
+    return check(with_host_tables(tile_), pixel);
   TileBuffer copy(program_, Shape(extent_.size(), 1));
-  validator_.check(with_host_tables(copy.copy_pixel(tile_, pixel, plan_.geometry(), memory_)), 0,
-                   name);
+  check(with_host_tables(copy.copy_pixel(tile_, pixel, plan_.geometry(), memory_)), 0);
 }
 
 ValidationTally Worker::check_noise(Index job) {
@@ -258,7 +269,7 @@ Tile Worker::with_host_tables(Tile tile) const {
 
 void Worker::store(Sink& sink) {
   const Part part = chain_.part();
-  if (chain_.makes_table) finish_source(program_, tile_);
+  if (chain_.makes_table) finish_source(chain_, tile_);
   if (sink.wants(part) && !tile_.spectra_array && tile_.spectra != sink.place(part, tile_.box))
     sink.write(part, tile_.box, tile_.spectra);
   if (part != Part::spectra) return;
@@ -276,13 +287,16 @@ void Worker::recall(const Box& pixels, const TileRoute& route) {
   has_value_ = true;
   if (chain_.part() != Part::spectra) return;
   route.sink.read_flags(pixels, buffer_.flags());
-  tally_.flagged.count(std::span(buffer_.flags(), volume(pixels.extent)));
+  const std::span flags(buffer_.flags(), volume(pixels.extent));
+  tally_.flagged.count(flags);
+  for (const std::uint32_t own : flags) tally_.census.count(own, -1, 0);
 }
 
 void Worker::forget_run() {
   tally_ = {};
   has_value_ = false;
   validator_.forget();
+  note_taker_.forget();
 }
 
 Tally Worker::tally() const {

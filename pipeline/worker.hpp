@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/stopwatch.hpp"
+#include "pipeline/checks/note_taker.hpp"
 #include "pipeline/plan.hpp"
 #include "pipeline/tile_buffer.hpp"
 #include "pipeline/validator.hpp"
@@ -38,9 +39,10 @@ class Worker {
   /// Validates the backend on one of the `noise_jobs`.
   ValidationTally check_noise(Index job);
 
-  /// Starts the next two afresh.
+  /// Starts the next three afresh.
   void forget_run();
   [[nodiscard]] Tally tally() const;
+  [[nodiscard]] const SampleNotes& notes() const { return note_taker_.notes(); }
   /// Whether a value of the spectra was a number.
   [[nodiscard]] bool has_value() const { return has_value_; }
 
@@ -52,7 +54,9 @@ class Worker {
   /// For a tile that is not one run of the sink's memory.
   void aim_scattered_spectra(Sink& sink);
   void inspect(std::int32_t* digest);
-  void validate(Index pixel);
+  void count_pixels();
+  /// With its `place` in the sample, the checks take notes of it.
+  void validate(Index pixel, std::optional<Index> place);
   void store(Sink& sink);
 
   /// The same, with tables that the host can read.
@@ -81,6 +85,7 @@ class Worker {
   cuda::DeviceBuffer device_flags_{nullptr, nullptr};
   cuda::DeviceBuffer device_sample_{nullptr, nullptr};
   Validator validator_;
+  NoteTaker note_taker_;
   Tally tally_;
   bool has_value_ = false;
 };

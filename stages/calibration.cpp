@@ -21,6 +21,14 @@ std::vector<double> wavenumbers_of(const Signal& signal) {
   return wavenumbers;
 }
 
+op::ImaginaryRule imaginary_rule(const Signal& signal) {
+  // Twice the resolution, since a window joins neighbouring bins.
+  const Index half_width =
+      std::min(signal.window_half_width.value_or(signal.bins->samples), signal.bins->samples / 2);
+  return {
+      static_cast<int>(ceil_div(signal.bins->transform_length, std::max<Index>(half_width, 1)))};
+}
+
 /// Without a phase correction, nothing else keeps the part measured on both sides from counting
 /// twice.
 class CalibrationRamp final : public PixelStage {
@@ -45,7 +53,8 @@ class Calibration final : public PixelStage {
       : hot_kelvin_(options.source("hot").get<double>("kelvin")),
         cold_kelvin_(options.source("cold").get<double>("kelvin")),
         as_temperature_(options.get<std::string>("result") == "brightness_temperature"),
-        input_(signal) {
+        input_(signal),
+        rule_(imaginary_rule(signal)) {
     const auto is_shared = [&](std::string_view key) {
       return options.source("hot").find<std::string>(key) ==
              options.source("cold").find<std::string>(key);
@@ -70,9 +79,11 @@ class Calibration final : public PixelStage {
     const Eigen::ArrayXcd contrast = as_complex(pixel.table(hot_)) - cold;
     const Eigen::ArrayXd base = planck(cold_kelvin_);
     const Eigen::ArrayXd span = planck(hot_kelvin_) - base;
-    const Eigen::ArrayXd radiance =
-        ((as_complex(pixel.x) - cold) * contrast.conjugate()).real() / contrast.abs2() * span +
-        base;
+    const Eigen::ArrayXcd quotient =
+        (as_complex(pixel.x) - cold) * contrast.conjugate() / contrast.abs2();
+    const Eigen::ArrayXd radiance = quotient.real() * span + base;
+    if (pixel.is_usable() && rule_.applies_to(static_cast<int>(span.size())))
+      flag_unless_real(quotient, contrast, pixel);
     // A dead pixel would otherwise show the instrument's emission as if it were the scene's.
     pixel.x = (pixel.flags & flag::constant) != 0 ? Eigen::ArrayXd(0 * radiance) : radiance;
     pixel.void_overflow();
@@ -85,18 +96,50 @@ class Calibration final : public PixelStage {
   }
 
   void lower(std::vector<Op>& ops) const override {
-    ops.emplace_back(op::Calibrate{{hot_}, {cold_}, radiances_->span, radiances_->base});
+    ops.emplace_back(op::Calibrate{{hot_}, {cold_}, radiances_->span, radiances_->base, rule_});
     if (inversion_) ops.emplace_back(op::InvertPlanck{inversion_->numerator, inversion_->radiance});
   }
 
   [[nodiscard]] Index reference_bytes() const override {
-    return 12 * input_.length * size_of<double>;
+    return 18 * input_.length * size_of<double>;
   }
 
  private:
   [[nodiscard]] Eigen::ArrayXd wavenumbers() const {
     return Eigen::ArrayXd::NullaryExpr(input_.length,
                                        [&](Index bin) { return std::abs(input_.coordinate(bin)); });
+  }
+
+  void flag_unless_real(const Eigen::ArrayXcd& quotient, const Eigen::ArrayXcd& contrast,
+                        ReferencePixel& pixel) const {
+    using Rule = op::ImaginaryRule;
+    const auto is_known = quotient.real().isFinite() && quotient.imag().isFinite();
+    const Eigen::ArrayXd weight =
+        is_known.select(contrast.real().abs().max(contrast.imag().abs()), 0);
+    const Eigen::ArrayXd real = is_known.select(quotient.real().abs() * weight, 0);
+    const Eigen::ArrayXd imaginary = is_known.select(quotient.imag() * weight, 0);
+    const auto bins = static_cast<int>(weight.size());
+    const double rounding = 1e-5 * pixel.sensitivity.mean() * std::sqrt(bins) + 1e-37 * bins * bins;
+    // All tests must hold, so the outcome is certain if they do with room, or one fails with room.
+    bool holds = true;
+    bool holds_with_room = true;
+    bool may_hold = true;
+    const auto require_above = [&](double value, double limit) {
+      const double room = 1e-2 * limit + rounding;
+      holds &= value > limit;
+      holds_with_room &= value > limit + room;
+      may_hold &= value >= limit - room;
+    };
+    const auto require_large = [&](const auto& some, double share) {
+      require_above(imaginary(some).abs().sum(),
+                    share * std::max(weight(some).sum(), real(some).sum()));
+    };
+    const Index count = bins - rule_.lag;
+    require_large(Eigen::seq(0, bins - 1, Rule::probe_step(bins)), Rule::largest_share / 2);
+    require_large(Eigen::seqN(0, count), Rule::largest_share);
+    require_above(Rule::least_roughness * imaginary.head(count).abs().sum(),
+                  (imaginary.head(count) - imaginary.tail(count)).abs().sum());
+    if (pixel.context->decide(holds, may_hold && !holds_with_room)) pixel.flags |= flag::not_real;
   }
 
   /// B = c1 sigma^3 / (exp(c2 sigma / T) - 1)
@@ -124,6 +167,7 @@ class Calibration final : public PixelStage {
   double cold_kelvin_;
   bool as_temperature_;
   Signal input_;
+  op::ImaginaryRule rule_;
   TableSlot hot_;
   TableSlot cold_;
   std::optional<op::Calibrate::Tables> radiances_;

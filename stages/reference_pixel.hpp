@@ -30,8 +30,17 @@ class ReferenceContext {
   [[nodiscard]] virtual std::optional<Index> proposed_zpd(const Shape& position) const = 0;
   virtual void report_zpd(const Shape& position, Index zpd) = 0;
 
+  /// Whether to set a flag, given the outcome of its test and whether rounding could turn that.
+  bool decide(bool outcome, bool is_close) {
+    had_close_call |= is_close;
+    return is_close ? close_calls.value_or(outcome) : outcome;
+  }
+
   ReferenceDft dft;
   Index passes = 1;
+  /// If set, how all close calls go.
+  std::optional<bool> close_calls;
+  bool had_close_call = false;
 };
 
 /// One pixel on its way through the float64 reference.

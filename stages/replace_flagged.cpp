@@ -70,7 +70,7 @@ StageType describe_stage<stage::ReplaceFlagged>() {
                                "pixels that are dead in a source",
                        .fallback = "not_finite, constant, saturated",
                        .choices = {"not_finite", "constant", "saturated", "zpd_at_edge",
-                                   "spike_repaired", "partial_block"},
+                                   "spike_repaired", "partial_block", "no_burst", "not_real"},
                        .field = write_flags}},
           .follows = {"fft", "average_sweeps", "off_axis", "ratio", "calibration", "resample"},
           .needs = {"fft"},

@@ -50,8 +50,8 @@ class StageContext {
   virtual TableSlot computed_map(const Shape& pixels,
                                  std::function<double(const Shape&)> value) = 0;
   /// What a source of interferograms becomes in the earlier stages. For a ZPD the stage that asks
-  /// is among them, and for a phase segment all up to `fft`. With spectra, the pixels inherit the
-  /// source's flags.
+  /// is among them, and for a phase segment all up to `fft`. The pixels inherit the source's
+  /// flags; with its ZPD, only `no_burst`.
   virtual TableSlot restored(const Options& source, Product product) = 0;
 
   [[nodiscard]] virtual ArrayInfo describe(const Options& source) const = 0;

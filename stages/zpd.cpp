@@ -1,10 +1,11 @@
-// z <- the first index of the largest |x|, within a range if one is given.
+// z <- the first index of the largest |x|, within a range if one is given. A pixel is flagged
+// unless a centre burst stands out there.
 
 #include <fmt/core.h>
 
 #include <limits>
 
-#include "stages/reference_pixel.hpp"
+#include "stages/reference_burst.hpp"
 #include "stages/zpd.hpp"
 
 namespace centerburst {
@@ -14,7 +15,8 @@ class Zpd final : public PixelStage {
  public:
   Zpd(const Options& options, Signal& signal, StageContext& context)
       : range_(configured_zpd_range(context).value_or(IndexRange{0, signal.length - 1})),
-        flag_edges_(options.find<IndexRange>("search").has_value()) {
+        flag_edges_(options.find<IndexRange>("search").has_value()),
+        burst_(BurstRule::for_scan(signal.length)) {
     if (range_.last >= signal.length) {
       options.reject(flag_edges_ ? "search" : "index",
                      fmt::format("reaches {}, but the samples are numbered 0 to {}. Lower it, or "
@@ -31,7 +33,7 @@ class Zpd final : public PixelStage {
   void apply(ReferencePixel& pixel) const override {
     pixel.zpd = range_.first;
     if (pixel.is_usable()) {
-      // A source's pixel that has no centre burst leaves the search to this one.
+      // A source's pixel that is dead leaves the search to this one.
       const auto given = given_ == no_table ? -1 : static_cast<Index>(pixel.table(given_)(0, 0));
       pixel.zpd = given >= 0 ? given : search(pixel);
       if (flag_edges_ && (pixel.zpd == range_.first || pixel.zpd == range_.last))
@@ -41,30 +43,30 @@ class Zpd final : public PixelStage {
   }
 
   void lower(std::vector<Op>& ops) const override {
-    ops.emplace_back(op::FindZpd{range_.first, range_.last, flag_edges_, {given_}});
+    ops.emplace_back(op::FindZpd{range_.first, range_.last, flag_edges_, {given_}, burst_});
   }
 
   [[nodiscard]] Index reference_bytes() const override { return 0; }
 
  private:
-  [[nodiscard]] Index search(const ReferencePixel& pixel) const {
-    const auto height = [&](Index i) {
-      return pixel.x.cols() == 1 ? std::abs(pixel.x(i, 0)) : pixel.x.row(i).matrix().norm();
-    };
-    Index found = range_.first;
-    double highest = height(found);
-    for (Index i = range_.first; i <= range_.last; ++i) {
-      if (height(i) > highest) highest = height(found = i);
-    }
+  Index search(ReferencePixel& pixel) const {
+    if (range_.first == range_.last) return range_.first;
+    const ReferenceBurst burst(pixel, range_);
+    if (pixel.context->decide(!burst.stands_out, burst.is_close_call))
+      pixel.flags |= flag::no_burst;
+    const Index found = burst.at;
     const Index rival = pixel.context->proposed_zpd(pixel.position).value_or(found);
     if (rival < range_.first || rival > range_.last) return found;
     // Float32 rounding could make the rival the largest.
     const double slack = 4 * std::numeric_limits<float>::epsilon();
-    return height(rival) >= highest * (1 - slack) - pixel.rounding ? rival : found;
+    return pixel.x.row(rival).matrix().norm() >= burst.height * (1 - slack) - pixel.rounding
+               ? rival
+               : found;
   }
 
   IndexRange range_;
   bool flag_edges_;
+  BurstRule burst_;
   TableSlot given_ = no_table;
 };
 

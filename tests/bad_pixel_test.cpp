@@ -79,9 +79,9 @@ TEST_P(BadPixels, AnIntegerAtItsMaximumIsSaturated) {
                                 SampleType::int16, SampleType::uint32, SampleType::int32}) {
     Cube cube = healthy_cube(type);
     cube.rows.resize(4);
-    cube.rows[0][40] = saturation_level(type);
-    cube.rows[1][40] = saturation_level(type) - 1;
-    cube.rows[2] = Row(211, saturation_level(type));
+    cube.rows[0][40] = saturation_of(type).high;
+    cube.rows[1][40] = saturation_of(type).high - 1;
+    cube.rows[2] = Row(211, saturation_of(type).high);
     cube.rows[3] = Row(211, 0);
     const Restored restored = restore(tested_chains.front(), cube);
     EXPECT_EQ(restored.flags,

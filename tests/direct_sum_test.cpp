@@ -128,7 +128,7 @@ TEST_P(AgainstTheDirectSum, TheShortestInterferograms) {
 TEST_P(AgainstTheDirectSum, EverySampleTypeOverItsWholeRange) {
   for (int number = 0; number < 10; ++number) {
     const auto type = static_cast<SampleType>(number);
-    const double high = 0.99 * std::min(saturation_level(type), 1e30);
+    const double high = 0.99 * std::min(saturation_of(type).high, 1e30);
     const double low = to_string(type).starts_with("u") ? 0 : -high;
     expect_match({.length = 512}, {{noise(333, number, low, high)}, type});
   }

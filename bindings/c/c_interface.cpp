@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 #include <cstdio>
 #include <new>
 
@@ -8,8 +9,8 @@
 
 namespace cb = centerburst;
 
-/// Keeps warnings for as long as a C caller may read them.
-class KeptWarnings {
+/// Keeps warnings and checks for as long as a C caller may read them.
+class KeptFindings {
  public:
   centerburst_warnings keep(std::vector<std::string> warnings) {
     texts_ = std::move(warnings);
@@ -18,22 +19,33 @@ class KeptWarnings {
     return {static_cast<std::int32_t>(pointers_.size()), pointers_.data()};
   }
 
+  centerburst_checks keep(std::vector<cb::Check> checks) {
+    checks_ = std::move(checks);
+    entries_.clear();
+    for (const cb::Check& check : checks_)
+      entries_.push_back({check.name.c_str(), static_cast<std::int32_t>(check.status),
+                          check.value.value_or(NAN), check.limit.value_or(NAN)});
+    return {static_cast<std::int32_t>(entries_.size()), entries_.data()};
+  }
+
  private:
   std::vector<std::string> texts_;
   std::vector<const char*> pointers_;
+  std::vector<cb::Check> checks_;
+  std::vector<centerburst_check> entries_;
 };
 
 // NOLINTBEGIN(readability-identifier-naming): C's names
 struct centerburst_recipe : cb::Recipe {};
 struct centerburst_plan : cb::Plan {};
 struct centerburst_live : cb::Live {
-  KeptWarnings kept = {};
+  KeptFindings kept = {};
 };
 struct centerburst_transform : cb::Transform {};
 struct centerburst_matched_filter : cb::MatchedFilter {};
 struct centerburst_runner : cb::Runner {
   cb::RunOptions options = {};
-  KeptWarnings kept = {};
+  KeptFindings kept = {};
 };
 // NOLINTEND(readability-identifier-naming)
 
@@ -43,6 +55,7 @@ static_assert(CENTERBURST_FLOAT64 == static_cast<int>(cb::SampleType::float64) &
               CENTERBURST_DEVICE == static_cast<int>(cb::Memory::device) &&
               CENTERBURST_CUDA == static_cast<int>(cb::BackendKind::cuda) &&
               CENTERBURST_VALIDATE_ALL == static_cast<int>(cb::Validate::all) &&
+              CENTERBURST_SKIPPED == static_cast<int>(cb::Check::Status::skipped) &&
               CENTERBURST_DROP == static_cast<int>(cb::Overflow::drop));
 
 /// Not a string, since running out of memory must be reported too.
@@ -59,7 +72,9 @@ centerburst_status guarded(const Action& action) noexcept {
     action();
     return CENTERBURST_OK;
   } catch (const cb::Error& error) {
-    return report(error.what(), static_cast<centerburst_status>(error.kind()));
+    return report(error.what(), error.kind() == cb::ErrorKind::check
+                                    ? CENTERBURST_ERROR_CHECK
+                                    : static_cast<centerburst_status>(error.kind()));
   } catch (const std::bad_alloc&) {
     return report("the machine is out of memory.", CENTERBURST_ERROR_MEMORY);
   } catch (const std::exception& error) {
@@ -262,6 +277,14 @@ centerburst_status centerburst_runner_warnings(centerburst_runner* runner,
   });
 }
 
+centerburst_status centerburst_runner_checks(centerburst_runner* runner,
+                                             centerburst_checks* checks) {
+  return guarded([&] {
+    std::vector<cb::Check> found = given(runner, "the runner").checks();
+    given(checks, "checks") = runner->kept.keep(std::move(found));
+  });
+}
+
 void centerburst_runner_destroy(centerburst_runner* runner) { delete runner; }
 
 centerburst_status centerburst_live_create(const centerburst_recipe* recipe,
@@ -329,6 +352,13 @@ centerburst_status centerburst_live_warnings(centerburst_live* live,
   return guarded([&] {
     std::vector<std::string> texts = given(live, "live").warnings();
     given(warnings, "warnings") = live->kept.keep(std::move(texts));
+  });
+}
+
+centerburst_status centerburst_live_checks(centerburst_live* live, centerburst_checks* checks) {
+  return guarded([&] {
+    std::vector<cb::Check> found = given(live, "live").checks();
+    given(checks, "checks") = live->kept.keep(std::move(found));
   });
 }
 

@@ -184,6 +184,7 @@ void PlanState::run(engine::Runner& runner, const ConstArray& samples, const Res
   }
   ArraySink sink = sink_for(plan, results);
   runner.run(ArraySource(samples), sink, settings);
+  if (plan.stops_at_failed_check()) runner.checks(digest).require_none_failed();
   if (reports) report(1);
 }
 

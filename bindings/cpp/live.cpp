@@ -185,7 +185,12 @@ Validation Live::validation() const {
 
 std::vector<std::string> Live::warnings() const {
   const std::scoped_lock lock(state_->running);
-  return state_->runner->warnings();
+  return state_->runner->checks().warnings();
+}
+
+std::vector<Check> Live::checks() const {
+  const std::scoped_lock lock(state_->running);
+  return state_->runner->checks().checks();
 }
 
 }  // namespace centerburst

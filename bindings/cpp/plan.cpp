@@ -38,6 +38,8 @@ void Runner::run(const ConstArray& input, const Results& results, const RunOptio
 
 Validation Runner::validation() const { return state_->runner->validation(); }
 
-std::vector<std::string> Runner::warnings() const { return state_->runner->warnings(); }
+std::vector<std::string> Runner::warnings() const { return state_->runner->checks().warnings(); }
+
+std::vector<Check> Runner::checks() const { return state_->runner->checks().checks(); }
 
 }  // namespace centerburst

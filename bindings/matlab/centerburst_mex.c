@@ -53,6 +53,7 @@ static void check(centerburst_status status) {
           : status == CENTERBURST_ERROR_INPUT      ? "centerburst:input"
           : status == CENTERBURST_ERROR_DEVICE     ? "centerburst:device"
           : status == CENTERBURST_ERROR_VALIDATION ? "centerburst:validation"
+          : status == CENTERBURST_ERROR_CHECK      ? "centerburst:check"
                                                    : "centerburst:failed",
           centerburst_last_error());
 }
@@ -110,7 +111,23 @@ static mxArray* allocate(centerburst_array* layout) {
   return value;
 }
 
-/* The warnings and the validation of the run. */
+static mxArray* describe_checks(void) {
+  const char* statuses[] = {"passed", "failed", "skipped"};
+  const char* keys[] = {"name", "status", "value", "limit"};
+  centerburst_checks checks;
+  check(centerburst_runner_checks(runner, &checks));
+  mxArray* list = mxCreateStructMatrix((mwSize)checks.count, 1, 4, keys);
+  for (int32_t i = 0; i < checks.count; ++i) {
+    const centerburst_check* entry = &checks.entries[i];
+    mxSetFieldByNumber(list, (mwIndex)i, 0, mxCreateString(entry->name));
+    mxSetFieldByNumber(list, (mwIndex)i, 1, mxCreateString(statuses[entry->status]));
+    mxSetFieldByNumber(list, (mwIndex)i, 2, mxCreateDoubleScalar(entry->value));
+    mxSetFieldByNumber(list, (mwIndex)i, 3, mxCreateDoubleScalar(entry->limit));
+  }
+  return list;
+}
+
+/* The warnings, the validation and the checks of the run. */
 static mxArray* describe_run(void) {
   centerburst_warnings warnings;
   centerburst_validation checked;
@@ -135,10 +152,11 @@ static mxArray* describe_run(void) {
   for (int i = 0; i < 6; ++i)
     mxSetFieldByNumber(validation, 0, 2 + i, mxCreateDoubleScalar(numbers[i]));
 
-  const char* fields[] = {"warnings", "validation"};
-  mxArray* info = mxCreateStructMatrix(1, 1, 2, fields);
+  const char* fields[] = {"warnings", "validation", "checks"};
+  mxArray* info = mxCreateStructMatrix(1, 1, 3, fields);
   mxSetFieldByNumber(info, 0, 0, texts);
   mxSetFieldByNumber(info, 0, 1, validation);
+  mxSetFieldByNumber(info, 0, 2, describe_checks());
   return info;
 }
 

@@ -3,6 +3,7 @@
 #include <nanobind/nanobind.h>
 #include <nanobind/stl/map.h>
 #include <nanobind/stl/optional.h>
+#include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/unique_ptr.h>
 #include <nanobind/stl/vector.h>
@@ -91,12 +92,20 @@ void run(const PlanState& plan, engine::Runner& runner, const Readable& samples,
            digest ? static_cast<std::int32_t*>(digest->data()) : nullptr);
 }
 
-std::vector<std::string> warnings_of(const PlanState& state, const Readable& digest) {
+/// The warnings, and the checks as JSON.
+using Findings = std::pair<std::vector<std::string>, std::string>;
+
+Findings findings_in(const CheckList& checks) {
+  return {checks.warnings(), checks.to_json().text()};
+}
+
+Findings findings_of(const PlanState& state, const Readable& words, const SampleNotes& notes) {
   const engine::Plan& plan = state.plan;
-  const void* words = view(digest).data();
+  const void* on_device = view(words).data();
   const nb::gil_scoped_release unlocked;
   const Index sampled_pixels = std::ssize(plan.setup(plan.spectra()).sample);
-  return plan.warnings(Digest::from_device(words, sampled_pixels, plan.processor().gpu()));
+  const Digest digest = Digest::from_device(on_device, sampled_pixels, plan.processor().gpu());
+  return findings_in(plan.checks(digest, digest.census(plan.geometry().samples), notes));
 }
 
 void bind_plans(nb::module_& module) {
@@ -108,6 +117,7 @@ void bind_plans(nb::module_& module) {
       .def_ro("axis", &Products::axis)
       .def_ro("phase_axis", &Products::phase_axis)
       .def_ro("offsets", &Products::offsets);
+  const nb::class_<SampleNotes> notes(module, "SampleNotes");
   nb::class_<PlanState>(module, "Plan")
       .def("__init__", &make_plan, "config"_a, "sources"_a, "moving_frames"_a.none(), "kind"_a,
            "shape"_a, "backend"_a, "threads"_a, "validate"_a)
@@ -115,7 +125,7 @@ void bind_plans(nb::module_& module) {
       .def("layouts", &layouts_of)
       .def("config", [](const PlanState& state) { return state.plan.config().resolved(); })
       .def("advice", &PlanState::advice)
-      .def("warnings_of", &warnings_of)
+      .def("findings_of", &findings_of)
       .def(
           "make_runner",
           [](const PlanState& plan, bool is_on_device) {
@@ -124,7 +134,8 @@ void bind_plans(nb::module_& module) {
           nb::keep_alive<0, 1>(), nb::call_guard<nb::gil_scoped_release>())
       .def("run", &run, "runner"_a, "samples"_a, "outputs"_a, "stream"_a, "progress"_a.none());
   nb::class_<engine::Runner>(module, "Runner")
-      .def("warnings", &engine::Runner::warnings)
+      .def("findings", [](const engine::Runner& runner) { return findings_in(runner.checks()); })
+      .def("notes", &engine::Runner::notes, nb::rv_policy::copy)
       .def("validation",
            [](const engine::Runner& runner) { return to_json(runner.validation()).text(); });
 }
@@ -160,7 +171,7 @@ void bind(nb::module_& module) {
       .value("none", Validate::none)
       .value("sample", Validate::sample)
       .value("all", Validate::all);
-  module.attr("digest_words") = 1 + Digest::most_sampled_pixels;
+  module.attr("digest_words") = Digest::words_for(Digest::most_sampled_pixels);
   module.def("is_available", &is_available);
   module.def(
       "wait_for_default_stream", [] { cuda::wait_for(nullptr); },

@@ -1,11 +1,19 @@
 #pragma once
 
+#include <limits>
 #include <memory>
 #include <vector>
 
 #include "datasets/cube.hpp"
 
 namespace centerburst::formats {
+
+/// The parts of a cube for which its file holds nothing.
+struct Gaps {
+  std::vector<Box> boxes;
+  /// As in CubeReader::why_missing.
+  std::string reason;
+};
 
 /// How a stored number x stands for the sample offset + scale x + curvature x^2.
 struct Encoding {
@@ -17,6 +25,11 @@ struct Encoding {
   double curvature = 0;
   /// Stored numbers that stand for NaN.
   std::vector<double> missing = {};
+  /// So do those outside these.
+  double least_valid = -std::numeric_limits<double>::infinity();
+  double most_valid = std::numeric_limits<double>::infinity();
+  /// And so does whatever is read here.
+  Gaps gaps = {};
   Bits bits = Bits::as_typed;
 
   [[nodiscard]] bool changes_values() const { return offset != 0 || scale != 1 || curvature != 0; }

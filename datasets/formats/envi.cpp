@@ -9,6 +9,7 @@
 #include "datasets/formats/input_file.hpp"
 #include "datasets/formats/metadata.hpp"
 #include "datasets/formats/raw_cube.hpp"
+#include "datasets/formats/samples.hpp"
 #include "datasets/formats/text.hpp"
 
 namespace centerburst::formats {
@@ -117,8 +118,13 @@ void read_storage(const EnviHeader& header, RawLayout& layout) {
   if (!header.text("header offset").empty()) layout.offset = header.integer("header offset", 0);
 
   const std::string_view order = header.text("byte order");
-  if (layout.format.bytes() > 1 && order != "0" && order != "1")
+  if (layout.format.bytes() > 1 && order.empty()) {
+    layout.measurement.doubts.emplace_back(
+        "The header has no byte order, and little-endian is assumed. Add 'byte order = 0', or 1 "
+        "for big-endian.");
+  } else if (layout.format.bytes() > 1 && order != "0" && order != "1") {
     header.reject("byte order", "0 for little-endian or 1 for big-endian");
+  }
   layout.is_big_endian = order == "1";
 
   static const std::map<std::string, Shape> interleaves{
@@ -134,17 +140,22 @@ void read_storage(const EnviHeader& header, RawLayout& layout) {
 }
 
 /// Other bytes may follow the cube, but whole further slices mean that the header is wrong.
-void check_surplus(const EnviHeader& header, const CubeInfo& cube, Index offset) {
-  const Index bytes = volume(cube.shape) * cube.format.bytes();
-  const InputFile data(cube.files.front());
-  const Index surplus = data.size() - offset - bytes;
-  if (surplus > 0 && std::ranges::any_of(cube.shape, [&](Index length) {
-        return surplus % (bytes / length) == 0;
-      })) {
+void check_surplus(const EnviHeader& header, RawLayout& layout, const CubeKeys& keys) {
+  const InputFile data(layout.data_files.front());
+  check_shape(layout.shape, data.path().string(), keys.path);
+  const Index bytes = volume(layout.shape) * layout.format.bytes();
+  if (data.size() - layout.offset <= bytes) return;
+  const Index surplus = data.size() - layout.offset - bytes;
+  if (std::ranges::any_of(layout.shape,
+                          [&](Index length) { return surplus % (bytes / length) == 0; })) {
     header.file.reject(
         "describes {} bytes, and {} holds {}. Check its lines, samples, bands and data type.",
         bytes, data.path().filename().string(), bytes + surplus);
   }
+  layout.measurement.doubts.push_back(
+      fmt::format("{} spare bytes follow the cube, and are left out. If they precede it, set "
+                  "'header offset = {}'.",
+                  surplus, layout.offset + surplus));
 }
 
 Axis band_axis(const EnviHeader& header, Index bands) {
@@ -222,9 +233,8 @@ std::unique_ptr<CubeReader> open_envi(const fs::path& path, const CubeKeys& keys
   layout.measurement.notes = {"The axes are lines, samples and bands, whatever the interleave."};
   layout.measurement.opd_axis = 2;
 
-  const Index offset = layout.offset;
+  check_surplus(header, layout, keys);
   auto cube = open_raw_cube(std::move(layout), keys);
-  check_surplus(header, cube->info(), offset);
   Encoding encoding{.offset = same_for_all_bands(header, "data offset values", 0),
                     .scale = same_for_all_bands(header, "data gain values", 1),
                     .missing = header.numbers("data ignore value")};

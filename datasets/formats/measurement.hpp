@@ -45,14 +45,25 @@ struct Measurement {
   std::string format;
   /// Sentences on how the cube is read, where that could surprise.
   std::vector<std::string> notes;
+  /// The same for what could make the spectra wrong. A run warns of these.
+  std::vector<std::string> doubts;
+  /// Set if this cube was opened by default only because the file lacks the usual one, of this
+  /// name.
+  std::string stands_in_for;
   std::optional<Index> opd_axis;
   std::optional<Index> sweep_axis;
   std::optional<double> opd_step_cm;
   Index folding_order = 0;
   std::optional<Index> zpd;
-  /// The maximum of stored integers that are delivered as floats.
-  std::optional<double> saturation_level;
   std::optional<Processing> processing;
+
+  /// All that a look at the file should tell.
+  [[nodiscard]] std::vector<std::string> remarks() const {
+    std::vector<std::string> all = notes;
+    all.insert(all.end(), doubts.begin(), doubts.end());
+    if (!stands_in_for.empty()) all.push_back("The file has no " + stands_in_for + ".");
+    return all;
+  }
 };
 
 }  // namespace centerburst

@@ -28,6 +28,7 @@ constexpr std::uint32_t acquisition_block = 0x30;
 constexpr std::uint32_t transform_block = 0x40;
 constexpr std::uint32_t optics_block = 0x60;
 constexpr std::uint32_t origin_block = 0xa0;
+constexpr std::uint32_t of_second_detector = 0x8000;
 /// The bits above these mark versions of one block.
 constexpr std::uint32_t kind_bits = 0x3fffff;
 constexpr std::uint32_t series_bits = 0x380000;
@@ -274,6 +275,11 @@ std::unique_ptr<CubeReader> open_opus(const std::filesystem::path& path,
   });
   layout.measurement = opus_measurement(
       parameters, owner == of_sample && std::ranges::count(names, "/background") > 0);
+  if (!dataset && owner != of_sample) layout.measurement.stands_in_for = "sample";
+  if (opus.find(interferogram_block + of_second_detector + owner) != nullptr)
+    layout.measurement.doubts.emplace_back(
+        "It has the interferogram of a second detector too, which is left out. To restore that, "
+        "extract it in OPUS.");
   return decode_cube(open_raw_cube(std::move(layout), keys),
                      opus_encoding(parameters, !name.ends_with(uncorrected_suffix)));
 }

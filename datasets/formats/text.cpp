@@ -3,29 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
-#include <bit>
+
+#include "core/utf8.hpp"
 
 namespace centerburst::formats {
 namespace {
-
-bool is_utf8(std::string_view text) {
-  constexpr std::array<char32_t, 5> first_of_length{0, 0, 0x80, 0x800, 0x10000};
-  for (std::size_t i = 0; i < text.size();) {
-    const auto lead = static_cast<unsigned char>(text[i++]);
-    const int length = std::countl_one(lead);
-    if (length == 0) continue;
-    if (length == 1 || length > 4) return false;
-    char32_t code = lead & (0x7f >> length);
-    for (int read = 1; read < length; ++read) {
-      if (i == text.size() || (text[i] & 0xc0) != 0x80) return false;
-      code = code << 6 | (text[i++] & 0x3f);
-    }
-    const bool is_surrogate = code >= 0xd800 && code < 0xe000;
-    if (code < first_of_length[length] || code > 0x10ffff || is_surrogate) return false;
-  }
-  return true;
-}
 
 struct Control {
   unsigned code;
@@ -48,17 +30,7 @@ std::optional<Control> leading_control(std::string_view text) {
 
 }  // namespace
 
-std::string to_utf8(std::string_view text) {
-  text = text.substr(0, text.find('\0'));
-  if (is_utf8(text)) return std::string(text);
-  std::string converted;
-  for (const char letter : text) {
-    const auto code = static_cast<unsigned char>(letter);
-    if (code >= 0x80) converted += static_cast<char>(0xc0 | code >> 6);
-    converted += static_cast<char>(code & (code >= 0x80 ? 0xbf : 0x7f));
-  }
-  return converted;
-}
+std::string to_utf8(std::string_view text) { return as_utf8(text.substr(0, text.find('\0'))); }
 
 std::string in_quotes(std::string_view text) {
   std::string result = "\"";

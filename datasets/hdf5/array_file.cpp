@@ -4,8 +4,10 @@
 
 #include <algorithm>
 #include <map>
+#include <numeric>
 #include <span>
 
+#include "core/overloaded.hpp"
 #include "datasets/hdf5/compression.hpp"
 #include "datasets/hdf5/library.hpp"
 
@@ -21,6 +23,18 @@ void set_signature(const PartialFile& partial, bool is_shown) {
   const std::string blank(hdf5_signature.size(), '\0');
   partial.file().write(0, is_shown ? hdf5_signature.data() : blank.data(),
                        std::ssize(hdf5_signature));
+}
+
+Coordinates coordinates_of(const Scale& scale) {
+  if (!scale.listed.empty()) return scale.listed;
+  return {scale.length, [&](Index first, Index count) -> Coordinates::List {
+            std::vector<Index> indices(count);
+            std::iota(indices.begin(), indices.end(), first);
+            if (!scale.computed) return indices;
+            std::vector<double> computed(count);
+            std::ranges::transform(indices, computed.begin(), scale.computed);
+            return computed;
+          }};
 }
 
 /// The partial file while the library has it open. The caller holds the Lock.
@@ -99,6 +113,7 @@ class OpenFile {
 
   void describe(hid_t object, const std::vector<Attribute>& attributes) {
     for (const Attribute& attribute : attributes) {
+      if (H5Aexists(object, attribute.name.c_str()) > 0) continue;
       const auto write = [&](hid_t type, const Shape& shape, const void* values) {
         const Id id(checked(H5Acreate2(object, attribute.name.c_str(), type,
                                        hdf5::make_space(shape), H5P_DEFAULT, H5P_DEFAULT)));
@@ -133,43 +148,23 @@ class OpenFile {
   }
 
   Id write_coordinates(const Scale& scale) {
-    const auto write_all = [&](hid_t type, const void* values) {
-      Id dataset = reserve(scale.path, type, {scale.length});
-      checked(H5Dwrite(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values));
-      return dataset;
+    Id dataset;
+    const auto write = [&](Index first, hid_t type, const auto& values) {
+      if (first == 0) dataset = reserve(scale.path, type, {scale.length});
+      const Id space = hdf5::select_range(dataset, first, std::ssize(values));
+      checked(H5Dwrite(dataset, type, hdf5::make_space({std::ssize(values)}), space, H5P_DEFAULT,
+                       values.data()));
     };
-    if (const auto* whole = std::get_if<std::vector<Index>>(&scale.listed)) {
-      return write_all(H5T_NATIVE_INT64, whole->data());
-    }
-    if (const auto* real = std::get_if<std::vector<float>>(&scale.listed)) {
-      return write_all(H5T_NATIVE_FLOAT, real->data());
-    }
-    if (const auto* real = std::get_if<std::vector<double>>(&scale.listed)) {
-      return write_all(H5T_NATIVE_DOUBLE, real->data());
-    }
-    if (const auto* labels = std::get_if<std::vector<std::string>>(&scale.listed)) {
-      return write_all(hdf5::text_type(), pointers_to(*labels).data());
-    }
-    return write_computed_coordinates(scale);
-  }
-
-  /// In pieces, as an axis can be longer than the memory budget.
-  Id write_computed_coordinates(const Scale& scale) {
-    constexpr Index piece_length = 65536;
-    Id dataset =
-        reserve(scale.path, scale.computed ? H5T_NATIVE_DOUBLE : H5T_NATIVE_INT64, {scale.length});
-    const Id space(H5Dget_space(dataset));
-    for (Index first = 0; first < scale.length; first += piece_length) {
-      std::vector<double> piece(std::min(piece_length, scale.length - first));
-      for (Index i = 0; i < std::ssize(piece); ++i) {
-        piece[i] = scale.computed ? scale.computed(first + i) : static_cast<double>(first + i);
-      }
-      const hsize_t start = first;
-      const hsize_t count = piece.size();
-      H5Sselect_hyperslab(space, H5S_SELECT_SET, &start, nullptr, &count, nullptr);
-      checked(H5Dwrite(dataset, H5T_NATIVE_DOUBLE, hdf5::make_space({std::ssize(piece)}), space,
-                       H5P_DEFAULT, piece.data()));
-    }
+    coordinates_of(scale).for_each_piece([&](Index first, const Coordinates::List& piece) {
+      std::visit(
+          Overloaded{[&](const std::vector<Index>& all) { write(first, H5T_NATIVE_INT64, all); },
+                     [&](const std::vector<float>& all) { write(first, H5T_NATIVE_FLOAT, all); },
+                     [&](const std::vector<double>& all) { write(first, H5T_NATIVE_DOUBLE, all); },
+                     [&](const std::vector<std::string>& all) {
+                       write(first, hdf5::text_type(), pointers_to(all));
+                     }},
+          piece);
+    });
     return dataset;
   }
 
@@ -238,6 +233,7 @@ std::vector<Index> lay_out_hdf5(const PartialFile& partial, const FileLayout& la
   std::vector<Index> offsets;
   const hdf5::Lock lock;
   OpenFile file(partial.path(), OpenFile::Mode::create);
+  file.describe(file.root(), layout.first_attributes);
   {
     std::vector<Id> scales;
     for (const Scale& scale : layout.scales) scales.push_back(file.add_scale(scale));
@@ -294,6 +290,17 @@ std::optional<std::string> read_root_attribute(const std::filesystem::path& path
   H5Pset_file_locking(access, false, true);
   const Id file(H5Fopen(path.c_str(), H5F_ACC_RDONLY, access));
   return file.is_valid() ? hdf5::read_text_attribute(file, name) : std::nullopt;
+}
+
+bool is_remnant_with(const std::filesystem::path& path, std::string_view text) {
+  // The first heap of strings has each after its length, in eight bytes.
+  std::string entry(8, '\0');
+  entry.front() = static_cast<char>(text.size());
+  const std::string opening = read_opening(path, 8 * kibibyte);
+  if (!opening.starts_with(hdf5_signature) || opening.find(entry.append(text)) == std::string::npos)
+    return false;
+  const hdf5::Lock lock;
+  return !Id(H5Fopen(path.c_str(), H5F_ACC_RDONLY, H5P_DEFAULT)).is_valid();
 }
 
 }  // namespace centerburst

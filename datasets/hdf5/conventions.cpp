@@ -13,8 +13,6 @@ namespace fs = std::filesystem;
 
 /// Attributes named `default` can lead in a circle.
 constexpr int most_defaults = 8;
-/// What netCDF leaves in the floats that were never written, unless _FillValue says otherwise.
-constexpr double netcdf_float_fill = 9.9692099683868690e+36;
 
 Id open_object(hid_t file, const fs::path& path) {
   return Id(H5Oopen(file, path.c_str(), H5P_DEFAULT));
@@ -64,6 +62,79 @@ double single_number(hid_t dataset, const char* name, double fallback, const std
        name, title);
 }
 
+/// A field of an NXdata group that has one number, once or repeated.
+std::optional<double> nexus_number(hid_t group, const std::string& name, const std::string& title) {
+  if (H5Lexists(group, name.c_str(), H5P_DEFAULT) <= 0) return std::nullopt;
+  constexpr Index most_repeats = mebibyte;
+  const Id field(H5Dopen2(group, name.c_str(), H5P_DEFAULT));
+  const Index count = field.is_valid() ? H5Sget_simple_extent_npoints(Id(H5Dget_space(field))) : 0;
+  std::vector<double> numbers(count <= most_repeats ? count : 0);
+  if (!numbers.empty() &&
+      H5Dread(field, H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, numbers.data()) >= 0 &&
+      std::isfinite(numbers[0]) && std::ranges::count(numbers, numbers[0]) == count)
+    return numbers[0];
+  fail(ErrorKind::input,
+       "the NeXus field {}, which scales {}, is not one finite number. Correct it, or take it out "
+       "and give it to dark or flat_field.",
+       name, title);
+}
+
+/// NeXus adds the offset first.
+void add_nexus_scaling(hid_t file, const fs::path& path, const std::string& title,
+                       formats::Encoding& encoding) {
+  const Id group = open_object(file, path.parent_path());
+  if (read_text_attribute(group, "NX_class") != "NXdata") return;
+  const std::string name = path.filename();
+  const bool is_signal =
+      read_text_attribute(group, "signal") == name || is_marked_as_signal(open_object(file, path));
+  const auto number = [&](const std::string& field, double fallback) {
+    const auto own = nexus_number(group, name + "_" + field, title);
+    // Older files have one for the signal alone, without its name.
+    return own ? *own : is_signal ? nexus_number(group, field, title).value_or(fallback) : fallback;
+  };
+  const double factor = number("scaling_factor", 1);
+  encoding.offset = (encoding.offset + number("offset", 0)) * factor;
+  encoding.scale *= factor;
+}
+
+/// What netCDF leaves where nothing was written, unless _FillValue says otherwise. It advises
+/// readers to assume none for bytes, and the maximum of a type is more likely saturation.
+std::optional<double> netcdf_default_fill(SampleType type) {
+  constexpr double of_floats = 9.9692099683868690e+36;
+  using enum SampleType;
+  if (type == float32 || type == float64) return of_floats;
+  if (type == int16 || type == int32 || type == int64) return saturation_of(type).low + 1;
+  return std::nullopt;
+}
+
+bool is_netcdf_variable(hid_t file, hid_t dataset, double default_fill) {
+  double fill = 0;
+  H5Pget_fill_value(Id(H5Dget_create_plist(dataset)), H5T_NATIVE_DOUBLE, &fill);
+  return fill == default_fill || H5Aexists(file, "_NCProperties") > 0 ||
+         H5Aexists(dataset, "_Netcdf4Coordinates") > 0 || H5Aexists(dataset, "_Netcdf4Dimid") > 0;
+}
+
+void add_valid_range(hid_t dataset, SampleType type, formats::Encoding& encoding) {
+  const auto read = [&](const char* name, std::size_t count, std::size_t position, bool is_lower) {
+    const std::vector<double> numbers = read_number_attribute(dataset, name);
+    if (numbers.size() != count || std::isnan(numbers[position])) return;
+    double limit = numbers[position];
+    // The limits of packed integers are packed too, unless they are floats.
+    const bool is_float =
+        H5Tget_class(Id(H5Aget_type(Id(H5Aopen(dataset, name, H5P_DEFAULT))))) == H5T_FLOAT;
+    if (is_float && encoding.changes_values() && encoding.scale != 0 &&
+        std::isfinite(saturation_of(type).high)) {
+      limit = std::round((limit - encoding.offset) / encoding.scale);
+      is_lower = is_lower == (encoding.scale > 0);
+    }
+    (is_lower ? encoding.least_valid : encoding.most_valid) = limit;
+  };
+  read("valid_min", 1, 0, true);
+  read("valid_max", 1, 0, false);
+  read("valid_range", 2, 0, true);
+  read("valid_range", 2, 1, false);
+}
+
 }  // namespace
 
 std::optional<std::string> find_nexus_signal(hid_t file) {
@@ -96,18 +167,28 @@ std::vector<std::string> nexus_axes(hid_t file, const std::string& dataset) {
   return paths;
 }
 
-formats::Encoding read_encoding(hid_t dataset, const std::string& title) {
+formats::Encoding read_packing(hid_t file, const std::string& path, hid_t dataset,
+                               const std::string& title) {
   formats::Encoding encoding{.offset = single_number(dataset, "add_offset", 0, title),
-                             .scale = single_number(dataset, "scale_factor", 1, title),
-                             .missing = read_number_attribute(dataset, "_FillValue")};
-  double fill = 0;
-  H5Pget_fill_value(Id(H5Dget_create_plist(dataset)), H5T_NATIVE_DOUBLE, &fill);
-  if (encoding.missing.empty() && fill == netcdf_float_fill) encoding.missing.push_back(fill);
+                             .scale = single_number(dataset, "scale_factor", 1, title)};
+  add_nexus_scaling(file, fs::path("/") / path, title, encoding);
+  return encoding;
+}
+
+formats::Encoding read_encoding(hid_t file, const std::string& path, hid_t dataset, SampleType type,
+                                const std::string& title) {
+  formats::Encoding encoding = read_packing(file, path, dataset, title);
+  encoding.missing = read_number_attribute(dataset, "_FillValue");
+  if (formats::lower_case(read_text_attribute(dataset, "_Unsigned").value_or("")) == "true") {
+    encoding.bits = formats::Encoding::Bits::unsigned_integer;
+  } else if (const auto fill = netcdf_default_fill(type);
+             fill && encoding.missing.empty() && is_netcdf_variable(file, dataset, *fill)) {
+    encoding.missing.push_back(*fill);
+  }
   for (const double missing : read_number_attribute(dataset, "missing_value")) {
     if (std::ranges::count(encoding.missing, missing) == 0) encoding.missing.push_back(missing);
   }
-  if (formats::lower_case(read_text_attribute(dataset, "_Unsigned").value_or("")) == "true")
-    encoding.bits = formats::Encoding::Bits::unsigned_integer;
+  add_valid_range(dataset, type, encoding);
   return encoding;
 }
 

@@ -13,8 +13,12 @@ std::optional<std::string> find_nexus_signal(hid_t file);
 /// The paths that the NXdata group around `dataset` names for its axes; empty for an axis without.
 std::vector<std::string> nexus_axes(hid_t file, const std::string& dataset);
 
-/// netCDF's packing and marks for missing values.
-formats::Encoding read_encoding(hid_t dataset, const std::string& title);
+/// The scale and offset that netCDF or NeXus give the dataset, which has that path in the file.
+formats::Encoding read_packing(hid_t file, const std::string& path, hid_t dataset,
+                               const std::string& title);
+/// That, and netCDF's marks for missing values. Its numbers are stored as `type`.
+formats::Encoding read_encoding(hid_t file, const std::string& path, hid_t dataset, SampleType type,
+                                const std::string& title);
 
 /// MATLAB stores text, truth values, scalars and the insides of cells as arrays of numbers too.
 bool is_matlab_clutter(hid_t dataset, std::string_view path);

@@ -19,7 +19,17 @@ bool is_number(H5T_class_t kind) { return kind == H5T_INTEGER || kind == H5T_FLO
 
 }  // namespace
 
+bool heeds_file_locks() {
+  static const bool heeds = [] {
+    const char* given = std::getenv("HDF5_USE_FILE_LOCKING");
+    const std::string value = canonical_name(given != nullptr ? given : "");
+    return value != "false" && value != "0";
+  }();
+  return heeds;
+}
+
 Lock::Lock() : lock_(library_mutex()) {
+  heeds_file_locks();  // Before the user's word is overwritten.
   // The library's locks fail on many shares, so we take our own. Only this variable also reaches
   // the files that it opens for links and virtual datasets.
   [[maybe_unused]] static const int without_locks = setenv("HDF5_USE_FILE_LOCKING", "FALSE", 1);
@@ -68,6 +78,17 @@ std::vector<hsize_t> to_sizes(const Shape& shape) { return {shape.begin(), shape
 
 Id make_space(const Shape& shape) {
   return Id(H5Screate_simple(static_cast<int>(shape.size()), to_sizes(shape).data(), nullptr));
+}
+
+Id select_range(hid_t dataset, Index first, Index count) {
+  Id space(H5Dget_space(dataset));
+  select_box(space, H5S_SELECT_SET, {{first}, {count}});
+  return space;
+}
+
+void select_box(hid_t space, H5S_seloper_t operation, const Box& box) {
+  H5Sselect_hyperslab(space, operation, to_sizes(box.start).data(), nullptr,
+                      to_sizes(box.extent).data(), nullptr);
 }
 
 Shape shape_of(hid_t dataset) {
@@ -124,17 +145,19 @@ Id text_type() {
   return type;
 }
 
-std::vector<std::string> read_strings(hid_t object) {
+std::vector<std::string> read_strings(hid_t object, hid_t selection) {
   const bool is_attribute = H5Iget_type(object) == H5I_ATTR;
   const Id type(is_attribute ? H5Aget_type(object) : H5Dget_type(object));
-  const Id space(is_attribute ? H5Aget_space(object) : H5Dget_space(object));
   if (H5Tget_class(type) != H5T_STRING) return {};
+  const auto count =
+      static_cast<std::size_t>(is_attribute ? H5Sget_simple_extent_npoints(Id(H5Aget_space(object)))
+                                            : H5Sget_select_npoints(selection));
   const auto read = [&](void* target) {
     return (is_attribute ? H5Aread(object, type, target)
-                         : H5Dread(object, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, target)) >= 0;
+                         : H5Dread(object, type, make_space({static_cast<Index>(count)}), selection,
+                                   H5P_DEFAULT, target)) >= 0;
   };
 
-  const auto count = static_cast<std::size_t>(H5Sget_simple_extent_npoints(space));
   std::vector<std::string> strings;
   if (H5Tis_variable_str(type) > 0) {
     std::vector<char*> pointers(count);

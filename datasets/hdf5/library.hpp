@@ -27,6 +27,9 @@ class Lock {
   std::scoped_lock<std::recursive_mutex> lock_;
 };
 
+/// False if the user has turned locks off with the library's variable HDF5_USE_FILE_LOCKING.
+bool heeds_file_locks();
+
 /// Owns any kind of identifier. A negative one is a failed call.
 class Id {
  public:
@@ -63,6 +66,9 @@ hid_t native_type(SampleType type);
 std::vector<hsize_t> to_sizes(const Shape& shape);
 /// A scalar for an empty shape.
 Id make_space(const Shape& shape);
+/// A part of a dataset with one axis.
+Id select_range(hid_t dataset, Index first, Index count);
+void select_box(hid_t space, H5S_seloper_t operation, const Box& box);
 Shape shape_of(hid_t dataset);
 /// From the creation properties of a chunked dataset.
 Shape chunk_shape(hid_t properties);
@@ -82,8 +88,8 @@ std::string member_name(hid_t type, unsigned member);
 /// UTF-8 text of any length.
 Id text_type();
 
-/// All the strings of a dataset or an attribute; none if it holds something else.
-std::vector<std::string> read_strings(hid_t object);
+/// The strings of an attribute, or of a selection of a dataset; none if it holds something else.
+std::vector<std::string> read_strings(hid_t object, hid_t selection = H5S_ALL);
 std::optional<std::string> read_text_attribute(hid_t object, const char* name);
 
 }  // namespace centerburst::hdf5

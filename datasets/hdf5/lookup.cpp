@@ -24,21 +24,20 @@ struct Candidate {
 struct Listing {
   /// The largest first.
   std::vector<Candidate> candidates;
-  std::optional<std::string> broken_link;
-  std::optional<std::string> unreadable;
+  /// Broken links, and objects that are damaged or of a later HDF5.
+  std::vector<std::string> unopened;
 };
 
 Listing list_file(hid_t file) {
   const auto consider = [](hid_t root, const char* name, const H5L_info_t* link, void* found) {
-    // A soft link is a second name of something that is visited anyway.
-    if (link->type == H5L_TYPE_SOFT) return 0;
     Listing& listing = *static_cast<Listing*>(found);
     const std::string path = fmt::format("/{}", name);
     const Id object(H5Oopen(root, name, H5P_DEFAULT));
-    if (!object.is_valid() && link->type == H5L_TYPE_EXTERNAL) listing.broken_link = path;
-    if (!object.is_valid() && link->type == H5L_TYPE_HARD) listing.unreadable = path;
-    if (H5Iget_type(object) == H5I_DATASET && is_numeric(object) && !shape_of(object).empty() &&
-        H5DSis_scale(object) <= 0 && !is_matlab_clutter(object, path)) {
+    if (!object.is_valid()) listing.unopened.push_back(path);
+    // A soft link is a second name of something that is visited anyway.
+    if (link->type != H5L_TYPE_SOFT && H5Iget_type(object) == H5I_DATASET && is_numeric(object) &&
+        !shape_of(object).empty() && H5DSis_scale(object) <= 0 &&
+        !is_matlab_clutter(object, path)) {
       listing.candidates.push_back({path, shape_of(object)});
     }
     return 0;
@@ -93,45 +92,62 @@ void reject_unreadable(hid_t file, const fs::path& path, const std::string& name
 }
 
 template <class T>
-Axis::Coordinates read_numbers(hid_t scale, hid_t type, Index length) {
-  std::vector<T> numbers(length);
-  if (H5Dread(scale, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, numbers.data()) < 0) return {};
+std::vector<T> read_numbers(hid_t scale, hid_t type, Index first, Index count) {
+  std::vector<T> numbers(count);
+  if (H5Dread(scale, type, make_space({count}), select_range(scale, first, count), H5P_DEFAULT,
+              numbers.data()) < 0)
+    numbers.clear();
   return numbers;
 }
 
-Axis::Coordinates read_coordinates(hid_t scale, Index length) {
+/// Empty if they cannot be read.
+Coordinates::List read_some_coordinates(hid_t scale, const formats::Encoding& packing, Index first,
+                                        Index count) {
+  const Id type(H5Dget_type(scale));
+  const H5T_class_t kind = H5Tget_class(type);
+  if (kind != H5T_INTEGER && kind != H5T_FLOAT)
+    return read_strings(scale, select_range(scale, first, count));
+  if (!packing.changes_values() && kind == H5T_INTEGER)
+    return read_numbers<Index>(scale, H5T_NATIVE_INT64, first, count);
+  // Widened, 0.2 would no longer equal the 0.2 that users select by.
+  if (!packing.changes_values() && H5Tget_size(type) <= sizeof(float))
+    return read_numbers<float>(scale, H5T_NATIVE_FLOAT, first, count);
+  std::vector<double> numbers = read_numbers<double>(scale, H5T_NATIVE_DOUBLE, first, count);
+  for (double& number : numbers) number = packing.offset + packing.scale * number;
+  return numbers;
+}
+
+Coordinates read_coordinates(hid_t file, Id dataset, Index length) {
+  const auto scale = std::make_shared<const Id>(std::move(dataset));
   // This is how netCDF marks a dimension that has a name but no values.
-  const std::string note = read_text_attribute(scale, "NAME").value_or("");
-  if (note.starts_with("This is a netCDF dimension") || shape_of(scale) != Shape{length}) return {};
-  const formats::Encoding packing = read_encoding(scale, path_of(scale));
-  if (packing.changes_values()) {
-    Axis::Coordinates coordinates = read_numbers<double>(scale, H5T_NATIVE_DOUBLE, length);
-    if (auto* numbers = std::get_if<std::vector<double>>(&coordinates)) {
-      for (double& number : *numbers) number = packing.offset + packing.scale * number;
-    }
-    return coordinates;
-  }
-  switch (H5Tget_class(Id(H5Dget_type(scale)))) {
-    case H5T_INTEGER:
-      return read_numbers<Index>(scale, H5T_NATIVE_INT64, length);
-    case H5T_FLOAT:
-      // Widened, 0.2 would no longer equal the 0.2 that users select by.
-      if (H5Tget_size(Id(H5Dget_type(scale))) <= sizeof(float))
-        return read_numbers<float>(scale, H5T_NATIVE_FLOAT, length);
-      return read_numbers<double>(scale, H5T_NATIVE_DOUBLE, length);
-    default:
-      std::vector<std::string> labels = read_strings(scale);
-      return labels.empty() ? Axis::Coordinates() : std::move(labels);
-  }
+  const std::string note = read_text_attribute(*scale, "NAME").value_or("");
+  if (note.starts_with("This is a netCDF dimension") || shape_of(*scale) != Shape{length})
+    return {};
+  const std::string path = path_of(*scale);
+  const formats::Encoding packing = read_packing(file, path, *scale, path);
+  const auto is_empty = [](const Coordinates::List& list) {
+    return std::visit([](const auto& values) { return values.empty(); }, list);
+  };
+  if (is_empty(read_some_coordinates(*scale, packing, 0, 1))) return {};
+  return {length, [=](Index first, Index count) {
+            const Lock lock;
+            Coordinates::List some = read_some_coordinates(*scale, packing, first, count);
+            if (is_empty(some))
+              fail(ErrorKind::input, "cannot read {} in {}. The file is damaged; copy it again.",
+                   path, file_of(*scale).string());
+            return some;
+          }};
 }
 
 }  // namespace
 
 File lock_for_reading(const fs::path& path) {
   File file(path, O_RDONLY, ErrorKind::input);
-  if (flock(file.descriptor(), LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+  if (heeds_file_locks() && flock(file.descriptor(), LOCK_SH | LOCK_NB) != 0 &&
+      errno == EWOULDBLOCK) {
     fail(ErrorKind::input,
-         "cannot open {}: another program is writing it. Close that program, or copy the file.",
+         "cannot open {}: another program is writing it. Close that program, copy the file, or set "
+         "HDF5_USE_FILE_LOCKING=FALSE.",
          path.string());
   }
   return file;
@@ -142,6 +158,9 @@ Id open_input(const fs::path& path) {
   if (file.is_valid()) return file;
 
   const std::string cause = last_error();
+  // A writer in SWMR mode keeps its file sound at all times, also for when it crashes.
+  file = Id(H5Fopen(path.c_str(), H5F_ACC_RDONLY | H5F_ACC_SWMR_READ, H5P_DEFAULT));
+  if (file.is_valid() && cause.starts_with("file is already open for write")) return file;
   if (cause.starts_with("truncated file")) {
     fail(ErrorKind::input,
          "{} is truncated: it ends after {} bytes. Copy it again, or wait until "
@@ -154,18 +173,23 @@ Id open_input(const fs::path& path) {
        path.string(), cause);
 }
 
+bool was_left_open(hid_t file) {
+  unsigned intent = 0;
+  H5Fget_intent(file, &intent);
+  return (intent & H5F_ACC_SWMR_READ) != 0;
+}
+
 std::vector<std::string> candidate_paths(hid_t file) {
-  std::vector<std::string> paths;
-  for (const Candidate& candidate : list_file(file).candidates) paths.push_back(candidate.path);
+  auto [candidates, paths] = list_file(file);
+  for (const Candidate& candidate : candidates) paths.push_back(candidate.path);
   return paths;
 }
 
 std::string default_dataset(hid_t file, const fs::path& path, const CubeKeys& keys) {
   if (const auto signal = find_nexus_signal(file)) return *signal;
-  const auto [candidates, broken_link, unreadable] = list_file(file);
+  const auto [candidates, unopened] = list_file(file);
   // What is missing may well be the cube, and the only candidate something else.
-  if (broken_link && candidates.size() <= 1) reject_broken_external_link(file, path, *broken_link);
-  if (unreadable && candidates.size() <= 1) reject_unreadable(file, path, *unreadable, keys);
+  if (!unopened.empty() && candidates.size() <= 1) return unopened.front();
   if (candidates.size() == 1) return candidates.front().path;
   fail(ErrorKind::input, "{} has {} datasets that could be meant. {}", path.string(),
        candidates.size(), offer_candidates(candidates, keys));
@@ -217,11 +241,11 @@ Axis read_axis(hid_t dataset, Index axis, hid_t file, const std::string& nexus_p
   }
   if (!scale.is_valid()) return result;
   if (result.name.empty()) result.name = fs::path(path_of(scale)).filename();
-  result.coordinates = read_coordinates(scale, shape_of(dataset)[axis]);
   for (const char* name : {"units", "calendar", "long_name", "standard_name"}) {
     if (const auto text = read_text_attribute(scale, name))
       result.attributes.push_back({name, formats::to_utf8(*text)});
   }
+  result.coordinates = read_coordinates(file, std::move(scale), shape_of(dataset)[axis]);
   return result;
 }
 

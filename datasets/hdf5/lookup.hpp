@@ -15,8 +15,11 @@ namespace centerburst::hdf5 {
 File lock_for_reading(const std::filesystem::path& path);
 
 Id open_input(const std::filesystem::path& path);
+/// Whether a file that that has opened is still marked by a writer in SWMR mode.
+bool was_left_open(hid_t file);
 
-/// The paths of the numeric arrays that are not dimension scales, the largest first.
+/// The paths of the numeric arrays that are not dimension scales, the largest first. An object that
+/// does not open comes before them, since it could be the largest.
 std::vector<std::string> candidate_paths(hid_t file);
 
 /// The path of the NeXus signal, or else of the only candidate.

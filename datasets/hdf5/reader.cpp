@@ -7,7 +7,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
+#include <span>
 
 #include "datasets/formats/samples.hpp"
 #include "datasets/hdf5/attributes.hpp"
@@ -36,6 +38,15 @@ SampleType sample_type_for(hid_t stored) {
   if (bytes == 2) return is_signed ? int16 : uint16;
   if (bytes <= 4) return is_signed ? int32 : uint32;
   return is_signed ? int64 : uint64;
+}
+
+/// For an integer that leaves some bits of its bytes unused.
+Saturation ends_of_narrow_integer(hid_t stored) {
+  const auto bits = static_cast<int>(H5Tget_precision(stored));
+  if (H5Tget_class(stored) != H5T_INTEGER || bits == 8 * bytes_of(sample_type_for(stored)))
+    return {};
+  if (H5Tget_sign(stored) != H5T_SGN_2) return {.high = std::ldexp(1, bits) - 1};
+  return {-std::ldexp(1, bits - 1), std::ldexp(1, bits - 1) - 1};
 }
 
 /// The type of each part if `stored` is complex, or else itself.
@@ -78,22 +89,28 @@ class Reader final : public CubeReader {
     info_.dataset = name ? *name : default_dataset(file_, path, keys);
     dataset_ = open_numeric_dataset(file_, path, info_.dataset, keys, linking_files_);
     title_ = fmt::format("{} in {}", info_.dataset, path.string());
-    const Sources sources = sources_of(dataset_);
-    list_files(path, sources);
     info_.shape = shape_of(dataset_);
+    // A virtual dataset is empty if its sources are missing, which is the better thing to say.
+    const Id properties(H5Dget_create_plist(dataset_));
+    const bool is_virtual = H5Pget_layout(properties) == H5D_VIRTUAL;
+    if (!is_virtual) formats::check_shape(info_.shape, title_, keys.dataset);
+    const Sources sources = sources_of(dataset_);
     formats::check_shape(info_.shape, title_, keys.dataset);
+    list_files(path, sources);
+    gaps_ = sources.gaps;
+    avoids_gaps_ = is_virtual;
 
     const Id stored(H5Dget_type(dataset_));
     const bool is_complex = complex_parts(stored) || is_complex_class(stored);
     const Id number = number_in(stored);
     info_.format = {sample_type_for(number), is_complex};
+    info_.saturation = ends_of_narrow_integer(number);
     const Id plain(H5Tcopy(native_type(info_.format.type)));
     memory_type_ = type_like(stored, plain);
     swapped_ = H5Tget_order(plain) != H5Tget_order(number);
     H5Tset_order(plain, H5Tget_order(number));
     const bool is_plain = H5Tequal(type_like(stored, plain), stored) > 0;
 
-    const Id properties(H5Dget_create_plist(dataset_));
     info_.block = Shape(info_.shape.size(), 1);
     if (H5Pget_layout(properties) == H5D_CHUNKED) inspect_chunks(properties, is_plain);
     if (!sources.filtered_chunk.empty()) follow_chunks_of_source(sources.filtered_chunk);
@@ -114,7 +131,10 @@ class Reader final : public CubeReader {
 
   [[nodiscard]] formats::Encoding encoding() const {
     const Lock lock;
-    return read_encoding(dataset_, title_);
+    formats::Encoding encoding =
+        read_encoding(file_, info_.dataset, dataset_, info_.format.type, title_);
+    encoding.gaps = gaps_;
+    return encoding;
   }
 
   [[nodiscard]] const CubeInfo& info() const override { return info_; }
@@ -131,7 +151,12 @@ class Reader final : public CubeReader {
 
   [[nodiscard]] Measurement measurement() const override {
     const Lock lock;
-    return describe_dialect(file_, dataset_);
+    Measurement measurement = describe_dialect(file_, dataset_);
+    if (was_left_open(file_))
+      measurement.doubts.emplace_back(
+          "Its writer has crashed or is still at work, so the scan may be incomplete. If it is "
+          "whole, clear the mark with h5clear -s.");
+    return measurement;
   }
 
   [[nodiscard]] Index scratch_bytes() const override {
@@ -228,16 +253,18 @@ class Reader final : public CubeReader {
   /// Reads `part` into its place in `target`, which holds `box`.
   void read_through_library(const Box& part, const Box& box, std::byte* target) const {
     const Lock lock;
-    const auto select = [&](hid_t space, const Shape& start) {
-      H5Sselect_hyperslab(space, H5S_SELECT_SET, to_sizes(start).data(), nullptr,
-                          to_sizes(part.extent).data(), nullptr);
-    };
-    Shape within = part.start;
-    std::ranges::transform(within, box.start, within.begin(), std::minus());
     const Id stored(H5Dget_space(dataset_));
     const Id memory = make_space(box.extent);
-    select(stored, part.start);
-    select(memory, within);
+    const auto select = [&](H5S_seloper_t operation, Box some) {
+      select_box(stored, operation, some);
+      std::ranges::transform(some.start, box.start, some.start.begin(), std::minus());
+      select_box(memory, operation, some);
+    };
+    select(H5S_SELECT_SET, part);
+    for (const Box& gap : avoids_gaps_ ? std::span(gaps_.boxes) : std::span<const Box>()) {
+      if (const Box common = intersect(gap, part); volume(common.extent) > 0)
+        select(H5S_SELECT_NOTB, common);
+    }
     // Where nothing was written and no fill value is kept, the library leaves the target as it is.
     const Index width = info_.format.bytes();
     for_each_run(part, box, [&](const ContiguousRun& run) {
@@ -261,6 +288,9 @@ class Reader final : public CubeReader {
   Id memory_type_;
   std::string title_;
   CubeInfo info_{};
+  formats::Gaps gaps_;
+  /// The library fails to read past the end of some sources.
+  bool avoids_gaps_ = false;
   bool swapped_ = false;
   /// As stored, so it may reach past the cube.
   Shape chunk_;

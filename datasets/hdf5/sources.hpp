@@ -4,6 +4,7 @@
 
 #include <filesystem>
 
+#include "datasets/formats/encoding.hpp"
 #include "datasets/hdf5/library.hpp"
 
 namespace centerburst::hdf5 {
@@ -13,6 +14,7 @@ struct Sources {
   std::vector<std::filesystem::path> files;
   /// The chunk of a virtual dataset's source, if one is compressed or otherwise filtered.
   Shape filtered_chunk = {};
+  formats::Gaps gaps = {};
 };
 
 /// Refuses a dataset of which a source is missing, or needs a filter that is.

@@ -55,9 +55,10 @@ struct Provenance {
   Index ranks;
   /// Tells whether another run would give the same.
   std::string fingerprint;
-  /// These two are JSON.
+  /// These three are JSON.
   std::string timings;
   std::string validation;
+  std::string checks;
   /// Other releases that wrote a part of the output before it was resumed. Empty if none did.
   std::string earlier_versions = {};
 };

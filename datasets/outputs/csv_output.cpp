@@ -33,6 +33,10 @@ class CsvOutput final : public Output {
     return "";
   }
 
+  [[nodiscard]] bool earlier_has_spectra() const override {
+    return read_opening(target(), 4) == "wave";
+  }
+
   void publish(const Provenance& /*provenance*/) override {
     const File lines = File::scratch_in(partial_path().parent_path());
     const Index bytes = write_lines(lines);

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <bit>
+#include <fstream>
+#include <iomanip>
 #include <set>
 
 #include "centerburst/version.hpp"
@@ -31,8 +33,7 @@ std::string percent_encoded(std::string_view text, std::string_view also = "") {
 
 template <class Value>
 std::string envi_value(const Value& value) {
-  const Overloaded spell{[](std::monostate) { return std::string(); },
-                         [](const std::string& text) { return percent_encoded(text); },
+  const Overloaded spell{[](const std::string& text) { return percent_encoded(text); },
                          [](const std::vector<std::string>& texts) {
                            std::vector<std::string> items;
                            items.reserve(texts.size());
@@ -62,13 +63,20 @@ class EnviOutput final : public Output {
         read_opening(has_header ? target() : PartialFile::path_for(target()), kibibyte);
     if (!text.starts_with(envi_opening)) return std::nullopt;
     const std::string rest = text.substr(envi_opening.size());
-    return has_header && fs::exists(files().front()) ? rest.substr(0, rest.find('\n')) : "";
+    return has_header && is_whole(text) ? rest.substr(0, rest.find('\n')) : "";
+  }
+
+  [[nodiscard]] bool earlier_has_spectra() const override {
+    return read_opening(target(), kibibyte).find("wavelength units = Unknown") == std::string::npos;
   }
 
   void publish(const Provenance& provenance) override {
     PartialFile header(target());
-    const std::string text = describe(provenance);
-    header.file().write(0, text.data(), std::ssize(text));
+    Index bytes = 0;
+    describe(provenance, [&](std::string_view text) {
+      header.file().write(bytes, text.data(), std::ssize(text));
+      bytes += std::ssize(text);
+    });
     header.file().sync();
     file().resize(placement().offsets[Part::flags]);
     file().sync();
@@ -79,7 +87,28 @@ class EnviOutput final : public Output {
   }
 
  private:
-  [[nodiscard]] std::string describe(const Provenance& provenance) const {
+  /// Of an earlier output, whose header opens so.
+  [[nodiscard]] bool is_whole(const std::string& opening) const {
+    const auto field = [&](const std::string& key) {
+      const std::size_t at = opening.find("\n" + key + " = ");
+      return at != std::string::npos ? std::strtod(&opening[at + key.size() + 4], nullptr) : 0;
+    };
+    std::error_code absent;
+    const auto bytes = static_cast<double>(fs::file_size(files().front(), absent));
+    if (bytes !=
+        field("samples") * field("lines") * field("bands") * (field("data type") == 6 ? 8 : 4))
+      return false;
+    // The config comes after all that a reader needs.
+    std::ifstream header(target());
+    for (std::string line; header >> std::setw(kibibyte) >> line;
+         header.ignore(std::numeric_limits<std::streamsize>::max(), '\n')) {
+      if (line == "config")
+        return !header.ignore(std::numeric_limits<std::streamsize>::max(), '\n').eof();
+    }
+    return false;
+  }
+
+  void describe(const Provenance& provenance, FunctionRef<void(std::string_view)> write) const {
     const OutputContents& all = contents();
     const Shape pixels = all.box(Part::flags, Box::whole(all.pixel_shape)).extent;
     const Index samples = pixels.empty() ? 1 : pixels.back();
@@ -112,12 +141,17 @@ class EnviOutput final : public Output {
       const Axis& described = all.pixel_axes[number];
       const std::string key = fmt::format("axis {}", kept++);
       if (!described.name.empty()) add(key + " name", percent_encoded(described.name));
-      if (described.coordinates.index() > 0)
-        add(key + " coordinates", envi_value(described.coordinates));
+      if (described.coordinates.empty()) continue;
+      write(std::exchange(text, "}\n") + key + " coordinates = {");
+      described.coordinates.for_each_piece([&](Index first, const Coordinates::List& piece) {
+        const std::string list = envi_value(piece);
+        write((first > 0 ? ", " : "") + list.substr(1, list.size() - 2));
+      });
     }
     add("version", version);
     if (!provenance.earlier_versions.empty()) add("earlier versions", provenance.earlier_versions);
     add("backend", provenance.backend);
+    add("checks", percent_encoded(provenance.checks));
     add("config", percent_encoded(provenance.config));
     for (const auto& [name, value] : all.attributes) {
       const auto* words = std::get_if<std::string>(&value);
@@ -128,7 +162,7 @@ class EnviOutput final : public Output {
         add("input " + percent_encoded(name, "=;"), envi_value(value));
       }
     }
-    return text;
+    write(text);
   }
 };
 

@@ -58,7 +58,10 @@ void add_offsets(const OutputContents::Path& path, FileLayout& layout) {
 }
 
 FileLayout make_layout(const OutputContents& contents) {
-  FileLayout layout{.scales = make_scales(contents), .arrays = {}, .groups = {}};
+  FileLayout layout{.scales = make_scales(contents),
+                    .arrays = {},
+                    .groups = {},
+                    .first_attributes = {{"program", program_name}}};
   const Index rank = std::ssize(contents.pixel_axes);
   Shape with_sweeps(rank);
   std::iota(with_sweeps.begin(), with_sweeps.end(), 0);
@@ -127,8 +130,13 @@ class Hdf5Output final : public Output {
   using Output::Output;
 
   [[nodiscard]] std::optional<std::string> earlier_fingerprint() const override {
-    if (!is_hdf5_output(target())) return std::nullopt;
-    return read_root_attribute(target(), "fingerprint").value_or("");
+    if (is_hdf5_output(target())) return read_root_attribute(target(), "fingerprint").value_or("");
+    return is_remnant_with(target(), program_name) ? std::optional<std::string>("") : std::nullopt;
+  }
+
+  [[nodiscard]] bool earlier_has_spectra() const override {
+    return read_root_attribute(target(), "config").value_or("- fft:").find("- fft:") !=
+           std::string::npos;
   }
 
   void write(Part part, const Box& pixels, const void* values) const override {
@@ -152,6 +160,7 @@ class Hdf5Output final : public Output {
                                 {"fingerprint", provenance.fingerprint},
                                 {"timings", provenance.timings},
                                 {"validation", provenance.validation},
+                                {"checks", provenance.checks},
                                 {"default", "entry"}};
     if (!provenance.earlier_versions.empty())
       root.push_back({"earlier_versions", provenance.earlier_versions});

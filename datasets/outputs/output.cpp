@@ -3,7 +3,6 @@
 #include <fcntl.h>
 
 #include <algorithm>
-#include <fstream>
 
 #include "core/error.hpp"
 #include "core/names.hpp"
@@ -18,7 +17,7 @@ bool are_alike(const std::vector<Axis>& some, const std::vector<Axis>& others) {
     return a.name == b.name && a.value == b.value;
   };
   return std::ranges::equal(some, others, [&](const Axis& a, const Axis& b) {
-    return a.name == b.name && a.coordinates == b.coordinates &&
+    return a.name == b.name && a.coordinates.is_same_as(b.coordinates) &&
            std::ranges::equal(a.attributes, b.attributes, same_attribute);
   });
 }
@@ -118,10 +117,13 @@ std::unique_ptr<Output> make_output(const std::filesystem::path& target, OutputC
   return (ending == ".hdr" ? make_envi_output : make_csv_output)(target, std::move(contents));
 }
 
-std::string read_opening(const std::filesystem::path& path, Index bytes) {
-  std::string text(bytes, '\0');
-  text.resize(std::ifstream(path, std::ios::binary).read(text.data(), bytes).gcount());
-  return text;
+bool holds_our_spectra(const std::filesystem::path& path) {
+  const std::filesystem::path named =
+      path.extension() == ".img" ? std::filesystem::path(path).replace_extension(".hdr") : path;
+  std::error_code unreachable;
+  if (!std::filesystem::is_regular_file(named, unreachable)) return false;
+  const auto output = make_output(named, {});
+  return output->earlier_fingerprint() && output->earlier_has_spectra();
 }
 
 }  // namespace centerburst

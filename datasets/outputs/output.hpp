@@ -34,8 +34,10 @@ class Output {
   /// All that `publish` replaces. The first is the one whose partial file is filled.
   [[nodiscard]] virtual std::vector<std::filesystem::path> files() const { return {target_}; }
   /// Empty unless those are an earlier output, which a run may replace without being forced to. The
-  /// text is empty if the format has no place for it.
+  /// text is empty if that is truncated, or its format has no place for it.
   [[nodiscard]] virtual std::optional<std::string> earlier_fingerprint() const = 0;
+  /// Of such an earlier output: whether it is not of interferograms or lags.
+  [[nodiscard]] virtual bool earlier_has_spectra() const = 0;
   [[nodiscard]] const OutputContents& contents() const { return contents_; }
   [[nodiscard]] std::filesystem::path partial_path() const;
 
@@ -85,8 +87,7 @@ std::unique_ptr<Output> make_csv_output(const std::filesystem::path& target,
                                         OutputContents contents);
 
 bool is_hdf5_output(const std::filesystem::path& path);
-
-/// The first bytes of a file, or none if it cannot be read.
-std::string read_opening(const std::filesystem::path& path, Index bytes);
+/// Whether it is an output, in any format, that holds spectra. For ENVI it may be either file.
+bool holds_our_spectra(const std::filesystem::path& path);
 
 }  // namespace centerburst

@@ -24,6 +24,8 @@ enum {
   CENTERBURST_ERROR_DEVICE = 5,
   CENTERBURST_ERROR_VALIDATION = 6,
   CENTERBURST_ERROR_MEMORY = 7,
+  /* With run.on_warning: fail. `restore` exits with 7 for it. */
+  CENTERBURST_ERROR_CHECK = 8,
   CENTERBURST_CANCELLED = 130
 };
 
@@ -100,6 +102,22 @@ typedef struct centerburst_warnings {
   const char* const* texts;
 } centerburst_warnings;
 
+enum { CENTERBURST_PASSED, CENTERBURST_FAILED, CENTERBURST_SKIPPED };
+
+/* The numbers are NaN for one that was skipped. */
+typedef struct centerburst_check {
+  const char* name;
+  int32_t status;
+  double value;
+  double limit;
+} centerburst_check;
+
+/* They last as the warnings do. */
+typedef struct centerburst_checks {
+  int32_t count;
+  const centerburst_check* entries;
+} centerburst_checks;
+
 CENTERBURST_API const char* centerburst_version(void);
 /* Why this thread's last call that failed did so. It lasts until the next one fails. */
 CENTERBURST_API const char* centerburst_last_error(void);
@@ -174,6 +192,8 @@ CENTERBURST_API centerburst_status
 centerburst_runner_validation(const centerburst_runner* runner, centerburst_validation* validation);
 CENTERBURST_API centerburst_status centerburst_runner_warnings(centerburst_runner* runner,
                                                                centerburst_warnings* warnings);
+CENTERBURST_API centerburst_status centerburst_runner_checks(centerburst_runner* runner,
+                                                             centerburst_checks* checks);
 CENTERBURST_API void centerburst_runner_destroy(centerburst_runner* runner);
 
 /* Live frames. */
@@ -223,6 +243,8 @@ CENTERBURST_API centerburst_status centerburst_live_validation(const centerburst
                                                                centerburst_validation* validation);
 CENTERBURST_API centerburst_status centerburst_live_warnings(centerburst_live* live,
                                                              centerburst_warnings* warnings);
+CENTERBURST_API centerburst_status centerburst_live_checks(centerburst_live* live,
+                                                           centerburst_checks* checks);
 CENTERBURST_API void centerburst_live_destroy(centerburst_live* live);
 
 /* Transforms and the matched filter. Each serves one thread. */

@@ -15,6 +15,8 @@ enum class ErrorKind {
   output = 4,
   device = 5,
   validation = 6,
+  /// With `run.on_warning: fail`.
+  check = 7,
   cancelled = 130,
 };
 

@@ -13,6 +13,10 @@ inline constexpr std::uint32_t spike_repaired = 16;  ///< `despike` changed a sa
 inline constexpr std::uint32_t undefined = 32;       ///< Some bin, as of a ratio, is NaN.
 inline constexpr std::uint32_t replaced = 64;  ///< The spectrum is the mean of the neighbours'.
 inline constexpr std::uint32_t partial_block = 128;  ///< `binning` left out a dead pixel.
+/// The ZPD was searched for, and no centre burst stands out there.
+inline constexpr std::uint32_t no_burst = 256;
+/// The calibrated quotient has an imaginary part far above its noise.
+inline constexpr std::uint32_t not_real = 1024;
 
 /// The pixels that have no spectrum.
 inline constexpr std::uint32_t unusable = not_finite | constant;

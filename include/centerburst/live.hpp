@@ -78,6 +78,7 @@ class CENTERBURST_API Live {
   /// that it is given. Any thread may call them.
   [[nodiscard]] Validation validation() const;
   [[nodiscard]] std::vector<std::string> warnings() const;
+  [[nodiscard]] std::vector<Check> checks() const;
 
  private:
   struct CENTERBURST_PRIVATE State;

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "centerburst/check.hpp"
 #include "centerburst/recipe.hpp"
 #include "centerburst/validation.hpp"
 
@@ -90,6 +91,7 @@ class CENTERBURST_API Runner {
   /// With host memory it returns when the results are there. With device memory it only adds work
   /// to the stream, which a CUDA graph can capture. No two arrays may overlap. It allocates
   /// nothing, unless the backend is `reference`. A plan that validates does allocate, and waits.
+  /// So does one with `run.on_warning: fail`, which throws an Error of the kind `check`.
   void run(const ConstArray& input, const Results& results, const RunOptions& options = {});
 
   /// Of the plan's sources and the last run.
@@ -97,6 +99,8 @@ class CENTERBURST_API Runner {
 
   /// What `restore` would warn of, for the same. With device memory it waits for the GPU.
   [[nodiscard]] std::vector<std::string> warnings() const;
+  /// The same goes for these. Those that need the sample are skipped unless the plan validates.
+  [[nodiscard]] std::vector<Check> checks() const;
 
  private:
   struct CENTERBURST_PRIVATE State;

@@ -111,19 +111,31 @@ void PixelTransform::survey(const TransformKernel& kernel, Index number,
   if (!kernel.finds_zpd) return;
   const TableView& given = kernel.find_zpd.given;
   pixel.zpd = given.exists() ? *given.row<std::int32_t>(number) : -1;
-  if (pixel.zpd < 0) pixel.zpd = search(pixel.row, stats, pixel.mean);
+  if (pixel.zpd < 0) search(stats, pixel);
   pixel.flags |= kernel.find_zpd.edge_flag(pixel.zpd);
 }
 
-Index PixelTransform::search(const SampleRow& row, const RowStats& whole, double mean) const {
+void PixelTransform::search(const RowStats& whole, Interferogram& pixel) const {
   const op::FindZpd& find = transform_.find_zpd;
+  pixel.zpd = find.first;
+  if (find.first == find.last) return;
+  const SampleRow& row = pixel.row;
   const Index count = find.last - find.first + 1;
-  const std::byte* searched = row.at(find.first);
-  const RowStats range = count == transform_.samples ? whole : row.kernels->stats(searched, count);
-  const double up = range.max - mean;
-  const double down = mean - range.min;
-  return find.first + row.kernels->find_either(searched, count, up >= down ? range.max : range.min,
-                                               down >= up ? range.min : range.max);
+  const RowStats range =
+      count == transform_.samples ? whole : row.kernels->stats(row.at(find.first), count);
+  const auto next = [&](Index from, double a, double b) {
+    return static_cast<int>(from +
+                            row.kernels->find_either(row.at(from), find.last - from + 1, a, b));
+  };
+  const int earlier = next(find.first, range.max, range.min);
+  Peak peak = Peak::of(range.max - pixel.mean, next(earlier, range.max, range.max),
+                       pixel.mean - range.min, next(earlier, range.min, range.min));
+  const double gain =
+      inverse_magnitude_of(static_cast<float>(std::min<double>(pixel.excursion, FLT_MAX)));
+  peak.height = static_cast<float>(range.excursion(pixel.mean) * gain);
+  const double squares = row.kernels->squares(row.data, transform_.samples, pixel.mean, gain);
+  pixel.zpd = peak.at;
+  pixel.flags |= find.burst.flag_for(peak, static_cast<float>(squares));
 }
 
 const float* PixelTransform::weigh_and_transform(const Interferogram& pixel, float* output,

@@ -31,7 +31,8 @@ class PixelTransform {
   [[nodiscard]] Interferogram load(const TransformKernel& kernel, const SampleRows& rows,
                                    Index pixel, double* scratch) const;
   void survey(const TransformKernel& kernel, Index number, Interferogram& pixel) const;
-  [[nodiscard]] Index search(const SampleRow& row, const RowStats& whole, double mean) const;
+  /// Sets the ZPD, and flags a pixel without a burst.
+  void search(const RowStats& whole, Interferogram& pixel) const;
   /// Returns the bins that are kept: `output`, or a place in a buffer of its own.
   const float* weigh_and_transform(const Interferogram& pixel, float* output, Lookahead ahead);
   void run_epilogue(const TransformCall& call, Index number, const float* bins, float* output);

@@ -81,6 +81,8 @@ struct SampleLoops {
   /// out = (samples - mean) * gain * weights
   void (*weigh)(const std::byte* samples, Index count, double mean, double gain,
                 const float* weights, float* out);
+  /// The sum of the squares of (samples - mean) * gain.
+  double (*squares)(const std::byte* samples, Index count, double mean, double gain);
 };
 
 struct SimdKernels {

@@ -74,21 +74,26 @@ class Extremes {
 
   [[nodiscard]] __device__ const Summary& summary() const { return all_; }
 
-  /// The first position of the largest |x - mean|. Only the bursts that hold it are read again.
-  [[nodiscard]] __device__ int farthest_from(Precise mean) const {
-    const float lead = plain((precise(all_.high) - mean) + (precise(all_.low) - mean));
-    const float low = lead <= 0 ? all_.low : NAN;
-    const float high = lead >= 0 ? all_.high : NAN;
-    const int first =
-        min(own_.low == low ? low_burst_ : last_, own_.high == high ? high_burst_ : last_);
-    int found = last_;
-    if (first < last_) {
+  /// Of (x - mean) * gain. Only the bursts that hold the extremes are read again.
+  [[nodiscard]] __device__ Peak peak(Precise mean, float gain) const {
+    const auto first_at = [&](float own, float all, int first) {
+      int found = last_;
+      if (own != all) return found;
       const auto values = load_burst<long_burst>(row_, first, last_);
       unrolled<long_burst>([&](int n) {
-        if (values[n] == low || values[n] == high) found = min(found, first + n * warp_size);
+        if (values[n] == all) found = min(found, first + n * warp_size);
       });
-    }
-    return -Group<>::reduce(-found, Greater{});
+      return found;
+    };
+    const auto negated =
+        Group<>::reduce(Registers<int, 2>{{-first_at(own_.high, all_.high, high_burst_),
+                                           -first_at(own_.low, all_.low, low_burst_)}},
+                        Elementwise<Greater>{});
+    // Rounded apart, the two distances could seem to tie.
+    const float lead = plain((precise(all_.high) - mean) + (precise(all_.low) - mean));
+    Peak peak = Peak::of(lead, -negated[0], 0.0F, -negated[1]);
+    peak.height = fabsf(plain(precise(lead > 0 ? all_.high : all_.low) - mean)) * gain;
+    return peak;
   }
 
  private:
@@ -130,13 +135,18 @@ struct WeighedRow {
     return fmaf(sample - mean.high, gain, -mean.low * gain);
   }
 
-  /// Calls use(i, value) for the samples from `begin` to `last`.
+  /// Calls use(i, value) for the samples from `begin` to `last`. Returns the sum of the squares of
+  /// those that the thread has had, before their weights.
   template <int Count = short_burst, class Use>
-  __device__ void for_each(int begin, int last, const Use& use) const {
+  __device__ float for_each(int begin, int last, const Use& use) const {
     constexpr int step = warp_size;
+    float squares = 0;
     for_own_bursts<Count>(row, begin, last, [&](const auto& stored, int first) {
       Registers<Complex, Count> values;
-      unrolled<Count>([&](int n) { values[n] = {centred(stored[n]), 0}; });
+      unrolled<Count>([&](int n) {
+        values[n] = {centred(stored[n]), 0};
+        if (n * step <= last - first) squares = fmaf(values[n].re, values[n].re, squares);
+      });
       if (before.weights.main != nullptr) {
         const WeightRows table(before.weights, zpd);
         unrolled<Count>(
@@ -148,6 +158,7 @@ struct WeighedRow {
         if (n * step <= last - first) use(Index{first} + n * step, values[n]);
       });
     });
+    return squares;
   }
 };
 
@@ -176,28 +187,31 @@ __global__ void __launch_bounds__(max_group_size)
   const auto& whole = extremes.summary();
   const Precise mean = before.remove_mean ? mean_of(row, samples, whole) : Precise{};
   const bool is_finite = std::is_integral_v<Sample> || whole.sum == 0;
+  const float excursion = fmaxf(whole.high - mean.high, mean.high - whole.low);
+  const float gain = inverse_magnitude_of(excursion);
   const ZpdAndFlags found(
-      before, rows, pixel, threadIdx.x == 0, earlier,
+      before, rows, pixel, earlier,
       is_finite ? flags_of_extremes(whole.low, whole.high, before) : flag::not_finite,
       [&](int first, int last, bool is_all) {
-        return (is_all ? extremes : Extremes(row, first, last)).farthest_from(mean);
+        return (is_all ? extremes : Extremes(row, first, last)).peak(mean, gain);
       });
   const int zpd = found.zpd;
   // The filler takes the place of whatever an earlier pixel has left in the arrays.
   if ((found.flags & flag::unusable) != 0) {
-    if (threadIdx.x == 0) arrays.scalings[pixel] = {filler(found.flags), zpd, true, 0};
+    if (threadIdx.x != 0) return;
+    found.write(before, rows, pixel, 0);
+    arrays.scalings[pixel] = {filler(found.flags), zpd, true, 0};
     return;
   }
 
-  const float excursion = fmaxf(whole.high - mean.high, mean.high - whole.low);
-  const WeighedRow<Sample> weighed{before, row,  samples,
-                                   zpd,    mean, inverse_magnitude_of(excursion)};
+  const WeighedRow<Sample> weighed{before, row, samples, zpd, mean, gain};
   const int reach = segment_reach(before.weights, samples, zpd);
   Balance balance;
+  float squares = 0;
   if constexpr (Kind == Packing::halves) {
     const int mask = arrays.segment_length - 1;
     float2* segment = arrays.segments + pixel * arrays.segment_length;
-    weighed.template for_each<long_burst>(0, samples - 1, [&](Index i, Complex value) {
+    squares = weighed.template for_each<long_burst>(0, samples - 1, [&](Index i, Complex value) {
       reinterpret_cast<float*>(packed)[i] = value.re;
     });
     if (has_phase) {
@@ -220,27 +234,30 @@ __global__ void __launch_bounds__(max_group_size)
       return float2{value.re * balance.x_gain, value.im * balance.p_gain};
     };
     if constexpr (Kind == Packing::parts) {
-      weighed.for_each(0, samples - 1,
-                       [&](Index i, Complex value) { packed[i] = balanced(value); });
+      squares = weighed.for_each(0, samples - 1,
+                                 [&](Index i, Complex value) { packed[i] = balanced(value); });
       for (int i = samples + threadIdx.x; arrays.in_place && i < length; i += blockDim.x)
         packed[i] = {};
     } else {
       // Each slot has its sum's rounding errors beside it, as it may take very many samples.
       float2* errors = arrays.spare + pixel * length;
       for (int start = 0; start < samples; start += length) {
-        weighed.for_each(start, min(start + length, samples) - 1, [&](int i, Complex value) {
-          float2& sum = packed[i - start];
-          float2& error = errors[i - start];
-          const Precise re =
-              tidied((start > 0 ? Precise{sum.x, error.x} : Precise{}) + balanced(value).x);
-          const Precise im =
-              tidied((start > 0 ? Precise{sum.y, error.y} : Precise{}) + balanced(value).y);
-          sum = {re.high, im.high}, error = {re.low, im.low};
-        });
+        squares +=
+            weighed.for_each(start, min(start + length, samples) - 1, [&](int i, Complex value) {
+              float2& sum = packed[i - start];
+              float2& error = errors[i - start];
+              const Precise re =
+                  tidied((start > 0 ? Precise{sum.x, error.x} : Precise{}) + balanced(value).x);
+              const Precise im =
+                  tidied((start > 0 ? Precise{sum.y, error.y} : Precise{}) + balanced(value).y);
+              sum = {re.high, im.high}, error = {re.low, im.low};
+            });
       }
     }
   }
+  if (found.has_searched) squares = Group<>::reduce(squares, Plus{});
   if (threadIdx.x == 0) {
+    found.write(before, rows, pixel, squares);
     arrays.scalings[pixel] = {before.scale * magnitude_of(excursion) * balance.x_norm, zpd,
                               balance.p_gain == 0, weighed.centred(row[zpd])};
   }

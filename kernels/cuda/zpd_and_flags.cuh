@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernels/cuda/launches.hpp"
+#include "kernels/cuda/group.cuh"
 
 namespace centerburst::cuda {
 
@@ -21,36 +21,46 @@ __device__ inline std::uint32_t flags_of_extremes(float low, float high, const B
          (high >= before.saturated_high || low <= before.saturated_low ? flag::saturated : 0);
 }
 
-/// Sets a pixel's flags and ZPD. `search` is called by all of its threads or by none, and may be
-/// given samples that are not finite.
+/// Finds a pixel's flags and ZPD.
 struct ZpdAndFlags {
   std::uint32_t flags;
   int zpd;
   /// Whether no sample is farther from the mean than that at the ZPD.
-  bool zpd_is_largest;
+  bool zpd_is_largest = false;
+  /// If so, `write` needs the sum of the squares of the samples. All lanes of a warp have the same.
+  bool has_searched = false;
 
+  /// search(first, last, is_all) gives a Peak. All lanes of a warp call it or none, and it may be
+  /// given samples that are not finite.
   template <class Search>
   __device__ ZpdAndFlags(const BeforeFft& before, const SampleRows& rows, Index pixel,
-                         bool is_writer, Earlier earlier, std::uint32_t found, const Search& search)
-      : flags(apply_flag_rule(before.flag_rule, earlier.flags, found)),
-        zpd(earlier.zpd),
-        zpd_is_largest(false) {
-    if (before.finds_zpd) {
-      const auto first = static_cast<int>(before.find.first);
-      const auto last = static_cast<int>(before.find.last);
-      zpd_is_largest = last - first + 1 == rows.samples;
-      zpd = first < last ? search(first, last, zpd_is_largest) : first;
-      if (before.find.given.exists()) {
-        const int given = *before.find.given.row<std::int32_t>(rows.first + pixel);
-        if (given >= 0) zpd = given;
-        zpd_is_largest = false;
-      }
-      const bool is_usable = (flags & flag::unusable) == 0;
-      flags |= is_usable ? before.find.edge_flag(zpd) : 0;
-      if (!is_usable) zpd = first;
-    }
-    if (is_writer) rows.zpd[pixel] = zpd, rows.flags[pixel] = flags;
+                         Earlier earlier, std::uint32_t found, const Search& search)
+      : flags(apply_flag_rule(before.flag_rule, earlier.flags, found)), zpd(earlier.zpd) {
+    if (!before.finds_zpd) return;
+    const auto first = static_cast<int>(before.find.first);
+    const auto last = static_cast<int>(before.find.last);
+    const TableView& table = before.find.given;
+    const int given = table.exists() ? *table.row<std::int32_t>(rows.first + pixel) : -1;
+    const bool is_all = last - first + 1 == rows.samples;
+    has_searched = first < last && (!table.exists() || __any_sync(whole_warp, given < 0));
+    peak_ = has_searched ? search(first, last, is_all) : Peak{first};
+    zpd_is_largest = is_all && !table.exists();
+    const bool is_usable = (flags & flag::unusable) == 0;
+    zpd = !is_usable ? first : given >= 0 ? given : peak_.at;
+    flags |= is_usable ? before.find.edge_flag(zpd) : 0;
+    needs_burst_ = has_searched && is_usable && given < 0;
   }
+
+  /// For one of the pixel's threads.
+  __device__ void write(const BeforeFft& before, const SampleRows& rows, Index pixel,
+                        float squares) const {
+    rows.zpd[pixel] = zpd;
+    rows.flags[pixel] = flags | (needs_burst_ ? before.find.burst.flag_for(peak_, squares) : 0);
+  }
+
+ private:
+  Peak peak_{};
+  bool needs_burst_ = false;
 };
 
 }  // namespace centerburst::cuda

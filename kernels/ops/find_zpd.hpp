@@ -1,5 +1,6 @@
 #pragma once
 
+#include "kernels/burst_rule.hpp"
 #include "kernels/pixel_samples.hpp"
 
 namespace centerburst::op {
@@ -11,6 +12,7 @@ struct FindZpd {
   bool flag_edges;
   /// Holds the ZPD in place of the search, unless it is negative.
   TableView given = {};
+  BurstRule burst = {};
 
   auto views() { return std::tie(given); }
 
@@ -21,24 +23,37 @@ struct FindZpd {
   template <class Team>
   CENTERBURST_TEAM_CODE void run(PixelSamples& pixel) const {
     pixel.zpd = given.exists() ? *given.row<std::int32_t>(pixel.number) : -1;
-    if (pixel.zpd < 0) pixel.zpd = static_cast<int>(first) + search<Team>(pixel);
+    if (pixel.zpd < 0)
+      pixel.zpd = static_cast<int>(first) + (first < last ? search<Team>(pixel) : 0);
     pixel.flags |= edge_flag(pixel.zpd);
   }
 
  private:
+  /// Also flags a pixel without a burst.
   template <class Team>
-  [[nodiscard]] CENTERBURST_TEAM_CODE int search(const PixelSamples& pixel) const {
+  [[nodiscard]] CENTERBURST_TEAM_CODE int search(PixelSamples& pixel) const {
     const auto count = static_cast<int>(last - first + 1);
-    const Precise* re = pixel.part(0) + first;
-    if (pixel.parts == 1)
-      return Team::first_max(count, [&](int i) { return absolute(plain(re[i])); });
-    const Precise* im = pixel.part(1) + first;
     const float gain = inverse_magnitude_of(pixel.largest);
-    return Team::first_max(count, [&](int i) {
-      const Plain a = plain(re[i]) * gain;
-      const Plain b = plain(im[i]) * gain;
-      return a * a + b * b;
+    const auto scaled_part = [&](int part, Index i) { return plain(pixel.part(part)[i]) * gain; };
+    const auto square = [&](Index i) {
+      const Plain re = scaled_part(0, i);
+      const Plain im = pixel.parts == 2 ? scaled_part(1, i) : 0;
+      return re * re + im * im;
+    };
+    const int at = Team::first_max(count, [&](int i) {
+      return pixel.parts == 2 ? square(first + i) : absolute(scaled_part(0, first + i));
     });
+    // A complex burst turns, and need not swing.
+    const Plain sign = scaled_part(0, first + at) > 0 ? -1 : 1;
+    const int opposite = pixel.parts == 2 ? at : Team::first_max(count, [&](int i) {
+      return sign * scaled_part(0, first + i);
+    });
+    const Plain top = greater<Plain>(square(first + at), FLT_MIN);
+    const Precise squares =
+        Team::sum(pixel.samples, [&](int i) { return precise(square(i) / top); });
+    pixel.flags |=
+        burst.flag_for({at, 1, absolute(at - opposite)}, static_cast<float>(plain(squares)));
+    return at;
   }
 };
 

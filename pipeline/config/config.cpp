@@ -26,7 +26,7 @@ std::string format_value(const Options::Entry& entry) {
       [](double value) { return fmt::format("{:#}", value); },
       [](IndexRange range) { return fmt::format("[{}, {}]", range.first, range.last); },
       [&](const std::string& text) {
-        return entry.spec->type == OptionType::choice ? text : Json(text).text();
+        return entry.spec->type == OptionType::choice ? text : with_quotes(text);
       },
       [](const std::vector<double>& list) { return fmt::format("[{:#}]", fmt::join(list, ", ")); },
       [](const auto& list) { return fmt::format("[{}]", fmt::join(list, ", ")); }};

@@ -108,8 +108,8 @@ const Section& instrument_section() {
         .field = field<&Instrument::band_centre>},
        {.name = "saturation_level",
         .type = OptionType::positive_real,
-        .help = "the |sample| from which a pixel is flagged as saturated; auto is an integer "
-                "type's maximum",
+        .help = "the |sample| from which a pixel is flagged as saturated; the ends of an integer "
+                "type count too, but for 0",
         .fallback = OptionSpec::automatic,
         .field = field<&Instrument::saturation_level>},
        scan_option()}};
@@ -154,6 +154,11 @@ const Section& run_section() {
         .type = OptionType::positive_real,
         .help = "the largest error that validation accepts, relative to the whole transform",
         .fallback = "1e-4"},
+       {.name = "on_warning",
+        .type = OptionType::choice,
+        .help = "with fail, a failed check ends the run with exit code 7, and nothing is written",
+        .fallback = "continue",
+        .choices = {"continue", "fail"}},
        {.name = "fft_passes",
         .type = OptionType::integer,
         .help = "how often each transform runs, for throughput studies; the result is the same",

@@ -1,9 +1,11 @@
 #include "pipeline/config/tree.hpp"
 
+#include <yaml-cpp/eventhandler.h>
 #include <yaml-cpp/yaml.h>
 
 #include <algorithm>
 #include <map>
+#include <optional>
 #include <sstream>
 
 #include "core/error.hpp"
@@ -20,12 +22,45 @@ constexpr int max_depth = 16;
 constexpr Index max_nodes = 20'000;
 constexpr Index max_scalar_bytes = 4 * kibibyte;
 
+/// Notes where each document of a text starts.
+struct DocumentStarts final : YAML::EventHandler {
+  void OnDocumentStart(const YAML::Mark& mark) override { latest = mark; }
+  void OnDocumentEnd() override {}
+  void OnNull(const YAML::Mark& /*mark*/, YAML::anchor_t /*anchor*/) override {}
+  void OnAlias(const YAML::Mark& /*mark*/, YAML::anchor_t /*anchor*/) override {}
+  void OnScalar(const YAML::Mark& /*mark*/, const std::string& /*tag*/, YAML::anchor_t /*anchor*/,
+                const std::string& /*value*/) override {}
+  void OnSequenceStart(const YAML::Mark& /*mark*/, const std::string& /*tag*/,
+                       YAML::anchor_t /*anchor*/, YAML::EmitterStyle::value /*style*/) override {}
+  void OnSequenceEnd() override {}
+  void OnMapStart(const YAML::Mark& /*mark*/, const std::string& /*tag*/, YAML::anchor_t /*anchor*/,
+                  YAML::EmitterStyle::value /*style*/) override {}
+  void OnMapEnd() override {}
+
+  YAML::Mark latest;
+};
+
+/// At a token that cannot start a document, such as a comma, yaml-cpp finds empty ones for ever.
+std::optional<YAML::Mark> find_stray_token(const std::string& text) {
+  std::istringstream stream(text);
+  YAML::Parser parser(stream);
+  DocumentStarts starts;
+  for (int earlier = -1; parser.HandleNextDocument(starts); earlier = starts.latest.pos) {
+    if (starts.latest.pos == earlier) return starts.latest;
+  }
+  return std::nullopt;
+}
+
 class Converter {
  public:
   Converter(Origin source, bool with_lines) : source_(std::move(source)), with_lines_(with_lines) {}
 
   ConfigNode convert_text(const std::string& text) {
     try {
+      if (const auto stray = find_stray_token(text))
+        at(*stray).reject(
+            "this is not valid YAML: a comma or another sign stands outside all brackets. Remove "
+            "it.");
       std::vector<YAML::Node> documents = YAML::LoadAll(text);
       std::erase_if(documents, [](const YAML::Node& document) { return document.IsNull(); });
       if (documents.size() > 1) {

@@ -99,7 +99,8 @@ class Campaign {
                          summary.is_motion_pending ? 0 : summary.pixels(),
                          summary.flagged.pixels,
                          summary.validation};
-        outcome.remarks = fmt::to_string(fmt::join(summary.warnings, "\n"));
+        outcome.remarks = fmt::to_string(fmt::join(summary.checks.warnings(), "\n"));
+        outcome.checks = summary.checks.to_json();
       } catch (const std::exception& thrown) {
         record_failure(outcome, thrown);
       }
@@ -114,6 +115,7 @@ class Campaign {
       const Outcome& outcome = outcomes_[number];
       own.append(reinterpret_cast<const char*>(&outcome.facts), sizeof outcome.facts);
       own.append(outcome.remarks).push_back('\0');
+      own.append(outcome.checks.text()).push_back('\0');
     }
     const std::vector<std::string> all = ranks_.exchange(own);
     for (Index rank = 0; rank < ranks_.count(); ++rank) {
@@ -123,6 +125,8 @@ class Campaign {
         std::memcpy(&outcome.facts, next, sizeof outcome.facts);
         outcome.remarks = next + sizeof outcome.facts;
         next += sizeof outcome.facts + outcome.remarks.size() + 1;
+        outcome.checks = Json::from_text(next);
+        next += outcome.checks.text().size() + 1;
       }
     }
   }
@@ -154,6 +158,7 @@ Json outcome_json(const Outcome& outcome) {
                                  {"validated_pixels", validation.pixels},
                                  {"largest_error",
                                   validation.pixels > 0 ? Json(validation.largest_error) : Json()},
+                                 {"checks", outcome.checks},
                                  {"warnings", Json::array(warnings)}});
   return Json::object(members);
 }

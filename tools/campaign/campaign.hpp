@@ -23,6 +23,8 @@ struct Outcome {
   Facts facts = {};
   /// The error, or else the warnings, a line each.
   std::string remarks = {};
+  /// Unless it failed.
+  Json checks = {};
 };
 
 struct CampaignSummary {

@@ -1,6 +1,8 @@
 #include "tools/campaign/file_list.hpp"
 
 #include <glob.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include <map>
 #include <regex>
@@ -12,26 +14,73 @@ namespace {
 
 namespace fs = std::filesystem;
 
+std::string escaped_literally(const fs::path& path) {
+  static const std::regex special(R"([\\*?\[])");
+  return std::regex_replace(path.string(), special, R"(\$&)");
+}
+
 /// A folder that exists means itself, even with brackets in its name.
 std::string escape_existing_folders(const fs::path& pattern) {
   fs::path folder = pattern.parent_path();
   for (std::error_code unreachable;
        folder.has_relative_path() && !fs::is_directory(folder, unreachable);)
     folder = folder.parent_path();
-  static const std::regex special(R"([\\*?\[])");
-  return std::regex_replace(folder.string(), special, R"(\$&)") +
-         pattern.string().substr(folder.string().size());
+  return escaped_literally(folder) + pattern.string().substr(folder.string().size());
+}
+
+bool has_wildcard(const std::string& escaped) {
+  static const std::regex wildcard(R"((^|[^\\])[*?\[])");
+  return std::regex_search(escaped, wildcard);
+}
+
+/// Those of folders end in a slash.
+std::vector<fs::path> matches(const std::string& escaped) {
+  glob_t found{};
+  glob(escaped.c_str(), GLOB_MARK, nullptr, &found);
+  std::vector<fs::path> paths(found.gl_pathv, found.gl_pathv + found.gl_pathc);
+  globfree(&found);
+  return paths;
+}
+
+/// glob passes over a folder that it cannot read, and so over its files.
+void require_readable_folders(const fs::path& escaped) {
+  if (!escaped.has_relative_path() || !escaped.has_parent_path()) return;
+  require_readable_folders(escaped.parent_path());
+  const int needed = has_wildcard(escaped.filename()) ? R_OK | X_OK : X_OK;
+  for (const fs::path& folder : matches(escaped.parent_path())) {
+    if (folder.has_filename() || access(folder.c_str(), needed) == 0) continue;
+    fail(ErrorKind::input,
+         "cannot read the folder {}: {}. Its files would be left out: check its permissions, or "
+         "narrow input.path.",
+         folder.string(), std::generic_category().message(errno));
+  }
 }
 
 std::vector<fs::path> expand(const fs::path& pattern) {
-  glob_t found{};
-  glob(escape_existing_folders(pattern).c_str(), GLOB_MARK, nullptr, &found);
-  std::vector<fs::path> files(found.gl_pathv, found.gl_pathv + found.gl_pathc);
-  globfree(&found);
+  const std::string escaped = escape_existing_folders(pattern);
+  require_readable_folders(escaped);
+  std::vector<fs::path> files = matches(escaped);
   std::erase_if(files, [](const fs::path& file) {
     return !file.has_filename() || file.extension() == ".partial";
   });
   return files;
+}
+
+/// What tells a file from all others, whatever its name. Empty if there is none.
+std::optional<std::pair<dev_t, ino_t>> identity_of(const fs::path& path) {
+  struct stat status {};
+  return stat(path.c_str(), &status) == 0 ? std::optional(std::pair(status.st_dev, status.st_ino))
+                                          : std::nullopt;
+}
+
+/// For one that does not open, those whose names start as its own does.
+std::vector<fs::path> files_of_input(Config config, const fs::path& input) {
+  try {
+    config.input.set("path", input.string());
+    return OpenedFiles(config).paths();
+  } catch (const Error&) {
+    return matches(escaped_literally(fs::path(input).replace_extension()) + "[._]*");
+  }
 }
 
 bool is_an_output(const fs::path& file) {
@@ -47,8 +96,7 @@ bool is_an_output(const fs::path& file) {
 bool has_pattern(const Config& config) {
   const auto path = config.input.get<std::string>("path");
   std::error_code unreachable;
-  return !fs::exists(path, unreachable) &&
-         std::regex_search(escape_existing_folders(path), std::regex(R"((^|[^\\])[*?\[])"));
+  return !fs::exists(path, unreachable) && has_wildcard(escape_existing_folders(path));
 }
 
 Config config_for(Config config, const fs::path& input) {
@@ -64,6 +112,10 @@ std::vector<fs::path> list_inputs(const Config& config) {
   const auto pattern = config.input.get<std::string>("path");
   std::vector<fs::path> files = expand(pattern);
   if (files.empty()) fail(ErrorKind::input, "no file matches {}. Check input.path.", pattern);
+  if (find_stage(config.stages, "fft") >= 0) std::erase_if(files, holds_our_spectra);
+  if (files.empty())
+    fail(ErrorKind::input, "{} matches only spectra that restore has written. Check input.path.",
+         pattern);
 
   const auto real = [](const fs::path& path) {
     std::error_code unreachable;
@@ -94,6 +146,31 @@ std::vector<fs::path> list_inputs(const Config& config) {
          maker->second.string(), file.string());
   });
   return files;
+}
+
+std::vector<fs::path> list_outputs(const Config& config, const std::vector<fs::path>& inputs) {
+  std::vector<fs::path> files;
+  Config one = config;
+  for (const fs::path& input : inputs) {
+    one.input.set("path", input.string());
+    std::ranges::copy(make_output(output_path(one), {})->files(), std::back_inserter(files));
+  }
+  return files;
+}
+
+void refuse_to_replace_inputs(const Config& config, const std::vector<fs::path>& inputs,
+                              const std::vector<fs::path>& targets) {
+  std::map<std::pair<dev_t, ino_t>, fs::path> existing;
+  for (const fs::path& target : targets) {
+    if (const auto identity = identity_of(target)) existing.emplace(*identity, target);
+  }
+  if (existing.empty()) return;
+  for (const fs::path& input : inputs) {
+    for (const fs::path& file : files_of_input(config, input)) {
+      if (const auto identity = identity_of(file); identity && existing.contains(*identity))
+        refuse_to_replace(existing.at(*identity), {file});
+    }
+  }
 }
 
 }  // namespace centerburst

@@ -15,14 +15,18 @@ constexpr std::size_t kept_plans = 4;
 /// Empty if the plan or the tables depend on the file's own values.
 std::string kind_of(Config config, const OpenedFiles& files) {
   const auto own = config.input.get<std::string>("path");
+  std::string sources;
   for (const Options* source : config.sources()) {
     if (source->get<std::string>("path") == own) return "";
+    // One can be replaced while the campaign runs.
+    for (const auto& file : files.cube(*source).info().files)
+      sources += files.state_of(file).size_and_time() + files.state_of(file).contents();
   }
   const CubeReader& cube = files.input();
-  return fmt::format("{} {} {} {} {} {}", to_string(cube.info().shape),
+  return fmt::format("{} {} {} {} {} {} {} {}", to_string(cube.info().shape),
                      to_string(cube.info().format), to_string(cube.info().block),
                      cube.info().blocks_are_packed, cube.scratch_bytes(),
-                     config.instrument.find<double>("saturation_level").value_or(0));
+                     cube.info().saturation.low, cube.info().saturation.high, sources);
 }
 
 bool is_small(const OpenedInput& input) {

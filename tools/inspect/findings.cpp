@@ -1,12 +1,10 @@
 #include "tools/inspect/findings.hpp"
 
 #include <algorithm>
-#include <cmath>
-#include <map>
 
 #include "core/error.hpp"
 #include "core/limits.hpp"
-#include "datasets/formats/text.hpp"
+#include "datasets/recorded_opd.hpp"
 
 namespace centerburst::survey {
 namespace {
@@ -16,61 +14,19 @@ constexpr std::size_t most_sampled_datasets = 8;
 constexpr Index shortest_interferogram = 8;
 /// An axis is taken for its bursts only if they are this much clearer than along any other.
 constexpr double least_lead = 1.5;
-/// Larger coordinates are not read.
-constexpr Index longest_described_axis = Index{1} << 22;
+/// In steps. Beyond it, a config needs the positions themselves.
+constexpr double most_unevenness = 0.01;
 
 /// How closely a dataset is looked at.
 enum class Role { bystander, candidate, main };
 
 CubeKeys survey_keys() { return {"FILE", "--dataset"}; }
 
-bool is_named_opd(const Axis& axis) {
-  const std::string name = formats::lower_case(axis.name);
-  return name == "opd" || name.starts_with("opd_") || name == "optical_path_difference" ||
-         name == "retardation";
-}
-
-std::optional<double> centimetres_per_unit(const Axis& axis) {
-  static const std::map<std::string, double> units{{"m", 100},       {"cm", 1},    {"mm", 0.1},
-                                                   {"um", 1e-4},     {"µm", 1e-4}, {"μm", 1e-4},
-                                                   {"micron", 1e-4}, {"nm", 1e-7}};
-  const auto attribute = std::ranges::find(axis.attributes, "units", &Attribute::name);
-  if (attribute == axis.attributes.end()) return std::nullopt;
-  const auto unit = units.find(std::get<std::string>(attribute->value));
-  return unit != units.end() ? std::optional(unit->second) : std::nullopt;
-}
-
-/// Nothing unless the positions ascend evenly, to a hundredth of a step.
-std::optional<double> even_step(const Axis::Coordinates& coordinates) {
-  return std::visit(
-      []<class List>(const List& positions) -> std::optional<double> {
-        if constexpr (requires { positions[0] / 2; }) {
-          const auto at = [&](Index i) { return static_cast<double>(positions[i]); };
-          const Index last = std::ssize(positions) - 1;
-          const double step = (at(last) - at(0)) / static_cast<double>(last);
-          for (Index i = 0; i <= last; ++i) {
-            if (!(std::abs(at(i) - at(0) - static_cast<double>(i) * step) < 0.01 * step))
-              return std::nullopt;
-          }
-          return step;
-        }
-        return std::nullopt;
-      },
-      coordinates);
-}
-
-/// Only an axis that is called the OPD gives the step: a mirror's position is half of it.
-void read_named_opd_axis(const CubeReader& cube, Measurement& measurement) {
-  const Shape& shape = cube.info().shape;
-  for (Index number = 0; number < std::ssize(shape) && !measurement.opd_axis; ++number) {
-    if (shape[number] < 2 || shape[number] > longest_described_axis) continue;
-    const Axis axis = cube.describe_axis(number);
-    if (!is_named_opd(axis)) continue;
-    measurement.opd_axis = number;
-    const auto step = even_step(axis.coordinates);
-    const auto unit = centimetres_per_unit(axis);
-    if (step && unit) measurement.opd_step_cm = *step * *unit;
-  }
+void add_recorded_opd(const CubeReader& cube, Measurement& measurement) {
+  if (measurement.opd_axis) return;
+  const RecordedOpd recorded(cube);
+  measurement.opd_axis = recorded.axis;
+  if (recorded.unevenness < most_unevenness) measurement.opd_step_cm = recorded.step_cm;
 }
 
 std::optional<OpdAxis> find_opd_axis(const CubeReader& cube, Measurement& measurement, Role role) {
@@ -103,7 +59,7 @@ DatasetFindings findings_of(std::unique_ptr<CubeReader> cube, Role role) {
   findings.measurement = cube->measurement();
   findings.is_sampled = role != Role::bystander;
   if (findings.is_sampled) {
-    read_named_opd_axis(*cube, findings.measurement);
+    add_recorded_opd(*cube, findings.measurement);
     findings.opd = find_opd_axis(*cube, findings.measurement, role);
   }
   findings.cube = std::move(cube);

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "core/config_node.hpp"
 #include "datasets/formats/text.hpp"
 #include "tools/inspect/findings.hpp"
 
@@ -13,9 +14,6 @@ namespace survey {
 namespace {
 
 namespace fs = std::filesystem;
-
-/// For a key that has a default, which must not pass for the file's word. No key accepts it.
-constexpr std::string_view to_fill_in = "FILL_IN";
 
 class CommentedConfig {
  public:
@@ -74,7 +72,7 @@ void add_main_input(const DatasetFindings& dataset, CommentedConfig& config) {
   const CubeInfo& info = dataset.cube->info();
   config.add("  dataset: " + formats::in_quotes(dataset.name),
              fmt::format("{}, {}", to_string(info.shape), to_string(info.format)));
-  for (const std::string& note : dataset.measurement.notes) config.add("  ", note);
+  for (const std::string& note : dataset.measurement.remarks()) config.add("  ", note);
   if (dataset.opd) {
     config.add(fmt::format("  opd_axis: {}", dataset.opd->axis), dataset.opd->evidence);
   } else {
@@ -117,10 +115,7 @@ void add_instrument_section(const DatasetFindings* dataset, CommentedConfig& con
   }
   if (measurement.folding_order > 0)
     config.add(fmt::format("  folding_order: {}", measurement.folding_order));
-  if (measurement.saturation_level) {
-    config.add(fmt::format("  saturation_level: {}", *measurement.saturation_level),
-               "the maximum of the stored integers");
-  } else if (dataset != nullptr && dataset->opd) {
+  if (dataset != nullptr && dataset->opd) {
     if (const auto level = dataset->opd->statistics.likely_clipping_level())
       config.add("  ", fmt::format("saturation_level: {}  # samples stop at this value", *level));
   }

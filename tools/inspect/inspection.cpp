@@ -32,7 +32,7 @@ std::string zpd_facts(const LineStatistics& statistics, const Measurement& measu
 
 std::string saturation_text(const LineStatistics& statistics) {
   if (statistics.saturated > 0) {
-    return fmt::format("{} of {} interferograms are saturated, at the type's maximum",
+    return fmt::format("{} of {} interferograms are saturated, at an end of the type's range",
                        statistics.saturated, statistics.lines);
   }
   if (const auto level = statistics.likely_clipping_level()) {
@@ -78,7 +78,7 @@ std::string dataset_text(const DatasetFindings& dataset) {
   } else {
     text += fact("OPD axis", "unclear: no one axis shows centre bursts");
   }
-  for (const std::string& note : measurement.notes) text += fact("note", note);
+  for (const std::string& note : measurement.remarks()) text += fact("note", note);
   return text;
 }
 
@@ -106,9 +106,8 @@ Json sample_json(const LineStatistics& statistics) {
 }
 
 Json dataset_json(const DatasetFindings& dataset) {
-  const std::string name = formats::to_utf8(dataset.name);
-  if (!dataset.cube)
-    return Json::object({{"name", name}, {"error", formats::to_utf8(dataset.problem)}});
+  const std::string& name = dataset.name;
+  if (!dataset.cube) return Json::object({{"name", name}, {"error", dataset.problem}});
   const CubeInfo& info = dataset.cube->info();
   return Json::object({{"name", name},
                        {"shape", Json::array_of(info.shape)},
@@ -117,7 +116,7 @@ Json dataset_json(const DatasetFindings& dataset) {
                        {"sweep_axis", value_or_null(dataset.measurement.sweep_axis)},
                        {"opd_step_cm", value_or_null(dataset.measurement.opd_step_cm)},
                        {"sample", dataset.opd ? sample_json(dataset.opd->statistics) : Json()},
-                       {"notes", Json::array_of(dataset.measurement.notes)}});
+                       {"notes", Json::array_of(dataset.measurement.remarks())}});
 }
 
 }  // namespace
@@ -133,9 +132,8 @@ Inspection inspect_file(const SurveyRequest& request) {
     datasets.push_back(survey::dataset_json(dataset));
   }
   if (findings.unlisted > 0) text += fmt::format("and {} smaller datasets\n", findings.unlisted);
-  const Json main =
-      findings.main ? Json(formats::to_utf8(findings.datasets[*findings.main].name)) : Json();
-  return {text, Json::object({{"path", formats::to_utf8(request.path.string())},
+  const Json main = findings.main ? Json(findings.datasets[*findings.main].name) : Json();
+  return {text, Json::object({{"path", request.path.string()},
                               {"format", findings.format},
                               {"main_dataset", main},
                               {"datasets", Json::array(datasets)},

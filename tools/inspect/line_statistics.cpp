@@ -104,7 +104,7 @@ std::optional<double> LineStatistics::likely_clipping_level() const {
 
 LineStatistics measure_lines(const CubeReader& cube, Index axis) {
   const SampleFormat format = cube.info().format;
-  const double level = cube.measurement().saturation_level.value_or(saturation_level(format.type));
+  const Saturation ends = cube.info().saturation.within(saturation_of(format.type));
   LineStatistics statistics;
   std::vector<LinePeak> peaks;
   sample_lines(cube, axis, [&](std::span<const double> line) {
@@ -118,7 +118,7 @@ LineStatistics measure_lines(const CubeReader& cube, Index axis) {
     statistics.lowest = std::min(statistics.lowest, lowest);
     statistics.highest = std::max(statistics.highest, highest);
     statistics.samples_at_highest += std::ranges::count(line, statistics.highest);
-    if (highest >= level) ++statistics.saturated;
+    if (highest >= ends.high || lowest <= ends.low) ++statistics.saturated;
     if (std::equal(line.begin() + format.parts(), line.end(), line.begin())) {
       ++statistics.constant;
       return;

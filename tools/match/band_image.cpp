@@ -7,7 +7,6 @@
 
 #include "core/error.hpp"
 #include "core/options.hpp"
-#include "core/overloaded.hpp"
 
 namespace centerburst {
 namespace {
@@ -19,10 +18,9 @@ std::vector<double> band_coordinates(const CubeReader& cube) {
   const Shape& shape = cube.info().shape;
   std::vector<double> coordinates(shape.back());
   std::iota(coordinates.begin(), coordinates.end(), 0.0);
-  std::visit(
-      Overloaded{[](std::monostate) {}, [](const std::vector<std::string>& /*labels*/) {},
-                 [&](const auto& listed) { coordinates.assign(listed.begin(), listed.end()); }},
-      cube.describe_axis(std::ssize(shape) - 1).coordinates);
+  cube.describe_axis(std::ssize(shape) - 1).coordinates.for_each_number([&](Index i, double value) {
+    coordinates[i] = value;
+  });
   return coordinates;
 }
 

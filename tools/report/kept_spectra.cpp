@@ -43,7 +43,7 @@ void KeptSpectra::observe(const Tile& tile) {
       const auto rest = std::span(values).subspan(run * run_length);
       pack(rest.first(std::min(std::ssize(rest), run_length)), block * runs_per_pixel_ + run);
     }
-    flags_[block] = static_cast<std::uint8_t>(tile.flags[pixel]);
+    flags_[block] = static_cast<std::uint16_t>(tile.flags[pixel]);
   });
 }
 

@@ -32,7 +32,7 @@ class KeptSpectra {
   std::vector<std::uint16_t> levels_;
   /// The lowest and the highest value of each run.
   std::vector<float> extremes_;
-  std::vector<std::uint8_t> flags_;
+  std::vector<std::uint16_t> flags_;
 };
 
 }  // namespace centerburst::report

@@ -25,14 +25,16 @@ Json thinned_coordinates(const Axis& axis, Index step) {
   const Overloaded to_json{
       [](const std::string& label) { return Json(clipped(label, most_label_bytes)); },
       [](auto number) { return Json(number); }};
-  const Overloaded thin{[](std::monostate) { return Json(); },
-                        [&](const auto& all) {
-                          std::vector<Json> kept;
-                          for (Index i = 0; i < std::ssize(all); i += step)
-                            kept.push_back(to_json(all[i]));
-                          return Json::array(kept);
-                        }};
-  return std::visit(thin, axis.coordinates);
+  std::vector<Json> kept;
+  axis.coordinates.for_each_piece([&](Index first, const Coordinates::List& piece) {
+    std::visit(
+        [&](const auto& values) {
+          for (Index i = round_up(first, step) - first; i < std::ssize(values); i += step)
+            kept.push_back(to_json(values[i]));
+        },
+        piece);
+  });
+  return kept.empty() ? Json() : Json::array(kept);
 }
 
 const char* role_of(Index axis, const Signal& output) {

@@ -7,7 +7,7 @@
 namespace centerburst::report {
 namespace {
 
-static_assert(flag_names.back().bit <= UINT8_MAX, "the page has one byte for a pixel's flags");
+static_assert(flag_names.back().bit <= UINT16_MAX, "the page has two bytes for a pixel's flags");
 
 /// 0.44 MB of the page.
 constexpr Index most_map_blocks = Index{256} * 256;
@@ -25,7 +25,7 @@ void PixelMaps::observe(const Tile& tile) {
     if (tile.flags[pixel] == 0) continue;
     // A block may reach into the tiles of other threads.
     std::atomic_ref(flags_[thinning_.block_of(tile.box.point_at(pixel))]) |=
-        static_cast<std::uint8_t>(tile.flags[pixel]);
+        static_cast<std::uint16_t>(tile.flags[pixel]);
   }
   if (zpds_.empty()) return;
   const Box found = chain_.program.region(chain_.program.zpd_level, tile.box);

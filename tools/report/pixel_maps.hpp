@@ -23,7 +23,7 @@ class PixelMaps {
  private:
   const Chain& chain_;
   Thinning thinning_;
-  std::vector<std::uint8_t> flags_;
+  std::vector<std::uint16_t> flags_;
   /// Of the first sweep if they are averaged, and -1 for an unusable pixel.
   std::vector<std::int32_t> zpds_;
 };

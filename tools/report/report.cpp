@@ -17,8 +17,8 @@ constexpr std::size_t most_warnings = 16;
 constexpr Index most_offset_values = 4096;
 
 Json bounded_summary(Summary summary) {
-  summary.warnings.resize(std::min(summary.warnings.size(), most_warnings));
-  for (std::string& warning : summary.warnings) warning = clipped(warning, most_message_bytes);
+  summary.checks.shorten_warnings(
+      most_warnings, [](const std::string& text) { return clipped(text, most_message_bytes); });
   for (std::string* name : {&summary.input_path, &summary.dataset, &summary.output_path})
     *name = clipped(*name, most_message_bytes);
   return summary.to_json();

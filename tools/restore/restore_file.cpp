@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "datasets/file_checks.hpp"
 #include "datasets/file_scratch.hpp"
+#include "pipeline/checks/trial.hpp"
 #include "tools/restore/compute_times.hpp"
 
 namespace centerburst {
@@ -62,7 +64,8 @@ void fill(const OpenedInput& input, const RestoreOptions& options, engine::Runne
   summary.flagged = tally.flagged;
   summary.timings += tally.seconds;
   summary.validation = runner.validation();
-  summary.warnings = plan.warnings(digest);
+  summary.checks = check_files(input, options.ranks);
+  summary.checks += runner.checks();
   summary.compute_times = compare_compute_times(plan, tally, cpu_trial, summary.ranks);
   if (summary.output.zpd_level) summary.typical_zpd = digest.typical_zpd();
   if (summary.typical_zpd && !summary.output.first_lag)
@@ -115,6 +118,10 @@ Summary restore_file(const OpenedInput& input, const RestoreOptions& options,
     summary.status = Summary::Status::checked;
     summary.workers = tiling.workers;
     summary.tile_pixels = volume(tiling.tile);
+    const CheckList tried = engine::try_checks(plan, input.files.input(), options.files);
+    summary.checks = check_files(input, options.ranks);
+    summary.checks += tried;
+    if (plan.stops_at_failed_check()) summary.checks.require_none_failed();
     return summary;
   }
 
@@ -128,19 +135,24 @@ Summary restore_file(const OpenedInput& input, const RestoreOptions& options,
   summary.timings.setup = input.since_opening.seconds() - summary.timings.motion;
   try {
     fill(input, options, *workspace.runner, sink, summary);
+    if (plan.stops_at_failed_check()) summary.checks.require_none_failed();
   } catch (const Error& error) {
-    if (error.kind() != ErrorKind::validation) throw;
+    if (error.kind() != ErrorKind::validation && error.kind() != ErrorKind::check) throw;
     sink.abandon();
-    fail(ErrorKind::validation, "{} Nothing was written.", error.what());
+    // A change would explain either.
+    input.files.require_unchanged();
+    fail(error.kind(), "{} Nothing was written.", error.what());
   }
+  input.files.require_unchanged();
 
   const Stopwatch sync;
   sink.sync();
   summary.timings.sync = sync.seconds();
   summary.timings.total = input.since_opening.seconds();
+  if (options.on_finished) options.on_finished(summary);
   sink.publish({input.config.resolved(), std::string(to_string(processor.kind())),
                 options.ranks.count() * options.rank_groups, "", summary.timings.to_json().text(),
-                to_json(summary.validation).text()});
+                to_json(summary.validation).text(), summary.checks.to_json().text()});
   return summary;
 }
 

@@ -19,6 +19,8 @@ struct RestoreOptions {
   Monitor monitor = {};
   /// Is called once the plan is final.
   std::function<engine::TileObserver()> make_observer = {};
+  /// Is called before the output is published, which a failure here prevents.
+  std::function<void(const Summary&)> on_finished = {};
 };
 
 /// What a thread keeps from one file to the next of the same plan.

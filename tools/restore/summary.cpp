@@ -103,9 +103,10 @@ Json Summary::to_json() const {
        {"fresh_start_reason", fresh_start_reason.empty() ? Json() : Json(fresh_start_reason)},
        {"flagged", flags_json(flagged)},
        {"validation", centerburst::to_json(validation)},
+       {"checks", checks.to_json()},
        {"timings", timings.to_json()},
        {"compute", compute_json(*this)},
-       {"warnings", Json::array_of(warnings)}});
+       {"warnings", Json::array_of(checks.warnings())}});
 }
 
 }  // namespace centerburst

@@ -64,7 +64,8 @@ struct Summary {
   Validation validation;
   Timings timings;
   std::vector<ComputeTime> compute_times;
-  std::vector<std::string> warnings;
+  /// With all warnings.
+  CheckList checks;
 
   [[nodiscard]] Index pixels() const { return volume(output.pixels); }
   /// Empty unless the scene was followed along an uneven path.

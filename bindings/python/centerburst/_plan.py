@@ -14,7 +14,7 @@ from . import _core
 from ._arrays import dtype_of, on_host, place_of
 from ._backends import BackendName, ValidationMode, choose_backend, choose_validation
 from ._config import Stage, write_config
-from ._warnings import DeferredWarnings
+from ._findings import DeferredList, DeviceFindings, as_lists
 from ._workspaces import Workspaces
 
 DIGEST_LAYOUT = {"digest": ((_core.digest_words,), "int32")}
@@ -38,9 +38,10 @@ class Result:
     units: str
     # Two for each frame, if the scene was followed along an uneven path.
     offsets: NDArray[np.float64] | None
-    # As in the summary of `restore`. For device arrays, reading the warnings waits for the GPU.
+    # As in the summary of `restore`. For device arrays, reading the last two waits for the GPU.
     validation: Mapping[str, Any] = field(default_factory=dict)
     warnings: Sequence[str] = ()
+    checks: Sequence[Mapping[str, Any]] = ()
     # With every default and implied stage.
     config: str = ""
 
@@ -71,7 +72,8 @@ class Plan:
     `moving_frames`, and the plan then follows their path.
 
     With `validate` as "sample" or "all", those pixels of the sources and of each call are compared
-    with the float64 reference, and a difference raises RuntimeError.
+    with the float64 reference, and a difference raises RuntimeError. The checks that need such a
+    sample, as for lost frames and bad sweeps, are skipped without it.
     """
 
     def __init__(
@@ -137,17 +139,18 @@ class Plan:
         runner = self._runners.at(place)
         work = partial(self._plan.run, runner, stream=place.stream, progress=progress)
         reused = {name: getattr(out, name) for name in self._layouts} if out else None
-        warned: Sequence[str]
+        found: Mapping[str, Any]
         if place.is_on_device:
-            if out and reused and isinstance(out.warnings, DeferredWarnings):
-                reused["digest"] = out.warnings.digest
+            if out and reused and isinstance(out.warnings, DeferredList):
+                reused["digest"] = out.warnings.findings.digest
             arrays = place.run(work, self._layouts | DIGEST_LAYOUT, reused)
-            warned = DeferredWarnings(self._plan, arrays.pop("digest"))
+            findings = DeviceFindings(self._plan, arrays.pop("digest"), runner.notes())
+            found = {name: DeferredList(findings, name) for name in ("warnings", "checks")}
         else:
             arrays = place.run(work, self._layouts, reused)
-            warned = runner.warnings()
+            found = as_lists(*runner.findings())
         validation = json.loads(runner.validation())
-        return Result(**arrays, **self._description, validation=validation, warnings=warned)
+        return Result(**arrays, **self._description, **found, validation=validation)
 
 
 def restore(
@@ -184,7 +187,7 @@ def restore(
     )
     result = plan(place.samples, progress=progress)
     # Freeing the plan waits for the GPU in any case, and the result should not keep it alive.
-    result = replace(result, warnings=list(result.warnings))
+    result = replace(result, warnings=list(result.warnings), checks=list(result.checks))
     for warning in result.warnings:
         warnings.warn(warning, stacklevel=2)
     return result

@@ -102,6 +102,32 @@ template <class T>
   return i;
 }
 
+/// Gives a vector of (samples - mean) * gain.
+template <class T>
+class Centring {
+ public:
+  Centring(const T* samples, double mean, double gain)
+      : samples_(samples),
+        coarse_(static_cast<float>(mean)),
+        fine_(static_cast<float>((mean - coarse_) * gain)),
+        gain_(static_cast<float>(gain)) {}
+
+  CENTERBURST_INLINE Floats operator()(Index first) const {
+    if constexpr (std::is_integral_v<T>) {
+      return (load_as_floats(samples_ + first) - coarse_) * gain_ - fine_;
+    } else {
+      return (load<Floats>(samples_ + first) - coarse_) * gain_ - fine_;
+    }
+  }
+
+ private:
+  const T* samples_;
+  /// The mean as two floats: subtracting the first is exact under a pedestal.
+  float coarse_;
+  float fine_;
+  float gain_;
+};
+
 template <class T>
 [[gnu::flatten]] void weigh(const std::byte* row, Index count, double mean, double gain,
                             const float* weights, float* out) {
@@ -112,18 +138,9 @@ template <class T>
     }
     return;
   }
-  // The mean as two floats: subtracting the first is exact under a pedestal.
-  const auto coarse = static_cast<float>(mean);
-  const auto fine = static_cast<float>((mean - coarse) * gain);
-  const auto factor = static_cast<float>(gain);
+  const Centring centred(samples, mean, gain);
   const auto weigh_vector = [&](Index i) {
-    Floats some;
-    if constexpr (std::is_integral_v<T>) {
-      some = load_as_floats(samples + i);
-    } else {
-      some = load<Floats>(samples + i);
-    }
-    store(out + i, ((some - coarse) * factor - fine) * load<Floats>(weights + i));
+    store(out + i, centred(i) * load<Floats>(weights + i));
   };
 #pragma GCC unroll 2
   for (Index i = 0; i < count - lanes; i += lanes) weigh_vector(i);
@@ -131,6 +148,40 @@ template <class T>
 }
 
 template <class T>
-inline constexpr SampleLoops sample_loops{stats<T>, find_either<T>, weigh<T>};
+[[gnu::flatten]] double squares(const std::byte* row, Index count, double mean, double gain) {
+  const auto* samples = reinterpret_cast<const T*>(row);
+  const auto centred = [&, floats = Centring(samples, mean, gain)](Index first) {
+    if constexpr (std::is_same_v<T, double>) {
+      return (load<Vector<double>>(samples + first) - mean) * gain;
+    } else {
+      return floats(first);
+    }
+  };
+  using V = decltype(centred(0));
+  constexpr Index width = lanes_of<V>;
+  constexpr int ways = 4;
+  // Partial sums keep the rounding of a long row small.
+  constexpr Index block = 16384;
+  double total = 0;
+  Index i = 0;
+  while (i + width <= count) {
+    const Index end = lesser(i + block, count);
+    Registers<V, ways> sums{};
+    const auto add = [&](int way) {
+      const V some = centred(i);
+      sums[way] += some * some;
+      i += width;
+    };
+    while (i + ways * width <= end) unrolled<ways>(add);
+    while (i + width <= end) add(0);
+    total +=
+        reduce((sums[0] + sums[1]) + (sums[2] + sums[3]), [](auto a, auto b) { return a + b; });
+  }
+  for (; i < count; ++i) total += (samples[i] - mean) * gain * ((samples[i] - mean) * gain);
+  return total;
+}
+
+template <class T>
+inline constexpr SampleLoops sample_loops{stats<T>, find_either<T>, weigh<T>, squares<T>};
 
 }  // namespace centerburst::cpu::CENTERBURST_ISA

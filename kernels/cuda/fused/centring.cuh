@@ -22,8 +22,8 @@ struct Centred {
   float unit;
   std::uint32_t flags;
   /// For integers, the ZPD for a search of the whole row often comes for free.
-  bool knows_farthest = false;
-  int farthest = 0;
+  bool knows_peak = false;
+  Peak peak = {};
 };
 
 /// For values that no longer stand on a pedestal, whose mean float32 can find.

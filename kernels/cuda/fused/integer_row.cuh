@@ -43,11 +43,9 @@ class IntegerRow {
 
   [[nodiscard]] __device__ Centred<Count> centred(const BeforeFft& before) const {
     const int sum = before.remove_mean ? all_.sum : pedestal_ * samples_;
-    Centred<Count> centred{{},
-                           1,
-                           flags(before),
-                           true,
-                           farther_extreme(high() * samples_ - sum, sum - low() * samples_)};
+    Centred<Count> centred{
+        {}, 1, flags(before), true, peak(high() * samples_ - sum, sum - low() * samples_)};
+    centred.peak.height = __fdividef(centred.peak.height, samples_);
     const Mean mean(sum, samples_);
     unrolled<Count>([&](int r) { centred.values[r] = mean.residual(bits_[r]) - mean.fine; });
     return centred;
@@ -99,11 +97,11 @@ class IntegerRow {
     centred.flags = flags(arguments.before);
     // Without a turning point among the samples, their extremes are still the same two.
     const auto span = static_cast<float>(high() - low());
-    centred.knows_farthest =
+    centred.knows_peak =
         fabsf(first) >
         span * (2 * fabsf(second) + span * (3 * fabsf(third) + span * fabsf(d[3].high)));
-    centred.farthest = farther_extreme(fabsf(centring(at(two_to_23 | high()))),
-                                       fabsf(centring(at(two_to_23 | low()))));
+    centred.peak =
+        peak(fabsf(centring(at(two_to_23 | high()))), fabsf(centring(at(two_to_23 | low()))));
     return centred;
   }
 
@@ -133,12 +131,10 @@ class IntegerRow {
   [[nodiscard]] __device__ int low() const { return all_.low_key >> 16; }
   [[nodiscard]] __device__ int high() const { return all_.high_key >> 16; }
 
-  /// Where the highest or the lowest sample first occurs, given their distances from the mean.
+  /// From the distances of the highest and the lowest sample from the mean.
   template <class T>
-  [[nodiscard]] __device__ int farther_extreme(T up, T down) const {
-    const int low_at = all_.low_key & 0xffff;
-    const int high_at = ~all_.high_key & 0xffff;
-    return up == down ? min(low_at, high_at) : up > down ? high_at : low_at;
+  [[nodiscard]] __device__ Peak peak(T up, T down) const {
+    return Peak::of(up, ~all_.high_key & 0xffff, down, all_.low_key & 0xffff);
   }
 
   int pedestal_;

@@ -78,25 +78,27 @@ __device__ __forceinline__ Scaling start_transform(const Arguments& arguments, B
   const BeforeFft& before = arguments.before;
   const SampleRows& rows = arguments.rows;
   const Centred<Count> centred = load_centred<Own, Count, Kind>(arguments, pixel);
-  const auto [flags, zpd, zpd_is_largest] =
-      ZpdAndFlags(before, rows, pixel, threadIdx.x == 0 && Own::pixel() == pixel, earlier,
-                  centred.flags, [&](int first, int last, bool is_all) {
-                    const bool is_known = is_all && centred.knows_farthest;
-                    // Teams that share a warp search together or not at all.
-                    if (Own::warps > 0 ? is_known : __all_sync(whole_warp, is_known))
-                      return centred.farthest;
-                    const int found = search<Own>(centred.values, first, last);
-                    return is_known ? centred.farthest : found;
-                  });
+  const ZpdAndFlags found(before, rows, pixel, earlier, centred.flags,
+                          [&](int first, int last, bool is_all) {
+                            const bool is_known = is_all && centred.knows_peak;
+                            // Teams that share a warp search together or not at all.
+                            if (Own::warps > 0 ? is_known : __all_sync(whole_warp, is_known))
+                              return centred.peak;
+                            const Peak peak = search<Own>(centred.values, first, last);
+                            return is_known ? centred.peak : peak;
+                          });
+  const float squares = found.has_searched ? sum_of_squares<Own>(centred.values, rows.samples) : 0;
+  if (threadIdx.x == 0 && Own::pixel() == pixel) found.write(before, rows, pixel, squares);
+  const int zpd = found.zpd;
   const float centre =
       bin_value == BinValue::signed_projection ? value_at<Own>(centred.values, zpd) : 0;
 
   Registers<Complex, Count> packed = weigh<Own>(centred.values, before.weights, rows.samples, zpd);
   const int reach = segment_reach(before.weights, rows.samples, zpd);
   const Balance balance = balance_if<Own>(
-      needs_phase(bin_value) && needs_balance(zpd_is_largest, rows.samples, reach), packed);
-  const float factor = (flags & flag::unusable) != 0
-                           ? filler(flags)
+      needs_phase(bin_value) && needs_balance(found.zpd_is_largest, rows.samples, reach), packed);
+  const float factor = (found.flags & flag::unusable) != 0
+                           ? filler(found.flags)
                            : before.scale / 2 * centred.unit * balance.x_norm;
   // A larger team has passed a barrier since it read the samples from this memory.
   if constexpr (Own::warps <= 1) Own::sync();

@@ -65,31 +65,49 @@ __device__ __forceinline__ Centred<Count> load_centred(const Arguments& argument
   return row.centred(arguments.before);
 }
 
-/// The first position of the largest |value| from `first` to `last`.
+/// Among the values from `first` to `last`.
 template <class Team, int Count>
-__device__ inline int search(const Registers<float, Count>& values, int first, int last) {
-  struct alignas(8) Peak {
-    unsigned height_bits;
-    int at;
+__device__ inline Peak search(const Registers<float, Count>& values, int first, int last) {
+  struct alignas(16) Ends {
+    int high_key;
+    int high_at;
+    int low_key;
+    int low_at;
   };
-  // Two passes of selections, for which the compiler needs no branches.
+  // Two passes of selections, for which the compiler needs no branches. Both pass over a NaN.
   const unsigned in_range = Team::turns_within(first, last);
-  Registers<float, Count> heights;
-  float height = 0;
+  Registers<float, Count> searched;
+  float high = -INFINITY;
+  float low = INFINITY;
   unrolled<Count>([&](int r) {
-    heights[r] = (in_range >> r & 1) != 0 ? fabsf(values[r]) : -1;
-    height = fmaxf(height, heights[r]);
+    searched[r] = (in_range >> r & 1) != 0 ? values[r] : NAN;
+    high = fmaxf(high, searched[r]), low = fminf(low, searched[r]);
   });
-  int turn = Count;
-  unrolled<Count>([&](int n) { turn = heights[Count - 1 - n] == height ? Count - 1 - n : turn; });
-  const int at = min(static_cast<int>(threadIdx.x) + turn * Team::threads, last);
-  return Team::reduce(
-             Peak{__float_as_uint(height), at},
-             [&](auto lanes, Peak some) {
-               const unsigned highest = lanes.most(some.height_bits);
-               return Peak{highest, lanes.least(some.height_bits == highest ? some.at : last)};
-             })
-      .at;
+  const auto first_at = [&](float wanted) {
+    int turn = Count;
+    unrolled<Count>(
+        [&](int n) { turn = searched[Count - 1 - n] == wanted ? Count - 1 - n : turn; });
+    return min(static_cast<int>(threadIdx.x) + turn * Team::threads, last);
+  };
+  const auto key = [](float value) { return reordered(__float_as_int(value)); };
+  const Ends all = Team::reduce(
+      Ends{key(high), first_at(high), key(low), first_at(low)}, [&](auto lanes, Ends some) {
+        const int highest = lanes.most(some.high_key);
+        const int lowest = lanes.least(some.low_key);
+        return Ends{highest, lanes.least(some.high_key == highest ? some.high_at : last), lowest,
+                    lanes.least(some.low_key == lowest ? some.low_at : last)};
+      });
+  return Peak::of(__int_as_float(reordered(all.high_key)), all.high_at,
+                  -__int_as_float(reordered(all.low_key)), all.low_at);
+}
+
+template <class Team, int Count>
+__device__ inline float sum_of_squares(const Registers<float, Count>& values, int samples) {
+  const unsigned in_row = Team::turns_within(0, samples - 1);
+  float own = 0;
+  unrolled<Count>(
+      [&](int r) { own = (in_row >> r & 1) != 0 ? fmaf(values[r], values[r], own) : own; });
+  return Team::reduce(own, [](auto lanes, float some) { return lanes.sum(some); });
 }
 
 }  // namespace centerburst::cuda::fused

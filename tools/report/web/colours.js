@@ -5,9 +5,11 @@ const viridis = [
   [68, 1, 84], [71, 45, 123], [59, 82, 139], [44, 114, 142], [33, 145, 140], [40, 174, 128],
   [94, 201, 98], [173, 220, 48], [253, 231, 37]
 ];
-/** After Okabe and Ito, for all kinds of colour vision. */
-const palette =
-    ['#0072b2', '#d55e00', '#009e73', '#cc79a7', '#e69f00', '#1c2430', '#56b4e9', '#c9bb1c'];
+/** The first eight are after Okabe and Ito, for all kinds of colour vision. */
+const palette = [
+  '#0072b2', '#d55e00', '#009e73', '#cc79a7', '#e69f00', '#1c2430', '#56b4e9', '#c9bb1c', '#6b3fa0',
+  '#8c1d40'
+];
 const blankColour = '#e4e7ec';
 
 /** `share` runs from 0 to 1. */

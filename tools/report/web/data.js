@@ -5,7 +5,7 @@ const readArray = (Type, id) => new Type(bytesOf(atob(byId(id).textContent)).buf
 const sequence = (count, make) => Array.from({length: count}, (_, i) => make(i));
 const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 
-/** Its strings come byte by byte, and those that are not UTF-8 get replacement characters. */
+/** Its strings come byte by byte, in UTF-8. */
 const report = JSON.parse(
     byId('description').textContent,
     (_, value) => typeof value === 'string' ? new TextDecoder().decode(bytesOf(value)) : value);
@@ -79,7 +79,7 @@ class Spectra {
     this.blocks = new Blocks(stored.steps);
     this.levels = readArray(Uint16Array, stored.levels);
     this.extremes = readArray(Float32Array, stored.extremes);
-    this.flags = readArray(Uint8Array, stored.flags);
+    this.flags = readArray(Uint16Array, stored.flags);
   }
 
   reader(position) {

@@ -5,6 +5,7 @@ showZpds();
 showFlags();
 showPhase();
 showValidation();
+showChecks();
 showCompute();
 showTimings();
 showMotion();

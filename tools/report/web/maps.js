@@ -42,7 +42,7 @@ function showZpds() {
 function showFlags() {
   const {flagged, pixels} = report.summary;
   const section = byId('flags');
-  const flags = readArray(Uint8Array, report.maps.flags);
+  const flags = readArray(Uint16Array, report.maps.flags);
   const flagsAt = (position) => flags[mapBlocks.numberOf(position)];
   const kinds = report.maps.flag_names.map((flag, i) => ({...flag, colour: palette[i]}))
                     .filter(({name}) => flagged[name] > 0)

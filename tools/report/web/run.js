@@ -1,4 +1,4 @@
-// The facts of the run: its files, validation, timings and config.
+// The facts of the run: its files, validation, checks, timings and config.
 
 /** Takes {label, text, share}, and leaves out the bar where there is no share. */
 function barTable(entries) {
@@ -10,7 +10,7 @@ function barTable(entries) {
 }
 
 function showHeader() {
-  const {input, output, version, backend, validation, timings, warnings} = report.summary;
+  const {input, output, version, backend, validation, checks, timings, warnings} = report.summary;
   const fileName = (path) => path.slice(path.lastIndexOf('/') + 1);
   const resolution = report.summary[report.spectra.name]?.resolution;
   document.title = `${fileName(input.path)} · Centerburst`;
@@ -22,6 +22,7 @@ function showHeader() {
     resolution: resolution && `${formatNumber(resolution, 3)} cm⁻¹`,
     backend,
     validation: validation.result,
+    checks: `${checks.filter(({status}) => status === 'failed').length} failed`,
     time: formatSeconds(timings.total),
   };
   for (const [name, value] of Object.entries(facts)) {
@@ -53,6 +54,18 @@ function showValidation() {
       note(
           'A pixel’s error is the norm of its difference from the reference, over that of its ' +
           `whole transform. The bars are logarithmic, from ${formatNumber(floor)}.`));
+}
+
+function showChecks() {
+  const number = (value) => value === null ? '' : formatNumber(value, 3);
+  const line = ({name, status, value, limit}) =>
+      row([name, status === 'failed' ? html('strong', {}, status) : status, number(value),
+           number(limit)]);
+  byId('checks').append(
+      html(
+          'table', {}, row(['check', 'status', 'value', 'limit'], 'th'),
+          ...report.summary.checks.map(line)),
+      note('Validation proves the arithmetic. These ask whether the measurement makes sense.'));
 }
 
 function showCompute() {

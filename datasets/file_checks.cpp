@@ -1,0 +1,133 @@
+#include "datasets/file_checks.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+#include <set>
+
+#include "datasets/formats/text.hpp"
+#include "datasets/recorded_opd.hpp"
+#include "pipeline/checks/signals.hpp"
+
+namespace centerburst {
+namespace {
+
+/// Relative. A step with five digits, or a laser's nominal wavenumber, stays within it.
+constexpr double largest_step_error = 1e-4;
+/// In steps. A frame that is missing makes half of one or more.
+constexpr double largest_unevenness = 0.25;
+
+class FileChecker {
+ public:
+  FileChecker(const OpenedInput& input, const Ranks& ranks)
+      : input_(input),
+        ranks_(ranks),
+        has_positions_(input.config.instrument.find_source("opd_positions") != nullptr) {
+    if (!has_positions_) step_cm_ = input.plan->spectra().output.opd_step_cm;
+  }
+
+  void check(const Options& source, bool is_input, CheckList& checks) {
+    const CubeReader& cube = input_.files.cube(source);
+    if (!is_input &&
+        (source.name() == "ratio.background" || source.name().starts_with("calibration.")))
+      check_identity(source, cube, checks);
+    if (!seen_.insert(&cube).second) return;
+    const std::string title = formats::printable(input_.files.title(source));
+    // Lags count samples.
+    if (!input_.plan->spectra().output.first_lag)
+      check_opd(RecordedOpd(cube), title, is_input, checks);
+    check_missing(cube, title, checks);
+
+    Measurement measurement = cube.measurement();
+    if (is_input && !measurement.stands_in_for.empty()) {
+      measurement.doubts.push_back(
+          fmt::format("The file has no {}, so this is restored in its place. If that is meant, "
+                      "name it as input.dataset.",
+                      measurement.stands_in_for));
+    }
+    checks.add_at_most("file", static_cast<double>(measurement.doubts.size()), 0, [&] {
+      return fmt::format("{}: {}", title, fmt::join(measurement.doubts, " "));
+    });
+  }
+
+ private:
+  void check_identity(const Options& source, const CubeReader& cube, CheckList& checks) const {
+    const CubeInfo& own = input_.files.input().info();
+    const auto path_of = [](const CubeInfo& info) {
+      return (std::filesystem::path("/") / info.dataset).lexically_normal();
+    };
+    std::error_code unreachable;
+    if (path_of(own) != path_of(cube.info()) ||
+        !std::filesystem::equivalent(own.files.front(), cube.info().files.front(), unreachable))
+      return;
+    checks.add("background", 0, 0, true,
+               [&] { return explain_own_background(source.name() != "ratio.background"); });
+  }
+
+  void check_opd(const RecordedOpd& recorded, const std::string& title, bool is_input,
+                 CheckList& checks) {
+    const Index axis = input_.plan->geometry().opd_axis;
+    if (is_input && recorded.axis) {
+      checks.add("opd_axis", static_cast<double>(axis), static_cast<double>(*recorded.axis),
+                 axis != *recorded.axis, [&] {
+                   return fmt::format(
+                       "{} has its OPD on axis {}, and the config on axis {}. Set input.opd_axis.",
+                       title, *recorded.axis, axis);
+                 });
+    }
+    if (recorded.axis && !has_positions_) {
+      checks.add_at_most("even_steps", recorded.unevenness, largest_unevenness, [&] {
+        return fmt::format(
+            "the OPD coordinates of {} stray from even steps by up to {:.3g} steps, as when frames "
+            "were lost. Give them as instrument.opd_positions.",
+            title, recorded.unevenness);
+      });
+    }
+    if (!recorded.step_cm) return;
+    if (!step_cm_) step_cm_ = recorded.step_cm;
+    const double step = step_cm_.value_or(0);
+    checks.add_at_most("opd_step", std::abs(*recorded.step_cm / step - 1), largest_step_error, [&] {
+      return fmt::format(
+          "{} records an OPD step of {:.7g} cm, and the run takes {:.7g} cm, which {}", title,
+          *recorded.step_cm, step,
+          is_input ? "scales every wavenumber. Check instrument.opd_step_cm, or the laser and "
+                     "sample_spacing."
+                   : "puts its bands elsewhere. Check instrument.opd_step_cm, and use a source "
+                     "with the input's step.");
+    });
+  }
+
+  void check_missing(const CubeReader& cube, const std::string& title, CheckList& checks) const {
+    std::set<std::string> reasons;
+    for (const std::string& lines :
+         ranks_.exchange(fmt::to_string(fmt::join(cube.why_missing(), "\n")))) {
+      for (const std::string_view reason : formats::split(lines, "\n"))
+        reasons.insert(formats::printable(reason));
+    }
+    checks.add_at_most("missing_samples", static_cast<double>(reasons.size()), 0, [&] {
+      return fmt::format(
+          "samples of {} are missing, since {}. The pixels that need them are NaN, and flagged.",
+          title, fmt::join(reasons, ", and since "));
+    });
+  }
+
+  const OpenedInput& input_;
+  const Ranks& ranks_;
+  bool has_positions_;
+  /// With uneven steps, that of the first file that records one.
+  std::optional<double> step_cm_;
+  std::set<const CubeReader*> seen_;
+};
+
+}  // namespace
+
+CheckList check_files(const OpenedInput& input, const Ranks& ranks) {
+  FileChecker checker(input, ranks);
+  CheckList checks;
+  Config config = input.config;
+  checker.check(config.input, true, checks);
+  for (const Options* source : config.sources()) checker.check(*source, false, checks);
+  return checks;
+}
+
+}  // namespace centerburst

@@ -1,0 +1,93 @@
+#pragma once
+
+// What the checks keep of the sampled pixels. All notes are plain data, which ranks exchange as
+// bytes.
+
+#include <array>
+#include <compare>
+#include <vector>
+
+#include "core/ranks.hpp"
+#include "core/shape.hpp"
+
+namespace centerburst {
+
+/// Which interferogram a note is of.
+struct NotePlace {
+  /// With 0 for the sweep.
+  Shape pixel;
+  Index sweep = 0;
+};
+
+/// Of an interferogram as it is stored.
+struct ReadingNote {
+  /// Its highest or its lowest value.
+  struct End {
+    double value = 0;
+    /// The samples that have it, or 0 if no signal takes them there.
+    Index samples = 0;
+  };
+  /// Some samples that were not measured.
+  struct Gap {
+    Index first = -1;
+    Index samples = 0;
+  };
+
+  NotePlace place;
+  /// The median step from sample to sample.
+  double noise = 0;
+  bool is_noisy = false;
+  End high = {};
+  End low = {};
+  /// Zeros on a pedestal, or else a long run of one value.
+  Gap gap = {};
+  /// A sample of the burst that is 0 or repeats the one before, as chance can make one. -1 for
+  /// none.
+  Index suspect = -1;
+};
+
+/// Of an interferogram at the search for its ZPD, and of its transform.
+struct SignalNote {
+  static constexpr int band_count = 32;
+  /// The rms in equal parts of the wavenumbers.
+  using Bands = std::array<float, band_count>;
+
+  NotePlace place;
+  /// Over the noise, of which there may be none.
+  double crest = 0;
+  /// The mean over the largest distance from it.
+  double pedestal = 0;
+  /// Where a clear burst lies far from the ZPD, or -1.
+  Index stray_burst = -1;
+  Index zpd = 0;
+  bool has_bands = false;
+  Bands bands = {};
+  /// Of Mertz's phase segment, over the noise of a sample.
+  bool has_phase_bands = false;
+  Bands phase_bands = {};
+  /// From the nearest of the spectra that a ratio or a calibration has for it, relative to the
+  /// whole transform.
+  double source_distance = -1;
+};
+
+/// How far push-broom frames show the ground to move, and how far the config has it, in columns.
+struct TravelNote {
+  NotePlace place;
+  double measured;
+  double expected;
+  Index frames;
+};
+
+struct SampleNotes {
+  std::vector<ReadingNote> readings;
+  std::vector<SignalNote> signals;
+  std::vector<TravelNote> travels;
+
+  SampleNotes& operator+=(const SampleNotes& other);
+  /// Gives all ranks the notes of all.
+  void share(const Ranks& ranks);
+  /// Puts them in the order of their places, each once, whatever the tiles were.
+  void sort();
+};
+
+}  // namespace centerburst

@@ -1,0 +1,188 @@
+#include "pipeline/checks/signals.hpp"
+
+#include <fmt/format.h>
+
+#include <map>
+
+#include "pipeline/checks/median.hpp"
+
+namespace centerburst {
+namespace {
+
+using BandValues = Eigen::Array<double, SignalNote::band_count, 1>;
+
+/// Above this, a burst is far from being noise.
+constexpr double strong_crest = 25;
+
+BandValues values_of(const SignalNote::Bands& bands) {
+  return Eigen::Array<float, SignalNote::band_count, 1>::Map(bands.data()).cast<double>();
+}
+
+template <class Member>
+std::vector<double> all_of_notes(std::span<const SignalNote> notes, Member member) {
+  std::vector<double> values(notes.size());
+  std::ranges::transform(notes, values.begin(), member);
+  return values;
+}
+
+/// Of the sweeps whose numbers `include` accepts. Empty if they are fewer than three.
+template <class Include>
+std::optional<BandValues> median_bands(std::span<const SignalNote> sweeps, const Include& include) {
+  BandValues median;
+  for (int band = 0; band < SignalNote::band_count; ++band) {
+    std::vector<double> values;
+    for (const SignalNote& note : sweeps) {
+      if (include(note.place.sweep)) values.push_back(note.bands[band]);
+    }
+    if (values.size() < 3) return std::nullopt;
+    std::ranges::sort(values);
+    median[band] = (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
+  }
+  return median;
+}
+
+/// Of one pixel's sweeps, those that are far weaker than the strong ones, or far from the median.
+std::vector<Index> find_odd_sweeps(std::span<const SignalNote> sweeps, bool is_calibrated) {
+  constexpr double least_deviation = 0.05;
+  constexpr double least_times_typical = 4;
+  const std::vector<double> norms = all_of_notes(
+      sweeps, [](const SignalNote& note) { return values_of(note.bands).matrix().norm(); });
+  const bool is_clear_pair =
+      sweeps.size() == 2 && std::max(sweeps[0].crest, sweeps[1].crest) > strong_crest;
+  // The instrument's own emission can cancel more of a scene in one direction than in the other.
+  const double weakest = quantile_of(norms, 0.75) * (is_calibrated   ? 0.3
+                                                     : is_clear_pair ? 0.85
+                                                                     : 0.5);
+
+  std::vector<double> deviations(sweeps.size());
+  if (const auto median = median_bands(sweeps, [](Index /*sweep*/) { return true; })) {
+    // The two directions may differ, and a sweep need only be like those of its own.
+    const std::array of_direction{median_bands(sweeps, [](Index sweep) { return sweep % 2 == 0; }),
+                                  median_bands(sweeps, [](Index sweep) { return sweep % 2 == 1; })};
+    deviations = all_of_notes(sweeps, [&](const SignalNote& note) {
+      const auto distance = [&](const BandValues& other) {
+        return (values_of(note.bands) - other).matrix().norm();
+      };
+      return std::min(distance(*median),
+                      distance(of_direction[note.place.sweep % 2].value_or(*median))) /
+             std::max(median->matrix().norm(), 1e-300);
+    });
+  }
+  const double farthest = std::max(least_deviation, least_times_typical * median_of(deviations));
+  std::vector<Index> odd;
+  for (std::size_t i = 0; i < sweeps.size(); ++i) {
+    if (norms[i] < weakest || deviations[i] > farthest) odd.push_back(sweeps[i].place.sweep);
+  }
+  return odd;
+}
+
+}  // namespace
+
+void check_dc_level(std::span<const SignalNote> notes, CheckList& checks) {
+  constexpr double largest_pedestal = 0.25;
+  const double pedestal = median_of(all_of_notes(notes, &SignalNote::pedestal));
+  checks.add_at_most("dc_level", pedestal, largest_pedestal, [&] {
+    return fmt::format(
+        "most of the {} sampled interferograms stand on a level of {:.2g} times their fringes or "
+        "more, which leaks into the spectrum and its phase. Add dc_removal.",
+        notes.size(), pedestal);
+  });
+}
+
+void check_given_zpd(std::span<const SignalNote> notes, CheckList& checks) {
+  constexpr double largest_share = 0.25;
+  const auto is_astray = [](const SignalNote& note) { return note.stray_burst >= 0; };
+  const Index astray = std::ranges::count_if(notes, is_astray);
+  checks.add_at_most("given_zpd", static_cast<double>(astray) / static_cast<double>(notes.size()),
+                     largest_share, [&] {
+                       const SignalNote& example = *std::ranges::find_if(notes, is_astray);
+                       return fmt::format(
+                           "{} of {} sampled interferograms have a centre burst far from their "
+                           "ZPD, such as at sample {} for a ZPD at {}. Check zpd.index, zpd.search "
+                           "or zpd.from, and that all views run in the same directions.",
+                           astray, notes.size(), example.stray_burst, example.zpd);
+                     });
+}
+
+void check_sweeps(std::span<const SignalNote> notes, bool is_calibrated, CheckList& checks) {
+  constexpr double largest_share = 0.25;
+  std::vector<SignalNote> transformed;
+  std::ranges::copy_if(notes, std::back_inserter(transformed), &SignalNote::has_bands);
+  Index pixels = 0;
+  std::map<Index, Index> odd_in;
+  for (auto first = transformed.begin(), end = first; first != transformed.end(); first = end) {
+    end = std::find_if(first, transformed.end(), [&](const SignalNote& note) {
+      return note.place.pixel != first->place.pixel;
+    });
+    ++pixels;
+    for (const Index sweep : find_odd_sweeps({first, end}, is_calibrated)) ++odd_in[sweep];
+  }
+  if (pixels == 0) return checks.skip("sweeps");
+  Index most = 0;
+  std::vector<Index> odd;
+  for (const auto& [sweep, count] : odd_in) {
+    most = std::max(most, count);
+    if (static_cast<double>(count) > largest_share * static_cast<double>(pixels))
+      odd.push_back(sweep);
+  }
+  checks.add_at_most("sweeps", static_cast<double>(most) / static_cast<double>(pixels),
+                     largest_share, [&] {
+                       constexpr std::size_t most_listed = 12;
+                       const std::span listed(odd.data(), std::min(odd.size(), most_listed));
+                       return fmt::format(
+                           "sweep {}{} (counted from 0) is dead, dim or disturbed beside the "
+                           "others in {} of {} sampled pixels, and spoils the mean. Take it out of "
+                           "the file, or check input.sweep_axis.",
+                           fmt::join(listed, ", "),
+                           listed.size() < odd.size()
+                               ? fmt::format(" and each of {} more", odd.size() - listed.size())
+                               : "",
+                           most, pixels);
+                     });
+}
+
+// Noise that steers the phase adds about half its power, over the signal's, to a bin.
+void check_phase_noise(std::span<const SignalNote> notes, CheckList& checks) {
+  BandValues power = BandValues::Zero();
+  std::vector<double> crests;
+  bool has_sweeps = false;
+  for (const SignalNote& note : notes) {
+    if (!note.has_phase_bands) continue;
+    power += values_of(note.phase_bands).square();
+    crests.push_back(note.crest);
+    has_sweeps |= note.place.sweep > 0;
+  }
+  if (crests.empty()) return checks.skip("phase_noise");
+  // One sweep's own noise hides a small bias, which the mean of many does not.
+  const double least = has_sweeps ? 10 : 2;
+  // A band that fills all wavenumbers leaves no floor to see, and then the burst tells more.
+  const double crest = median_of(crests) / strong_crest;
+  const double floor = std::max(quantile_of({power.begin(), power.end()}, 0.25), 1e-300);
+  const double signal =
+      std::max(power.maxCoeff() / floor - 1, crest > 1 ? least * crest * crest : 0);
+  checks.add_at_least("phase_noise", signal, least, [&] {
+    return fmt::format(
+        "the phase of the {} sampled interferograms has only {:.2g} times the power of its noise, "
+        "so Mertz's method reads too high. Check the shutter, or take the phase from a strong view "
+        "with phase_correction.method: stored.",
+        crests.size(), signal);
+  });
+}
+
+void check_background(std::span<const SignalNote> notes, bool is_calibrated, CheckList& checks) {
+  // Float32 rounding stays under this, and no two measurements come so near.
+  constexpr double least_distance = 2e-6;
+  const double distance = std::ranges::max(notes, {}, &SignalNote::source_distance).source_distance;
+  if (distance < 0) return checks.skip("background");
+  checks.add_at_least("background", distance, least_distance,
+                      [&] { return explain_own_background(is_calibrated); });
+}
+
+std::string explain_own_background(bool is_calibrated) {
+  return fmt::format(
+      "{} has the input's own samples, so the result shows nothing of the scene. Check its path "
+      "and dataset.",
+      is_calibrated ? "calibration.hot or cold" : "ratio.background");
+}
+
+}  // namespace centerburst
