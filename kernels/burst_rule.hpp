@@ -14,39 +14,63 @@ namespace centerburst {
 struct Peak {
   int at;
   float height;
+  /// How far the samples reach on the other side of 0.
+  float depth;
   /// How far apart the highest and the lowest sample first occur.
   int span;
+
+  [[nodiscard]] CENTERBURST_INLINE Peak times(float gain) const {
+    return {at, height * gain, depth * gain, span};
+  }
 
   /// From how far the highest sample lies above 0, and the lowest below it.
   template <class T>
   CENTERBURST_INLINE static Peak of(T up, int high_at, T down, int low_at) {
     const int at = up == down ? lesser(low_at, high_at) : up > down ? high_at : low_at;
-    return {at, static_cast<float>(greater(up, down)), absolute(high_at - low_at)};
+    return {at, static_cast<float>(greater(up, down)), static_cast<float>(lesser(up, down)),
+            absolute(high_at - low_at)};
   }
 };
 
-/// Tells a centre burst from what else can be the largest excursion. A burst swings both ways
-/// within a few fringes, which a spike or a drift does not, and it stands higher above the rms
-/// than noise, a pedestal or the fringes of narrow-band light.
+/// Tells a centre burst from what else can be the largest excursion. It stands higher above the rms
+/// than noise, a pedestal or the fringes of narrow-band light do. And it swings both ways within a
+/// few fringes, which a spike or a drift does not, unless its light fills all wavenumbers. It is
+/// then a single sample, and the rest of the scan is noise, where a spike would leave the true
+/// burst.
 struct BurstRule {
+  /// The height of a single sample's burst over its depth, at least.
+  static constexpr float least_lone_lead = 3;
+  /// Float32 cannot tell a rest of the squares that is under this share of them from none.
+  static constexpr float least_rest = 1e-5F;
+  /// Nor a depth under this share of the height.
+  static constexpr float least_depth = 1e-5F;
+
   /// The largest Peak::span.
   int reach = 0;
   /// The least share that the peak's square has of the sum of all squares.
   float least_share = 0;
+  /// The share of a single sample's height by which taking off the mean has moved the others.
+  float shift = 0;
 
-  static BurstRule for_scan(Index samples) {
+  static BurstRule for_scan(Index samples, bool has_no_mean = false) {
     const auto n = static_cast<double>(samples);
     // Gaussian noise reaches the first in under 1% of scans. A burst fills too much of a short scan
     // to reach it.
     const double least_squared_crest = std::min(2 * std::log(n) + 6, n / 16);
     return {
         static_cast<int>(std::clamp<Index>(samples / 32, std::min<Index>(samples / 8, 16), 512)),
-        static_cast<float>(least_squared_crest / n)};
+        static_cast<float>(least_squared_crest / n),
+        has_no_mean ? static_cast<float>(1 / (n - 1)) : 0};
   }
 
   [[nodiscard]] CENTERBURST_INLINE std::uint32_t flag_for(const Peak& peak, float squares) const {
-    return peak.span <= reach && peak.height * peak.height > least_share * squares ? 0
-                                                                                   : flag::no_burst;
+    const float square = peak.height * peak.height;
+    const float depth = peak.depth - shift * peak.height;
+    const float rest = (1 - least_rest) * squares - (1 + shift) * square;
+    const bool is_alone =
+        peak.height > least_lone_lead * peak.depth &&
+        (depth <= least_depth * peak.height || depth * depth <= least_share * rest);
+    return square > least_share * squares && (peak.span <= reach || is_alone) ? 0 : flag::no_burst;
   }
 };
 

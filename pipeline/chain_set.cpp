@@ -298,7 +298,7 @@ StageOrder stages_for_phase(const Config& config) {
 Index memory_allowance(const Config& config, const Geometry& geometry) {
   // Above the most that was measured, for any mix of stages and any length.
   constexpr Index bytes_per_sample = 200;
-  constexpr Index bytes_per_point = 260;
+  constexpr Index bytes_per_point = 320;
   constexpr Index bytes_per_resampled_sample = 400;
   constexpr Index least_bytes = 64 * mebibyte;
   Index per_sample = bytes_per_sample;

@@ -188,8 +188,7 @@ Index Plan::memory_bytes() const {
 }
 
 CheckList Plan::checks(const Digest& digest, const Census& census, const SampleNotes& notes) const {
-  CheckList checks = check_chain(spectra(), census, notes);
-  checks += sources_checks_;
+  CheckList checks;
   for (const auto& [source, flagged] : sources_flags_) {
     // Dark pixels are ordinary, and a check tells of too many.
     if (const std::string flags = flagged.describe(~flag::no_burst); !flags.empty())
@@ -200,6 +199,8 @@ CheckList Plan::checks(const Digest& digest, const Census& census, const SampleN
   if (const auto zpd = digest.typical_zpd()) {
     for (std::string& advice : spectra().warnings(*zpd)) checks.advise(std::move(advice));
   }
+  checks += check_chain(spectra(), census, notes);
+  checks += sources_checks_;
   return checks;
 }
 

@@ -2,8 +2,8 @@
 
 namespace centerburst {
 
-ReferenceBurst::ReferenceBurst(const ReferencePixel& pixel, IndexRange range) {
-  const BurstRule rule = BurstRule::for_scan(pixel.x.rows());
+ReferenceBurst::ReferenceBurst(const ReferencePixel& pixel, IndexRange range,
+                               const BurstRule& rule) {
   const Index count = range.last - range.first + 1;
   const auto searched = pixel.x.middleRows(range.first, count);
   const auto real = searched.col(0);
@@ -11,7 +11,8 @@ ReferenceBurst::ReferenceBurst(const ReferencePixel& pixel, IndexRange range) {
     return std::find(real.begin(), real.end(), value) - real.begin();
   };
   bool swings = true;
-  is_close_call = false;
+  bool swing_is_sure = true;
+  double depth = 0;
   if (pixel.x.cols() == 2) {
     // A complex burst turns, and need not swing.
     height = searched.matrix().rowwise().norm().maxCoeff(&at);
@@ -21,18 +22,27 @@ ReferenceBurst::ReferenceBurst(const ReferencePixel& pixel, IndexRange range) {
     const Index high_at = first_of(high);
     const Index low_at = first_of(low);
     height = std::max(high, -low);
+    depth = std::min(high, -low);
     at = high == -low ? std::min(high_at, low_at) : high > -low ? high_at : low_at;
     swings = std::abs(high_at - low_at) <= rule.reach;
     // Rounding could move an extreme to any sample that nearly equals it.
     const double slack = 1e-5 * height + pixel.rounding;
-    is_close_call = (real >= high - slack || real <= low + slack).count() > 2;
+    swing_is_sure = (real >= high - slack || real <= low + slack).count() <= 2;
   }
   at += range.first;
   width = height > 0 ? (pixel.x / height).square().sum() : static_cast<double>(pixel.x.rows());
-  const double breadth = width * rule.least_share;
-  stands_out = swings && breadth < 1;
-  is_close_call = (is_close_call && breadth < 1) || std::abs(breadth - 1) < 0.01 ||
-                  height <= 1e5 * pixel.rounding;
+  // With a `lean` of 1, every rounding error is taken to favour a burst, and with -1 none.
+  const auto outcome = [&](double lean) {
+    const double moved = depth / height - rule.shift - lean * (1e-6 + pixel.rounding / height);
+    const double rest = (1 - BurstRule::least_rest + lean * 5e-6) * width - (1 + rule.shift);
+    const bool is_alone = height * (1 + lean * 1e-4) > BurstRule::least_lone_lead * depth &&
+                          (moved <= BurstRule::least_depth ||
+                           moved * moved <= rule.least_share * rest * (1 + lean * 1e-2));
+    return width * rule.least_share < 1 + lean * 1e-2 &&
+           (is_alone || (swing_is_sure || lean == 0 ? swings : lean > 0));
+  };
+  stands_out = outcome(0);
+  is_close_call = outcome(1) != outcome(-1) || height <= 1e5 * pixel.rounding;
 }
 
 }  // namespace centerburst

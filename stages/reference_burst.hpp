@@ -7,7 +7,7 @@ namespace centerburst {
 
 /// The largest excursion within a range of a pixel's samples, and how it fares under the BurstRule.
 struct ReferenceBurst {
-  ReferenceBurst(const ReferencePixel& pixel, IndexRange range);
+  ReferenceBurst(const ReferencePixel& pixel, IndexRange range, const BurstRule& rule);
 
   /// Its first index.
   Index at;

@@ -16,7 +16,7 @@ class Zpd final : public PixelStage {
   Zpd(const Options& options, Signal& signal, StageContext& context)
       : range_(configured_zpd_range(context).value_or(IndexRange{0, signal.length - 1})),
         flag_edges_(options.find<IndexRange>("search").has_value()),
-        burst_(BurstRule::for_scan(signal.length)) {
+        burst_(BurstRule::for_scan(signal.length, context.comes_after("dc_removal"))) {
     if (range_.last >= signal.length) {
       options.reject(flag_edges_ ? "search" : "index",
                      fmt::format("reaches {}, but the samples are numbered 0 to {}. Lower it, or "
@@ -51,7 +51,7 @@ class Zpd final : public PixelStage {
  private:
   Index search(ReferencePixel& pixel) const {
     if (range_.first == range_.last) return range_.first;
-    const ReferenceBurst burst(pixel, range_);
+    const ReferenceBurst burst(pixel, range_, burst_);
     if (pixel.context->decide(!burst.stands_out, burst.is_close_call))
       pixel.flags |= flag::no_burst;
     const Index found = burst.at;

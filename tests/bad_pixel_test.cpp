@@ -48,9 +48,11 @@ TEST_P(BadPixels, AreFlaggedAndLeaveTheirNeighboursBitsAlone) {
       SCOPED_TRACE(chain);
       const Restored before = restore(chain, healthy);
       const Restored after = restore(chain, damaged);
+      // This search has no dc_removal, so no burst stands out above the pedestal.
+      const std::uint32_t rest = chain.starts_with("zpd: {search") ? flag::no_burst : 0;
       EXPECT_EQ(after.flags,
-                (std::vector<std::uint32_t>{0, flag::not_finite, 0, flag::not_finite, 0,
-                                            flag::constant, 0, flag::not_finite, 0}));
+                (std::vector<std::uint32_t>{rest, flag::not_finite, rest, flag::not_finite, rest,
+                                            flag::constant, rest, flag::not_finite, rest}));
       for (const Index pixel : {1, 3, 7}) EXPECT_TRUE(is_all_nan(after.spectra[pixel]));
       EXPECT_TRUE(is_all_zero(after.spectra[5]));
       for (const Index pixel : {0, 2, 4, 6, 8})
@@ -66,12 +68,24 @@ TEST_P(BadPixels, FiniteMeansFiniteInFloat32) {
   cube.rows[0][7] = 1e300;
   std::fill(cube.rows[1].begin() + 50, cube.rows[1].end(), std::numeric_limits<float>::lowest());
   const Restored wide = restore(tested_chains.front(), cube);
-  EXPECT_EQ(wide.flags, (std::vector<std::uint32_t>{flag::not_finite, 0}));
+  EXPECT_EQ(wide.flags, (std::vector<std::uint32_t>{flag::not_finite, flag::no_burst}));
   EXPECT_LT(wide.largest_error, accuracy);
 
   const Restored narrow = restore(tested_chains.front(), {{cube.rows[1]}, SampleType::float32});
-  EXPECT_EQ(narrow.flags[0], 0);
+  EXPECT_EQ(narrow.flags[0], flag::no_burst);
   EXPECT_LT(narrow.largest_error, accuracy);
+}
+
+TEST_P(BadPixels, ASignedIntegerAtItsMinimumIsSaturated) {
+  for (const SampleType type : {SampleType::int8, SampleType::int16, SampleType::int32}) {
+    Cube cube = healthy_cube(type);
+    cube.rows.resize(2);
+    cube.rows[0][40] = saturation_of(type).low;
+    cube.rows[1][40] = saturation_of(type).low + 1;
+    const Restored restored = restore(tested_chains.front(), cube);
+    EXPECT_EQ(restored.flags[0] & flag::saturated, flag::saturated) << to_string(type);
+    EXPECT_EQ(restored.flags[1] & flag::saturated, 0) << to_string(type);
+  }
 }
 
 TEST_P(BadPixels, AnIntegerAtItsMaximumIsSaturated) {

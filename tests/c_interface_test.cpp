@@ -1,5 +1,9 @@
 #include <gtest/gtest.h>
 
+#include <cmath>
+#include <map>
+#include <span>
+
 #include "centerburst/centerburst.h"
 #include "tests/support/recipes.hpp"
 
@@ -54,6 +58,27 @@ TEST_F(CInterface, GivesWhatTheCppOneDoes) {
   EXPECT_EQ(zpd, std::vector<std::int32_t>(4, 16));
   EXPECT_DOUBLE_EQ(products.axis[32], 4000);
   EXPECT_EQ(products.layouts.noise.rank, -1);
+}
+
+TEST_F(CInterface, GivesTheChecksAndCanFailOnThem) {
+  for (Index i = 0; i < std::ssize(samples); ++i) samples[i] = static_cast<std::uint16_t>(i % 64);
+  prepare();
+  ASSERT_EQ(run(), CENTERBURST_OK);
+  centerburst_checks checks{};
+  ASSERT_EQ(centerburst_runner_checks(runner, &checks), CENTERBURST_OK);
+  std::map<std::string, centerburst_check> by_name;
+  for (const centerburst_check& check : std::span(checks.entries, checks.count))
+    by_name[check.name] = check;
+  EXPECT_EQ(by_name.at("centre_burst").status, CENTERBURST_FAILED);
+  EXPECT_EQ(by_name.at("centre_burst").value, 1);
+  EXPECT_EQ(by_name.at("clipping").status, CENTERBURST_SKIPPED);
+  EXPECT_TRUE(std::isnan(by_name.at("clipping").value));
+
+  centerburst_runner_destroy(runner);
+  centerburst_plan_destroy(plan);
+  centerburst_recipe_set(recipe, "run.on_warning=fail");
+  prepare();
+  expect_status(run(), CENTERBURST_ERROR_CHECK, "no centre burst stands out in 4 of 4 pixels");
 }
 
 TEST_F(CInterface, ValidatesOnRequestAndWarns) {

@@ -151,7 +151,9 @@ TEST_P(Corrections, FindTheSameSpikesAsTheReference) {
           fmt::format("despike: {{threshold: {}, guard: 1}}, dc_removal, fft", threshold), cube);
       SCOPED_TRACE(fmt::format("{} samples, threshold {}", samples, threshold));
       EXPECT_LT(restored.largest_error, accuracy);
-      EXPECT_GT(std::ranges::count(restored.flags, flag::spike_repaired), samples / 4);
+      EXPECT_GT(std::ranges::count_if(
+                    restored.flags, [](auto flags) { return (flags & flag::spike_repaired) != 0; }),
+                samples / 4);
     }
   }
 }

@@ -42,7 +42,9 @@ assert(size(averaged), [9 5]);
 [~, ~, ~, ~, ~, ~, info] = centerburst.restore(cube, config, 'Validate', 'all');
 assert(info.validation.pixels, 15);
 assert(info.validation.largest_error < 2e-5);
-assert(numel(info.warnings), 1);
+% The samples are noise on a pedestal.
+assert({info.checks(strcmp({info.checks.status}, 'failed')).name}, {'dc_level'});
+assert(numel(info.warnings), 2);
 assert(~isempty(strfind(info.warnings{1}, 'half-width of 12')));
 [~, ~, ~, ~, ~, ~, info] = centerburst.restore(cube, config);
 assert(info.validation.pixels, 0);

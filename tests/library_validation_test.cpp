@@ -15,6 +15,7 @@ constexpr const char* fine_chain = "dc_removal, phase_correction, fft: {zero_fil
 struct Findings {
   Validation validation;
   std::vector<std::string> warnings;
+  std::vector<Check> checks;
 };
 
 class Checks : public OnEveryExecution {
@@ -23,7 +24,7 @@ class Checks : public OnEveryExecution {
     std::vector<float> spectra(plan.products().spectra.count());
     Runner runner(plan, GetParam().memory);
     runner.run(in(samples, checked_shape), {out(spectra, Shape(plan.products().spectra.shape))});
-    return {runner.validation(), runner.warnings()};
+    return {runner.validation(), runner.warnings(), runner.checks()};
   }
 
   Findings run(Recipe recipe, Validate validate = Validate::none) {
@@ -72,6 +73,26 @@ TEST_P(Checks, AResultBeyondTheToleranceIsAnError) {
 
 TEST_P(Checks, ASoundRunHasNoWarning) {
   EXPECT_EQ(run(recipe_for(fine_chain)).warnings, std::vector<std::string>());
+}
+
+TEST_P(Checks, ThoseOfTheFlagsNeedNoValidation) {
+  for (Index i = 0; i < std::ssize(samples); ++i)
+    samples[i] = static_cast<std::uint16_t>(1000 + i % 128);
+  expect_one_warning(fine_chain, "no centre burst stands out");
+}
+
+TEST_P(Checks, ThoseOfTheSampleAreSkippedWithoutIt) {
+  // The scan ends early.
+  for (Index i = 0; i < std::ssize(samples); ++i) samples[i] = i % 128 < 100 ? samples[i] : 0;
+  const auto status_with = [&](Validate validate) {
+    const std::vector<Check> checks = run(recipe_for(fine_chain), validate).checks;
+    return std::ranges::find(checks, "lost_frames", &Check::name)->status;
+  };
+  EXPECT_EQ(status_with(Validate::none), Check::Status::skipped);
+  EXPECT_EQ(status_with(Validate::sample), Check::Status::failed);
+  EXPECT_EQ(status_with(Validate::all), Check::Status::failed);
+  expect_error([&] { run(recipe_for(fine_chain, {"run.on_warning=fail"}), Validate::sample); },
+               "the samples 100 to 127");
 }
 
 TEST_P(Checks, StagesAdviseForTheZpdThatWasFound) {

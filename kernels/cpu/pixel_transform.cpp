@@ -128,11 +128,10 @@ void PixelTransform::search(const RowStats& whole, Interferogram& pixel) const {
                             row.kernels->find_either(row.at(from), find.last - from + 1, a, b));
   };
   const int earlier = next(find.first, range.max, range.min);
-  Peak peak = Peak::of(range.max - pixel.mean, next(earlier, range.max, range.max),
-                       pixel.mean - range.min, next(earlier, range.min, range.min));
   const double gain =
       inverse_magnitude_of(static_cast<float>(std::min<double>(pixel.excursion, FLT_MAX)));
-  peak.height = static_cast<float>(range.excursion(pixel.mean) * gain);
+  const Peak peak = Peak::of((range.max - pixel.mean) * gain, next(earlier, range.max, range.max),
+                             (pixel.mean - range.min) * gain, next(earlier, range.min, range.min));
   const double squares = row.kernels->squares(row.data, transform_.samples, pixel.mean, gain);
   pixel.zpd = peak.at;
   pixel.flags |= find.burst.flag_for(peak, static_cast<float>(squares));

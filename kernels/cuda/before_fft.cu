@@ -89,10 +89,11 @@ class Extremes {
         Group<>::reduce(Registers<int, 2>{{-first_at(own_.high, all_.high, high_burst_),
                                            -first_at(own_.low, all_.low, low_burst_)}},
                         Elementwise<Greater>{});
-    // Rounded apart, the two distances could seem to tie.
-    const float lead = plain((precise(all_.high) - mean) + (precise(all_.low) - mean));
-    Peak peak = Peak::of(lead, -negated[0], 0.0F, -negated[1]);
-    peak.height = fabsf(plain(precise(lead > 0 ? all_.high : all_.low) - mean)) * gain;
+    const Precise up = precise(all_.high) - mean;
+    const Precise down = mean - precise(all_.low);
+    Peak peak = Peak::of(plain(up), -negated[0], plain(down), -negated[1]).times(gain);
+    // Rounded apart, the two could seem to tie.
+    peak.at = Peak::of(plain(up - down), -negated[0], 0.0F, -negated[1]).at;
     return peak;
   }
 

@@ -51,8 +51,9 @@ struct FindZpd {
     const Plain top = greater<Plain>(square(first + at), FLT_MIN);
     const Precise squares =
         Team::sum(pixel.samples, [&](int i) { return precise(square(i) / top); });
+    const auto depth = static_cast<float>(sign * scaled_part(0, first + opposite) / sqrt(top));
     pixel.flags |=
-        burst.flag_for({at, 1, absolute(at - opposite)}, static_cast<float>(plain(squares)));
+        burst.flag_for({at, 1, depth, absolute(at - opposite)}, static_cast<float>(plain(squares)));
     return at;
   }
 };

@@ -70,11 +70,8 @@ void check_zpd_spread(const Chain& chain, const Census& census, CheckList& check
 void check_imaginary_part(const Census& census, CheckList& checks) {
   const double share = static_cast<double>(census.not_real) / static_cast<double>(census.usable);
   checks.add_at_most("imaginary_part", share, largest_unreal_share, [&] {
-    return fmt::format(
-        "the calibrated spectra of {} of {} pixels have a large imaginary part, so the scene and "
-        "the views differ in phase. Check that calibration.hot and cold have their sweeps in the "
-        "scene's directions, and that none has slipped.",
-        census.not_real, census.usable);
+    return fmt::format("the calibrated spectra of {} of {} pixels have a large imaginary part, {}",
+                       census.not_real, census.usable, differing_phase_advice);
   });
 }
 

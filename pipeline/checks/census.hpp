@@ -38,6 +38,11 @@ struct Census {
   Census& operator+=(const Census& other);
 };
 
+/// Ends a sentence that tells of an imaginary part.
+inline constexpr std::string_view differing_phase_advice =
+    "so the scene and the views differ in phase. Check that calibration.hot and cold have their "
+    "sweeps in the scene's directions, and that none has slipped.";
+
 /// The checks that need no more than this.
 void check_census(const Chain& chain, const Census& census, CheckList& checks);
 

@@ -85,6 +85,7 @@ void NoteTaker::visit(Index stages, const ReferencePixel& pixel) {
   const std::string_view next =
       stages < std::ssize(chain_.stages) ? chain_.stages[stages].name : "";
   if ((next == "ratio" || next == "calibration") && pixel.is_usable()) note_source_distance(pixel);
+  if (next == "calibration" && pixel.is_usable()) note_quotients(pixel);
 }
 
 void NoteTaker::note_stored(const ReferencePixel& pixel) {
@@ -112,10 +113,10 @@ void NoteTaker::note_searched(const ReferencePixel& pixel) {
     note.pedestal = std::abs(mean) / std::max((pixel.x - mean).abs().maxCoeff(), DBL_MIN);
   }
   if (!restricts_zpd(chain_)) return;
-  const ReferenceBurst burst(pixel, {0, pixel.x.rows() - 1});
+  const BurstRule& rule = chain_.find_op<op::FindZpd>()->burst;
+  const ReferenceBurst burst(pixel, {0, pixel.x.rows() - 1}, rule);
   // Mertz's phase makes up for this much, and the largest fringe wanders within a wide burst.
-  const double leeway =
-      std::max(std::min(BurstRule::for_scan(pixel.x.rows()).reach, 64) + 0.0, 2 * burst.width);
+  const double leeway = std::max(std::min<double>(rule.reach, 64), 2 * burst.width);
   // Noise can pass the rule in a short scan.
   constexpr double least_crest = 8;
   if (burst.stands_out && note.crest > least_crest &&
@@ -149,6 +150,20 @@ void NoteTaker::note_source_distance(const ReferencePixel& pixel) {
   if (std::isfinite(nearest)) notes_.signals.back().source_distance = nearest;
 }
 
+void NoteTaker::note_quotients(const ReferencePixel& pixel) {
+  const Eigen::ArrayXcd cold = as_complex(pixel.table(sources_.back()));
+  const Eigen::ArrayXcd contrast = as_complex(pixel.table(sources_.front())) - cold;
+  const Eigen::ArrayXcd products = (as_complex(pixel.x) - cold) * contrast.conjugate();
+  SignalNote& note = notes_.signals.back();
+  note.has_quotients = products.allFinite();
+  for (Index part = 0; part < SignalNote::quotient_parts; ++part) {
+    const Index first = products.size() * part / SignalNote::quotient_parts;
+    const Index count = products.size() * (part + 1) / SignalNote::quotient_parts - first;
+    note.contrasts[part] = contrast.segment(first, count).abs2().sum();
+    note.quotients[part] = products.segment(first, count).sum();
+  }
+}
+
 NotePlace NoteTaker::place_of(const ReferencePixel& pixel) const {
   NotePlace place{pixel.position};
   if (const auto axis = chain_.output.sweep_axis)
@@ -175,6 +190,8 @@ CheckList check_chain(const Chain& chain, const Census& census, const SampleNote
   if (averages_sweeps(chain))
     run("sweeps", signals, [&] { check_sweeps(signals, is_calibrated, checks); });
   if (uses_mertz(chain)) run("phase_noise", signals, [&] { check_phase_noise(signals, checks); });
+  if (is_calibrated && checks.names_with(Check::Status::failed).empty())
+    check_shared_phase(signals, checks);
   if (is_calibrated || chain.find_op<op::Ratio>() != nullptr) {
     run("background", signals, [&] { check_background(signals, is_calibrated, checks); });
   }

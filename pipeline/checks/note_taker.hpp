@@ -26,6 +26,7 @@ class NoteTaker {
   void note_searched(const ReferencePixel& pixel);
   void note_transform(const ReferencePixel& pixel);
   void note_source_distance(const ReferencePixel& pixel);
+  void note_quotients(const ReferencePixel& pixel);
   [[nodiscard]] NotePlace place_of(const ReferencePixel& pixel) const;
 
   const Chain& chain_;

@@ -4,7 +4,7 @@
 // bytes.
 
 #include <array>
-#include <compare>
+#include <complex>
 #include <vector>
 
 #include "core/ranks.hpp"
@@ -68,6 +68,12 @@ struct SignalNote {
   /// From the nearest of the spectra that a ratio or a calibration has for it, relative to the
   /// whole transform.
   double source_distance = -1;
+  /// For a calibration, in equal parts of its bins: the sums of the blackbodies' squared contrast,
+  /// and of the quotient times that.
+  static constexpr int quotient_parts = 8;
+  bool has_quotients = false;
+  std::array<double, quotient_parts> contrasts = {};
+  std::array<std::complex<double>, quotient_parts> quotients = {};
 };
 
 /// How far push-broom frames show the ground to move, and how far the config has it, in columns.

@@ -103,8 +103,11 @@ ReadingNote::Gap find_stall(const SampleColumn& x) {
 Index find_suspect(const StoredRow& row) {
   const SampleColumn& x = row.x;
   const auto is_large = [&](double difference) { return std::abs(difference) > row.jump; };
-  for (Index i = 2; i + 1 < x.size(); ++i) {
-    if (x[i] == 0 && is_large(x[i - 1] + x[i + 1]) && is_large(x[i - 1] - row.level)) return i;
+  for (Index i = 2; i + 2 < x.size(); ++i) {
+    const auto is_even_about = [&](Index distance) {
+      return is_large(x[i - distance] + x[i + distance] - 2 * row.level);
+    };
+    if (x[i] == 0 && (is_even_about(1) || is_even_about(2))) return i;
     if (x[i] == x[i - 1] && x[i] != row.high && x[i] != row.low && is_large(x[i + 1] - x[i]) &&
         is_large(x[i + 1] - x[i - 2]))
       return i;
@@ -153,7 +156,7 @@ Plateau find_plateau(std::span<const ReadingNote> notes, double sign) {
   constexpr Index least_pile = 5;
   // Noise would spread the extremes, and leave more of them just short of the farthest.
   const bool piles_up = samples >= least_pile * (just_short + 1);
-  return {*level, piles_up || (is_end_of_converter(*level) && there >= just_short) ? there : 0};
+  return {*level, piles_up || is_end_of_converter(*level) ? there : 0};
 }
 
 /// Leaves the suspects that nearly all interferograms of a sweep share, which chance does not do.

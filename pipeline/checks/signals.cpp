@@ -4,6 +4,8 @@
 
 #include <map>
 
+#include "kernels/ops/imaginary_rule.hpp"
+#include "pipeline/checks/census.hpp"
 #include "pipeline/checks/median.hpp"
 
 namespace centerburst {
@@ -158,6 +160,9 @@ void check_phase_noise(std::span<const SignalNote> notes, CheckList& checks) {
   // A band that fills all wavenumbers leaves no floor to see, and then the burst tells more.
   const double crest = median_of(crests) / strong_crest;
   const double floor = std::max(quantile_of({power.begin(), power.end()}, 0.25), 1e-300);
+  // A wandering baseline fills the lowest bands, but by far less than a line does.
+  constexpr double drift_discount = 30;
+  power.head<3>() /= drift_discount;
   const double signal =
       std::max(power.maxCoeff() / floor - 1, crest > 1 ? least * crest * crest : 0);
   checks.add_at_least("phase_noise", signal, least, [&] {
@@ -169,11 +174,51 @@ void check_phase_noise(std::span<const SignalNote> notes, CheckList& checks) {
   });
 }
 
+void check_shared_phase(std::span<const SignalNote> notes, CheckList& checks) {
+  using Parts = Eigen::Array<double, SignalNote::quotient_parts, 1>;
+  struct Sums {
+    double count = 0;
+    Parts contrast = Parts::Zero();
+    Parts real = Parts::Zero();
+    Parts imaginary = Parts::Zero();
+    Parts squares = Parts::Zero();
+  };
+  std::map<Index, Sums> by_sweep;
+  for (const SignalNote& note : notes) {
+    if (!note.has_quotients) continue;
+    const auto quotients = Eigen::ArrayXcd::Map(note.quotients.data(), SignalNote::quotient_parts);
+    Sums& sums = by_sweep[note.place.sweep];
+    ++sums.count;
+    sums.contrast += Parts::Map(note.contrasts.data());
+    sums.real += quotients.real();
+    sums.imaginary += quotients.imag();
+    sums.squares += quotients.imag().square();
+  }
+  constexpr double fewest_pixels = 8;
+  constexpr double standard_errors = 4;
+  const double limit = op::ImaginaryRule::largest_share;
+  for (const auto& [sweep, sums] : by_sweep) {
+    const Parts scatter = (sums.squares - sums.imaginary.square() / sums.count).max(0).sqrt();
+    const double share = (sums.imaginary.abs() - standard_errors * scatter).max(0).sum() /
+                         std::max(sums.contrast.sum(), sums.real.abs().sum());
+    if (sums.count < fewest_pixels || !(share > limit)) continue;
+    return checks.add_at_most("imaginary_part", share, limit,
+                              [&, number = sweep, pixels = sums.count] {
+                                return fmt::format(
+                                    "the calibrated spectra of sweep {} have an imaginary part of "
+                                    "{:.2g} over {} sampled pixels, {}",
+                                    number, share, pixels, differing_phase_advice);
+                              });
+  }
+}
+
 void check_background(std::span<const SignalNote> notes, bool is_calibrated, CheckList& checks) {
   // Float32 rounding stays under this, and no two measurements come so near.
   constexpr double least_distance = 2e-6;
-  const double distance = std::ranges::max(notes, {}, &SignalNote::source_distance).source_distance;
-  if (distance < 0) return checks.skip("background");
+  std::vector<double> distances = all_of_notes(notes, &SignalNote::source_distance);
+  std::erase(distances, -1);
+  if (distances.empty()) return checks.skip("background");
+  const double distance = median_of(distances);
   checks.add_at_least("background", distance, least_distance,
                       [&] { return explain_own_background(is_calibrated); });
 }

@@ -51,8 +51,8 @@ TEST_P(Parser, ReadsAnyBoxOfItsSpecimen) {
 }
 
 TEST_P(Parser, RefusesItsSpecimenCutShort) {
-  // What follows ENVI's byte order is optional, and Agilent's last bytes are not the document's.
-  const std::size_t needed = GetParam() == "envi"  ? whole.find("data ignore") - 1
+  // What follows ENVI's interleave is optional, and Agilent's last bytes are not the document's.
+  const std::size_t needed = GetParam() == "envi"  ? whole.find("byte order") - 1
                              : whole.size() > 4096 ? whole.size() - 32
                                                    : whole.size();
   for (std::size_t size = 0; size < needed; size += 1 + needed / 200)

@@ -37,6 +37,10 @@ def interferograms(pixels=(5, 7), samples=96):
     return (60 + burst + noise).astype(np.uint16)
 
 
+def failed_checks(summary):
+    return [check["name"] for check in summary["checks"] if check["status"] == "failed"]
+
+
 class Workshop:
     """A folder with cube.yaml in it, and the means to run `restore` there."""
 

@@ -54,13 +54,8 @@ def test_a_saturation_level_holds_for_both_signs(lab, dtype):
     cube[:4, 50] = [2000, 1999, -2000, -1999]
     lab.write_arrays(cube=cube)
     for level in (2000, 1999.00001):
-        assert list(lab.result(USUAL, f"instrument.saturation_level={level}").flags) == [
-            4,
-            0,
-            4,
-            0,
-            0,
-        ]
+        flags = lab.result(USUAL, f"instrument.saturation_level={level}").flags
+        assert list(flags & 255) == [4, 0, 4, 0, 0]
 
 
 def test_despike_repairs_spikes_anywhere_but_in_the_centre_burst(lab):
@@ -158,7 +153,7 @@ def test_flagged_pixels_are_replaced_across_tiles(lab):
         np.testing.assert_array_equal(result.flags, flags)
         np.testing.assert_array_equal(result.zpd, plain.zpd)
     only_dead = lab.result(f"{USUAL}, replace_flagged: {{flags: Constant}}", level)
-    assert list(only_dead.flags[0][plain.flags[0] > 0]) == [66, 1, 4]
+    assert list(only_dead.flags[0][plain.flags[0] > 0] & 255) == [66, 1, 4]
 
 
 def uneven_positions(samples):

@@ -107,7 +107,7 @@ def test_envi_wavelengths_gains_and_ignored_values(shop, expected):
         ({"data_type": 1}, "Check its lines, samples, bands and data type"),
         ({"bands": -96}, "'bands = -96'"),
         ({"data_type": 7}, "'data type = 7'"),
-        ({"byte_order": ""}, "no 'byte order'"),
+        ({"byte_order": 2}, "'byte order = 2'"),
         ({"file_compression": 1}, "'file compression = 1'"),
         ({"wavelength": "{1, 2}"}, "one for each band"),
         ({"wavelength": "{1, 2"}, "never closed"),

@@ -87,7 +87,7 @@ def test_large_chunks_after_a_user_block_or_never_written(shop, frames, expected
         file.create_dataset("cube", frames.shape, "u2", chunks=(7, 30, 301))[:, :30] = frames[
             :, :30
         ]
-    assert shop.restore(*SETTINGS, FRAMES_FIRST)["flagged"]["constant"] == 15 * 301
+    assert shop.restore(*SETTINGS, FRAMES_FIRST)["flagged"]["not_finite"] == 15 * 301
 
 
 @pytest.mark.parametrize("options", [{}, {"chunks": (7, 45, 301)}])

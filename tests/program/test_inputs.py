@@ -77,7 +77,7 @@ def test_chunks_never_written_are_dead_pixels(shop, expected, options):
     with h5py.File(shop.cube, "w") as file:
         cube = file.create_dataset("cube", (5, 7, 96), "u2", chunks=(1, 7, 96), **options)
         cube[:3] = interferograms()[:3]
-    assert shop.restore()["flagged"]["constant"] == 14
+    assert shop.restore()["flagged"]["not_finite"] == 14
     np.testing.assert_array_equal(shop.spectra()[:3], expected[:3])
 
 

@@ -29,7 +29,7 @@ def test_one_call_gives_spectra_wavenumbers_zpd_and_flags(backend):
     assert_close(result.spectra[0], each(lambda x: Pixel(x, 128).mertz(), cube[0]))
     np.testing.assert_allclose(result.wavenumber, np.arange(65) / (128 * STEP))
     np.testing.assert_array_equal(result.zpd, cube.argmax(axis=-1))
-    assert np.argwhere(result.flags == 4).tolist() == [[1, 2]]
+    assert np.argwhere(result.flags & 4).tolist() == [[1, 2]]
 
 
 def test_validation_and_warnings_are_those_of_the_program(lab, backend):

@@ -103,9 +103,11 @@ def test_a_rank_that_fails_stops_all_with_its_message(shop, mpirun):
     assert errors.count("restore: error: rank 1: ") == 1
     assert "is corrupt" in errors
     assert shop.output.read_bytes() == earlier
+    assert (shop.folder / "spectra.h5.partial").exists()
     shop.output.unlink()
     write(good)
-    assert summary_of(shop, [*command, "--resume"])["resumed_pixels"] == 990
+    summary = summary_of(shop, [*command, "--resume"])
+    assert summary["fresh_start_reason"] == "the input or a source has changed"
     assert contents(shop.output)[0] == expected.tobytes()
 
 
@@ -136,8 +138,7 @@ def test_a_plain_run_does_not_load_mpi(shop):
 def test_without_mpi_one_of_several_ranks_refuses(shop):
     shop.write_cube()
     alone = shutil.copy(RESTORE, shop.folder)
-    result = shop.execute(
-        [alone, "--config=cube.yaml"], 2, env=os.environ | {"SLURM_STEP_NUM_TASKS": "4"}
-    )
+    launched = {"SLURM_STEP_NUM_TASKS": "4", "PMIX_RANK": "1"}
+    result = shop.execute([alone, "--config=cube.yaml"], 2, env=os.environ | launched)
     assert "one of 4 ranks" in result.stderr
     assert not shop.output.exists()

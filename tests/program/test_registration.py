@@ -27,9 +27,11 @@ def test_a_drifting_scan(shop, backend, speed, defects):
     measured = trial.restore()
     assert rms_miss(measured, trial) < 0.05
     true_path = error(trial.restore("instrument.scan.offsets.dataset=/truth/offsets"), trial)
+    assert trial.failed == []
     assert error(measured, trial) < 2 * true_path
     nominal = trial.restore(f"instrument.scan.columns_per_frame={speed}")
     assert error(nominal, trial) > 4 * true_path
+    assert trial.failed == ["scan_speed"]
 
 
 def test_the_worked_config(shop, backend):

@@ -306,7 +306,7 @@ def test_names_stay_text(shop, show):
     assert page.text("h1") == f"{name}.h5"
     assert markup in page.text("#facts")
     assert f"{name}1 ({markup})" in page.text("#band-image")
-    assert "<b>" + "\N{REPLACEMENT CHARACTER}" * 2 in page.text("#picks")
+    assert "<b>\xff\xc3" in page.text("#picks")
 
 
 def test_a_report_changes_no_result_and_needs_no_other_file(shop):

@@ -133,10 +133,11 @@ def test_pixels_inherit_the_flags_of_their_sources_and_can_be_replaced(lab, stag
     plain = lab.result(stages, *settings)
     flags = np.zeros((4, 6), int)
     flags[::2, 1], flags[1::2, 4], flags[1, 1] = 32, 4, 34 if RATIO in stages else 2
-    np.testing.assert_array_equal(plain.flags, flags)
+    # These views have phases of their own.
+    np.testing.assert_array_equal(plain.flags & 1023, flags)
 
     result = lab.result(f"{stages}, replace_flagged", *settings)
-    np.testing.assert_array_equal(result.flags, np.where(flags, flags & ~32 | 64, 0))
+    np.testing.assert_array_equal(result.flags & 1023, np.where(flags, flags & ~32 | 64, 0))
     for y, x in np.argwhere(flags):
         around = np.s_[max(y - 1, 0) : y + 2, x - 1 : x + 2]
         assert_close(result.spectra[y, x], plain.spectra[around][flags[around] == 0].mean(axis=0))
@@ -182,7 +183,7 @@ def test_calibration(lab, crop):
     sweeps = each(radiance, cube, hot, cold)
     sweeps[:, 1, 2] = 0
     assert_close(result.spectra[..., kept], sweeps.mean(axis=0))
-    assert list(result.flags.flat) == [0] * 5 + [2]
+    assert list(result.flags.flat) == [1024] * 5 + [2]
 
     kelvin = lab.result(stages, "stages.calibration.result=brightness_temperature").spectra[
         ..., kept

@@ -64,8 +64,8 @@ void fill(const OpenedInput& input, const RestoreOptions& options, engine::Runne
   summary.flagged = tally.flagged;
   summary.timings += tally.seconds;
   summary.validation = runner.validation();
-  summary.checks = check_files(input, options.ranks);
-  summary.checks += runner.checks();
+  summary.checks = runner.checks();
+  summary.checks += check_files(input, options.ranks);
   summary.compute_times = compare_compute_times(plan, tally, cpu_trial, summary.ranks);
   if (summary.output.zpd_level) summary.typical_zpd = digest.typical_zpd();
   if (summary.typical_zpd && !summary.output.first_lag)
@@ -118,9 +118,8 @@ Summary restore_file(const OpenedInput& input, const RestoreOptions& options,
     summary.status = Summary::Status::checked;
     summary.workers = tiling.workers;
     summary.tile_pixels = volume(tiling.tile);
-    const CheckList tried = engine::try_checks(plan, input.files.input(), options.files);
-    summary.checks = check_files(input, options.ranks);
-    summary.checks += tried;
+    summary.checks = engine::try_checks(plan, input.files.input(), options.files);
+    summary.checks += check_files(input, options.ranks);
     if (plan.stops_at_failed_check()) summary.checks.require_none_failed();
     return summary;
   }

@@ -44,8 +44,11 @@ class IntegerRow {
   [[nodiscard]] __device__ Centred<Count> centred(const BeforeFft& before) const {
     const int sum = before.remove_mean ? all_.sum : pedestal_ * samples_;
     Centred<Count> centred{
-        {}, 1, flags(before), true, peak(high() * samples_ - sum, sum - low() * samples_)};
-    centred.peak.height = __fdividef(centred.peak.height, samples_);
+        {},
+        1,
+        flags(before),
+        true,
+        peak(high() * samples_ - sum, sum - low() * samples_).times(__fdividef(1, samples_))};
     const Mean mean(sum, samples_);
     unrolled<Count>([&](int r) { centred.values[r] = mean.residual(bits_[r]) - mean.fine; });
     return centred;

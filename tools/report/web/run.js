@@ -58,9 +58,9 @@ function showValidation() {
 
 function showChecks() {
   const number = (value) => value === null ? '' : formatNumber(value, 3);
-  const line = ({name, status, value, limit}) =>
-      row([name, status === 'failed' ? html('strong', {}, status) : status, number(value),
-           number(limit)]);
+  const line = ({name, status, value, limit}) => row([
+    name, status === 'failed' ? html('strong', {}, status) : status, number(value), number(limit)
+  ]);
   byId('checks').append(
       html(
           'table', {}, row(['check', 'status', 'value', 'limit'], 'th'),
