@@ -227,6 +227,16 @@ def own_background(it: Instrument) -> Case:
     return Case(counts, [*MERTZ, {"ratio": {"background": counts}}])
 
 
+def same_blackbody(it: Instrument) -> Case:
+    return thermal(it, change=lambda hot, _: (hot, hot + it.random.normal(0, 2, hot.shape)))
+
+
+def glitch(it: Instrument) -> Case:
+    counts, at = it.counts(), it.in_wing()
+    counts[..., at - 1 : at + 1] += it.height * it.random.uniform(1.2, 2) * np.array([1, -0.8])
+    return Case(counts)
+
+
 def slipped(it: Instrument) -> Case:
     case = thermal(it)
     case.samples[1] = np.roll(case.samples[1], it.random.integers(1, 6), axis=-1)
@@ -241,6 +251,7 @@ DEFECTS: dict[str, tuple[Callable[[Instrument], Case], set[str]]] = {
         {"phase_noise"},
     ),
     "a spike above the burst, in one pixel": (spike, {"no_burst", "zpd_spread"}),
+    "a glitch that swings both ways, in all": (glitch, {"second_burst"}),
     "a drift above the burst": (drift, {"centre_burst"}),
     "one pixel's burst elsewhere": (stray_zpd, {"zpd_spread"}),
     "no dc_removal": (lambda it: Case(it.counts(), MERTZ[1:]), {"centre_burst", "dc_level"}),
@@ -264,6 +275,7 @@ DEFECTS: dict[str, tuple[Callable[[Instrument], Case], set[str]]] = {
         lambda it: thermal(it, change=lambda hot, cold: (cold, hot)),
         {"blackbodies"},
     ),
+    "one blackbody as both": (same_blackbody, {"blackbodies"}),
     "views in the other direction": (
         lambda it: thermal(it, change=lambda hot, cold: (hot[::-1], cold[::-1])),
         {"imaginary_part"},

@@ -46,8 +46,11 @@ std::string suggest_name(std::string_view unknown, const std::vector<std::string
   };
   const std::string_view nearest = std::ranges::min(known, {}, remoteness);
   const auto [is_other_word, edits] = remoteness(nearest);
-  const bool is_near = !is_other_word || (edits < typed.size() &&
-                                          3 * edits <= std::max(typed.size(), nearest.size()) + 2);
+  // In so short a word, another initial makes another word, as in gpu and cpu.
+  const bool could_be_typo =
+      edits < typed.size() && (typed.size() > shortest_abbreviation || typed[0] == nearest[0]);
+  const bool is_near =
+      !is_other_word || (could_be_typo && 3 * edits <= std::max(typed.size(), nearest.size()) + 2);
   return fmt::format("{}The choices are: {}.",
                      is_near ? fmt::format("Did you mean '{}'? ", nearest) : "",
                      fmt::join(known, ", "));

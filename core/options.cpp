@@ -107,10 +107,10 @@ struct ValueParser {
   [[nodiscard]] OptionValue parse(const ConfigNode& node) const {
     if (node.kind == Kind::empty) return {};
     if (node.text == to_fill_in) {
-      node.reject(
-          fmt::format("{}.{} still reads {}, since restore init could not find it in the file. Put "
-                      "{} in its place.",
-                      section, spec.name, to_fill_in, spec.describe_values()));
+      node.reject(fmt::format(
+          "{}.{} still reads {}, since restore init could not find it in the file. Replace "
+          "it: the key takes {}.",
+          section, spec.name, to_fill_in, spec.describe_values()));
     }
     if (node.kind == Kind::list) reject_split_numbers(node);
     if (spec.fallback == OptionSpec::automatic && spec.type != OptionType::choice &&

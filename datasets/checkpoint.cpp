@@ -84,8 +84,10 @@ Fingerprint::Fingerprint(const OpenedInput& input, const Processor& processor) {
                                  processor.description()));
   };
   add(fmt::format("{}{}", contents_key, digest_of(contents)));
+  if (input.files.any_was_misread()) return;
+  // Release 0.1.0 had no digest of the contents.
   add("");
-  // That release put the maximum of integers that are read as floats into the config.
+  // It also put the maximum of integers that are read as floats into the config.
   const double level = input.files.input().info().saturation.high;
   if (std::isinf(level) || config.instrument.find<double>("saturation_level")) return;
   config.instrument.set("saturation_level", level);
@@ -94,12 +96,15 @@ Fingerprint::Fingerprint(const OpenedInput& input, const Processor& processor) {
 
 std::string Fingerprint::change_from(const std::string& earlier) const {
   if (std::ranges::count(texts_, earlier) > 0) return "";
-  const std::string& present = texts_[earlier.find(contents_key) != std::string::npos ? 0 : 1];
+  const bool has_contents = earlier.find(contents_key) != std::string::npos;
+  const std::string& present = has_contents || texts_.size() == 1 ? texts_[0] : texts_[1];
   const auto differs_up_to = [&](std::string_view key) {
     return earlier.substr(0, earlier.find(key)) != present.substr(0, present.find(key));
   };
   if (earlier.find(processor_key) == std::string::npos)
     return "it is truncated, or does not say what it was made from";
+  if (!has_contents && texts_.size() == 1)
+    return "release 0.1.0 overlooked the input's scaling or its missing samples";
   if (differs_up_to(" config:")) return "the input or a source has changed";
   if (differs_up_to(processor_key)) return "the config has changed";
   const auto processor = [](const std::string& text) {

@@ -42,6 +42,8 @@ struct CubeInfo {
   std::vector<std::filesystem::path> files;
   /// As in Storage.
   Saturation saturation = {};
+  /// Whether release 0.1.0 may have read other values, so that its work is not to be resumed.
+  bool was_misread = false;
 };
 
 /// A cube of samples in a file of any format. Threads may read at once.

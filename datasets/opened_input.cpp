@@ -30,6 +30,11 @@ void OpenedFiles::require_unchanged() const {
   for (const auto& [path, state] : states_) state.require_unchanged();
 }
 
+bool OpenedFiles::any_was_misread() const {
+  return std::ranges::any_of(cubes_,
+                             [](const auto& entry) { return entry.second->info().was_misread; });
+}
+
 const CubeReader& OpenedFiles::cube(const Options& source) const {
   return *cubes_.at({source.get<std::string>("path"), source.get<std::string>("dataset")});
 }

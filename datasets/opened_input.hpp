@@ -29,6 +29,9 @@ class OpenedFiles final : public SourceCatalog {
   /// Throws an error of the input if one has changed since.
   void require_unchanged() const;
 
+  /// Whether CubeInfo says so of any.
+  [[nodiscard]] bool any_was_misread() const;
+
   /// `source` may also be the section `input`.
   [[nodiscard]] const CubeReader& cube(const Options& source) const;
   [[nodiscard]] std::shared_ptr<const Source> open(const Options& source) const override;

@@ -33,22 +33,23 @@ struct Peak {
 };
 
 /// Tells a centre burst from what else can be the largest excursion. It stands higher above the rms
-/// than noise, a pedestal or the fringes of narrow-band light do. And it swings both ways within a
-/// few fringes, which a spike or a drift does not, unless its light fills all wavenumbers. It is
+/// than noise, a pedestal or the fringes of narrow-band light do. And it swings both ways within
+/// its own width, which a spike or a drift does not, unless its light fills all wavenumbers. It is
 /// then a single sample, and the rest of the scan is noise, where a spike would leave the true
 /// burst.
 struct BurstRule {
+  /// The largest Peak::span, in units of 1 plus the sum of all squares over the peak's.
+  static constexpr float widths_spanned = 8;
   /// The height of a single sample's burst over its depth, at least.
   static constexpr float least_lone_lead = 3;
   /// Float32 cannot tell a rest of the squares that is under this share of them from none.
   static constexpr float least_rest = 1e-5F;
-  /// Nor a depth under this share of the height.
-  static constexpr float least_depth = 1e-5F;
 
-  /// The largest Peak::span.
+  /// The largest Peak::span of any burst.
   int reach = 0;
-  /// The least share that the peak's square has of the sum of all squares.
+  /// The least share that the peak's square has of the sum of all squares, and the mean share.
   float least_share = 0;
+  float mean_share = 0;
   /// The share of a single sample's height by which taking off the mean has moved the others.
   float shift = 0;
 
@@ -59,18 +60,21 @@ struct BurstRule {
     const double least_squared_crest = std::min(2 * std::log(n) + 6, n / 16);
     return {
         static_cast<int>(std::clamp<Index>(samples / 32, std::min<Index>(samples / 8, 16), 512)),
-        static_cast<float>(least_squared_crest / n),
+        static_cast<float>(least_squared_crest / n), static_cast<float>(1 / n),
         has_no_mean ? static_cast<float>(1 / (n - 1)) : 0};
   }
 
   [[nodiscard]] CENTERBURST_INLINE std::uint32_t flag_for(const Peak& peak, float squares) const {
     const float square = peak.height * peak.height;
-    const float depth = peak.depth - shift * peak.height;
+    if (!(square > least_share * squares)) return flag::no_burst;
+    if (peak.span <= reach &&
+        static_cast<float>(peak.span) * square <= widths_spanned * (squares + square))
+      return 0;
+    const float depth = greater(peak.depth - shift * peak.height, 0.0F);
     const float rest = (1 - least_rest) * squares - (1 + shift) * square;
-    const bool is_alone =
-        peak.height > least_lone_lead * peak.depth &&
-        (depth <= least_depth * peak.height || depth * depth <= least_share * rest);
-    return square > least_share * squares && (peak.span <= reach || is_alone) ? 0 : flag::no_burst;
+    const bool is_amid_noise =
+        depth * depth > mean_share * rest && depth * depth <= least_share * rest;
+    return is_amid_noise && peak.height > least_lone_lead * peak.depth ? 0 : flag::no_burst;
   }
 };
 

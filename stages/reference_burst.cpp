@@ -10,7 +10,7 @@ ReferenceBurst::ReferenceBurst(const ReferencePixel& pixel, IndexRange range,
   const auto first_of = [&](double value) {
     return std::find(real.begin(), real.end(), value) - real.begin();
   };
-  bool swings = true;
+  Index span = 0;
   bool swing_is_sure = true;
   double depth = 0;
   if (pixel.x.cols() == 2) {
@@ -24,7 +24,7 @@ ReferenceBurst::ReferenceBurst(const ReferencePixel& pixel, IndexRange range,
     height = std::max(high, -low);
     depth = std::min(high, -low);
     at = high == -low ? std::min(high_at, low_at) : high > -low ? high_at : low_at;
-    swings = std::abs(high_at - low_at) <= rule.reach;
+    span = std::abs(high_at - low_at);
     // Rounding could move an extreme to any sample that nearly equals it.
     const double slack = 1e-5 * height + pixel.rounding;
     swing_is_sure = (real >= high - slack || real <= low + slack).count() <= 2;
@@ -33,12 +33,18 @@ ReferenceBurst::ReferenceBurst(const ReferencePixel& pixel, IndexRange range,
   width = height > 0 ? (pixel.x / height).square().sum() : static_cast<double>(pixel.x.rows());
   // With a `lean` of 1, every rounding error is taken to favour a burst, and with -1 none.
   const auto outcome = [&](double lean) {
-    const double moved = depth / height - rule.shift - lean * (1e-6 + pixel.rounding / height);
-    const double rest = (1 - BurstRule::least_rest + lean * 5e-6) * width - (1 + rule.shift);
-    const bool is_alone = height * (1 + lean * 1e-4) > BurstRule::least_lone_lead * depth &&
-                          (moved <= BurstRule::least_depth ||
-                           moved * moved <= rule.least_share * rest * (1 + lean * 1e-2));
-    return width * rule.least_share < 1 + lean * 1e-2 &&
+    const double more = 1 + lean * 1e-2;
+    const double moved = depth / height - rule.shift;
+    const double slack = lean * (1e-6 + pixel.rounding / height);
+    const double rest = (1 - BurstRule::least_rest) * width - (1 + rule.shift);
+    const auto squared = [](double value) { return value > 0 ? value * value : 0; };
+    const bool is_amid_noise =
+        squared(moved + slack) * more > rule.mean_share * (rest - lean * 5e-6 * width) &&
+        squared(moved - slack) <= rule.least_share * (rest + lean * 5e-6 * width) * more;
+    const bool is_alone = is_amid_noise && height * more > BurstRule::least_lone_lead * depth;
+    const bool swings = span <= rule.reach &&
+                        static_cast<double>(span) <= BurstRule::widths_spanned * (width + 1) * more;
+    return width * rule.least_share < more &&
            (is_alone || (swing_is_sure || lean == 0 ? swings : lean > 0));
   };
   stands_out = outcome(0);

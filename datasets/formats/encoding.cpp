@@ -68,6 +68,8 @@ class DecodedCube final : public CubeReader {
     // An offset is a pedestal, under which float32 would round the fringes away.
     info_.format.type =
         fits_float32 && !encoding_.changes_values() ? SampleType::float32 : SampleType::float64;
+    info_.was_misread =
+        encoding_.was_misread || !encoding_.gaps.boxes.empty() || limits_range(type_, encoding_);
     if (encoding_.bits != Encoding::Bits::float16)
       info_.saturation = decoded(info_.saturation.within(saturation_of(type_)));
   }

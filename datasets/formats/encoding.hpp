@@ -31,6 +31,8 @@ struct Encoding {
   /// And so does whatever is read here.
   Gaps gaps = {};
   Bits bits = Bits::as_typed;
+  /// As in CubeInfo, for a scale or a mark.
+  bool was_misread = false;
 
   [[nodiscard]] bool changes_values() const { return offset != 0 || scale != 1 || curvature != 0; }
 };

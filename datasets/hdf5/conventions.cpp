@@ -89,11 +89,16 @@ void add_nexus_scaling(hid_t file, const fs::path& path, const std::string& titl
       read_text_attribute(group, "signal") == name || is_marked_as_signal(open_object(file, path));
   const auto number = [&](const std::string& field, double fallback) {
     const auto own = nexus_number(group, name + "_" + field, title);
+    if (own || !is_signal) return own.value_or(fallback);
     // Older files have one for the signal alone, without its name.
-    return own ? *own : is_signal ? nexus_number(group, field, title).value_or(fallback) : fallback;
+    const bool is_axis =
+        std::ranges::count(nexus_axes(file, path), (path.parent_path() / field).string()) > 0;
+    return is_axis ? fallback : nexus_number(group, field, title).value_or(fallback);
   };
   const double factor = number("scaling_factor", 1);
-  encoding.offset = (encoding.offset + number("offset", 0)) * factor;
+  const double offset = number("offset", 0);
+  encoding.was_misread |= factor != 1 || offset != 0;
+  encoding.offset = (encoding.offset + offset) * factor;
   encoding.scale *= factor;
 }
 
@@ -112,6 +117,11 @@ bool is_netcdf_variable(hid_t file, hid_t dataset, double default_fill) {
   H5Pget_fill_value(Id(H5Dget_create_plist(dataset)), H5T_NATIVE_DOUBLE, &fill);
   return fill == default_fill || H5Aexists(file, "_NCProperties") > 0 ||
          H5Aexists(dataset, "_Netcdf4Coordinates") > 0 || H5Aexists(dataset, "_Netcdf4Dimid") > 0;
+}
+
+formats::Encoding read_netcdf_packing(hid_t dataset, const std::string& title) {
+  return {.offset = single_number(dataset, "add_offset", 0, title),
+          .scale = single_number(dataset, "scale_factor", 1, title)};
 }
 
 void add_valid_range(hid_t dataset, SampleType type, formats::Encoding& encoding) {
@@ -169,27 +179,37 @@ std::vector<std::string> nexus_axes(hid_t file, const std::string& dataset) {
 
 formats::Encoding read_packing(hid_t file, const std::string& path, hid_t dataset,
                                const std::string& title) {
-  formats::Encoding encoding{.offset = single_number(dataset, "add_offset", 0, title),
-                             .scale = single_number(dataset, "scale_factor", 1, title)};
+  formats::Encoding encoding = read_netcdf_packing(dataset, title);
   add_nexus_scaling(file, fs::path("/") / path, title, encoding);
   return encoding;
 }
 
 formats::Encoding read_encoding(hid_t file, const std::string& path, hid_t dataset, SampleType type,
                                 const std::string& title) {
-  formats::Encoding encoding = read_packing(file, path, dataset, title);
+  formats::Encoding encoding = read_netcdf_packing(dataset, title);
   encoding.missing = read_number_attribute(dataset, "_FillValue");
   if (formats::lower_case(read_text_attribute(dataset, "_Unsigned").value_or("")) == "true") {
     encoding.bits = formats::Encoding::Bits::unsigned_integer;
   } else if (const auto fill = netcdf_default_fill(type);
              fill && encoding.missing.empty() && is_netcdf_variable(file, dataset, *fill)) {
     encoding.missing.push_back(*fill);
+    encoding.was_misread = std::isfinite(saturation_of(type).high);
   }
   for (const double missing : read_number_attribute(dataset, "missing_value")) {
     if (std::ranges::count(encoding.missing, missing) == 0) encoding.missing.push_back(missing);
   }
   add_valid_range(dataset, type, encoding);
+  add_nexus_scaling(file, fs::path("/") / path, title, encoding);
   return encoding;
+}
+
+std::vector<std::string> encoding_attributes(hid_t dataset) {
+  std::vector<std::string> names;
+  for (const char* name : {"scale_factor", "add_offset", "_FillValue", "missing_value", "valid_min",
+                           "valid_max", "valid_range", "_Unsigned"}) {
+    if (H5Aexists(dataset, name) > 0) names.emplace_back(name);
+  }
+  return names;
 }
 
 bool is_matlab_clutter(hid_t dataset, std::string_view path) {

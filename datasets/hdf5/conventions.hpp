@@ -20,6 +20,9 @@ formats::Encoding read_packing(hid_t file, const std::string& path, hid_t datase
 formats::Encoding read_encoding(hid_t file, const std::string& path, hid_t dataset, SampleType type,
                                 const std::string& title);
 
+/// Those of its attributes that change what its numbers mean.
+std::vector<std::string> encoding_attributes(hid_t dataset);
+
 /// MATLAB stores text, truth values, scalars and the insides of cells as arrays of numbers too.
 bool is_matlab_clutter(hid_t dataset, std::string_view path);
 

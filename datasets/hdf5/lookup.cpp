@@ -76,7 +76,8 @@ void reject_broken_external_link(hid_t file, const fs::path& path, const std::st
   }
   fail(ErrorKind::input,
        "{} has a link to something missing at {}: there is no dataset {} in {}. Put that file "
-       "beside it.",
+       "beside it, or set HDF5_EXT_PREFIX to its folder. If its writer has crashed, run h5clear -s "
+       "on it.",
        path.string(), name, target, target_file);
 }
 
@@ -137,6 +138,18 @@ Coordinates read_coordinates(hid_t file, Id dataset, Index length) {
                    path, file_of(*scale).string());
             return some;
           }};
+}
+
+/// Not valid for an axis without one.
+Id first_scale(hid_t dataset, Index axis) {
+  Id scale;
+  const auto take_first = [](hid_t /*dataset*/, unsigned /*axis*/, hid_t attached, void* taken) {
+    H5Iinc_ref(attached);
+    *static_cast<Id*>(taken) = Id(attached);
+    return 1;
+  };
+  H5DSiterate_scales(dataset, static_cast<unsigned>(axis), nullptr, take_first, &scale);
+  return scale;
 }
 
 }  // namespace
@@ -222,15 +235,23 @@ Id open_numeric_dataset(hid_t file, const fs::path& path, const std::string& nam
        offer_candidates(list_file(file).candidates, keys));
 }
 
+std::optional<std::string> explain_short_axis(hid_t dataset) {
+  const Shape shape = shape_of(dataset);
+  for (Index axis = 0; axis < std::ssize(shape); ++axis) {
+    const Id scale = first_scale(dataset, axis);
+    if (!scale.is_valid() || shape_of(scale).size() != 1 || shape_of(scale)[0] <= shape[axis])
+      continue;
+    return fmt::format(
+        "Axis {} ends after {} of the {} places of {}, so the rest was never written. The scan may "
+        "have been aborted.",
+        axis, shape[axis], shape_of(scale)[0], formats::printable(path_of(scale)));
+  }
+  return std::nullopt;
+}
+
 Axis read_axis(hid_t dataset, Index axis, hid_t file, const std::string& nexus_path) {
   const auto number = static_cast<unsigned>(axis);
-  Id scale;
-  const auto take_first = [](hid_t /*dataset*/, unsigned /*axis*/, hid_t attached, void* taken) {
-    H5Iinc_ref(attached);
-    *static_cast<Id*>(taken) = Id(attached);
-    return 1;
-  };
-  H5DSiterate_scales(dataset, number, nullptr, take_first, &scale);
+  Id scale = first_scale(dataset, axis);
 
   Axis result;
   result.name = get_name(

@@ -98,7 +98,8 @@ class Reader final : public CubeReader {
     formats::check_shape(info_.shape, title_, keys.dataset);
     list_files(path, sources);
     gaps_ = sources.gaps;
-    avoids_gaps_ = is_virtual;
+    is_virtual_ = is_virtual;
+    lost_attributes_ = sources.lost_attributes;
 
     const Id stored(H5Dget_type(dataset_));
     const bool is_complex = complex_parts(stored) || is_complex_class(stored);
@@ -156,6 +157,11 @@ class Reader final : public CubeReader {
       measurement.doubts.emplace_back(
           "Its writer has crashed or is still at work, so the scan may be incomplete. If it is "
           "whole, clear the mark with h5clear -s.");
+    if (const auto doubt = explain_short_axis(dataset_)) measurement.doubts.push_back(*doubt);
+    if (!lost_attributes_.empty())
+      measurement.doubts.push_back(fmt::format(
+          "Its sources have {}, which HDF5 does not apply. Give the virtual dataset the same.",
+          fmt::join(lost_attributes_, " and ")));
     return measurement;
   }
 
@@ -261,7 +267,8 @@ class Reader final : public CubeReader {
       select_box(memory, operation, some);
     };
     select(H5S_SELECT_SET, part);
-    for (const Box& gap : avoids_gaps_ ? std::span(gaps_.boxes) : std::span<const Box>()) {
+    // The library fails to read past the end of some sources of a virtual dataset.
+    for (const Box& gap : is_virtual_ ? std::span(gaps_.boxes) : std::span<const Box>()) {
       if (const Box common = intersect(gap, part); volume(common.extent) > 0)
         select(H5S_SELECT_NOTB, common);
     }
@@ -289,8 +296,8 @@ class Reader final : public CubeReader {
   std::string title_;
   CubeInfo info_{};
   formats::Gaps gaps_;
-  /// The library fails to read past the end of some sources.
-  bool avoids_gaps_ = false;
+  std::set<std::string> lost_attributes_;
+  bool is_virtual_ = false;
   bool swapped_ = false;
   /// As stored, so it may reach past the cube.
   Shape chunk_;

@@ -8,6 +8,7 @@
 
 #include "datasets/formats/text.hpp"
 #include "datasets/hdf5/chunk_filters.hpp"
+#include "datasets/hdf5/conventions.hpp"
 #include "datasets/hdf5/gaps.hpp"
 
 namespace centerburst::hdf5 {
@@ -45,8 +46,11 @@ Id open_source(const fs::path& holder, const fs::path& name, const std::string& 
   const fs::path relative = name.is_absolute() ? name.filename() : name;
   std::vector<fs::path> places;
   if (name == "." || name.is_absolute()) places.push_back(name == "." ? holder : name);
-  const std::string prefixes = prefix_from("HDF5_VDS_PREFIX", holder);
-  for (const fs::path prefix : formats::split(prefixes, ":")) places.push_back(prefix / relative);
+  // It takes the variable as a list, and then with its ${ORIGIN} filled in as a single folder.
+  if (const char* list = std::getenv("HDF5_VDS_PREFIX")) {
+    for (const fs::path prefix : formats::split(list, ":")) places.push_back(prefix / relative);
+    places.push_back(prefix_from("HDF5_VDS_PREFIX", holder) / relative);
+  }
   std::error_code unreachable;
   places.insert(places.end(), {holder.parent_path() / relative, relative,
                                fs::canonical(holder, unreachable).parent_path() / relative});
@@ -89,6 +93,8 @@ class SourceFinder {
       fail(ErrorKind::input, "{} takes its values from itself. Write it again.", title);
     if (checked_.contains(title)) return checked_.at(title);
     add_file(holder);
+    for (const std::string& name : encoding_attributes(dataset))
+      sources.lost_attributes.insert(name);
 
     const Id properties(H5Dget_create_plist(dataset));
     require_filters(properties, title);
@@ -138,7 +144,7 @@ class SourceFinder {
     if (block > 0 && !(is_series && open_block(block + 1).is_valid())) return;
     fail(ErrorKind::input,
          "{} takes values from {} in {}, which cannot be opened. Put that file beside it, or set "
-         "HDF5_VDS_PREFIX to its folder.",
+         "HDF5_VDS_PREFIX to its folder. If its writer has crashed, run h5clear -s on it.",
          holder.string(), expand_pattern(dataset, block), expand_pattern(file, block));
   }
 
@@ -151,6 +157,8 @@ class SourceFinder {
 Sources sources_of(hid_t dataset) {
   SourceFinder finder;
   finder.sources.gaps = finder.add(dataset, 0);
+  for (const std::string& name : encoding_attributes(dataset))
+    finder.sources.lost_attributes.erase(name);
   return finder.sources;
 }
 

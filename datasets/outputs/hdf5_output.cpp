@@ -135,8 +135,7 @@ class Hdf5Output final : public Output {
   }
 
   [[nodiscard]] bool earlier_has_spectra() const override {
-    return read_root_attribute(target(), "config").value_or("- fft:").find("- fft:") !=
-           std::string::npos;
+    return read_root_attribute(target(), "config").value_or("").find("- fft:") != std::string::npos;
   }
 
   void write(Part part, const Box& pixels, const void* values) const override {

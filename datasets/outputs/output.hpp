@@ -36,7 +36,7 @@ class Output {
   /// Empty unless those are an earlier output, which a run may replace without being forced to. The
   /// text is empty if that is truncated, or its format has no place for it.
   [[nodiscard]] virtual std::optional<std::string> earlier_fingerprint() const = 0;
-  /// Of such an earlier output: whether it is not of interferograms or lags.
+  /// Of such an earlier output: whether what it records of its making shows that it holds spectra.
   [[nodiscard]] virtual bool earlier_has_spectra() const = 0;
   [[nodiscard]] const OutputContents& contents() const { return contents_; }
   [[nodiscard]] std::filesystem::path partial_path() const;

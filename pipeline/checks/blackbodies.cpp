@@ -40,6 +40,17 @@ struct Views {
     const double inverse = 1 / cold_kelvin + position * (1 / hot_kelvin - 1 / cold_kelvin);
     return std::isfinite(inverse) ? std::optional(1 / std::max(inverse, 1e-4)) : std::nullopt;
   }
+
+  /// How much of the contrast that their temperatures promise the views have at their strongest
+  /// bin.
+  [[nodiscard]] double contrast(const Eigen::ArrayXcf& hot, const Eigen::ArrayXcf& cold) const {
+    const auto span = Eigen::ArrayXf::Map(calibrate.span.data, hot.size());
+    Index bin = 0;
+    (hot.abs() * span.abs()).maxCoeff(&bin);
+    const double base = calibrate.base[static_cast<int>(bin)];
+    return std::abs(hot[bin] - cold[bin]) / std::abs(hot[bin]) * std::max(base, base + span[bin]) /
+           std::abs(span[bin]);
+  }
 };
 
 }  // namespace
@@ -56,11 +67,24 @@ void check_blackbodies(const Config& config, const Chain& chain, Index pixels,
   Eigen::ArrayXcf hot(hot_table.length);
   Eigen::ArrayXcf cold(cold_table.length);
   std::vector<double> nulls;
+  std::vector<double> contrasts;
   for (const Index number : thinned(sample_of_pixels(volume(hot_table.pixels)), pixels)) {
     const Box pixel = Box::at(unravel(number, hot_table.pixels));
     read_row(hot_table.number, pixel, reinterpret_cast<std::byte*>(hot.data()));
     read_row(cold_table.number, pixel, reinterpret_cast<std::byte*>(cold.data()));
     if (const auto kelvin = views.null_kelvin(hot, cold)) nulls.push_back(*kelvin);
+    if (const double contrast = views.contrast(hot, cold); std::isfinite(contrast))
+      contrasts.push_back(contrast);
+  }
+  // An instrument would have to outshine its blackbodies twentyfold to leave so little.
+  constexpr double least_contrast = 0.05;
+  if (!contrasts.empty() && median_of(contrasts) < least_contrast) {
+    return checks.add_at_least("blackbodies", median_of(contrasts), least_contrast, [&] {
+      return fmt::format(
+          "calibration.hot and calibration.cold hardly differ in most of {} sampled pixels, so "
+          "they show the same blackbody. Check their paths and datasets.",
+          contrasts.size());
+    });
   }
   if (nulls.empty()) return checks.skip("blackbodies");
   const auto [cooler, warmer] = std::minmax(views.hot_kelvin, views.cold_kelvin);

@@ -34,6 +34,28 @@ bool uses_mertz(const Chain& chain) {
   return make_real != nullptr && needs_phase(make_real->value);
 }
 
+/// Where a second peak stands out that is no side burst, or -1. Those come in pairs about the ZPD.
+Index find_rival(const ReferencePixel& pixel, const ReferenceBurst& burst, const BurstRule& rule) {
+  Eigen::ArrayXd squares = pixel.x.square().rowwise().sum();
+  const auto around = [&](Index centre, double widths) {
+    const auto half = static_cast<Index>(widths * (burst.width + 1));
+    const Index first = std::max<Index>(centre - half, 0);
+    return squares.segment(first, std::min(centre + half + 1, squares.size()) - first);
+  };
+  around(burst.at, BurstRule::widths_spanned) = 0;
+  Index at = 0;
+  const double rival = squares.maxCoeff(&at);
+  // Twice the rule's, since no flag marks the pixels that noise would pick.
+  if (rival <= 2 * rule.least_share * squares.sum()) return -1;
+  const double share = std::sqrt(rival) / burst.height;
+  const Index mirror = 2 * burst.at - at;
+  // A detector that settles leaves its peak in the first samples.
+  constexpr Index settling_samples = 8;
+  if (mirror < 0 || mirror >= squares.size())
+    return share > (burst.at < settling_samples ? 0.1 : 0.4) ? at : -1;
+  return share > 0.2 && around(mirror, 2).maxCoeff() < rival / 9 ? at : -1;
+}
+
 /// `squares(first, count)` sums those of some bins. A drift fills the lowest, which are left out.
 template <class Squares>
 SignalNote::Bands bands_of(Index lowest, Index bins, double gain, const Squares& squares) {
@@ -112,15 +134,18 @@ void NoteTaker::note_searched(const ReferencePixel& pixel) {
     const double mean = pixel.x.mean();
     note.pedestal = std::abs(mean) / std::max((pixel.x - mean).abs().maxCoeff(), DBL_MIN);
   }
-  if (!restricts_zpd(chain_)) return;
   const BurstRule& rule = chain_.find_op<op::FindZpd>()->burst;
   const ReferenceBurst burst(pixel, {0, pixel.x.rows() - 1}, rule);
+  if (!burst.stands_out) return;
+  if (!restricts_zpd(chain_)) {
+    note.rival = find_rival(pixel, burst, rule);
+    return;
+  }
   // Mertz's phase makes up for this much, and the largest fringe wanders within a wide burst.
   const double leeway = std::max(std::min<double>(rule.reach, 64), 2 * burst.width);
   // Noise can pass the rule in a short scan.
   constexpr double least_crest = 8;
-  if (burst.stands_out && note.crest > least_crest &&
-      static_cast<double>(std::abs(burst.at - pixel.zpd)) > leeway)
+  if (note.crest > least_crest && static_cast<double>(std::abs(burst.at - pixel.zpd)) > leeway)
     note.stray_burst = burst.at;
 }
 
@@ -151,8 +176,9 @@ void NoteTaker::note_source_distance(const ReferencePixel& pixel) {
 }
 
 void NoteTaker::note_quotients(const ReferencePixel& pixel) {
-  const Eigen::ArrayXcd cold = as_complex(pixel.table(sources_.back()));
-  const Eigen::ArrayXcd contrast = as_complex(pixel.table(sources_.front())) - cold;
+  const auto& calibrate = *chain_.find_op<op::Calibrate>();
+  const Eigen::ArrayXcd cold = as_complex(pixel.table(calibrate.cold.slot));
+  const Eigen::ArrayXcd contrast = as_complex(pixel.table(calibrate.hot.slot)) - cold;
   const Eigen::ArrayXcd products = (as_complex(pixel.x) - cold) * contrast.conjugate();
   SignalNote& note = notes_.signals.back();
   note.has_quotients = products.allFinite();
@@ -187,6 +213,8 @@ CheckList check_chain(const Chain& chain, const Census& census, const SampleNote
   run("clipping", readings, [&] { check_clipping(readings, chain.program.saturation, checks); });
   if (needs_dc_check(chain)) run("dc_level", signals, [&] { check_dc_level(signals, checks); });
   if (restricts_zpd(chain)) run("given_zpd", signals, [&] { check_given_zpd(signals, checks); });
+  if (chain.find_op<op::FindZpd>() != nullptr && !restricts_zpd(chain))
+    run("second_burst", signals, [&] { check_second_burst(signals, checks); });
   if (averages_sweeps(chain))
     run("sweeps", signals, [&] { check_sweeps(signals, is_calibrated, checks); });
   if (uses_mertz(chain)) run("phase_noise", signals, [&] { check_phase_noise(signals, checks); });

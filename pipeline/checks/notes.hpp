@@ -26,6 +26,8 @@ struct ReadingNote {
     double value = 0;
     /// The samples that have it, or 0 if no signal takes them there.
     Index samples = 0;
+    /// Whether more of them have it than noise or symmetry explains.
+    bool is_flat = false;
   };
   /// Some samples that were not measured.
   struct Gap {
@@ -37,6 +39,8 @@ struct ReadingNote {
   /// The median step from sample to sample.
   double noise = 0;
   bool is_noisy = false;
+  /// Whether its ends are whole numbers, as counts are.
+  bool is_whole = false;
   End high = {};
   End low = {};
   /// Zeros on a pedestal, or else a long run of one value.
@@ -59,6 +63,8 @@ struct SignalNote {
   double pedestal = 0;
   /// Where a clear burst lies far from the ZPD, or -1.
   Index stray_burst = -1;
+  /// Where a second peak rivals the one that gave the ZPD, or -1.
+  Index rival = -1;
   Index zpd = 0;
   bool has_bands = false;
   Bands bands = {};

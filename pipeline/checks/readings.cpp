@@ -36,6 +36,11 @@ struct StoredRow {
            (x.segment(first, std::min(i + reach + 1, x.size()) - first) == peak).any();
   }
 
+  /// What the samples at a distance on either side sum to. At a zero crossing they cancel.
+  [[nodiscard]] double even_part(Index i, Index distance) const {
+    return std::abs(x[i - distance] + x[i + distance] - 2 * level);
+  }
+
   [[nodiscard]] Index run_from(Index first) const {
     return std::find_if(x.begin() + first, x.end(),
                         [&](double value) { return value != x[first]; }) -
@@ -92,10 +97,18 @@ ReadingNote::Gap find_stall(const SampleColumn& x) {
   // Where a dark pixel rests on its lowest reading, one repeat makes the next likelier.
   const double chance =
       static_cast<double>(x.size()) * std::pow(std::sqrt(repeats), longest.samples - 1);
-  // The wings of a model without noise come to rest too, but gradually.
+  // The wings of a model without noise come to rest too, but gradually, and only once.
+  const double last_step = (is_late ? steps.tail(shortest) : steps.head(shortest)).mean();
+  const Index rests =
+      (steps.head(steps.size() - 1) == 0 && steps.tail(steps.size() - 1) != 0).count();
+  // Fringes may fill most of the rest, so steps of a few counts are held against those nearby.
+  const double usual =
+      last_step < 2 ? typical_step(rest)
+                    : std::min(typical_step(rest), typical_step(is_late ? rest.tail(least_rest)
+                                                                        : rest.head(least_rest)));
   const bool is_sudden =
-      (is_late ? steps.tail(shortest) : steps.head(shortest)).mean() >= 0.4 * typical_step(rest);
-  return repeats < 0.5 && chance < 1e-4 && is_sudden ? longest : ReadingNote::Gap{};
+      repeats < 0.5 ? last_step >= 0.4 * usual : rests >= 2 * shortest && last_step > clear_jump;
+  return chance < 1e-4 && is_sudden ? longest : ReadingNote::Gap{};
 }
 
 /// The first sample amid strong fringes that is 0 or repeats the one before, unless the fringes'
@@ -104,15 +117,25 @@ Index find_suspect(const StoredRow& row) {
   const SampleColumn& x = row.x;
   const auto is_large = [&](double difference) { return std::abs(difference) > row.jump; };
   for (Index i = 2; i + 2 < x.size(); ++i) {
-    const auto is_even_about = [&](Index distance) {
-      return is_large(x[i - distance] + x[i + distance] - 2 * row.level);
-    };
-    if (x[i] == 0 && (is_even_about(1) || is_even_about(2))) return i;
+    if (x[i] == 0 && (is_large(row.even_part(i, 1)) || is_large(row.even_part(i, 2)))) return i;
     if (x[i] == x[i - 1] && x[i] != row.high && x[i] != row.low && is_large(x[i + 1] - x[i]) &&
         is_large(x[i + 1] - x[i - 2]))
       return i;
   }
   return -1;
+}
+
+/// Zeros where the largest fringes should be, which need no other pixel as a witness.
+ReadingNote::Gap find_hole_in_burst(const StoredRow& row) {
+  // Where they are the lowest reading, they may as well be clipped.
+  if (row.low >= 0) return {};
+  constexpr double least_jumps = 100;
+  const double least = std::max((row.high - row.low) / 4, least_jumps * clear_jump * row.noise);
+  for (Index i = 2; i + 2 < row.x.size(); ++i) {
+    if (row.x[i] == 0 && std::max(row.even_part(i, 1), row.even_part(i, 2)) > least)
+      return {i, row.run_from(i)};
+  }
+  return {};
 }
 
 /// Whether a converter of 8 bits or more ends there, with its bits at either end of the word.
@@ -125,38 +148,73 @@ bool is_end_of_converter(double value) {
   return ones == std::popcount(bits) && ones >= 8 && (ones == width || width == 15 || width == 16);
 }
 
+enum class Side { low, high };
+
 struct Plateau {
+  Side side;
   double level = 0;
   Index interferograms = 0;
 };
 
-/// `sign` is 1 for the high end and -1 for the low one.
-Plateau find_plateau(std::span<const ReadingNote> notes, double sign) {
-  const auto end_of = [&](const ReadingNote& note) { return sign > 0 ? note.high : note.low; };
-  std::optional<double> level;
-  for (const ReadingNote& note : notes) {
-    if (end_of(note).samples > 0 && (!level || sign * end_of(note).value > sign * *level))
-      level = end_of(note).value;
-  }
-  if (!level) return {};
+const ReadingNote::End& end_of(const ReadingNote& note, Side side) {
+  return side == Side::high ? note.high : note.low;
+}
+
+/// How many interferograms are clipped at a level at which some end.
+Index count_clipped_at(std::span<const ReadingNote> notes, Side side, double level,
+                       bool is_farthest) {
   Index there = 0;
   Index samples = 0;
-  Index just_short = 0;
+  Index near = 0;
+  bool is_whole = true;
   // Copies of one interferogram are no evidence, so they count once.
   std::map<std::pair<double, double>, Index> distinct;
   for (const ReadingNote& note : notes) {
-    const ReadingNote::End end = end_of(note);
-    if (end.samples == 0) continue;
-    there += end.value == *level ? 1 : 0;
-    just_short += end.value != *level && std::abs(end.value - *level) <= 2 * note.noise ? 1 : 0;
-    if (end.value == *level && note.is_noisy)
-      distinct[{note.high.value + note.low.value, note.noise}] = end.samples;
+    const ReadingNote::End end = end_of(note, side);
+    if (end.samples == 0 || std::abs(end.value - level) > 2 * note.noise) continue;
+    if (end.value != level) {
+      ++near;
+      continue;
+    }
+    ++there;
+    samples += end.samples;
+    is_whole &= note.is_whole;
+    if (note.is_noisy) distinct[{note.high.value + note.low.value, note.noise}] = end.samples;
   }
-  for (const auto& [kind, count] : distinct) samples += count;
+  const bool is_normalised = !is_whole && samples == there && (level == 0 || std::abs(level) == 1);
+  if (is_normalised) return 0;
+  Index pile = 0;
+  for (const auto& [kind, count] : distinct) pile += count;
   constexpr Index least_pile = 5;
-  // Noise would spread the extremes, and leave more of them just short of the farthest.
-  const bool piles_up = samples >= least_pile * (just_short + 1);
-  return {*level, piles_up || is_end_of_converter(*level) ? there : 0};
+  // Noise would spread the extremes, and leave more of them near the level.
+  if (is_farthest && pile >= least_pile * (near + 1)) return there;
+  // A small signal can well end at 255 once.
+  constexpr double least_telling_end = 2047;
+  const bool is_chance = samples == 1 && level != 0 && std::abs(level) < least_telling_end;
+  return is_end_of_converter(level) && !is_chance && (is_farthest || there > near + 1) ? there : 0;
+}
+
+Plateau find_plateau(std::span<const ReadingNote> notes, Side side, const Saturation& known) {
+  std::map<double, Index> ending_at;
+  Plateau flat{side};
+  for (const ReadingNote& note : notes) {
+    const ReadingNote::End end = end_of(note, side);
+    if (end.samples == 0 || end.value >= known.high || end.value <= known.low) continue;
+    ++ending_at[end.value];
+    if (end.is_flat) flat = {side, end.value, flat.interferograms + 1};
+  }
+  if (ending_at.empty()) return flat;
+  const double farthest = side == Side::high ? ending_at.rbegin()->first : ending_at.begin()->first;
+  // One spike may lie beyond the level at which the others stop.
+  const double commonest = std::ranges::max_element(ending_at, {}, [](const auto& entry) {
+                             return entry.second;
+                           })->first;
+  for (const double level : {farthest, commonest}) {
+    if (const Index count = count_clipped_at(notes, side, level, level == farthest); count > 0)
+      return {side, level, count};
+  }
+  // After a dark frame is taken off, each pixel has a level of its own.
+  return 4 * flat.interferograms > std::ssize(notes) ? flat : Plateau{side};
 }
 
 /// Leaves the suspects that nearly all interferograms of a sweep share, which chance does not do.
@@ -183,12 +241,16 @@ ReadingNote note_readings(const NotePlace& place, const SampleColumn& x, bool is
   ReadingNote note{.place = place,
                    .noise = row.noise,
                    .is_noisy = row.noise >= (is_whole ? 2 : 1e-6 * (row.high - row.low)),
+                   .is_whole = is_whole,
                    .gap = find_zeros(row)};
   if (is_in_order && note.gap.samples == 0) note.gap = find_stall(x);
-  if (is_in_order && note.is_noisy) note.suspect = find_suspect(row);
+  if (is_in_order && (note.is_noisy || row.noise >= 1)) note.suspect = find_suspect(row);
+  if (note.gap.samples == 0 && note.suspect >= 0) note.gap = find_hole_in_burst(row);
   const auto end_at = [&](double value) -> ReadingNote::End {
-    const bool is_lost = note.gap.samples > 0 && x[note.gap.first] == value;
-    return {value, std::abs(value - row.level) > row.jump && !is_lost ? (x == value).count() : 0};
+    const double height = std::abs(value - row.level);
+    if (height <= row.jump || (note.gap.samples > 0 && x[note.gap.first] == value)) return {value};
+    const Index samples = (x == value).count();
+    return {value, samples, note.is_noisy && samples > 2 && height > 10 * row.jump};
   };
   note.high = end_at(row.high);
   note.low = end_at(row.low);
@@ -198,22 +260,20 @@ ReadingNote note_readings(const NotePlace& place, const SampleColumn& x, bool is
 
 void check_clipping(std::span<const ReadingNote> notes, const Saturation& known,
                     CheckList& checks) {
-  Plateau plateau = find_plateau(notes, 1);
-  if (plateau.interferograms == 0 || plateau.level >= known.high) {
-    plateau = find_plateau(notes, -1);
-    if (plateau.level <= known.low) plateau = {};
-  }
-  const bool is_low = plateau.level <= 0;
+  Plateau plateau = find_plateau(notes, Side::high, known);
+  if (plateau.interferograms == 0) plateau = find_plateau(notes, Side::low, known);
   checks.add_at_most(
       "clipping", static_cast<double>(plateau.interferograms) / static_cast<double>(notes.size()),
       0, [&] {
         return fmt::format(
             "{} of {} sampled interferograms stop at {:.9g}, so the detector clips their centre "
-            "bursts. Lower the gain or the exposure{}.",
+            "bursts{}. Lower the gain or the exposure{}.",
             plateau.interferograms, notes.size(), plateau.level,
-            is_low ? ", or raise the offset"
-                   : fmt::format(". To flag such pixels, set instrument.saturation_level to {}",
-                                 plateau.level));
+            plateau.level == 0 ? " or has lost frames there" : "",
+            plateau.side == Side::low
+                ? ", or raise the offset"
+                : fmt::format(". To flag such pixels, set instrument.saturation_level to {:.9g}",
+                              plateau.level));
       });
 }
 

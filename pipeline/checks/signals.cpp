@@ -49,12 +49,12 @@ std::vector<Index> find_odd_sweeps(std::span<const SignalNote> sweeps, bool is_c
   constexpr double least_times_typical = 4;
   const std::vector<double> norms = all_of_notes(
       sweeps, [](const SignalNote& note) { return values_of(note.bands).matrix().norm(); });
-  const bool is_clear_pair =
-      sweeps.size() == 2 && std::max(sweeps[0].crest, sweeps[1].crest) > strong_crest;
+  const bool is_clear = std::ranges::max(all_of_notes(sweeps, &SignalNote::crest)) > strong_crest;
+  const double least_clear_share = sweeps.size() == 2 ? 0.85 : 0.75;
   // The instrument's own emission can cancel more of a scene in one direction than in the other.
-  const double weakest = quantile_of(norms, 0.75) * (is_calibrated   ? 0.3
-                                                     : is_clear_pair ? 0.85
-                                                                     : 0.5);
+  const double weakest = quantile_of(norms, 0.75) * (is_calibrated ? 0.3
+                                                     : is_clear    ? least_clear_share
+                                                                   : 0.5);
 
   std::vector<double> deviations(sweeps.size());
   if (const auto median = median_bands(sweeps, [](Index /*sweep*/) { return true; })) {
@@ -106,6 +106,21 @@ void check_given_zpd(std::span<const SignalNote> notes, CheckList& checks) {
                      });
 }
 
+void check_second_burst(std::span<const SignalNote> notes, CheckList& checks) {
+  constexpr double largest_share = 0.25;
+  const auto has_rival = [](const SignalNote& note) { return note.rival >= 0; };
+  const Index count = std::ranges::count_if(notes, has_rival);
+  checks.add_at_most("second_burst", static_cast<double>(count) / static_cast<double>(notes.size()),
+                     largest_share, [&] {
+                       const SignalNote& example = *std::ranges::find_if(notes, has_rival);
+                       return fmt::format(
+                           "{} of {} sampled interferograms have a second peak beside their ZPD, "
+                           "such as at sample {} for a ZPD at {}. One is a spike, a bad frame or "
+                           "another sweep: add despike, or confine the ZPD with zpd.search.",
+                           count, notes.size(), example.rival, example.zpd);
+                     });
+}
+
 void check_sweeps(std::span<const SignalNote> notes, bool is_calibrated, CheckList& checks) {
   constexpr double largest_share = 0.25;
   std::vector<SignalNote> transformed;
@@ -127,20 +142,19 @@ void check_sweeps(std::span<const SignalNote> notes, bool is_calibrated, CheckLi
     if (static_cast<double>(count) > largest_share * static_cast<double>(pixels))
       odd.push_back(sweep);
   }
-  checks.add_at_most("sweeps", static_cast<double>(most) / static_cast<double>(pixels),
-                     largest_share, [&] {
-                       constexpr std::size_t most_listed = 12;
-                       const std::span listed(odd.data(), std::min(odd.size(), most_listed));
-                       return fmt::format(
-                           "sweep {}{} (counted from 0) is dead, dim or disturbed beside the "
-                           "others in {} of {} sampled pixels, and spoils the mean. Take it out of "
-                           "the file, or check input.sweep_axis.",
-                           fmt::join(listed, ", "),
-                           listed.size() < odd.size()
-                               ? fmt::format(" and each of {} more", odd.size() - listed.size())
-                               : "",
-                           most, pixels);
-                     });
+  checks.add_at_most(
+      "sweeps", static_cast<double>(most) / static_cast<double>(pixels), largest_share, [&] {
+        constexpr std::size_t most_listed = 12;
+        const std::span listed(odd.data(), std::min(odd.size(), most_listed));
+        return fmt::format(
+            "{} {}{} (counted from 0) {} from the others in {} of {} sampled pixels. A dead, dim "
+            "or disturbed sweep spoils the mean: take it out of the file, or check "
+            "input.sweep_axis.",
+            odd.size() > 1 ? "sweeps" : "sweep", fmt::join(listed, ", "),
+            listed.size() < odd.size() ? fmt::format(" and {} more", odd.size() - listed.size())
+                                       : "",
+            odd.size() > 1 ? "differ" : "differs", most, pixels);
+      });
 }
 
 // Noise that steers the phase adds about half its power, over the signal's, to a bin.

@@ -13,6 +13,7 @@ namespace centerburst {
 
 void check_dc_level(std::span<const SignalNote> notes, CheckList& checks);
 void check_given_zpd(std::span<const SignalNote> notes, CheckList& checks);
+void check_second_burst(std::span<const SignalNote> notes, CheckList& checks);
 void check_sweeps(std::span<const SignalNote> notes, bool is_calibrated, CheckList& checks);
 void check_phase_noise(std::span<const SignalNote> notes, CheckList& checks);
 /// For a phase error that all pixels share, and that each one's noise hides. There may be no notes.

@@ -78,6 +78,28 @@ def test_each_defect_is_noticed(findings, name):
             "sweeps",
             "sweep 2 ",
         ),
+        (
+            changed(counts((4, 4, 4)), np.s_[2:], counts(height=4800)),
+            ["input.sweep_axis=0"],
+            "sweeps",
+            "sweeps 2, 3 ",
+        ),
+        (changed(counts((1,)) - 2e4, (0, 256), 0), [], "lost_frames", "of sample 256,"),
+        (
+            changed(np.minimum(counts() - 10000, 16383), (0, 0, 256), 18000),
+            [],
+            "clipping",
+            "stop at 16383",
+        ),
+        (
+            np.minimum(counts((1,)), 20500) - 0.37,
+            [],
+            "clipping",
+            "saturation_level to 20499.63.",
+        ),
+        (changed(counts(), np.s_[..., 40:42], [35000, 8000]), [], "second_burst", "a ZPD at 40"),
+        (counts(height=300) + 2000 * np.exp(-np.arange(512) / 3), [], "second_burst", "a ZPD at 0"),
+        (changed(counts() // 8, np.s_[..., 258:], 2400), [], "lost_frames", "258 to 511"),
         (counts((64, 2, 2), height=3), ["input.sweep_axis=0"], "phase_noise", "method: stored"),
     ],
 )
@@ -95,6 +117,14 @@ def test_a_run_and_a_dry_run_say_what_they_saw(lab, cube, settings, check, words
         stored = json.loads(file.attrs["checks"])
     assert all(list(entry) == ["name", "status", "value", "limit"] for entry in stored)
     assert check in failed_checks({"checks": stored})
+
+
+def test_normalised_samples_and_side_bursts_raise_no_alarm(shop):
+    fringes = counts() - 2e4
+    echoes = 0.3 * (np.roll(fringes, 90, axis=-1) + np.roll(fringes, -90, axis=-1))
+    for cube in (fringes / fringes.max(axis=-1, keepdims=True), fringes + echoes):
+        shop.write_cube(cube)
+        assert failed_checks(shop.restore()) == []
 
 
 def test_a_repeated_frame_in_the_burst(shop):

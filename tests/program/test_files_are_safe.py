@@ -108,6 +108,18 @@ def test_resuming_notices_a_truncated_output(shop, output, cut):
     assert resumed(shop, f"output.path={output}")["status"] == "skipped"
 
 
+def test_what_the_first_release_read_without_its_scale_is_not_resumed(shop):
+    for factor, status in ((1, "skipped"), (0.25, "done")):
+        with h5py.File(shop.cube, "w") as file:
+            group = file.create_group("data")
+            group.attrs.update(NX_class="NXdata", signal="cube")
+            group.update(cube=interferograms(), scaling_factor=factor)
+        shop.restore()
+        with h5py.File(shop.output, "a") as file:
+            file.attrs["fingerprint"] = re.sub(r" contents:\w+", "", file.attrs["fingerprint"])
+        assert resumed(shop)["status"] == status
+
+
 def test_a_pattern_passes_over_our_spectra_but_not_our_interferograms(shop):
     shop.write_cube()
     shop.restore()
@@ -212,6 +224,7 @@ def test_init_reads_any_usual_unit_in_either_direction(shop, units, step):
         ("input.opd_axis=FILL_IN", "still reads FILL_IN"),
         ("stages=[apodisation]", "Did you mean 'apodization'?"),
         ("stages=[smoothing]", "'smoothing'. The choices"),
+        ("run.backend=gpu", "'gpu'. The choices"),
         ("run.colour=1", "in run. The choices"),
     ],
 )

@@ -169,6 +169,29 @@ def test_a_short_source(shop, expected, chunks, is_whole):
     assert_lost(shop, expected, np.s_[3:], "part.h5 is only 3 x 7 x 96")
 
 
+def test_a_fill_value_that_a_virtual_dataset_loses(shop):
+    write_part(shop, interferograms())
+    with h5py.File(shop.folder / "part.h5", "a") as file:
+        file["x"].attrs["_FillValue"] = 7
+    write_virtual(shop, [(np.s_[:], h5py.VirtualSource("part.h5", "x", (5, 7, 96)))])
+    (warning,) = shop.restore()["warnings"]
+    assert "sources have _FillValue" in warning
+    with h5py.File(shop.cube, "a") as file:
+        file["cube"].attrs["_FillValue"] = 7
+    assert shop.restore()["warnings"] == []
+
+
+def test_a_variable_that_ends_before_its_dimension(shop):
+    netcdf = pytest.importorskip("netCDF4")
+    with netcdf.Dataset(shop.cube, "w") as file:
+        for name, length in zip("yxz", (None, 7, 96), strict=True):
+            file.createDimension(name, length)
+        file.createVariable("y", "f8", ("y",))[:] = np.arange(5)
+        file.createVariable("cube", "u2", tuple("yxz"))[:3] = interferograms()[:3]
+    (warning,) = shop.restore()["warnings"]
+    assert "ends after 3 of the 5 places" in warning
+
+
 def test_a_source_of_another_shape_is_refused(shop):
     write_part(shop, interferograms()[..., :48])
     write_virtual(shop, [(np.s_[:], h5py.VirtualSource("part.h5", "x", (5, 7, 96)))])

@@ -109,11 +109,12 @@ Findings survey_file(const SurveyRequest& request) {
   }
 
   const auto& datasets = findings.datasets;
-  const auto readable = std::ranges::find(datasets, "", &DatasetFindings::problem);
+  const auto is_readable = [](const DatasetFindings& one) { return one.problem.empty(); };
+  const auto readable = std::ranges::find_if(datasets, is_readable);
   if (readable == datasets.end()) throw Error(ErrorKind::input, datasets.front().problem);
   findings.format = readable->measurement.format;
-  // The largest dataset is likely the one that is meant, also when it cannot be read.
-  if (!findings.main && datasets.front().cube &&
+  // One that cannot be read may be the one that is meant.
+  if (!findings.main && std::ranges::all_of(datasets, is_readable) &&
       std::ranges::count_if(datasets, &DatasetFindings::has_bursts) == 1) {
     findings.main = std::ranges::find_if(datasets, &DatasetFindings::has_bursts) - datasets.begin();
   }

@@ -65,49 +65,67 @@ __device__ __forceinline__ Centred<Count> load_centred(const Arguments& argument
   return row.centred(arguments.before);
 }
 
-/// Among the values from `first` to `last`.
-template <class Team, int Count>
-__device__ inline Peak search(const Registers<float, Count>& values, int first, int last) {
-  struct alignas(16) Ends {
-    int high_key;
-    int high_at;
-    int low_key;
-    int low_at;
-  };
-  // Two passes of selections, for which the compiler needs no branches. Both pass over a NaN.
-  const unsigned in_range = Team::turns_within(first, last);
-  Registers<float, Count> searched;
-  float high = -INFINITY;
-  float low = INFINITY;
-  unrolled<Count>([&](int r) {
-    searched[r] = (in_range >> r & 1) != 0 ? values[r] : NAN;
-    high = fmaxf(high, searched[r]), low = fminf(low, searched[r]);
+/// Calls visit(r, is_in_row) for each of a thread's values, but for most of those past the row's
+/// end.
+template <class Team, int Count, class Visit>
+__device__ inline void for_each_in_row(int samples, const Visit& visit) {
+  constexpr int group = 8;
+  unrolled<Count / group>([&](int number) {
+    const int first = number * group;
+    if ((first + group) * Team::threads <= samples) {
+      unrolled<group>([&](int r) { visit(first + r, true); });
+    } else if (first * Team::threads < samples) {
+      const int room = samples - threadIdx.x;
+      unrolled<group>([&](int r) { visit(first + r, (first + r) * Team::threads < room); });
+    }
   });
-  const auto first_at = [&](float wanted) {
-    int turn = Count;
-    unrolled<Count>(
-        [&](int n) { turn = searched[Count - 1 - n] == wanted ? Count - 1 - n : turn; });
-    return min(static_cast<int>(threadIdx.x) + turn * Team::threads, last);
-  };
-  const auto key = [](float value) { return reordered(__float_as_int(value)); };
-  const Ends all = Team::reduce(
-      Ends{key(high), first_at(high), key(low), first_at(low)}, [&](auto lanes, Ends some) {
-        const int highest = lanes.most(some.high_key);
-        const int lowest = lanes.least(some.low_key);
-        return Ends{highest, lanes.least(some.high_key == highest ? some.high_at : last), lowest,
-                    lanes.least(some.low_key == lowest ? some.low_at : last)};
-      });
-  return Peak::of(__int_as_float(reordered(all.high_key)), all.high_at,
-                  -__int_as_float(reordered(all.low_key)), all.low_at);
 }
 
 template <class Team, int Count>
 __device__ inline float sum_of_squares(const Registers<float, Count>& values, int samples) {
-  const unsigned in_row = Team::turns_within(0, samples - 1);
   float own = 0;
-  unrolled<Count>(
-      [&](int r) { own = (in_row >> r & 1) != 0 ? fmaf(values[r], values[r], own) : own; });
+  for_each_in_row<Team, Count>(samples, [&](int r, bool is_in_row) {
+    own = is_in_row ? fmaf(values[r], values[r], own) : own;
+  });
   return Team::reduce(own, [](auto lanes, float some) { return lanes.sum(some); });
+}
+
+/// Among the values from `first` to `last`.
+template <class Team, int Count>
+__device__ inline Peak search(const Registers<float, Count>& values, int first, int last) {
+  // Passes of selections, for which the compiler needs no branches.
+  const unsigned in_range = Team::turns_within(first, last);
+  float high = -INFINITY;
+  float low = INFINITY;
+  unrolled<Count>([&](int r) {
+    const bool is_searched = (in_range >> r & 1) != 0;
+    high = is_searched ? fmaxf(high, values[r]) : high;
+    low = is_searched ? fminf(low, values[r]) : low;
+  });
+  const auto key = [](float value) { return reordered(__float_as_int(value)); };
+  const int2 ends = Team::reduce(int2{key(high), key(low)}, [](auto lanes, int2 some) {
+    return int2{lanes.most(some.x), lanes.least(some.y)};
+  });
+  const auto first_at = [&](float wanted) {
+    unsigned hits = 0;
+    unrolled<Count>([&](int r) { hits |= values[r] == wanted ? 1U << r : 0; });
+    hits &= in_range;
+    return hits != 0 ? static_cast<int>(threadIdx.x) + (__ffs(hits) - 1) * Team::threads : last;
+  };
+  // A thread seldom has both, and most warps of a large team have neither.
+  const bool has_high = key(high) == ends.x;
+  const bool has_low = key(low) == ends.y;
+  int2 places{last, last};
+  if (has_high || has_low) {
+    const int at = first_at(has_high ? high : low);
+    places = has_high ? int2{at, last} : int2{last, at};
+  }
+  if (has_high && has_low) places.y = first_at(low);
+  places = Team::reduce(places, [](auto lanes, int2 some) {
+    return int2{lanes.least(some.x), lanes.least(some.y)};
+  });
+  return Peak::of(__int_as_float(reordered(ends.x)), places.x, -__int_as_float(reordered(ends.y)),
+                  places.y);
 }
 
 }  // namespace centerburst::cuda::fused
