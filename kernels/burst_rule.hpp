@@ -44,6 +44,8 @@ struct BurstRule {
   static constexpr float least_lone_lead = 3;
   /// Float32 cannot tell a rest of the squares that is under this share of them from none.
   static constexpr float least_rest = 1e-5F;
+  /// Nor a depth under this share of the height.
+  static constexpr float least_depth = 1e-5F;
 
   /// The largest Peak::span of any burst.
   int reach = 0;
@@ -74,7 +76,10 @@ struct BurstRule {
     const float rest = (1 - least_rest) * squares - (1 + shift) * square;
     const bool is_amid_noise =
         depth * depth > mean_share * rest && depth * depth <= least_share * rest;
-    return is_amid_noise && peak.height > least_lone_lead * peak.depth ? 0 : flag::no_burst;
+    const bool is_ideal = rest <= 0 && depth <= least_depth * peak.height;
+    return (is_amid_noise || is_ideal) && peak.height > least_lone_lead * peak.depth
+               ? 0
+               : flag::no_burst;
   }
 };
 

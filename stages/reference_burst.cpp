@@ -41,7 +41,9 @@ ReferenceBurst::ReferenceBurst(const ReferencePixel& pixel, IndexRange range,
     const bool is_amid_noise =
         squared(moved + slack) * more > rule.mean_share * (rest - lean * 5e-6 * width) &&
         squared(moved - slack) <= rule.least_share * (rest + lean * 5e-6 * width) * more;
-    const bool is_alone = is_amid_noise && height * more > BurstRule::least_lone_lead * depth;
+    const bool is_ideal = rest <= lean * 5e-6 * width && moved - slack <= BurstRule::least_depth;
+    const bool is_alone =
+        (is_amid_noise || is_ideal) && height * more > BurstRule::least_lone_lead * depth;
     const bool swings = span <= rule.reach &&
                         static_cast<double>(span) <= BurstRule::widths_spanned * (width + 1) * more;
     return width * rule.least_share < more &&

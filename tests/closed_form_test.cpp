@@ -163,8 +163,9 @@ TEST_P(ClosedForm, TheZpdIsTheFirstLargestExcursion) {
     EXPECT_EQ(restore("dc_removal, zpd: {index: 7}, fft", cube).zpd, (std::vector{7, 7, 7, 7}));
     const Restored searched = restore("dc_removal, zpd: {search: [60, 150]}, fft", cube);
     EXPECT_EQ(searched.zpd, (std::vector{150, 60, 70, 90}));
-    EXPECT_EQ(searched.flags, (std::vector<std::uint32_t>{
-                                  flag::zpd_at_edge, flag::zpd_at_edge | flag::no_burst, 0, 0}));
+    EXPECT_EQ(searched.flags,
+              (std::vector<std::uint32_t>{flag::zpd_at_edge, flag::zpd_at_edge | flag::no_burst, 0,
+                                          flag::no_burst}));
   }
 }
 

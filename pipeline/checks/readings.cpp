@@ -250,7 +250,9 @@ ReadingNote note_readings(const NotePlace& place, const SampleColumn& x, bool is
     const double height = std::abs(value - row.level);
     if (height <= row.jump || (note.gap.samples > 0 && x[note.gap.first] == value)) return {value};
     const Index samples = (x == value).count();
-    return {value, samples, note.is_noisy && samples > 2 && height > 10 * row.jump};
+    const Index first = std::find(x.begin(), x.end(), value) - x.begin();
+    const bool is_steep = first > 0 && std::abs(x[first - 1] - value) > row.jump;
+    return {value, samples, note.is_noisy && samples > 2 && is_steep && height > 10 * row.jump};
   };
   note.high = end_at(row.high);
   note.low = end_at(row.low);

@@ -65,28 +65,12 @@ __device__ __forceinline__ Centred<Count> load_centred(const Arguments& argument
   return row.centred(arguments.before);
 }
 
-/// Calls visit(r, is_in_row) for each of a thread's values, but for most of those past the row's
-/// end.
-template <class Team, int Count, class Visit>
-__device__ inline void for_each_in_row(int samples, const Visit& visit) {
-  constexpr int group = 8;
-  unrolled<Count / group>([&](int number) {
-    const int first = number * group;
-    if ((first + group) * Team::threads <= samples) {
-      unrolled<group>([&](int r) { visit(first + r, true); });
-    } else if (first * Team::threads < samples) {
-      const int room = samples - threadIdx.x;
-      unrolled<group>([&](int r) { visit(first + r, (first + r) * Team::threads < room); });
-    }
-  });
-}
-
 template <class Team, int Count>
 __device__ inline float sum_of_squares(const Registers<float, Count>& values, int samples) {
+  const unsigned in_row = Team::turns_within(0, samples - 1);
   float own = 0;
-  for_each_in_row<Team, Count>(samples, [&](int r, bool is_in_row) {
-    own = is_in_row ? fmaf(values[r], values[r], own) : own;
-  });
+  unrolled<Count>(
+      [&](int r) { own = (in_row >> r & 1) != 0 ? fmaf(values[r], values[r], own) : own; });
   return Team::reduce(own, [](auto lanes, float some) { return lanes.sum(some); });
 }
 
