@@ -1,4 +1,4 @@
-"""Seeded measurements, sound or with one defect, from a model that shares nothing with the simulator.
+"""Seeded measurements, sound or with one defect, from a model apart from the simulator.
 
 It builds each spectrum bin by bin and transforms it, where the simulator sums closed forms.
 """
@@ -62,9 +62,8 @@ class Instrument:
     def read(self, fringes: Array, pedestal: float = 20000) -> Array:
         """With white noise, a wander of the baseline, and whole counts."""
         wander = self.random.normal(0, 0.05 * self.noise, fringes.shape).cumsum(axis=-1)
-        return np.round(
-            pedestal + fringes + wander + self.random.normal(0, self.noise, fringes.shape)
-        )
+        noise = self.random.normal(0, self.noise, fringes.shape)
+        return np.asarray(np.round(pedestal + fringes + wander + noise))
 
     def signal(self, sweeps: int = 0) -> Array:
         scene = self.height * self.absorbing_scene()

@@ -26,6 +26,8 @@ struct Axis {
   /// What gives the coordinates their meaning, such as `units`.
   std::vector<Attribute> attributes;
   Coordinates coordinates;
+  /// The length of its dimension scale, which in netCDF a variable may fall short of.
+  Index planned_length = 0;
 };
 
 struct CubeInfo {

@@ -17,6 +17,17 @@ constexpr double largest_step_error = 1e-4;
 /// In steps. A frame that is missing makes half of one or more.
 constexpr double largest_unevenness = 0.25;
 
+void doubt_short_axes(const CubeReader& cube, Measurement& measurement) {
+  const Shape& shape = cube.info().shape;
+  for (Index axis = 0; axis < std::ssize(shape); ++axis) {
+    if (const Index planned = cube.describe_axis(axis).planned_length; planned > shape[axis])
+      measurement.doubts.push_back(
+          fmt::format("Axis {} ends after {} of the {} places of its dimension, so the rest was "
+                      "never written. The scan may have been aborted.",
+                      axis, shape[axis], planned));
+  }
+}
+
 class FileChecker {
  public:
   FileChecker(const OpenedInput& input, const Ranks& ranks)
@@ -33,12 +44,13 @@ class FileChecker {
       check_identity(source, cube, checks);
     if (!seen_.insert(&cube).second) return;
     const std::string title = formats::printable(input_.files.title(source));
+    Measurement measurement = cube.measurement();
     // Lags count samples.
     if (!input_.plan->spectra().output.first_lag)
-      check_opd(RecordedOpd(cube), title, is_input, checks);
+      check_opd(RecordedOpd(cube, measurement), title, is_input, checks);
     check_missing(cube, title, checks);
 
-    Measurement measurement = cube.measurement();
+    doubt_short_axes(cube, measurement);
     if (is_input && !measurement.stands_in_for.empty()) {
       measurement.doubts.push_back(
           fmt::format("The file has no {}, so this is restored in its place. If that is meant, "

@@ -24,8 +24,7 @@ std::optional<double> centimetres_per_unit(const Axis& axis) {
 
 }  // namespace
 
-RecordedOpd::RecordedOpd(const CubeReader& cube) {
-  const Measurement measurement = cube.measurement();
+RecordedOpd::RecordedOpd(const CubeReader& cube, const Measurement& measurement) {
   if (measurement.opd_step_cm) {
     axis = measurement.opd_axis;
     step_cm = measurement.opd_step_cm;

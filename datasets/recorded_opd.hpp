@@ -7,7 +7,7 @@ namespace centerburst {
 /// What a file says of its OPD, in a vendor's settings or through an axis that is called so. The
 /// name counts, since a mirror's position is half the OPD.
 struct RecordedOpd {
-  explicit RecordedOpd(const CubeReader& cube);
+  RecordedOpd(const CubeReader& cube, const Measurement& measurement);
 
   std::optional<Index> axis;
   /// The mean, and positive whichever way the scan runs.

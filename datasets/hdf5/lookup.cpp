@@ -118,13 +118,13 @@ Coordinates::List read_some_coordinates(hid_t scale, const formats::Encoding& pa
   return numbers;
 }
 
-Coordinates read_coordinates(hid_t file, Id dataset, Index length) {
+Coordinates read_coordinates(hid_t file, const std::string& path, Id dataset, Index length) {
   const auto scale = std::make_shared<const Id>(std::move(dataset));
   // This is how netCDF marks a dimension that has a name but no values.
   const std::string note = read_text_attribute(*scale, "NAME").value_or("");
   if (note.starts_with("This is a netCDF dimension") || shape_of(*scale) != Shape{length})
     return {};
-  const std::string path = path_of(*scale);
+
   const formats::Encoding packing = read_packing(file, path, *scale, path);
   const auto is_empty = [](const Coordinates::List& list) {
     return std::visit([](const auto& values) { return values.empty(); }, list);
@@ -138,18 +138,6 @@ Coordinates read_coordinates(hid_t file, Id dataset, Index length) {
                    path, file_of(*scale).string());
             return some;
           }};
-}
-
-/// Not valid for an axis without one.
-Id first_scale(hid_t dataset, Index axis) {
-  Id scale;
-  const auto take_first = [](hid_t /*dataset*/, unsigned /*axis*/, hid_t attached, void* taken) {
-    H5Iinc_ref(attached);
-    *static_cast<Id*>(taken) = Id(attached);
-    return 1;
-  };
-  H5DSiterate_scales(dataset, static_cast<unsigned>(axis), nullptr, take_first, &scale);
-  return scale;
 }
 
 }  // namespace
@@ -235,38 +223,33 @@ Id open_numeric_dataset(hid_t file, const fs::path& path, const std::string& nam
        offer_candidates(list_file(file).candidates, keys));
 }
 
-std::optional<std::string> explain_short_axis(hid_t dataset) {
-  const Shape shape = shape_of(dataset);
-  for (Index axis = 0; axis < std::ssize(shape); ++axis) {
-    const Id scale = first_scale(dataset, axis);
-    if (!scale.is_valid() || shape_of(scale).size() != 1 || shape_of(scale)[0] <= shape[axis])
-      continue;
-    return fmt::format(
-        "Axis {} ends after {} of the {} places of {}, so the rest was never written. The scan may "
-        "have been aborted.",
-        axis, shape[axis], shape_of(scale)[0], formats::printable(path_of(scale)));
-  }
-  return std::nullopt;
-}
-
 Axis read_axis(hid_t dataset, Index axis, hid_t file, const std::string& nexus_path) {
   const auto number = static_cast<unsigned>(axis);
-  Id scale = first_scale(dataset, axis);
+  Id scale;
+  const auto take_first = [](hid_t /*dataset*/, unsigned /*axis*/, hid_t attached, void* taken) {
+    H5Iinc_ref(attached);
+    *static_cast<Id*>(taken) = Id(attached);
+    return 1;
+  };
+  H5DSiterate_scales(dataset, number, nullptr, take_first, &scale);
 
   Axis result;
   result.name = get_name(
       [&](char* label, std::size_t size) { return H5DSget_label(dataset, number, label, size); });
+  if (scale.is_valid() && shape_of(scale).size() == 1) result.planned_length = shape_of(scale)[0];
   if (!scale.is_valid() && !nexus_path.empty()) {
     scale = Id(H5Dopen2(file, nexus_path.c_str(), H5P_DEFAULT));
     result.name = fs::path(nexus_path).filename();
   }
   if (!scale.is_valid()) return result;
-  if (result.name.empty()) result.name = fs::path(path_of(scale)).filename();
+  // The library searches the file for it.
+  const std::string path = path_of(scale);
+  if (result.name.empty()) result.name = fs::path(path).filename();
   for (const char* name : {"units", "calendar", "long_name", "standard_name"}) {
     if (const auto text = read_text_attribute(scale, name))
       result.attributes.push_back({name, formats::to_utf8(*text)});
   }
-  result.coordinates = read_coordinates(file, std::move(scale), shape_of(dataset)[axis]);
+  result.coordinates = read_coordinates(file, path, std::move(scale), shape_of(dataset)[axis]);
   return result;
 }
 

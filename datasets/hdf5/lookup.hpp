@@ -33,7 +33,4 @@ Id open_numeric_dataset(hid_t file, const std::filesystem::path& path, const std
 /// From the axis's dimension scale and label, or else from the dataset at `nexus_path` in `file`.
 Axis read_axis(hid_t dataset, Index axis, hid_t file, const std::string& nexus_path);
 
-/// A doubt, if an axis is shorter than its dimension scale. netCDF would fill it up.
-std::optional<std::string> explain_short_axis(hid_t dataset);
-
 }  // namespace centerburst::hdf5

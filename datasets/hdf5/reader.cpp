@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstring>
+#include <map>
 #include <span>
 
 #include "datasets/formats/samples.hpp"
@@ -142,7 +143,9 @@ class Reader final : public CubeReader {
 
   [[nodiscard]] Axis describe_axis(Index axis) const override {
     const Lock lock;
-    return read_axis(dataset_, axis, file_, nexus_axes(file_, info_.dataset).at(axis));
+    if (!axes_.contains(axis))
+      axes_[axis] = read_axis(dataset_, axis, file_, nexus_axes(file_, info_.dataset).at(axis));
+    return axes_[axis];
   }
 
   [[nodiscard]] std::vector<Attribute> attributes() const override {
@@ -157,7 +160,7 @@ class Reader final : public CubeReader {
       measurement.doubts.emplace_back(
           "Its writer has crashed or is still at work, so the scan may be incomplete. If it is "
           "whole, clear the mark with h5clear -s.");
-    if (const auto doubt = explain_short_axis(dataset_)) measurement.doubts.push_back(*doubt);
+
     if (!lost_attributes_.empty())
       measurement.doubts.push_back(fmt::format(
           "Its sources have {}, which HDF5 does not apply. Give the virtual dataset the same.",
@@ -295,6 +298,8 @@ class Reader final : public CubeReader {
   Id memory_type_;
   std::string title_;
   CubeInfo info_{};
+  /// Those that have been asked for. Reading one is slow, and holds the Lock.
+  mutable std::map<Index, Axis> axes_;
   formats::Gaps gaps_;
   std::set<std::string> lost_attributes_;
   bool is_virtual_ = false;

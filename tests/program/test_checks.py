@@ -196,7 +196,8 @@ def test_in_a_campaign_only_that_file_fails(shop):
 
 
 def test_a_source_is_checked_too_but_may_have_dark_pixels(shop):
-    stages = f"stages=[{USUAL}, crop: {{min: 1200, max: 2400}}, ratio: {{background: {{dataset: empty}}}}]"
+    ratio = "crop: {min: 1200, max: 2400}, ratio: {background: {dataset: empty}}"
+    stages = f"stages=[{USUAL}, {ratio}]"
     shop.write_arrays(cube=counts(), empty=changed(counts(seed=1), (1, 2), counts((), height=0)))
     summary = shop.restore("input.dataset=cube", stages)
     assert (summary["flagged"]["no_burst"], summary["warnings"]) == (1, [])

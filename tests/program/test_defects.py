@@ -8,8 +8,7 @@ import shutil
 import h5py
 import numpy as np
 import pytest
-from conftest import failed_checks
-from conftest import ROOT
+from conftest import ROOT, failed_checks
 
 OPD_STEP_CM = 2 / 15798
 EVEN_STEPS = f"instrument={{opd_step_cm: {OPD_STEP_CM}}}"

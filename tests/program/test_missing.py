@@ -8,7 +8,13 @@ import h5py
 import numpy as np
 import pytest
 from conftest import failed_checks, interferograms
-from test_formats import OPUS, assert_same_spectra, expected, needs_measured, write_envi  # noqa: F401
+from test_formats import (  # noqa: F401
+    OPUS,
+    assert_same_spectra,
+    expected,
+    needs_measured,
+    write_envi,
+)
 
 # ruff: noqa: F811
 
@@ -125,7 +131,7 @@ def test_nexus_adds_its_offset_and_then_scales(shop, prefix):
 
 @pytest.mark.parametrize("options", [{}, {"compression": "gzip"}, {"maxshape": (5, None, 96)}])
 def test_chunks_that_were_never_written(shop, expected, options):
-    with h5py.File(shop.cube, "w", libver="latest") as file:
+    with h5py.File(shop.cube, "w", libver=("v110", "v110")) as file:
         cube = file.create_dataset("cube", (5, 7, 96), "u2", chunks=(2, 3, 40), **options)
         cube[:2], cube[2:, :3], cube[2:, 3:, :80] = (
             interferograms()[part] for part in np.s_[:2, np.s_[2:, :3], np.s_[2:, 3:, :80]]
@@ -143,7 +149,7 @@ def write_virtual(shop, mappings, **options):
     layout = h5py.VirtualLayout((5, 7, 96), "u2", **options)
     for where, source in mappings:
         layout[where] = source
-    with h5py.File(shop.cube, "w", libver="latest") as file:
+    with h5py.File(shop.cube, "w", libver=("v110", "v110")) as file:
         file.create_virtual_dataset("cube", layout)
 
 
@@ -247,7 +253,7 @@ def test_no_dataset_stands_in_for_one_that_will_not_open(shop, link):
 def test_a_file_whose_writer_crashed_in_swmr_mode(shop, expected):
     np.save(shop.folder / "cube.npy", interferograms())
     crash = """import h5py, numpy, os
-file = h5py.File("cube.h5", "w", libver="latest")
+file = h5py.File("cube.h5", "w", libver=("v110", "v110"))
 file.create_dataset("cube", data=numpy.load("cube.npy"), maxshape=(None, 7, 96))
 file.swmr_mode = True
 file.flush()

@@ -97,7 +97,8 @@ def test_nothing_is_copied_and_strides_are_refused(centerburst, library):
 def test_validation_and_warnings_are_those_of_host_arrays(centerburst, library, validate):
     options = {"opd_step_cm": STEP, "backend": "cuda", "validate": validate}
     cube = library.upload(CUBE)
-    plan = centerburst.Plan(cube, stages=["phase_correction", {"fft": {"length": 256}}], **options)
+    stages = ["dc_removal", "phase_correction", {"fft": {"length": 256}}]
+    plan = centerburst.Plan(cube, stages=stages, **options)
     expected = plan(CUBE)
     with library.new_stream():
         result = plan(library.late(cube))

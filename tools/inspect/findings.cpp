@@ -24,7 +24,7 @@ CubeKeys survey_keys() { return {"FILE", "--dataset"}; }
 
 void add_recorded_opd(const CubeReader& cube, Measurement& measurement) {
   if (measurement.opd_axis) return;
-  const RecordedOpd recorded(cube);
+  const RecordedOpd recorded(cube, measurement);
   measurement.opd_axis = recorded.axis;
   if (recorded.unevenness < most_unevenness) measurement.opd_step_cm = recorded.step_cm;
 }
