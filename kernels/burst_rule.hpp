@@ -44,8 +44,6 @@ struct BurstRule {
   static constexpr float least_lone_lead = 3;
   /// Float32 cannot tell a rest of the squares that is under this share of them from none.
   static constexpr float least_rest = 1e-5F;
-  /// Nor a depth under this share of the height.
-  static constexpr float least_depth = 1e-5F;
 
   /// The largest Peak::span of any burst.
   int reach = 0;
@@ -73,13 +71,11 @@ struct BurstRule {
         static_cast<float>(peak.span) * square <= widths_spanned * (squares + square))
       return 0;
     const float depth = greater(peak.depth - shift * peak.height, 0.0F);
-    const float rest = (1 - least_rest) * squares - (1 + shift) * square;
-    const bool is_amid_noise =
-        depth * depth > mean_share * rest && depth * depth <= least_share * rest;
-    const bool is_ideal = rest <= 0 && depth <= least_depth * peak.height;
-    return (is_amid_noise || is_ideal) && peak.height > least_lone_lead * peak.depth
-               ? 0
-               : flag::no_burst;
+    const float rest = squares - (1 + shift) * square;
+    const float doubt = least_rest * squares;
+    const bool is_amid_noise = depth * depth > mean_share * (rest - doubt) &&
+                               depth * depth <= least_share * greater(rest, doubt);
+    return is_amid_noise && peak.height > least_lone_lead * peak.depth ? 0 : flag::no_burst;
   }
 };
 

@@ -36,14 +36,14 @@ ReferenceBurst::ReferenceBurst(const ReferencePixel& pixel, IndexRange range,
     const double more = 1 + lean * 1e-2;
     const double moved = depth / height - rule.shift;
     const double slack = lean * (1e-6 + pixel.rounding / height);
-    const double rest = (1 - BurstRule::least_rest) * width - (1 + rule.shift);
+    const double rest = width - (1 + rule.shift);
+    const double doubt = BurstRule::least_rest * width;
     const auto squared = [](double value) { return value > 0 ? value * value : 0; };
     const bool is_amid_noise =
-        squared(moved + slack) * more > rule.mean_share * (rest - lean * 5e-6 * width) &&
-        squared(moved - slack) <= rule.least_share * (rest + lean * 5e-6 * width) * more;
-    const bool is_ideal = rest <= lean * 5e-6 * width && moved - slack <= BurstRule::least_depth;
-    const bool is_alone =
-        (is_amid_noise || is_ideal) && height * more > BurstRule::least_lone_lead * depth;
+        squared(moved + slack) * more > rule.mean_share * (rest - doubt - lean * doubt / 2) &&
+        squared(moved - slack) <=
+            rule.least_share * std::max(rest + lean * doubt / 2, doubt) * more;
+    const bool is_alone = is_amid_noise && height * more > BurstRule::least_lone_lead * depth;
     const bool swings = span <= rule.reach &&
                         static_cast<double>(span) <= BurstRule::widths_spanned * (width + 1) * more;
     return width * rule.least_share < more &&

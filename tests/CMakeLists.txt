@@ -3,6 +3,7 @@ find_package(GTest REQUIRED)
 add_executable(centerburst_tests
   bad_pixel_test.cpp
   box_test.cpp
+  burst_flag_test.cpp
   c_interface_test.cpp
   closed_form_test.cpp
   config_test.cpp

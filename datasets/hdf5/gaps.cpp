@@ -137,8 +137,7 @@ Shape expected_shape(hid_t source, hid_t target) {
 formats::Gaps find_unwritten(hid_t dataset, const std::string& title) {
   const Shape shape = shape_of(dataset);
   const Id properties(H5Dget_create_plist(dataset));
-  const formats::Gaps all{{Box::whole(shape)},
-                          fmt::format("nothing was ever written to {}", title)};
+  formats::Gaps all{{Box::whole(shape)}, fmt::format("nothing was ever written to {}", title)};
   if (H5Pget_layout(properties) != H5D_CHUNKED)
     return H5Dget_storage_size(dataset) == 0 ? all : formats::Gaps{};
   const Shape chunk = chunk_shape(properties);

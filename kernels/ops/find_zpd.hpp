@@ -48,7 +48,7 @@ struct FindZpd {
     const int opposite = pixel.parts == 2 ? at : Team::first_max(count, [&](int i) {
       return sign * scaled_part(0, first + i);
     });
-    const Plain top = greater<Plain>(square(first + at), FLT_MIN);
+    const auto top = greater<Plain>(square(first + at), FLT_MIN);
     const Precise squares =
         Team::sum(pixel.samples, [&](int i) { return precise(square(i) / top); });
     const auto depth = static_cast<float>(sign * scaled_part(0, first + opposite) / sqrt(top));

@@ -87,7 +87,8 @@ void check_blackbodies(const Config& config, const Chain& chain, Index pixels,
     });
   }
   if (nulls.empty()) return checks.skip("blackbodies");
-  const auto [cooler, warmer] = std::minmax(views.hot_kelvin, views.cold_kelvin);
+  const double cooler = std::min(views.hot_kelvin, views.cold_kelvin);
+  const double warmer = std::max(views.hot_kelvin, views.cold_kelvin);
   const double limit =
       std::max(warmest_instrument_kelvin, cooler < cryogenic_kelvin ? warmer + 20 : 0);
   const double kelvin = median_of(nulls);

@@ -80,9 +80,10 @@ NoteTaker::NoteTaker(const Chain& chain) : chain_(chain) {
     sources_ = {calibrate->hot.slot, calibrate->cold.slot};
 }
 
-StageVisitor NoteTaker::follow(const Tile& tile, Index pixel, Index place, Index sample_size) {
+StageVisitor NoteTaker::follow(const Tile& tile, Index pixel, Index place, Index sampled_pixels) {
   room_ = most_notes_per_pixel;
-  if (flight_to_check(chain_) != nullptr && place % ceil_div(sample_size, most_travel_notes) == 0) {
+  if (flight_to_check(chain_) != nullptr &&
+      place % ceil_div(sampled_pixels, most_travel_notes) == 0) {
     if (const auto note = note_travel(chain_, tile, pixel)) notes_.travels.push_back(*note);
   }
   return [this](Index stages, const ReferencePixel& state) { visit(stages, state); };

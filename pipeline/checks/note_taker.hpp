@@ -15,7 +15,8 @@ class NoteTaker {
 
   /// For a pixel of a tile that has that place in a sample of that size. The reference is to call
   /// the result.
-  [[nodiscard]] StageVisitor follow(const Tile& tile, Index pixel, Index place, Index sample_size);
+  [[nodiscard]] StageVisitor follow(const Tile& tile, Index pixel, Index place,
+                                    Index sampled_pixels);
 
   [[nodiscard]] const SampleNotes& notes() const { return notes_; }
   void forget() { notes_ = {}; }

@@ -168,12 +168,11 @@ template <class T>
     const Index end = lesser(i + block, count);
     Registers<V, ways> sums{};
     const auto add = [&](int way) {
-      const V some = centred(i);
+      const V some = centred(i + way * width);
       sums[way] += some * some;
-      i += width;
     };
-    while (i + ways * width <= end) unrolled<ways>(add);
-    while (i + width <= end) add(0);
+    for (; i + ways * width <= end; i += ways * width) unrolled<ways>(add);
+    for (; i + width <= end; i += width) add(0);
     total +=
         reduce((sums[0] + sums[1]) + (sums[2] + sums[3]), [](auto a, auto b) { return a + b; });
   }
