@@ -13,7 +13,6 @@ class FileState {
  public:
   explicit FileState(std::filesystem::path path);
 
-  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
   /// Its size and time of change, in a line.
   [[nodiscard]] std::string size_and_time() const;
   /// Tells it from another file with the same of those: by all of its bytes if it is small, and

@@ -117,9 +117,13 @@ std::unique_ptr<Output> make_output(const std::filesystem::path& target, OutputC
   return (ending == ".hdr" ? make_envi_output : make_csv_output)(target, std::move(contents));
 }
 
+std::filesystem::path output_name_of(std::filesystem::path file) {
+  if (file.extension() == ".img") file.replace_extension(".hdr");
+  return file;
+}
+
 bool holds_our_spectra(const std::filesystem::path& path) {
-  const std::filesystem::path named =
-      path.extension() == ".img" ? std::filesystem::path(path).replace_extension(".hdr") : path;
+  const std::filesystem::path named = output_name_of(path);
   std::error_code unreachable;
   if (!std::filesystem::is_regular_file(named, unreachable)) return false;
   const auto output = make_output(named, {});

@@ -90,4 +90,7 @@ bool is_hdf5_output(const std::filesystem::path& path);
 /// Whether it is an output, in any format, that holds spectra. For ENVI it may be either file.
 bool holds_our_spectra(const std::filesystem::path& path);
 
+/// The `output.path` of which a file would be a part. An ENVI image goes by its header.
+std::filesystem::path output_name_of(std::filesystem::path file);
+
 }  // namespace centerburst

@@ -78,6 +78,23 @@ std::vector<Index> find_odd_sweeps(std::span<const SignalNote> sweeps, bool is_c
   return odd;
 }
 
+/// Fails if many notes have a position in `peak`. `finding` goes on with "their ZPD".
+void check_peaks_off_zpd(std::span<const SignalNote> notes, std::string_view name,
+                         Index SignalNote::*peak, std::string_view finding, std::string_view advice,
+                         CheckList& checks) {
+  constexpr double largest_share = 0.25;
+  const auto has_peak = [&](const SignalNote& note) { return note.*peak >= 0; };
+  const Index count = std::ranges::count_if(notes, has_peak);
+  const double share = static_cast<double>(count) / static_cast<double>(notes.size());
+  checks.add_at_most(name, share, largest_share, [&] {
+    const SignalNote& example = *std::ranges::find_if(notes, has_peak);
+    return fmt::format(
+        "{} of {} sampled interferograms have {} their ZPD, such as at sample {} for a ZPD at {}. "
+        "{}",
+        count, notes.size(), finding, example.*peak, example.zpd, advice);
+  });
+}
+
 }  // namespace
 
 void check_dc_level(std::span<const SignalNote> notes, CheckList& checks) {
@@ -92,33 +109,17 @@ void check_dc_level(std::span<const SignalNote> notes, CheckList& checks) {
 }
 
 void check_given_zpd(std::span<const SignalNote> notes, CheckList& checks) {
-  constexpr double largest_share = 0.25;
-  const auto is_astray = [](const SignalNote& note) { return note.stray_burst >= 0; };
-  const Index astray = std::ranges::count_if(notes, is_astray);
-  checks.add_at_most("given_zpd", static_cast<double>(astray) / static_cast<double>(notes.size()),
-                     largest_share, [&] {
-                       const SignalNote& example = *std::ranges::find_if(notes, is_astray);
-                       return fmt::format(
-                           "{} of {} sampled interferograms have a centre burst far from their "
-                           "ZPD, such as at sample {} for a ZPD at {}. Check zpd.index, zpd.search "
-                           "or zpd.from, and that all views run in the same directions.",
-                           astray, notes.size(), example.stray_burst, example.zpd);
-                     });
+  check_peaks_off_zpd(
+      notes, "given_zpd", &SignalNote::stray_burst, "a centre burst far from",
+      "Check zpd.index, zpd.search or zpd.from, and that all views run in the same directions.",
+      checks);
 }
 
 void check_second_burst(std::span<const SignalNote> notes, CheckList& checks) {
-  constexpr double largest_share = 0.25;
-  const auto has_rival = [](const SignalNote& note) { return note.rival >= 0; };
-  const Index count = std::ranges::count_if(notes, has_rival);
-  checks.add_at_most("second_burst", static_cast<double>(count) / static_cast<double>(notes.size()),
-                     largest_share, [&] {
-                       const SignalNote& example = *std::ranges::find_if(notes, has_rival);
-                       return fmt::format(
-                           "{} of {} sampled interferograms have a second peak beside their ZPD, "
-                           "such as at sample {} for a ZPD at {}. One is a spike, a bad frame or "
-                           "another sweep: add despike, or confine the ZPD with zpd.search.",
-                           count, notes.size(), example.rival, example.zpd);
-                     });
+  check_peaks_off_zpd(notes, "second_burst", &SignalNote::rival, "a second peak beside",
+                      "One is a spike, a bad frame or another sweep: add despike, or confine the "
+                      "ZPD with zpd.search.",
+                      checks);
 }
 
 void check_sweeps(std::span<const SignalNote> notes, bool is_calibrated, CheckList& checks) {

@@ -74,10 +74,10 @@ std::optional<std::pair<dev_t, ino_t>> identity_of(const fs::path& path) {
 }
 
 /// For one that does not open, those whose names start as its own does.
-std::vector<fs::path> files_of_input(Config config, const fs::path& input) {
+std::vector<fs::path> files_of_input(const Config& config, const fs::path& input) {
   try {
-    config.input.set("path", input.string());
-    return OpenedFiles(config).paths();
+    Config own = config_for(config, input);
+    return OpenedFiles(own).paths();
   } catch (const Error&) {
     return matches(escaped_literally(fs::path(input).replace_extension()) + "[._]*");
   }
@@ -85,10 +85,7 @@ std::vector<fs::path> files_of_input(Config config, const fs::path& input) {
 
 bool is_an_output(const fs::path& file) {
   // The contents do not matter for that.
-  return make_output(file.extension() == ".img" ? fs::path(file).replace_extension(".hdr") : file,
-                     {})
-      ->earlier_fingerprint()
-      .has_value();
+  return make_output(output_name_of(file), {})->earlier_fingerprint().has_value();
 }
 
 }  // namespace
@@ -136,9 +133,7 @@ std::vector<fs::path> list_inputs(const Config& config) {
     }
   }
   std::erase_if(files, [&](const fs::path& file) {
-    const fs::path name = real(file);
-    const auto maker = made_from.find(
-        name.extension() == ".img" ? fs::path(name).replace_extension(".hdr") : name);
+    const auto maker = made_from.find(output_name_of(real(file)));
     if (maker == made_from.end()) return false;
     if (maker->second != file && is_an_output(file)) return true;
     fail(ErrorKind::output,
