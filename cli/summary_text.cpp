@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "core/timing.hpp"
+#include "pipeline/checks/verdicts.hpp"
 
 namespace centerburst::cli {
 namespace {
@@ -34,6 +35,25 @@ std::string motion_text(const MotionSummary& motion) {
   return fmt::format(
       "{:.5g} columns a frame in {} frames, straying over {:.2f} columns and {:.2f} rows",
       *motion.speed, motion.frames, motion.range[0], motion.range[1]);
+}
+
+std::string sweeps_text(const Summary& summary) {
+  std::vector<std::string> parts;
+  const auto size_of_slip = [](const SweepVerdict& verdict) {
+    return std::abs(verdict.whole_slip);
+  };
+  if (const auto slipped = sweeps_where(
+          summary.verdicts, [](const SweepVerdict& verdict) { return verdict.whole_slip != 0; });
+      !slipped.empty()) {
+    parts.push_back(
+        fmt::format("{} slipped by up to {:.3g} samples", name_sweeps(slipped),
+                    size_of_slip(std::ranges::max(summary.verdicts, {}, size_of_slip))));
+  } else if (summary.has_slips) {
+    parts.emplace_back("none slipped");
+  }
+  const std::vector<Index> rejected = summary.rejected_sweeps();
+  parts.push_back((rejected.empty() ? "none" : name_sweeps(rejected)) + " rejected");
+  return fmt::to_string(fmt::join(parts, "; "));
 }
 
 std::string backend_text(const Summary& summary) {
@@ -135,6 +155,7 @@ std::string summary_text(const Summary& summary) {
   if (summary.earlier_pixels > 0)
     line("resumed", fmt::format("{} of {} were done", summary.earlier_pixels,
                                 counted(summary.pixels(), "pixel")));
+  if (!summary.verdicts.empty()) line("sweeps", sweeps_text(summary));
   line("flagged", flagged_text(summary));
   line("validation", validation_text(summary));
   line("checks", checks_text(summary.checks));

@@ -12,7 +12,7 @@ struct FlagName {
 };
 
 /// As configs and summaries spell them.
-inline constexpr std::array<FlagName, 10> flag_names{{{flag::not_finite, "not_finite"},
+inline constexpr std::array<FlagName, 12> flag_names{{{flag::not_finite, "not_finite"},
                                                       {flag::constant, "constant"},
                                                       {flag::saturated, "saturated"},
                                                       {flag::zpd_at_edge, "zpd_at_edge"},
@@ -21,6 +21,8 @@ inline constexpr std::array<FlagName, 10> flag_names{{{flag::not_finite, "not_fi
                                                       {flag::replaced, "replaced"},
                                                       {flag::partial_block, "partial_block"},
                                                       {flag::no_burst, "no_burst"},
-                                                      {flag::not_real, "not_real"}}};
+                                                      {flag::sweep_rejected, "sweep_rejected"},
+                                                      {flag::not_real, "not_real"},
+                                                      {flag::masked, "masked"}}};
 
 }  // namespace centerburst

@@ -104,6 +104,13 @@ struct ValueParser {
     }
   }
 
+  /// Whether a map, or a file's name, stands in place of a number.
+  [[nodiscard]] bool is_map_for_number(const ConfigNode& node) const {
+    const bool is_name = node.kind == Kind::scalar &&
+                         node.text.find_first_not_of("+-.,0123456789eE% ") != std::string::npos;
+    return !spec.members.empty() && (node.kind == Kind::map || (is_name && spec.takes_source()));
+  }
+
   [[nodiscard]] OptionValue parse(const ConfigNode& node) const {
     if (node.kind == Kind::empty) return {};
     if (node.text == to_fill_in) {
@@ -133,6 +140,7 @@ struct ValueParser {
         return integer(node);
       case OptionType::real:
       case OptionType::positive_real:
+        if (is_map_for_number(node)) return {};
         return number(node);
       case OptionType::choice:
         return choice(node);
@@ -181,10 +189,22 @@ OptionSpec source_option(std::string_view name, std::string_view help, TypedFiel
   return spec;
 }
 
+OptionSpec attribute_option(OptionSpec number, const std::vector<OptionSpec>& more) {
+  number.members = {
+      {.name = "attribute",
+       .type = OptionType::text,
+       .help = "the attribute of the dataset, or else of its file's root, that holds the number"}};
+  number.members.insert(number.members.end(), more.begin(), more.end());
+  return number;
+}
+
 std::string OptionSpec::describe_values() const {
   const std::string bounds = std::isfinite(max)   ? fmt::format(" from {} to {}", min, max)
                              : std::isfinite(min) ? fmt::format(" of at least {}", min)
                                                   : "";
+  const std::string instead = members.empty()  ? ""
+                              : takes_source() ? ", or a source"
+                                               : ", or {attribute: NAME}";
   switch (type) {
     case OptionType::boolean:
       return "true or false";
@@ -195,15 +215,15 @@ std::string OptionSpec::describe_values() const {
     case OptionType::choices:
       return fmt::format("a list out of {}", fmt::join(choices, ", "));
     case OptionType::source:
-      return "a source";
+      return may_repeat ? "a source, or a list of them" : "a source";
     case OptionType::group:
       return "a map of the keys below";
     case OptionType::integer:
       return "a whole number" + bounds;
     case OptionType::real:
-      return "a number" + bounds;
+      return "a number" + bounds + instead;
     case OptionType::positive_real:
-      return "a number above 0";
+      return "a number above 0" + instead;
     case OptionType::choice:
       return fmt::format("one of {}", fmt::join(choices, ", "));
     case OptionType::index_range:
@@ -232,10 +252,18 @@ Options::Options(std::string_view name, std::span<const OptionSpec> specs, const
     if (!superseded && given.kind == Kind::empty && !spec.fallback.empty())
       given = default_node(spec, given);
     entries_.push_back({&spec, ValueParser{spec, name}.parse(given), given.origin.place});
-    if (!spec.members.empty() && given.kind != Kind::empty) {
-      entries_.back().source.emplace_back(
-          fmt::format("{}.{}", name, spec.name), spec.members,
-          spec.type == OptionType::source ? source_node(given) : given);
+    Entry& entry = entries_.back();
+    if (spec.members.empty() || given.kind == Kind::empty ||
+        !std::holds_alternative<std::monostate>(entry.value))
+      continue;
+    const bool is_list = spec.may_repeat && given.kind == Kind::list;
+    for (const ConfigNode& item : is_list ? given.children : std::vector{given}) {
+      // A dash with nothing after it is what is left of an item that was commented out.
+      if (item.kind == Kind::empty) continue;
+      const std::string number =
+          is_list && given.children.size() > 1 ? fmt::format("[{}]", entry.source.size()) : "";
+      entry.source.emplace_back(fmt::format("{}.{}{}", name, spec.name, number), spec.members,
+                                spec.takes_source() ? source_node(item) : item);
     }
   }
 }
@@ -245,16 +273,24 @@ const Options* Options::find_source(std::string_view key) const {
   return given.empty() ? nullptr : &given.front();
 }
 
-const Options& Options::source(std::string_view key) const {
-  if (const Options* given = find_source(key)) return *given;
-  reject_as_missing(key);
+std::optional<double> Options::find_number(std::string_view key) const {
+  if (find_source(key) != nullptr)
+    reject(key, "names an attribute, and arrays have none. Give the number.");
+  return find<double>(key);
+}
+
+const Options& Options::source(std::string_view key) const { return source_list(key).front(); }
+
+const std::vector<Options>& Options::source_list(std::string_view key) const {
+  if (find_source(key) == nullptr) reject_as_missing(key);
+  return entries_[position(key)].source;
 }
 
 std::vector<Options*> Options::sources() {
   std::vector<Options*> all;
   for (Entry& entry : entries_) {
     for (Options& given : entry.source) {
-      if (entry.spec->type == OptionType::source) all.push_back(&given);
+      if (entry.spec->takes_source()) all.push_back(&given);
       std::ranges::copy(given.sources(), std::back_inserter(all));
     }
   }
@@ -275,7 +311,9 @@ void Options::reject_as_missing(std::string_view key) const {
 }
 
 void Options::set(std::string_view key, OptionValue value) {
-  entries_[position(key)].value = std::move(value);
+  Entry& entry = entries_[position(key)];
+  entry.value = std::move(value);
+  entry.source.clear();
 }
 
 void Options::reject(std::string_view key, std::string_view problem) const {

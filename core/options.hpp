@@ -55,8 +55,18 @@ struct OptionSpec {
   double max = std::numeric_limits<double>::infinity();
   /// An option that says the same in another way, so that only one of the two may be given.
   std::string_view alternative = {};
+  /// The keys of a source or a group, or of a map that may stand in place of a number.
   std::vector<OptionSpec> members = {};
   TypedField field = nullptr;
+  /// Whether a list of sources may stand in place of one.
+  bool may_repeat = false;
+  /// Whether release 0.1.0 lacked it, which matters for an option with a default.
+  bool is_new = false;
+
+  /// Whether its map names an array.
+  [[nodiscard]] bool takes_source() const {
+    return !members.empty() && members.front().name == "path";
+  }
 
   /// The values allowed, in words.
   [[nodiscard]] std::string describe_values() const;
@@ -65,6 +75,9 @@ struct OptionSpec {
 /// A source with the keys `path` and `dataset`, and any `more`.
 OptionSpec source_option(std::string_view name, std::string_view help, TypedField field,
                          const std::vector<OptionSpec>& more = {});
+
+/// A number for which `{attribute: NAME}` may stand, with any `more` keys.
+OptionSpec attribute_option(OptionSpec number, const std::vector<OptionSpec>& more = {});
 
 struct IndexRange {
   Index first;
@@ -81,7 +94,7 @@ class Options {
     const OptionSpec* spec;
     OptionValue value;
     std::string place;
-    /// The one map of a source or group that is given.
+    /// The map that is given, or the several of a list.
     std::vector<Options> source = {};
   };
 
@@ -101,15 +114,20 @@ class Options {
     reject_as_missing(key);
   }
 
-  /// Null if the source, or the group, is not given.
+  /// For an attribute_option. It refuses an attribute that has not been looked up.
+  [[nodiscard]] std::optional<double> find_number(std::string_view key) const;
+
+  /// Null if the source, or the group, is not given. Of a list, the first.
   [[nodiscard]] const Options* find_source(std::string_view key) const;
   [[nodiscard]] const Options& source(std::string_view key) const;
+  /// All of a list, of which there must be one.
+  [[nodiscard]] const std::vector<Options>& source_list(std::string_view key) const;
   /// All sources that are given, those in groups too.
   [[nodiscard]] std::vector<Options*> sources();
   /// Gives the source `key` the file and dataset of `other`.
   void set_source(std::string_view key, const Options& other);
 
-  /// Records what the program chose, so that the resolved config shows it.
+  /// Records what the program chose or looked up, so that the resolved config shows it.
   void set(std::string_view key, OptionValue value);
 
   [[nodiscard]] const std::string& name() const { return name_; }

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <fstream>
 #include <iterator>
+#include <span>
 #include <sstream>
 
 namespace centerburst {
@@ -18,21 +19,31 @@ constexpr Index checkpoint_bytes = 4 * kibibyte;
 constexpr std::string_view contents_key = " contents:";
 constexpr std::string_view processor_key = " processor:";
 
-/// Without the files' names, so that a folder may be moved, and without `run`.
-std::string settings_of(Config config) {
-  config.input.set("path", {});
-  for (Options* source : config.sources()) source->set("path", {});
-  config.output.set("path", {});
-  const std::string resolved = config.resolved();
-  return resolved.substr(0, resolved.rfind("run:"));
+/// Release 0.1.0 had only so many, whose offsets stand first.
+constexpr std::size_t first_parts = 6;
+
+/// It averaged the sweeps' temperatures, and not their radiance.
+bool was_biased(const OpenedInput& input) {
+  const Signal& output = input.plan->spectra().output;
+  return output.is_averaged && output.units == "K";
 }
 
 }  // namespace
 
+std::string settings_of(Config config) {
+  config.input.set("path", {});
+  for (Options* source : config.sources()) source->set("path", {});
+  config.output.set("path", {});
+  const std::string resolved = config.resolved_without_new_defaults();
+  return resolved.substr(0, resolved.rfind("run:"));
+}
+
 std::string Checkpoint::to_text() const {
-  const std::string body = fmt::format("{}\n{}\n{} {} {} {} {}\n", checkpoint_title, fingerprint,
-                                       fmt::join(placement.offsets, " "), placement.end,
-                                       whole_results, done.count, fmt::join(done.cell, " "));
+  const std::span offsets(placement.offsets);
+  const std::string body = fmt::format(
+      "{}\n{}\n{} {} {} {} {} | {}\n", checkpoint_title, fingerprint,
+      fmt::join(offsets.first(first_parts), " "), placement.end, whole_results, done.count,
+      fmt::join(done.cell, " "), fmt::join(offsets.subspan(first_parts), " "));
   return fmt::format("{}{}\n{}\n", body, digest_of(body), fmt::join(versions, " "));
 }
 
@@ -45,9 +56,16 @@ std::optional<Checkpoint> Checkpoint::from_text(const std::string& text) {
     return std::nullopt;
   Checkpoint checkpoint{line[1], {}};
   std::istringstream numbers(line[2]);
-  for (Index& offset : checkpoint.placement.offsets) numbers >> offset;
+  const std::span offsets(checkpoint.placement.offsets);
+  for (Index& offset : offsets.first(first_parts)) numbers >> offset;
   numbers >> checkpoint.placement.end >> checkpoint.whole_results >> checkpoint.done.count;
   for (Index length = 0; numbers >> length;) checkpoint.done.cell.push_back(length);
+  numbers.clear();
+  char bar = 0;
+  numbers >> bar;
+  for (Index& offset : offsets.subspan(first_parts)) {
+    if (!(numbers >> offset)) offset = -1;
+  }
   // Release 0.1.0 wrote no fifth line.
   std::istringstream versions(line[4].substr(0, line[4].find('\0')));
   checkpoint.versions.assign(std::istream_iterator<std::string>(versions), {});
@@ -84,7 +102,12 @@ Fingerprint::Fingerprint(const OpenedInput& input, const Processor& processor) {
                                  processor.description()));
   };
   add(fmt::format("{}{}", contents_key, digest_of(contents)));
-  if (input.files.any_was_misread()) return;
+  if (input.files.any_was_misread()) {
+    fault_of_0_1_ = "overlooked the input's scaling or its missing samples";
+  } else if (was_biased(input)) {
+    fault_of_0_1_ = "averaged the sweeps' temperatures, which biases them";
+  }
+  if (!fault_of_0_1_.empty()) return;
   // Release 0.1.0 had no digest of the contents.
   add("");
   // It also put the maximum of integers that are read as floats into the config.
@@ -97,14 +120,13 @@ Fingerprint::Fingerprint(const OpenedInput& input, const Processor& processor) {
 std::string Fingerprint::change_from(const std::string& earlier) const {
   if (std::ranges::count(texts_, earlier) > 0) return "";
   const bool has_contents = earlier.find(contents_key) != std::string::npos;
-  const std::string& present = has_contents || texts_.size() == 1 ? texts_[0] : texts_[1];
+  const std::string& present = has_contents || !fault_of_0_1_.empty() ? texts_[0] : texts_[1];
   const auto differs_up_to = [&](std::string_view key) {
     return earlier.substr(0, earlier.find(key)) != present.substr(0, present.find(key));
   };
   if (earlier.find(processor_key) == std::string::npos)
     return "it is truncated, or does not say what it was made from";
-  if (!has_contents && texts_.size() == 1)
-    return "release 0.1.0 overlooked the input's scaling or its missing samples";
+  if (!has_contents && !fault_of_0_1_.empty()) return "release 0.1.0 " + fault_of_0_1_;
   if (differs_up_to(" config:")) return "the input or a source has changed";
   if (differs_up_to(processor_key)) return "the config has changed";
   const auto processor = [](const std::string& text) {

@@ -15,7 +15,7 @@ namespace centerburst {
 struct Checkpoint {
   std::string fingerprint;
   Placement placement;
-  /// Of the spectra, the noise and the phase, so many are whole, and `done` is of the next.
+  /// Of the plan's results, so many are whole, and `done` is of the next.
   Index whole_results = 0;
   DoneTiles done = {};
   /// Those of the program that have written to the file, since releases may round differently.
@@ -30,6 +30,9 @@ struct Checkpoint {
   static std::optional<Checkpoint> read(const std::filesystem::path& partial);
 };
 
+/// The config without the files' names, so that a folder may be moved, and without `run`.
+std::string settings_of(Config config);
+
 /// Equal for two runs if their results are.
 class Fingerprint {
  public:
@@ -42,6 +45,8 @@ class Fingerprint {
  private:
   /// Today's, and then those that release 0.1.0 could have written for this run.
   std::vector<std::string> texts_;
+  /// Why that release's work on this run is not to be taken up, if it is not.
+  std::string fault_of_0_1_;
 };
 std::optional<BackendKind> backend_in(const std::string& fingerprint);
 

@@ -27,15 +27,7 @@ Shape chunk_within(Shape tile, const Shape& pixels, Index pixel_bytes) {
 }  // namespace
 
 fs::path output_path(const Config& config) {
-  constexpr std::string_view placeholder = "{stem}";
-  const std::string stem = fs::path(config.input.get<std::string>("path")).stem();
-  auto path = config.output.get<std::string>("path");
-  for (std::size_t at = path.find(placeholder); at != std::string::npos;
-       at = path.find(placeholder, at)) {
-    path.replace(at, placeholder.size(), stem);
-    at += stem.size();
-  }
-  return path;
+  return with_stem(config.output.get<std::string>("path"), config);
 }
 
 void refuse_to_replace(const fs::path& target, const std::vector<fs::path>& files) {
@@ -145,6 +137,24 @@ bool FileSink::wants(Part part) const { return part != Part::zpd || output_->con
 
 void FileSink::write(Part part, const Box& pixels, const void* values) {
   output_->write(part, pixels, values);
+}
+
+void FileSink::take_verdicts(std::span<const SweepVerdict> verdicts) {
+  if (!output_->contents().has_slips) return;
+  if (checkpoint_.placement.offsets[Part::slips] >= 0) {
+    std::vector<float> slips(verdicts.size());
+    std::ranges::transform(verdicts, slips.begin(), &SweepVerdict::whole_slip);
+    if (ranks_.is_first()) output_->write(Part::slips, {}, slips.data());
+    return;
+  }
+  // Release 0.1.0 has begun this file. It left no room for slips, and undid none.
+  if (std::ranges::all_of(
+          verdicts, [](const SweepVerdict& own) { return own.slip == 0 && own.cold_slip == 0; }))
+    return;
+  checkpoint_.whole_results = checkpoint_.done.count = 0;
+  if (rules_.tell && ranks_.is_first())
+    rules_.tell(
+        fmt::format("{} starts afresh: release 0.1.0 did not align its sweeps.", target_.string()));
 }
 
 std::optional<Shape> FileSink::granule(Part part) const { return output_->contents().chunks[part]; }

@@ -50,6 +50,7 @@ class FileSink final : public Sink {
 
   [[nodiscard]] bool wants(Part part) const override;
   void write(Part part, const Box& pixels, const void* values) override;
+  void take_verdicts(std::span<const SweepVerdict> verdicts) override;
   [[nodiscard]] std::optional<Shape> granule(Part part) const override;
   [[nodiscard]] DoneTiles earlier_tiles(Part part) const override;
   void read_flags(const Box& pixels, std::uint32_t* flags) const override;

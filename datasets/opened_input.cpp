@@ -1,16 +1,28 @@
 #include "datasets/opened_input.hpp"
 
+#include "datasets/recorded_values.hpp"
 #include "pipeline/instrument.hpp"
 
 namespace centerburst {
+
+std::string with_stem(std::string path, const Config& config) {
+  constexpr std::string_view placeholder = "{stem}";
+  const std::string stem = std::filesystem::path(config.input.get<std::string>("path")).stem();
+  for (std::size_t at = path.find(placeholder); at != std::string::npos;
+       at = path.find(placeholder, at)) {
+    path.replace(at, placeholder.size(), stem);
+    at += stem.size();
+  }
+  return path;
+}
 
 OpenedFiles::OpenedFiles(Config& config) {
   // A mistake in the config is reported before any in the input.
   read_opd_step(config);
   input_ = &add(config.input);
   for (Options* source : config.sources()) {
-    if (!source->find<std::string>("path"))
-      source->set("path", config.input.get<std::string>("path"));
+    const auto path = source->find<std::string>("path");
+    source->set("path", path ? with_stem(*path, config) : config.input.get<std::string>("path"));
     add(*source);
   }
 }
@@ -21,6 +33,7 @@ const CubeReader& OpenedFiles::add(Options& source) {
                         {source.name() + ".path", source.name() + ".dataset"});
   const std::string dataset = cube->info().dataset;
   source.set("dataset", dataset);
+  look_up_attributes(source, *cube, title(source));
   for (const std::filesystem::path& file : cube->info().files)
     states_.try_emplace(paths_.emplace_back(file), file);
   return *cubes_.try_emplace({path, dataset}, std::move(cube)).first->second;
@@ -50,6 +63,10 @@ std::string OpenedFiles::title(const Options& source) const {
 
 std::shared_ptr<const Callback> OpenedFiles::callback(const Options& stage) const {
   stage.reject("is for programs that embed the library, and restore has none to call. Remove it.");
+}
+
+std::vector<double> OpenedFiles::wavenumbers(const Options& source) const {
+  return recorded_wavenumbers(cube(source), source.get<std::string>("path"));
 }
 
 std::shared_ptr<engine::Plan> plan_files(const Config& config, const OpenedFiles& files) {

@@ -11,10 +11,14 @@
 
 namespace centerburst {
 
+/// `path` with `{stem}` standing for the name of the config's input without its extension.
+std::string with_stem(std::string path, const Config& config);
+
 /// The input and the sources of a config, each opened once.
 class OpenedFiles final : public SourceCatalog {
  public:
-  /// Fills in the paths and datasets that the config leaves to their defaults.
+  /// Fills in the paths and datasets that the config leaves to their defaults, and the numbers that
+  /// it leaves to attributes.
   explicit OpenedFiles(Config& config);
 
   [[nodiscard]] const CubeReader& input() const { return *input_; }
@@ -37,6 +41,7 @@ class OpenedFiles final : public SourceCatalog {
   [[nodiscard]] std::shared_ptr<const Source> open(const Options& source) const override;
   [[nodiscard]] std::string title(const Options& source) const override;
   [[nodiscard]] std::shared_ptr<const Callback> callback(const Options& stage) const override;
+  [[nodiscard]] std::vector<double> wavenumbers(const Options& source) const override;
 
  private:
   const CubeReader& add(Options& source);

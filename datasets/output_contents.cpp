@@ -59,8 +59,8 @@ Axis of_lines(Axis frames, const Flight& flight) {
 std::optional<OutputContents::Path> path_of(const Signal& signal, const Geometry& geometry) {
   if (!signal.offsets) return std::nullopt;
   if (const auto axis = geometry.frame_axis)
-    return {{geometry.pixel_shape[*axis], {}, {"along", "across"}}};
-  return {{geometry.samples, geometry.sweep_axis, {"rows", "columns"}}};
+    return {{geometry.pixel_shape[*axis], false, {"along", "across"}}};
+  return {{geometry.samples, geometry.sweep_axis.has_value(), {"rows", "columns"}}};
 }
 
 }  // namespace
@@ -78,10 +78,15 @@ OutputContents describe_contents(const OpenedInput& input) {
       .units = signal.units,
       .has_zpd = signal.zpd_level.has_value(),
       .has_noise = plan.find_result(Part::noise) != nullptr,
+      .has_uncertainty = plan.find_result(Part::uncertainty) != nullptr,
       .phase_values = {},
       .path = path_of(signal, plan.geometry()),
+      .has_slips = plan.records_slips(),
+      .input_sweeps = plan.spectra().program.sweeps,
+      .input_sweep_axis = signal.is_co_added ? std::nullopt : signal.sweep_axis,
       .attributes = input.files.input().attributes(),
       .keeps_pixels = !signal.frame_axis && signal.pixels == plan.geometry().pixel_shape};
+
   if (const Chain* phase = plan.find_result(Part::phase))
     contents.phase_values =
         last_axis(phase->output, signal.bins->is_interpolated ? "phase_wavenumber" : "wavenumber");
@@ -90,7 +95,8 @@ OutputContents describe_contents(const OpenedInput& input) {
         input.files.input().describe_axis(plan.geometry().stored_axis(axis)));
     if (axis == signal.frame_axis) described = of_lines(described, *signal.gathers.front().flight);
     if (axis == signal.sweep_axis) {
-      contents.pixel_shape[axis] = plan.geometry().pixel_shape[axis];
+      contents.pixel_shape[axis] = plan.spectra().own_zpds(Box::whole(signal.pixels)).extent[axis];
+      if (signal.is_co_added) described = {"direction", {}, {}};
       continue;
     }
     for (const Gather& gather : signal.gathers) {

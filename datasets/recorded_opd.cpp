@@ -16,13 +16,13 @@ bool is_named_opd(const Axis& axis) {
          name == "retardation";
 }
 
+}  // namespace
+
 std::optional<double> centimetres_per_unit(const Axis& axis) {
   const auto units = std::ranges::find(axis.attributes, "units", &Attribute::name);
   return units != axis.attributes.end() ? centimetres_in(std::get<std::string>(units->value))
                                         : std::nullopt;
 }
-
-}  // namespace
 
 RecordedOpd::RecordedOpd(const CubeReader& cube, const Measurement& measurement) {
   if (measurement.opd_step_cm) {

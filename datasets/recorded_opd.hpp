@@ -16,4 +16,7 @@ struct RecordedOpd {
   double unevenness = 0;
 };
 
+/// Empty unless the axis has a unit of length.
+std::optional<double> centimetres_per_unit(const Axis& axis);
+
 }  // namespace centerburst

@@ -1,5 +1,5 @@
 add_library(centerburst_kernels STATIC)
-centerburst_add_folders(centerburst_kernels . cpu)
+centerburst_add_folders(centerburst_kernels . cpu survey)
 target_link_libraries(centerburst_kernels PUBLIC centerburst_core Eigen3::Eigen)
 
 # Compiles the inner loops for one instruction set. Unoptimised, they would be too slow to test.

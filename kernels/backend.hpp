@@ -3,6 +3,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -10,6 +11,7 @@
 #include "centerburst/execution.hpp"
 #include "core/box.hpp"
 #include "core/host_buffer.hpp"
+#include "kernels/sweep_verdict.hpp"
 
 namespace centerburst {
 
@@ -42,6 +44,9 @@ struct Tile {
   std::uint32_t* flags = nullptr;
   /// For each of the program's tables. What a table holds must not change while an executor lives.
   std::vector<TablePart> tables = {};
+  /// On the sweeps of the array that the tile is from, and in the tile's kind of memory. They are
+  /// at most Program::sweeps, and none if it has had no survey.
+  std::span<const SweepVerdict> verdicts = {};
   /// If set, `samples` is a whole array in pinned memory, from which the GPU fetches this part.
   std::optional<ArrayPart> samples_part = {};
   /// If set, `spectra` is a whole pinned array of these pixels, into which the GPU writes its part.

@@ -14,7 +14,7 @@ Shape Gather::output() const {
   Shape shape = input;
   if (flight) shape[flight->detector.frame_axis] = flight->lines;
   for (std::size_t axis = 0; axis < axes.size(); ++axis)
-    shape[axis] = ceil_div(shape[axis], axes[axis].step);
+    shape[axis] = axes[axis].turns > 0 ? axes[axis].turns : ceil_div(shape[axis], axes[axis].step);
   return shape;
 }
 
@@ -23,8 +23,8 @@ Box Gather::needs(const Box& output) const {
   if (flight) return flight->needs(output);
   Box box = output;
   for (std::size_t axis = 0; axis < axes.size(); ++axis) {
-    const auto [step, first, count] = axes[axis];
-    box.start[axis] = output.start[axis] * step + first;
+    const auto [step, first, count, turns] = axes[axis];
+    box.start[axis] = turns > 0 ? 0 : output.start[axis] * step + first;
     box.extent[axis] = (output.extent[axis] - 1) * step + count;
   }
   return intersect(box, Box::whole(input));

@@ -15,6 +15,9 @@ struct Gather {
     Index step = 1;
     Index first = 0;
     Index count = 1;
+    /// If set, there are so many output pixels, each of which takes `step` of all `count`, in
+    /// turns.
+    Index turns = 0;
   };
 
   /// Takes each pixel as it is, until `axes` says otherwise.

@@ -45,14 +45,26 @@ void aim(TableView& view, const TableLayout& layout, const TablePart& part, cons
   }
 }
 
+void aim(SweepView& view, std::span<const SweepVerdict> verdicts, std::optional<Index> axis,
+         const Box& region) {
+  view.data = verdicts.empty() ? nullptr : verdicts.data();
+  view.count = Divisor(std::max<Index>(std::ssize(verdicts), 1));
+  if (!axis) return;
+  view.stride = Divisor(volume({region.extent.begin() + *axis + 1, region.extent.end()}));
+  view.sweeps = Divisor(region.extent[*axis]);
+  view.first = static_cast<unsigned>(region.start[*axis]);
+}
+
 GatherView view_of(const Gather& gather, const Box& input, const Box& output) {
   GatherView view;
   for (Index axis = std::ssize(input.start) - 1; axis >= 0; --axis) {
-    const auto [step, first, count] = gather.axes[axis];
+    const Gather::Reach& reach = gather.axes[axis];
+    // Outputs that take turns all have the same members.
+    const Index step = reach.turns > 0 ? 0 : reach.step;
     view.axes[view.rank++] = {
         Divisor(output.extent[axis]), static_cast<int>(input.extent[axis]), static_cast<int>(step),
-        static_cast<int>(output.start[axis] * step + first - input.start[axis]),
-        static_cast<int>(count)};
+        static_cast<int>(output.start[axis] * step + reach.first - input.start[axis]),
+        static_cast<int>(reach.count)};
   }
   return view;
 }
@@ -144,6 +156,9 @@ void KernelExecutor::aim_views(Kernel& kernel, const Tile& tile) const {
           [&](FrameView& view) {
             view = view_of(view.roles, program_, tile, regions_[0], regions_[1],
                            kernel.source == Kernel::input ? nullptr : outputs_[kernel.source]);
+          },
+          [&](SweepView& view) {
+            if (view.is_used) aim(view, tile.verdicts, program_.sweep_axis, regions_[level]);
           },
           [&](EarlierRows& view) { view.data = static_cast<const float*>(outputs_[view.kernel]); },
           [&](ZpdView& view) { view.data = tile.zpd; },

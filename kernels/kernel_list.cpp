@@ -90,6 +90,7 @@ class KernelGrouper {
       flush_samples(HandedOn::precise, Order::rows);
       return add_row_kernel(op, size_of<Precise>);
     }
+    if (const auto* co_add = std::get_if<op::CoAdd>(&op)) return add_co_add(*co_add);
     if (!is_transformed_) throw std::logic_error("a RowOp must come after the transform");
     if (auto* bins = std::get_if<op::SelectBins>(&op)) take_crops(*bins);
     if (auto* interpolate = std::get_if<op::Interpolate>(&op)) {
@@ -99,6 +100,20 @@ class KernelGrouper {
       interpolate->gains = interpolate->gains.part(bins.first, bins.count);
     }
     if (!join_epilogue(op)) add_row_kernel(op);
+  }
+
+  void add_co_add(op::CoAdd op) {
+    // Every sweep is handed on, so half the bytes are worth having where they lose nothing.
+    const bool is_exact =
+        waiting_.empty() && transform_reads_as_stored() && type_ != SampleType::float64 && !path_;
+    const bool is_levelled = !waiting_.empty() &&
+                             std::holds_alternative<op::SubtractFit>(waiting_.back()) &&
+                             least_numbers() != HandedOn::precise;
+    op.reads_precise = !is_exact && !is_levelled;
+    flush_samples(op.reads_precise ? HandedOn::precise : HandedOn::float32, Order::rows);
+    add_row_kernel(op, size_of<Precise>);
+    reads_precise_ = true;
+    type_ = SampleType::float64;
   }
 
   void add(const op::Assemble& op) {
@@ -139,6 +154,7 @@ class KernelGrouper {
                               .bins = {0, op.length / 2 + 1}};
     while (const auto weigh = take_last<op::Weigh>(waiting_))
       transform.weights.insert(transform.weights.begin(), *weigh);
+    if (!transform.weights.empty()) transform.slips = transform.weights.back().slips;
     const BinValue value =
         take_next<op::MakeReal>().value_or(op::MakeReal{BinValue::complex}).value;
     op::SelectBins bins{0, op.bins};

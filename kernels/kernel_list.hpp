@@ -103,6 +103,7 @@ void for_each_view(Kernel& kernel, const Visit& visit) {
                  [&](TransformKernel& work) {
                    of_all(work.prologue);
                    for_each_own_view(work.find_zpd, visit);
+                   visit(work.slips);
                    of_all(work.epilogue);
                  },
                  [](op::Correlate& /*work*/) {}, [&](RowOp& work) { for_each_view(work, visit); }},

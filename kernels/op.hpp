@@ -14,8 +14,10 @@
 #include "kernels/ops/assemble.hpp"
 #include "kernels/ops/average.hpp"
 #include "kernels/ops/bin_pixels.hpp"
+#include "kernels/ops/blend.hpp"
 #include "kernels/ops/calibrate.hpp"
 #include "kernels/ops/call.hpp"
+#include "kernels/ops/co_add.hpp"
 #include "kernels/ops/correlate.hpp"
 #include "kernels/ops/divide_by_trend.hpp"
 #include "kernels/ops/find_zpd.hpp"
@@ -34,6 +36,7 @@
 #include "kernels/ops/replace_flagged.hpp"
 #include "kernels/ops/rescale.hpp"
 #include "kernels/ops/select_bins.hpp"
+#include "kernels/ops/standard_error.hpp"
 #include "kernels/ops/steady.hpp"
 #include "kernels/ops/store.hpp"
 #include "kernels/ops/subtract_fit.hpp"
@@ -58,10 +61,10 @@ inline constexpr Index most_reading_ops = 4;
 /// Each has `run<Team>(const RowBuffers&, Index pixel)`, which writes one pixel's row, and
 /// `output_width(input_width)`, the numbers in that row. One that reads tables of spectra has
 /// `for_each_spectrum(visit)`, by which a GPU asks for them early.
-using RowOp =
-    std::variant<op::SelectBins, op::Mirror, op::JoinTransforms, op::ProjectOnTable, op::Angle,
-                 op::Ratio, op::Calibrate, op::InvertPlanck, op::Interpolate, op::InheritFlags,
-                 op::Unshear, op::BinPixels, op::Average, op::ReplaceFlagged>;
+using RowOp = std::variant<op::SelectBins, op::Mirror, op::JoinTransforms, op::ProjectOnTable,
+                           op::Angle, op::Ratio, op::Calibrate, op::InvertPlanck, op::Interpolate,
+                           op::InheritFlags, op::Blend, op::Unshear, op::BinPixels, op::CoAdd,
+                           op::Average, op::StandardError, op::ReplaceFlagged>;
 
 /// Each fills a PixelSamples from the input.
 using LoadOp = std::variant<op::Load, op::Assemble, op::Steady>;
@@ -118,9 +121,11 @@ template <class... Views>
 inline constexpr bool needs_other_rows<std::tuple<Views&...>> = (needs_other_rows<Views> || ...);
 
 /// Whether a RowOp makes a row of the pixel's own row alone, and so can end a TransformKernel.
+/// op::Blend could, but serves only sources, and would add to every fused kernel.
 template <class T>
 inline constexpr bool suits_epilogue =
-    !needs_other_rows<decltype(std::declval<T&>().views())> && !std::is_same_v<T, op::InheritFlags>;
+    !needs_other_rows<decltype(std::declval<T&>().views())> &&
+    !std::is_same_v<T, op::InheritFlags> && !std::is_same_v<T, op::Blend>;
 
 inline bool is_epilogue_op(const RowOp& any_op) {
   return std::visit([]<class T>(const T& /*op*/) { return suits_epilogue<T>; }, any_op);

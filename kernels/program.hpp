@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "core/sample_type.hpp"
@@ -33,6 +34,9 @@ struct Program {
   std::vector<TableLayout> tables;
   /// One for each op that crosses pixels, in their order.
   std::vector<Gather> gathers;
+  /// Among the pixel axes, and its length in the input.
+  std::optional<Index> sweep_axis;
+  Index sweeps = 1;
   /// The level at which each pixel has a ZPD.
   Index zpd_level = 0;
   /// Floats that come out for one pixel: two for each bin if they are complex.

@@ -23,6 +23,8 @@ struct TransformKernel {
   /// A pixel without usable samples gets the first index.
   op::FindZpd find_zpd = {};
   std::vector<op::Weigh> weights = {};
+  /// Those that the weights follow. There is no phase segment then.
+  SweepView slips = {};
   /// The largest |t| in any pixel's phase segment.
   Index phase_reach = 0;
   Index length = 0;

@@ -12,6 +12,7 @@
 #include "core/sample_type.hpp"
 #include "kernels/divisor.hpp"
 #include "kernels/precise.hpp"
+#include "kernels/sweep_verdict.hpp"
 
 namespace centerburst {
 

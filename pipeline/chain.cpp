@@ -17,6 +17,7 @@ bool Chain::searches_zpd() const {
 
 Part Chain::part() const {
   if (product == Product::noise) return Part::noise;
+  if (product == Product::uncertainty) return Part::uncertainty;
   return product == Product::phase ? Part::phase : Part::spectra;
 }
 

@@ -24,6 +24,8 @@ struct Chain {
   std::string subject;
   /// What it reads; null for the run's input.
   std::shared_ptr<const Source> source;
+  /// The number of that among ChainSet::arrays.
+  Index array = 0;
   /// Whether its results are a table of the plan.
   bool makes_table = false;
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <deque>
 #include <functional>
 #include <optional>
@@ -21,6 +22,32 @@ struct TableOrigin {
   std::shared_ptr<const Source> map = {};
   /// From each pixel's position.
   std::function<double(const Shape&)> computed = {};
+  /// If set, the table has these flags where the map is not 0.
+  std::uint32_t flags_of_map = 0;
+};
+
+/// The input, or a source of interferograms.
+struct SweepArray {
+  /// Null for the input.
+  const Options* source = nullptr;
+  survey::Tasks tasks = {};
+  /// Gives the spectra of the sample, if anything is to be decided about its sweeps.
+  std::optional<Chain> survey = {};
+};
+
+/// The pixels of all surveys. They are fixed by the shapes alone, so that neither tiles nor ranks
+/// can change a verdict.
+struct SurveySample {
+  /// Each has the length 1 along the sweep axis.
+  std::vector<Box> boxes;
+  survey::Scan scan;
+};
+
+/// One or two arrays, of which so much counts in a view or a background.
+struct ViewMix {
+  std::vector<std::pair<Index, double>> shares;
+  /// Whether its table is the mean of all its sweeps.
+  bool is_averaged = false;
 };
 
 /// A config's stages, bound to an input: a chain for each result, and one for each source that has
@@ -33,8 +60,13 @@ struct ChainSet {
   Geometry geometry;
   /// By their numbers. Each needs only earlier ones.
   std::deque<TableOrigin> tables;
-  /// The spectra, and then on request the noise and the phase.
+  /// The spectra, and then on request the noise, the phase and the uncertainty.
   std::deque<Chain> results;
+  /// The input comes first.
+  std::deque<SweepArray> arrays{1};
+  SurveySample sample;
+  /// By their ViewRole.
+  std::array<ViewMix, 2> views;
   /// If this is set, the chains only stand in for those with the measured offsets, and must not
   /// run.
   std::optional<MotionRequest> pending_motion;

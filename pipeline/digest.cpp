@@ -1,21 +1,34 @@
 #include "pipeline/digest.hpp"
 
 #include <algorithm>
+#include <span>
 
 #include "kernels/cuda/device.hpp"
 
 namespace centerburst {
 
-Digest Digest::from_device(const void* words, Index sampled_pixels, int gpu) {
-  Digest digest(sampled_pixels);
-  const Box all = Box::whole({digest.bytes()});
+std::vector<std::byte> Digest::as_on_device() const {
+  std::vector<std::byte> bytes(device_bytes());
+  std::ranges::copy(std::as_bytes(std::span(words)), bytes.begin());
+  std::ranges::copy(std::as_bytes(std::span(verdicts)), bytes.begin() + verdicts_offset());
+  return bytes;
+}
+
+Digest Digest::read_from_device(const void* copy, int gpu) const {
+  std::vector<std::byte> bytes(device_bytes());
   const int callers_gpu = cuda::current_device();
   // Choosing the current GPU again would replace a context of the caller's own.
   if (gpu != callers_gpu) cuda::use_device(gpu);
   cuda::wait_for_device();
-  cuda::enqueue_copy_overlap(all, words, all, digest.words.data(), 1, nullptr);
+  cuda::enqueue_bytes(copy, bytes.data(), device_bytes(), nullptr);
   cuda::wait_for(nullptr);
   if (gpu != callers_gpu) cuda::use_device(callers_gpu);
+  Digest digest = *this;
+  const auto fill = [&](std::span<std::byte> target, Index offset) {
+    std::copy_n(bytes.begin() + offset, target.size(), target.begin());
+  };
+  fill(std::as_writable_bytes(std::span(digest.words)), 0);
+  fill(std::as_writable_bytes(std::span(digest.verdicts)), verdicts_offset());
   return digest;
 }
 

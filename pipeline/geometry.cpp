@@ -38,6 +38,11 @@ Geometry::Geometry(const ArrayInfo& cube, const Options& input, const Options& i
     return axis < opd_axis ? axis : axis - 1;
   };
   if (input.find<Index>("sweep_axis")) sweep_axis = pixel_axis(input, "sweep_axis");
+  if (const auto given = input.find<Index>("sweep_directions")) {
+    if (!sweep_axis)
+      input.reject("sweep_directions", "needs input.sweep_axis. Add that, or remove it.");
+    directions = std::min(*given, pixel_shape[*sweep_axis]);
+  }
   if (const Options* scan = instrument.find_source("scan")) {
     frame_axis = pixel_axis(*scan, "frame_axis");
     if (frame_axis == sweep_axis)
@@ -46,8 +51,9 @@ Geometry::Geometry(const ArrayInfo& cube, const Options& input, const Options& i
 }
 
 Shape Geometry::fit_source(const Options& source, const ArrayInfo& array, const Shape& pixels,
-                           const std::vector<Index>& opd_lengths) const {
-  // It may leave out the OPD axis, the sweeps or both, or else the image, with or without the
+                           const std::vector<Index>& opd_lengths,
+                           bool any_sweeps) const {  // It may leave out the OPD axis, the sweeps or
+                                                     // both, or else the image, with or without the
   // sweeps. A scan's may leave out the frames too, but its OPD only if it cannot vary with that.
   const Index rank = std::ssize(pixels) + 1;
   const auto bit = [&](std::optional<Index> axis) { return axis ? 1U << stored_axis(*axis) : 0; };
@@ -58,25 +64,32 @@ Shape Geometry::fit_source(const Options& source, const ArrayInfo& array, const 
   for (const unsigned repeats : {0U, sweeps, bit(frame_axis), sweeps | bit(frame_axis)})
     choices.insert(choices.end(), {repeats, repeats | missing});
   std::set<Shape> readings;
+  std::set<Shape> with_other_sweeps;
   for (const unsigned left_out : choices) {
     Shape shape = array.shape;
     for (Index axis = 0; axis < rank && axis <= std::ssize(shape); ++axis) {
       if ((left_out >> axis & 1) != 0) shape = with_axis(shape, axis, 1);
     }
     const auto divides = [](Index part, Index whole) { return whole % part == 0; };
-    if (std::ssize(shape) == rank && std::ranges::count(opd_lengths, shape[opd_axis]) > 0 &&
-        std::ranges::equal(without_axis(shape, opd_axis), pixels, divides)) {
-      readings.insert(shape);
-    }
+    if (std::ssize(shape) != rank || std::ranges::count(opd_lengths, shape[opd_axis]) == 0)
+      continue;
+    Shape own = without_axis(shape, opd_axis);
+    if (std::ranges::equal(own, pixels, divides)) readings.insert(shape);
+    if (sweep_axis) own[*sweep_axis] = 1;
+    if (std::ranges::equal(own, pixels, divides)) with_other_sweeps.insert(shape);
   }
+  if (readings.empty() && any_sweeps) readings = with_other_sweeps;
+  const bool needs_directions = !with_other_sweeps.empty() && opd_lengths.front() > 1;
   if (readings.size() == 1) return *readings.begin();
   const std::string problem =
       readings.empty()
           ? fmt::format(
                 "does not fit {}. It needs the length {} along axis {}, and along each other axis "
-                "a length that divides that one",
+                "a length that divides that one{}",
                 to_string(with_axis(pixels, opd_axis, samples)), fmt::join(opd_lengths, " or "),
-                opd_axis)
+                opd_axis,
+                needs_directions ? ". With input.sweep_directions it may have any number of sweeps"
+                                 : "")
           : fmt::format("could be read as {} or as {}. Store it in the shape that is meant",
                         to_string(*readings.begin()), to_string(*readings.rbegin()));
   fail(ErrorKind::input, "{}: {}, {} ({}), {}.", source.place(), source.name(), array.title,

@@ -27,9 +27,10 @@ struct Geometry {
 
   /// A source's shape with the cube's rank, each axis that it leaves out having the length 1. It is
   /// refused unless its lengths divide those of `pixels`, and its OPD axis has one of
-  /// `opd_lengths`.
+  /// `opd_lengths`. With `any_sweeps`, their number is free.
   [[nodiscard]] Shape fit_source(const Options& source, const ArrayInfo& array, const Shape& pixels,
-                                 const std::vector<Index>& opd_lengths) const;
+                                 const std::vector<Index>& opd_lengths,
+                                 bool any_sweeps = false) const;
 
   Index opd_axis;
   Index samples;
@@ -37,6 +38,8 @@ struct Geometry {
   /// These are counted among the pixel axes.
   std::optional<Index> sweep_axis;
   std::optional<Index> frame_axis;
+  /// `input.sweep_directions`, but no more than there are sweeps.
+  std::optional<Index> directions;
 };
 
 }  // namespace centerburst

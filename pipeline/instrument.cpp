@@ -74,6 +74,13 @@ std::optional<double> read_opd_step(const Config& config) {
                                              (2 * instrument.get<double>("laser_wavenumber")));
 }
 
+bool aligns_with_views(const Config& config) {
+  const Index calibration = find_stage(config.stages, "calibration");
+  return calibration >= 0 &&
+         config.stages[calibration].options.get<std::string>("align") == "auto" &&
+         config.instrument.find_source("scan") == nullptr;
+}
+
 Saturation read_saturation(const Options& instrument) {
   const auto level = instrument.find<double>("saturation_level");
   return level ? Saturation{-*level, *level} : Saturation{};
@@ -85,6 +92,8 @@ Signal describe_samples(const Config& config, const Geometry& geometry, SampleFo
   const auto band_centre = instrument.find<double>("band_centre");
   Signal signal{.pixels = geometry.pixel_shape,
                 .sweep_axis = geometry.sweep_axis,
+                .directions = geometry.directions,
+                .follows_slips = aligns_with_views(config),
                 .frame_axis = geometry.frame_axis,
                 .length = geometry.samples,
                 .is_complex = format.is_complex};

@@ -14,6 +14,9 @@ std::optional<double> read_opd_step(const Config& config);
 
 Saturation read_saturation(const Options& instrument);
 
+/// Whether a calibration looks for slips. A push-broom's interferometer stands still, and has none.
+bool aligns_with_views(const Config& config);
+
 /// The signal before the first stage.
 Signal describe_samples(const Config& config, const Geometry& geometry, SampleFormat format,
                         const SourceCatalog& sources);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "pipeline/checks/blackbodies.hpp"
+#include "pipeline/checks/verdicts.hpp"
 #include "pipeline/motion/registration.hpp"
 #include "pipeline/runner.hpp"
 #include "pipeline/validator.hpp"
@@ -42,7 +43,8 @@ void Plan::fit(Resources resources) {
   for (Chain& chain : chains_.results) chain.program.passes = run.get<Index>("fft_passes");
   if (has_restored_) {
     for (const Chain& chain : results()) set_up(chain);
-    return share_with_gpu(std::ssize(tables_));
+    for (Table& table : tables_) share_with_gpu(table);
+    return;
   }
   place_tables();
   for (const Chain* chain : all_chains()) set_up(*chain);
@@ -119,24 +121,39 @@ void Plan::make_tables(const Scratch* scratch, const Monitor& monitor) {
   }
   if (spilled_bytes > 0) scratch->require_room_for_tables(spilled_bytes);
 
+  // The surveys need the maps, and the sources need the surveys.
   for (TableOrigin& origin : chains_.tables) {
-    const Index number = origin.layout.number;
-    if (origin.chain) restore_source(origin, scratch, monitor);
-    if (origin.map || origin.computed)
-      fill_map(origin, geometry(), scratch, monitor, tables_[number]);
+    if (!origin.map && !origin.computed) continue;
+    fill_map(origin, geometry(), scratch, monitor, tables_[origin.layout.number]);
+    share_with_gpu(tables_[origin.layout.number]);
     // A caller's array need not outlive the making of the plan.
     origin.map.reset();
-    share_with_gpu(number + 1);
+  }
+  const auto read_rows = [&](Index table, const Box& pixels, std::byte* rows) {
+    tables_[table].read(pixels, rows);
+  };
+  source_surveys_ = std::make_unique<const SourceSurveys>(chains_, processor(), read_rows);
+  sources_checks_ += source_surveys_->checks();
+  for (SweepArray& array : chains_.arrays) {
+    if (array.survey) array.survey->source.reset();
+  }
+  for (TableOrigin& origin : chains_.tables) {
+    if (!origin.chain) continue;
+    restore_source(origin, scratch, monitor);
+    // And the table of its flags.
+    for (const Index number : {origin.layout.number, origin.layout.number + 1})
+      share_with_gpu(tables_[number]);
   }
   constexpr Index blackbody_pixels = 32;
-  check_blackbodies(
-      config_, spectra(), blackbody_pixels,
-      [&](Index table, const Box& pixel, std::byte* row) { tables_[table].read(pixel, row); },
-      sources_checks_);
-  // The reference reads the host's copy.
+  check_blackbodies(config_, spectra(), blackbody_pixels, read_rows, sources_checks_);
+  // The reference reads the host's copy, and so does a runner's survey.
   if (!is_for_arrays() || processor().kind() != BackendKind::cuda || validate_ != Validate::none)
     return;
-  for (Table& table : tables_) table.release_host_copy();
+  const std::optional<Chain>& survey = chains_.arrays.front().survey;
+  for (Index number = 0; number < std::ssize(tables_); ++number) {
+    if (!survey || std::ranges::count(survey->program.tables, number, &TableLayout::number) == 0)
+      tables_[number].release_host_copy();
+  }
 }
 
 void Plan::restore_source(TableOrigin& origin, const Scratch* scratch, const Monitor& monitor) {
@@ -157,10 +174,24 @@ void Plan::restore_source(TableOrigin& origin, const Scratch* scratch, const Mon
   sources_flags_[chain.subject] = tally.flagged;
 }
 
-void Plan::share_with_gpu(Index tables) {
+void Plan::share_with_gpu(Table& table) const {
   if (!is_for_arrays() || processor().kind() != BackendKind::cuda) return;
   processor().make_current();
-  for (Index number = 0; number < tables; ++number) tables_[number].copy_to_device();
+  table.copy_to_device();
+}
+
+Index Plan::surveyed_sweeps() const {
+  const std::optional<Chain>& survey = chains_.arrays.front().survey;
+  return survey ? survey->output.sweeps() : 0;
+}
+
+bool Plan::records_slips() const {
+  const survey::Tasks& tasks = chains_.arrays.front().tasks;
+  return tasks.finds_slips || tasks.finds_shifts;
+}
+
+Digest Plan::empty_digest() const {
+  return {std::ssize(setup(spectra()).sample), surveyed_sweeps()};
 }
 
 const Chain* Plan::find_result(Part part) const {
@@ -190,8 +221,10 @@ Index Plan::memory_bytes() const {
 CheckList Plan::checks(const Digest& digest, const Census& census, const SampleNotes& notes) const {
   CheckList checks;
   for (const auto& [source, flagged] : sources_flags_) {
-    // Dark pixels are ordinary, and a check tells of too many.
-    if (const std::string flags = flagged.describe(~flag::no_burst); !flags.empty())
+    // Dark pixels are ordinary, and a check tells of too many. The others are the user's own wish.
+    if (const std::string flags =
+            flagged.describe(~(flag::no_burst | flag::masked | flag::sweep_rejected));
+        !flags.empty())
       checks.advise(fmt::format("{} has flagged pixels: {}.", source, flags));
   }
   checks.add_at_least("any_value", digest.has_value() ? 1 : 0, 1,
@@ -200,6 +233,7 @@ CheckList Plan::checks(const Digest& digest, const Census& census, const SampleN
     for (std::string& advice : spectra().warnings(*zpd)) checks.advise(std::move(advice));
   }
   checks += check_chain(spectra(), census, notes);
+  checks += check_verdicts("", chains_.arrays.front().tasks, digest.verdicts);
   checks += sources_checks_;
   return checks;
 }

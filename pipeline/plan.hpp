@@ -8,6 +8,7 @@
 #include "pipeline/checks/notes.hpp"
 #include "pipeline/digest.hpp"
 #include "pipeline/processor.hpp"
+#include "pipeline/survey/source_surveys.hpp"
 #include "pipeline/tables.hpp"
 #include "pipeline/tally.hpp"
 #include "pipeline/tiling.hpp"
@@ -42,7 +43,7 @@ struct ChainSetup {
 ///   1. the constructor binds the stages, and reads no samples;
 ///   2. `measure_motion`, if that is pending;
 ///   3. `fit` chooses the tiles for a processor;
-///   4. `restore_sources` makes the tables.
+///   4. `restore_sources` surveys the sources, and makes the tables.
 ///
 /// After that it never changes, and any number of Runners may share it.
 class Plan {
@@ -72,7 +73,7 @@ class Plan {
     return chains_.pending_motion;
   }
 
-  /// The chain of the spectra, and then any for the noise and the phase.
+  /// The chain of the spectra, and then any for the noise, the phase and the uncertainty.
   [[nodiscard]] const std::deque<Chain>& results() const { return chains_.results; }
   [[nodiscard]] const Chain& spectra() const { return results().front(); }
   /// Null if there is no such result.
@@ -82,6 +83,11 @@ class Plan {
   /// By their numbers.
   [[nodiscard]] const std::deque<TableOrigin>& table_origins() const { return chains_.tables; }
   [[nodiscard]] bool has_tables() const { return !chains_.tables.empty(); }
+  [[nodiscard]] const ChainSet& chains() const { return chains_; }
+  /// Those of the input if it has a survey, and else 0.
+  [[nodiscard]] Index surveyed_sweeps() const;
+  /// Whether a run gives the slip of each of them.
+  [[nodiscard]] bool records_slips() const;
 
   // Once it is fitted.
 
@@ -92,6 +98,8 @@ class Plan {
   [[nodiscard]] const Backend& backend(const Chain& chain) const {
     return *setup(chain).backend->get();
   }
+  /// That of no run.
+  [[nodiscard]] Digest empty_digest() const;
   /// What the tables and the stages leave of `run.memory_mb`.
   [[nodiscard]] MemoryBudget budget() const;
   /// The most that a run takes of `run.memory_mb`.
@@ -100,6 +108,7 @@ class Plan {
   // Once its sources are restored.
 
   [[nodiscard]] const Table& table(Index number) const { return tables_[number]; }
+  [[nodiscard]] const SourceSurveys& source_surveys() const { return *source_surveys_; }
 
   /// The checks and warnings of the sources, and of a run that has left these.
   [[nodiscard]] CheckList checks(const Digest& digest, const Census& census,
@@ -115,7 +124,7 @@ class Plan {
   void set_up(const Chain& chain);
   void make_tables(const Scratch* scratch, const Monitor& monitor);
   void restore_source(TableOrigin& origin, const Scratch* scratch, const Monitor& monitor);
-  void share_with_gpu(Index tables);
+  void share_with_gpu(Table& table) const;
   [[nodiscard]] Storage storage_for(const Chain& chain) const;
 
   Config config_;
@@ -135,6 +144,7 @@ class Plan {
   bool has_restored_ = false;
   std::exception_ptr failure_;
   std::deque<Table> tables_;
+  std::unique_ptr<const SourceSurveys> source_surveys_;
   ValidationTally sources_validation_;
   CheckList sources_checks_;
   /// By the sources' names.

@@ -122,6 +122,16 @@ class Reference final : public ReferenceContext {
                  sample ? 1 : layout.length);
   }
 
+  [[nodiscard]] const SweepVerdict& verdict(Index sweep) const override {
+    static constexpr SweepVerdict without_findings;
+    return tile_->verdicts.empty() ? without_findings
+                                   : tile_->verdicts[sweep % tile_->verdicts.size()];
+  }
+
+  [[nodiscard]] const SweepVerdict& verdict_at(const Shape& position) const override {
+    return verdict(program_.sweep_axis ? position[*program_.sweep_axis] : 0);
+  }
+
   [[nodiscard]] std::optional<Index> proposed_zpd(const Shape& position) const override {
     if (role_ == Role::backend) return std::nullopt;
     return tile_->zpd[zpds_.offset_of(position)];

@@ -11,15 +11,16 @@
 namespace centerburst::engine {
 
 Runner::Runner(const Plan& plan, Memory memory)
-    : plan_(plan), memory_(memory), digest_(std::ssize(plan.setup(plan.spectra()).sample)) {
+    : plan_(plan), memory_(memory), digest_(plan.empty_digest()) {
   if (memory == Memory::host) return;
   if (volume(plan.geometry().pixel_shape) > limits::tile_inputs)
     fail(ErrorKind::input, "an input in device memory may have {} pixels. Run it in parts.",
          limits::tile_inputs);
-  device_digest_ = cuda::allocate_on_device(digest_.bytes(), digest_.words.data());
+  device_digest_ = cuda::allocate_on_device(digest_.device_bytes(), digest_.as_on_device().data());
 }
 
 void Runner::reserve(const Chain& chain) {
+  if (plan_.surveyed_sweeps() > 0) surveyor();
   ChainWorkers& own = workers_for(chain);
   for (;;) {
     try {
@@ -39,6 +40,7 @@ void Runner::run(const Source& input, Sink& sink, const RunSettings& settings) {
 
   tally_ = {};
   notes_ = {};
+  verdicts_ = {};
   for (const Chain& chain : plan_.results()) {
     if (!sink.wants(chain.part())) continue;
     const Tally tally =
@@ -64,9 +66,9 @@ Tally Runner::run_source(const Chain& chain, Sink& sink, const RunSettings& sett
 Digest Runner::digest(const std::int32_t* words) const {
   return memory_ == Memory::host
              ? digest_
-             : Digest::from_device(
+             : digest_.read_from_device(
                    words != nullptr ? static_cast<const void*>(words) : device_digest_.get(),
-                   digest_.sampled_pixels(), plan_.processor().gpu());
+                   plan_.processor().gpu());
 }
 
 CheckList Runner::checks(const std::int32_t* words) const {
@@ -131,6 +133,44 @@ bool Runner::shrink_tiles(const Chain& chain, const std::optional<Shape>& granul
   return can_shrink;
 }
 
+Surveyor& Runner::surveyor() {
+  plan_.processor().make_current();
+  if (surveyor_) return *surveyor_;
+  return surveyor_.emplace(
+      plan_.chains(), 0, plan_.processor(),
+      [&](Index table, const Box& pixels, std::byte* rows) {
+        plan_.table(table).read(pixels, rows);
+      },
+      plan_.source_surveys().views());
+}
+
+std::span<const SweepVerdict> Runner::survey(const Source& input, Sink& sink,
+                                             const RunSettings& settings) {
+  const std::span<SweepVerdict> on_host = digest_.verdicts;
+  if (memory_ == Memory::host) {
+    surveyor().survey(input, on_host, &*pool_);
+    sink.take_verdicts(on_host);
+    return on_host;
+  }
+  auto* verdicts =
+      reinterpret_cast<SweepVerdict*>(device_digest(settings) + digest_.verdicts_offset());
+  void* slips = sink.wants(Part::slips) ? sink.place(Part::slips, Box::whole({std::ssize(on_host)}))
+                                        : nullptr;
+  surveyor().enqueue(input.resident().value(), verdicts, static_cast<float*>(slips),
+                     settings.stream);
+  if (plan_.validate() != Validate::none) {
+    cuda::enqueue_bytes(verdicts, on_host.data(), std::ssize(std::as_bytes(on_host)),
+                        settings.stream);
+    cuda::wait_for(settings.stream);
+  }
+  return {verdicts, on_host.size()};
+}
+
+std::byte* Runner::device_digest(const RunSettings& settings) const {
+  return settings.digest != nullptr ? reinterpret_cast<std::byte*>(settings.digest)
+                                    : device_digest_.get();
+}
+
 Tally Runner::run_chain(const Chain& chain, const Source& source, Sink& sink,
                         const RunSettings& settings, Progress& progress) {
   const Ranks& ranks = settings.ranks;
@@ -155,12 +195,19 @@ Tally Runner::run_chain(const Chain& chain, const Source& source, Sink& sink,
   if (ranks.count() > 1)
     own.tiling.tile = std::ranges::min(ranks.exchange_values(own.tiling.tile), {}, volume);
 
-  TileRoute route{unpacked ? *unpacked : source, sink, settings.stream, nullptr, nullptr};
+  TileRoute route{unpacked ? *unpacked : source, sink, settings.stream};
+  if (chain.source) {
+    route.verdicts = route.host_verdicts = plan_.source_surveys().verdicts(chain.array);
+  } else if (plan_.surveyed_sweeps() > 0) {
+    if (verdicts_.empty()) verdicts_ = survey(route.source, sink, settings);
+    route.verdicts = verdicts_;
+    route.host_verdicts = digest_.verdicts;
+  }
+  const double survey_seconds = route.verdicts.empty() ? 0 : watch.lap();
   if (&chain == &plan_.spectra()) {
-    route.digest = memory_ == Memory::host ? digest_.words.data()
-                   : settings.digest != nullptr
-                       ? settings.digest
-                       : reinterpret_cast<std::int32_t*>(device_digest_.get());
+    route.digest = memory_ == Memory::host
+                       ? digest_.words.data()
+                       : reinterpret_cast<std::int32_t*>(device_digest(settings));
     if (settings.observer) route.observer = &settings.observer;
     std::ranges::fill(digest_.words, -1);
   }
@@ -171,6 +218,7 @@ Tally Runner::run_chain(const Chain& chain, const Source& source, Sink& sink,
       source.release_mapping();
       tally.seconds.read += watch.lap();
       tally.seconds.unpack = unpack_seconds;
+      tally.seconds.survey = survey_seconds;
       tally.seconds.setup += start_seconds;
       return tally;
     } catch (const DeviceMemoryError&) {
@@ -209,7 +257,7 @@ Tally Runner::run_tiles(const Chain& chain, const TileRoute& route, const Ranks&
     Worker& worker = without_tiles ? *without_tiles : worker_at(chain, own, number);
     for (Index job = (number + threads() - workers) % threads();
          job < std::ssize(noise) && !has_failed; job += threads())
-      noise[job] = worker.check_noise(job);
+      noise[job] = worker.check_noise(job, route.host_verdicts);
   };
   const auto take_tiles = [&](Index number) {
     Worker& worker = worker_at(chain, own, number);

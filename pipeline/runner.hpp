@@ -4,6 +4,7 @@
 
 #include "core/ranks.hpp"
 #include "core/thread_pool.hpp"
+#include "pipeline/survey/surveyor.hpp"
 #include "pipeline/worker.hpp"
 
 namespace centerburst::engine {
@@ -72,6 +73,13 @@ class Runner {
   Worker& worker_at(const Chain& chain, ChainWorkers& own, Index number) const;
   bool shrink_tiles(const Chain& chain, const std::optional<Shape>& granule, const Ranks& ranks);
 
+  Surveyor& surveyor();
+  /// Decides about the input's sweeps. Returns where the verdicts lie, in the runner's kind of
+  /// memory.
+  std::span<const SweepVerdict> survey(const Source& input, Sink& sink,
+                                       const RunSettings& settings);
+  [[nodiscard]] std::byte* device_digest(const RunSettings& settings) const;
+
   Tally run_chain(const Chain& chain, const Source& source, Sink& sink, const RunSettings& settings,
                   Progress& progress);
   Tally run_tiles(const Chain& chain, const TileRoute& route, const Ranks& ranks,
@@ -84,6 +92,9 @@ class Runner {
   std::map<const Chain*, ChainWorkers> chains_;
   /// As large as the hungriest chain needs.
   std::optional<ThreadPool> pool_;
+  std::optional<Surveyor> surveyor_;
+  /// Those of the present run, once it has them.
+  std::span<const SweepVerdict> verdicts_;
   Tally tally_;
   SampleNotes notes_;
   Digest digest_;

@@ -1,5 +1,7 @@
 #include "pipeline/sink.hpp"
 
+#include <algorithm>
+
 namespace centerburst {
 
 bool DoneTiles::cover(const Shape& pixels, const Box& box) const {
@@ -21,6 +23,12 @@ void* ArraySink::place(Part part, const Box& pixels) {
 void ArraySink::write(Part part, const Box& pixels, const void* values) {
   const Target& array = arrays_[part];
   copy_overlap(pixels, values, Box::whole(array.pixels), array.data, array.pixel_bytes);
+}
+
+void ArraySink::take_verdicts(std::span<const SweepVerdict> verdicts) {
+  if (wants(Part::slips))
+    std::ranges::transform(verdicts, reinterpret_cast<float*>(arrays_[Part::slips].data),
+                           &SweepVerdict::whole_slip);
 }
 
 }  // namespace centerburst

@@ -3,15 +3,17 @@
 #include <array>
 #include <cstdint>
 #include <optional>
+#include <span>
 
 #include "core/box.hpp"
+#include "kernels/sweep_verdict.hpp"
 
 namespace centerburst {
 
 /// The arrays that a run may write.
-enum class Part { spectra, flags, zpd, noise, phase, offsets };
-inline constexpr std::array all_parts{Part::spectra, Part::flags, Part::zpd,
-                                      Part::noise,   Part::phase, Part::offsets};
+enum class Part { spectra, flags, zpd, noise, phase, offsets, uncertainty, slips };
+inline constexpr std::array all_parts{Part::spectra, Part::flags,   Part::zpd,         Part::noise,
+                                      Part::phase,   Part::offsets, Part::uncertainty, Part::slips};
 
 /// Something for each of those.
 template <class T>
@@ -35,13 +37,17 @@ class Sink {
  public:
   virtual ~Sink() = default;
 
-  /// A part that is not wanted is not written, and the noise and the phase are then not computed.
+  /// A part that is not wanted is not written, nor computed if it has a chain of its own.
   [[nodiscard]] virtual bool wants(Part part) const = 0;
 
   /// Where the values of those pixels may be computed in place of being written, or null.
   [[nodiscard]] virtual void* place(Part /*part*/, const Box& /*pixels*/) { return nullptr; }
 
   virtual void write(Part part, const Box& pixels, const void* values) = 0;
+
+  /// Comes before the first tile, for an input in host memory that has been surveyed. The slips are
+  /// written from these.
+  virtual void take_verdicts(std::span<const SweepVerdict> /*verdicts*/) {}
 
   /// If set, tiles must be made of whole boxes of this extent.
   [[nodiscard]] virtual std::optional<Shape> granule(Part /*part*/) const { return std::nullopt; }
@@ -67,6 +73,7 @@ class ArraySink final : public Sink {
   [[nodiscard]] bool wants(Part part) const override { return arrays_[part].data != nullptr; }
   [[nodiscard]] void* place(Part part, const Box& pixels) override;
   void write(Part part, const Box& pixels, const void* values) override;
+  void take_verdicts(std::span<const SweepVerdict> verdicts) override;
 
  private:
   struct Target {

@@ -19,6 +19,10 @@ class SourceCatalog {
   /// Which array it is, for messages.
   [[nodiscard]] virtual std::string title(const Options& source) const = 0;
   [[nodiscard]] virtual std::shared_ptr<const Callback> callback(const Options& stage) const = 0;
+  /// The coordinates of an array with one axis, in cm^-1. Empty if it has none.
+  [[nodiscard]] virtual std::vector<double> wavenumbers(const Options& /*source*/) const {
+    return {};
+  }
 
   [[nodiscard]] ArrayInfo describe(const Options& source) const {
     const Storage storage = open(source)->storage();

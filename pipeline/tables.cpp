@@ -65,12 +65,23 @@ TableSink::TableSink(std::deque<Table>& tables, const TableOrigin& origin) {
   tables_[Part::flags] = &tables[number + 1];
 }
 
-std::vector<double> map_rows(const TableOrigin& origin, const Source* map, const Geometry& geometry,
-                             const Box& pixels) {
-  if (map != nullptr) return read_rows(*map, geometry, pixels, origin.layout.length);
+std::vector<std::byte> map_rows(const TableOrigin& origin, const Source* map,
+                                const Geometry& geometry, const Box& pixels) {
+  const auto bytes_of_all = [](const auto& numbers) {
+    const std::span bytes = std::as_bytes(std::span(numbers));
+    return std::vector(bytes.begin(), bytes.end());
+  };
   std::vector<double> rows;
-  for_each_point(pixels, [&](const Shape& pixel) { rows.push_back(origin.computed(pixel)); });
-  return rows;
+  if (map != nullptr) {
+    rows = read_rows(*map, geometry, pixels, origin.layout.length);
+  } else {
+    for_each_point(pixels, [&](const Shape& pixel) { rows.push_back(origin.computed(pixel)); });
+  }
+  if (origin.flags_of_map == 0) return bytes_of_all(rows);
+  std::vector<std::uint32_t> flags(rows.size());
+  std::ranges::transform(rows, flags.begin(),
+                         [&](double value) { return value != 0 ? origin.flags_of_map : 0; });
+  return bytes_of_all(flags);
 }
 
 void finish_source(const Chain& chain, const Tile& tile) {

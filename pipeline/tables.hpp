@@ -42,6 +42,9 @@ class Table {
   cuda::DeviceBuffer device_{nullptr, nullptr};
 };
 
+/// As Table::read, for the table of that number.
+using TableReader = FunctionRef<void(Index table, const Box& pixels, std::byte* rows)>;
+
 /// Takes the results of a source's chain: its ZPDs or its spectra, and their flags.
 class TableSink final : public Sink {
  public:
@@ -63,8 +66,8 @@ class TableSink final : public Sink {
 void finish_source(const Chain& chain, const Tile& tile);
 
 /// Some rows of a table that is computed, or else comes from `map`, which has the origin's values.
-std::vector<double> map_rows(const TableOrigin& origin, const Source* map, const Geometry& geometry,
-                             const Box& pixels);
+std::vector<std::byte> map_rows(const TableOrigin& origin, const Source* map,
+                                const Geometry& geometry, const Box& pixels);
 
 /// Fills a table that is a map, or is computed.
 void fill_map(const TableOrigin& origin, const Geometry& geometry, const Scratch* scratch,

@@ -32,6 +32,7 @@ std::string FlagCounts::describe(std::uint32_t flags) const {
 Timings& Timings::operator+=(const Timings& other) {
   setup += other.setup;
   unpack += other.unpack;
+  survey += other.survey;
   read += other.read;
   tiles += other.tiles;
   validate += other.validate;
@@ -47,17 +48,10 @@ Timings& Timings::operator/=(double workers) {
 }
 
 std::vector<std::pair<const char*, double>> Timings::steps() const {
-  return {{"setup", setup},
-          {"motion", motion},
-          {"sources", sources},
-          {"unpack", unpack},
-          {"read", read},
-          {"upload", tiles.upload},
-          {"compute", tiles.compute},
-          {"download", tiles.download},
-          {"validate", validate},
-          {"write", write},
-          {"sync", sync}};
+  return {{"setup", setup},         {"motion", motion},         {"sources", sources},
+          {"unpack", unpack},       {"survey", survey},         {"read", read},
+          {"upload", tiles.upload}, {"compute", tiles.compute}, {"download", tiles.download},
+          {"validate", validate},   {"write", write},           {"sync", sync}};
 }
 
 Json Timings::to_json() const {

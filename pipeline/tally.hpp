@@ -35,6 +35,8 @@ struct Timings {
   /// Making the tables.
   double sources = 0;
   double unpack = 0;
+  /// Deciding about the input's sweeps.
+  double survey = 0;
   double read = 0;
   TileSeconds tiles;
   double validate = 0;

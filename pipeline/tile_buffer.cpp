@@ -62,6 +62,7 @@ Tile TileBuffer::copy_pixel(const Tile& tile, Index pixel, const Geometry& geome
   if (memory == Memory::device) cuda::wait_for(tile.stream);
   Tile result = make_tile(one, geometry.interleave(inputs.extent));
   result.tables = tile.tables;
+  result.verdicts = tile.verdicts;
   return result;
 }
 

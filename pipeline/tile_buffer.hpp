@@ -28,7 +28,7 @@ class TileBuffer {
   Tile make_tile(const Box& pixels, Index interleave);
 
   /// Copies the samples and results of one pixel out of a finished tile, which lies in `memory`.
-  /// The tables stay where they are.
+  /// The tables and the verdicts stay where they are.
   Tile copy_pixel(const Tile& tile, Index pixel, const Geometry& geometry, Memory memory);
 
  private:

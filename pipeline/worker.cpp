@@ -92,6 +92,8 @@ void Worker::restore(const Box& pixels, const TileRoute& route) {
   watch_.lap();
   tile_.box = pixels;
   tile_.stream = route.stream;
+  tile_.verdicts = route.verdicts;
+  host_verdicts_ = route.host_verdicts;
   aim_tables(pixels);
   load_samples(route.source);
   aim_results(route.sink);
@@ -191,10 +193,13 @@ void Worker::inspect(std::int32_t* digest) {
     if (digest == nullptr) return;
     return cuda::enqueue_digest({tile_.spectra, program_.output_floats, tile_.pixels(), tile_.flags,
                                  tile_.zpd, reinterpret_cast<const Index*>(device_sample_.get()),
-                                 static_cast<int>(setup_.sample.size()), digest},
+                                 static_cast<int>(setup_.sample.size()), digest,
+                                 tile_.verdicts.data(), rejectable_sweeps(), zpd_sweep_stride()},
                                 tile_.stream);
   }
-  count_pixels();
+  const std::int32_t* zpds =
+      tile_.zpd + first_kept(tile_.verdicts.data(), rejectable_sweeps()) * zpd_sweep_stride();
+  count_pixels(zpds);
   if (digest == nullptr) return;
   for_each_run(tile_.spectra_box(), tile_.box, [&](const ContiguousRun& run) {
     const Index floats = program_.output_floats;
@@ -204,20 +209,20 @@ void Worker::inspect(std::int32_t* digest) {
   });
   for_each_sampled([&](Index number, Index pixel) {
     if ((tile_.flags[pixel] & flag::unusable) == 0)
-      digest[1 + 2 * number] = tile_.zpd[zpd_position(pixel)];
+      digest[1 + 2 * number] = zpds[zpd_position(pixel)];
     digest[2 + 2 * number] = static_cast<std::int32_t>(tile_.flags[pixel]);
   });
 }
 
-void Worker::count_pixels() {
+void Worker::count_pixels(const std::int32_t* zpds) {
   tally_.flagged.count(std::span(tile_.flags, tile_.pixels()));
   if (!chain_.output.zpd_level) return;
   const int bits = Census::stretch_bits(program_.samples);
-  for_each_run(
-      program_.region(program_.zpd_level, tile_.box), tile_.box, [&](const ContiguousRun& run) {
-        for (Index i = 0; i < run.length; ++i)
-          tally_.census.count(tile_.flags[run.target + i], tile_.zpd[run.source + i], bits);
-      });
+  for_each_run(program_.region(program_.zpd_level, tile_.box), tile_.box,
+               [&](const ContiguousRun& run) {
+                 for (Index i = 0; i < run.length; ++i)
+                   tally_.census.count(tile_.flags[run.target + i], zpds[run.source + i], bits);
+               });
 }
 
 void Worker::validate(Index pixel, std::optional<Index> place) {
@@ -233,15 +238,17 @@ void Worker::validate(Index pixel, std::optional<Index> place) {
   if (memory_ == Memory::host && !tile_.samples_part && !tile_.spectra_array)
     return check(with_host_tables(tile_), pixel);
   TileBuffer copy(program_, Shape(extent_.size(), 1));
-  check(with_host_tables(copy.copy_pixel(tile_, pixel, plan_.geometry(), memory_)), 0);
+  Tile alone = with_host_tables(copy.copy_pixel(tile_, pixel, plan_.geometry(), memory_));
+  alone.verdicts = host_verdicts_;
+  check(alone, 0);
 }
 
-ValidationTally Worker::check_noise(Index job) {
+ValidationTally Worker::check_noise(Index job, std::span<const SweepVerdict> verdicts) {
   if (memory_ == Memory::device) {
     constexpr Index few_pixels = 8;
     return Worker(plan_, chain_, grow_cell(extent_, Shape(extent_.size(), 1), few_pixels),
                   Memory::host)
-        .check_noise(job);
+        .check_noise(job, verdicts);
   }
   watch_.lap();
   Validator validator(chain_, plan_.processor().run().get<double>("tolerance"));
@@ -251,6 +258,7 @@ ValidationTally Worker::check_noise(Index job) {
         Tile tile = buffer_.make_tile(
             pixels, plan_.geometry().interleave(program_.region(0, pixels).extent));
         tile.tables = tile_.tables;
+        tile.verdicts = verdicts;
         fill_with_noise(program_, tile, first_pixel, buffer_.samples());
         executor_->run(tile);
         return with_host_tables(tile);
@@ -313,6 +321,17 @@ void Worker::for_each_sampled(FunctionRef<void(Index, Index)> visit) const {
          number != sample.end() && *number < run.source + run.length; ++number)
       visit(number - sample.begin(), run.target + *number - run.source);
   });
+}
+
+int Worker::rejectable_sweeps() const {
+  const Signal& output = chain_.output;
+  return output.is_averaged && !output.is_co_added ? static_cast<int>(tile_.verdicts.size()) : 0;
+}
+
+Index Worker::zpd_sweep_stride() const {
+  if (rejectable_sweeps() == 0) return 0;
+  const Shape extent = program_.region(program_.zpd_level, tile_.box).extent;
+  return volume({extent.begin() + program_.sweep_axis.value() + 1, extent.end()});
 }
 
 Index Worker::zpd_position(Index pixel) const {

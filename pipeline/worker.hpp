@@ -17,8 +17,11 @@ struct TileRoute {
   Sink& sink;
   CudaStream stream;
   /// These are null but for the spectra. The digest lies in the runner's kind of memory.
-  std::int32_t* digest;
-  const TileObserver* observer;
+  std::int32_t* digest = nullptr;
+  const TileObserver* observer = nullptr;
+  /// In that memory too, and for validation on the host.
+  std::span<const SweepVerdict> verdicts = {};
+  std::span<const SweepVerdict> host_verdicts = {};
 };
 
 /// One thread's way with the tiles of a chain: from the source, through the backend and validation,
@@ -37,7 +40,7 @@ class Worker {
   void recall(const Box& pixels, const TileRoute& route);
 
   /// Validates the backend on one of the `noise_jobs`.
-  ValidationTally check_noise(Index job);
+  ValidationTally check_noise(Index job, std::span<const SweepVerdict> verdicts);
 
   /// Starts the next three afresh.
   void forget_run();
@@ -54,7 +57,8 @@ class Worker {
   /// For a tile that is not one run of the sink's memory.
   void aim_scattered_spectra(Sink& sink);
   void inspect(std::int32_t* digest);
-  void count_pixels();
+  /// `zpds` starts at the tile's first sweep that is kept.
+  void count_pixels(const std::int32_t* zpds);
   /// With its `place` in the sample, the checks take notes of it.
   void validate(Index pixel, std::optional<Index> place);
   void store(Sink& sink);
@@ -66,6 +70,9 @@ class Worker {
   void for_each_sampled(FunctionRef<void(Index, Index)> visit) const;
   /// That of the pixel's first sweep, among the tile's ZPDs.
   [[nodiscard]] Index zpd_position(Index pixel) const;
+  /// The sweeps that have ZPDs and may be rejected, and how far apart those ZPDs lie.
+  [[nodiscard]] int rejectable_sweeps() const;
+  [[nodiscard]] Index zpd_sweep_stride() const;
 
   Stopwatch watch_;
   const Plan& plan_;
@@ -78,6 +85,7 @@ class Worker {
   TileBuffer buffer_;
   ReadScratch scratch_;
   Tile tile_;
+  std::span<const SweepVerdict> host_verdicts_;
   /// The ZPDs of the tile's own pixels, if it finds those of others too.
   std::vector<std::int32_t> own_zpds_;
   /// For device memory: in place of arrays that the sink lacks, and what the digest is taken from.

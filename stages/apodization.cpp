@@ -9,7 +9,10 @@ namespace {
 class Apodization final : public PixelStage {
  public:
   Apodization(const Options& options, Signal& signal)
-      : samples_(signal.length), window_(read_window(options)), is_idle_(signal.is_phase_segment) {
+      : samples_(signal.length),
+        window_(read_window(options)),
+        is_idle_(signal.is_phase_segment),
+        follows_slips_(signal.follows_slips) {
     if (window_.half_width != Window::long_wing) {
       signal.window_half_width =
           std::min(window_.half_width, signal.window_half_width.value_or(window_.half_width));
@@ -21,11 +24,13 @@ class Apodization final : public PixelStage {
     const Index half_width = window_.half_width == Window::long_wing
                                  ? Wings(samples_, pixel.zpd).long_wing
                                  : window_.half_width;
+    if (follows_slips_ && pixel.slip() != 0)
+      return apply_slipped_window(window_, half_width, pixel.zpd, pixel.slip(), pixel.x);
     apply_window(window_, half_width, pixel.zpd, pixel.x);
   }
 
   void lower(std::vector<Op>& ops) const override {
-    if (!is_idle_) ops.emplace_back(op::Weigh{op::Weigh::Kind::window, window_});
+    if (!is_idle_) ops.emplace_back(op::Weigh{op::Weigh::Kind::window, window_, {follows_slips_}});
   }
 
   [[nodiscard]] Index reference_bytes() const override { return 0; }
@@ -34,6 +39,7 @@ class Apodization final : public PixelStage {
   Index samples_;
   Window window_;
   bool is_idle_;
+  bool follows_slips_;
 };
 
 }  // namespace

@@ -1,62 +1,76 @@
-// The mean over the sweeps, or its standard error.
+// The mean over the sweeps.
 
-#include "stages/reference_pixel.hpp"
+#include <fmt/core.h>
+
+#include "stages/standard_error.hpp"
+#include "stages/sweeps.hpp"
+#include "stages/temperature.hpp"
 
 namespace centerburst {
 namespace {
 
-Gather all_sweeps(const Options& options, const Signal& signal, Product product) {
-  if (!signal.sweep_axis) options.reject("needs input.sweep_axis. Add that, or remove it.");
-  const Index count = signal.pixels[*signal.sweep_axis];
-  if (count < 2 && product == Product::noise)
-    options.reject("write_noise", "needs two sweeps or more, and the input has one. Turn it off.");
-  Gather sweeps(signal.pixels);
-  sweeps.axes[*signal.sweep_axis] = {.step = count, .count = count};
-  return sweeps;
-}
-
 class AverageSweeps final : public Stage {
  public:
-  AverageSweeps(const Options& options, Signal& signal, StageContext& context)
-      : bins_(signal.length),
-        sweeps_(all_sweeps(options, signal, context.product())),
-        gives_noise_(context.product() == Product::noise) {
-    if (signal.is_complex) {
-      options.reject(
-          "would average complex spectra, and opposite directions would cancel. Put "
-          "phase_correction or calibration before it, or remove input.sweep_axis to keep each "
-          "sweep.");
-    }
-    signal.apply(sweeps_);
-    signal.is_averaged = true;
+  AverageSweeps(const op::SweepChoice& choice, const Signal& input, const StageContext& context)
+      : choice_(choice), input_(input) {
+    if (Temperature::is_wanted(context)) temperature_.emplace(input);
   }
 
   [[nodiscard]] ReferencePixel evaluate(const Shape& position,
                                         const Upstream& upstream) const override {
-    ReferencePixel pixel{};
-    PixelMean sweeps;
-    std::uint32_t flags = 0;
-    for_each_point(sweeps_.needs(Box::at(position)), [&](const Shape& sweep) {
-      pixel = upstream(sweep);
-      sweeps.add(pixel);
-      flags |= pixel.flags;
-    });
-    sweeps.store_mean(pixel);
-    if (gives_noise_) pixel.x = sweeps.standard_error();
-    pixel.flags = flags;
-    pixel.position = position;
+    PixelMean mean;
+    ReferencePixel pixel =
+        take_chosen_sweeps(choice_, input_, position, 0, 1, upstream,
+                           [&](Index /*number*/, const ReferencePixel& sweep) { mean.add(sweep); });
+    mean.store_mean(pixel);
+    if (temperature_) temperature_->apply(pixel);
     return pixel;
   }
 
-  void lower(std::vector<Op>& ops) const override { ops.emplace_back(op::Average{gives_noise_}); }
+  void lower(std::vector<Op>& ops) const override {
+    ops.emplace_back(op::Average{choice_});
+    if (temperature_) ops.emplace_back(temperature_->op());
+  }
 
-  [[nodiscard]] Index reference_bytes() const override { return 8 * bins_ * size_of<double>; }
+  [[nodiscard]] Index reference_bytes() const override {
+    return 11 * input_.length * size_of<double>;
+  }
 
  private:
-  Index bins_;
-  Gather sweeps_;
-  bool gives_noise_;
+  op::SweepChoice choice_;
+  Signal input_;
+  std::optional<Temperature> temperature_;
 };
+
+std::unique_ptr<Stage> make_average(const Options& options, Signal& signal, StageContext& context) {
+  if (!signal.sweep_axis) options.reject("needs input.sweep_axis. Add that, or remove it.");
+  if (signal.is_complex) {
+    options.reject(
+        "would average complex spectra, and opposite directions would cancel. Put "
+        "phase_correction or calibration before it, or remove input.sweep_axis to keep each "
+        "sweep.");
+  }
+  const Signal input = signal;
+  const bool gives_mean =
+      context.product() != Product::noise && context.product() != Product::uncertainty;
+  if (!gives_mean && input.sweeps() < 2) {
+    options.reject(context.product() == Product::noise ? "write_noise" : "write_uncertainty",
+                   fmt::format("needs two sweeps or more, and {} one. Turn it off.",
+                               input.is_co_added ? "co_add leaves" : "the input has"));
+  }
+  op::SweepChoice choice{rejects_outliers(context)};
+  // After `co_add`, the verdicts are on other sweeps than these.
+  if (choice.rejects && !input.is_co_added && input.sweeps() > 1) {
+    survey::Tasks& tasks = context.survey_tasks();
+    choice.verdicts.is_used = tasks.finds_outliers = tasks.rejects_outliers = true;
+  }
+  Gather sweeps(signal.pixels);
+  sweeps.axes[*signal.sweep_axis] = {.step = input.sweeps(), .count = input.sweeps()};
+  signal.apply(sweeps);
+  signal.is_averaged = true;
+  if (gives_mean) return std::make_unique<AverageSweeps>(choice, input, context);
+  return make_standard_error(choice, input, context);
+}
 
 }  // namespace
 
@@ -71,11 +85,19 @@ StageType describe_stage<stage::AverageSweeps>() {
             .type = OptionType::boolean,
             .help = "adds /noise to the output: the standard error of the result over the sweeps",
             .fallback = "false",
-            .field = field<&stage::AverageSweeps::write_noise>}},
+            .field = field<&stage::AverageSweeps::write_noise>},
+           reject_outliers_option(field<&stage::AverageSweeps::reject_outliers>),
+           {.name = "write_uncertainty",
+            .type = OptionType::boolean,
+            .help = "adds /uncertainty: the same, with the noise of the views or the background "
+                    "counted",
+            .fallback = "false",
+            .field = field<&stage::AverageSweeps::write_uncertainty>,
+            .is_new = true}},
       .follows = {"fft", "calibration"},
       .needs = {"fft"},
       .at_most_once = true,
-      .make = make_stage<AverageSweeps>};
+      .make = make_average};
 }
 
 }  // namespace centerburst

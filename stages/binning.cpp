@@ -1,4 +1,4 @@
-// The mean of the usable interferograms in each block of pixels.
+// The mean of the usable and unmasked interferograms in each block of pixels.
 
 #include <fmt/core.h>
 
@@ -36,26 +36,29 @@ class Binning final : public Stage {
                                         const Upstream& upstream) const override {
     ReferencePixel pixel{};
     PixelMean usable;
+    PixelMean all;
     std::uint32_t usable_flags = 0;
     std::uint32_t all_flags = 0;
     const Box block = blocks_.needs(Box::at(position));
     for_each_point(block, [&](const Shape& member) {
       pixel = upstream(member);
       all_flags |= pixel.flags;
-      if (!pixel.is_usable()) return;
+      all.add(pixel);
+      if (!pixel.is_usable() || (pixel.flags & flag::masked) != 0) return;
       usable.add(pixel);
       usable_flags |= pixel.flags;
     });
-    if (usable.count() > 0) usable.store_mean(pixel);
+    (usable.count() > 0 ? usable : all).store_mean(pixel);
     if (usable.count() < volume(block.extent)) usable_flags |= flag::partial_block;
     pixel.flags = usable.count() > 0 ? usable_flags : all_flags;
+    if (!pixel.is_usable()) pixel.x.setZero();
     pixel.position = position;
     return pixel;
   }
 
   void lower(std::vector<Op>& ops) const override { ops.emplace_back(op::BinPixels{}); }
 
-  [[nodiscard]] Index reference_bytes() const override { return 8 * samples_ * size_of<double>; }
+  [[nodiscard]] Index reference_bytes() const override { return 10 * samples_ * size_of<double>; }
 
  private:
   Index samples_;
@@ -67,7 +70,8 @@ class Binning final : public Stage {
 template <>
 StageType describe_stage<stage::Binning>() {
   return {.name = "binning",
-          .summary = "Averages the interferograms of blocks of pixels, leaving out dead ones",
+          .summary =
+              "Averages the interferograms of blocks of pixels, leaving out dead and masked ones",
           .options = {{.name = "size",
                        .type = OptionType::integers,
                        .help = "the side of a block in the image, or its length along each axis "

@@ -1,24 +1,28 @@
 // L = Re[(C - Cc) / (Ch - Cc)] (Bh - Bc) + Bc. Working on complex spectra removes the instrument's
 // own emission even where its phase is not the scene's (Revercomb et al., Appl. Opt. 27, 3210).
 
+#include "stages/calibration.hpp"
+
+#include <fmt/format.h>
+
 #include <cmath>
 #include <limits>
+#include <numbers>
 
-#include "stages/reference_pixel.hpp"
+#include "stages/blackbody.hpp"
+#include "stages/kept_band.hpp"
+#include "stages/temperature.hpp"
 #include "stages/windows.hpp"
 
 namespace centerburst {
 namespace {
 
-/// 2 h c^2 in W / (m^2 sr cm^-4), and h c / k in cm K.
-constexpr double first_radiation_constant = 1.191042972397e-8;
-constexpr double second_radiation_constant = 1.438776877504;
-
-std::vector<double> wavenumbers_of(const Signal& signal) {
-  std::vector<double> wavenumbers(signal.length);
-  for (Index bin = 0; bin < signal.length; ++bin)
-    wavenumbers[bin] = std::abs(signal.coordinate(bin));
-  return wavenumbers;
+op::Calibrate::Alignment alignment_for(const Signal& signal) {
+  const double step = 1 / static_cast<double>(signal.bins->transform_length);
+  return {{signal.follows_slips},
+          static_cast<double>(signal.bins->first) * step,
+          step,
+          {signal.bins->scale_table.value_or(no_table)}};
 }
 
 op::ImaginaryRule imaginary_rule(const Signal& signal) {
@@ -34,7 +38,9 @@ op::ImaginaryRule imaginary_rule(const Signal& signal) {
 class CalibrationRamp final : public PixelStage {
  public:
   CalibrationRamp(const Options& options, const Signal& signal)
-      : samples_(signal.length), ramp_(read_ramp(options)) {}
+      : samples_(signal.length), ramp_(read_ramp(options)) {
+    ramp_.slips.is_used = signal.follows_slips;
+  }
 
   void apply(ReferencePixel& pixel) const override { apply_ramp(ramp_, pixel); }
 
@@ -50,40 +56,50 @@ class CalibrationRamp final : public PixelStage {
 class Calibration final : public PixelStage {
  public:
   Calibration(const Options& options, Signal& signal, StageContext& context)
-      : hot_kelvin_(options.source("hot").get<double>("kelvin")),
-        cold_kelvin_(options.source("cold").get<double>("kelvin")),
-        as_temperature_(options.get<std::string>("result") == "brightness_temperature"),
+      : hot_(options, "hot", context),
+        cold_(options, "cold", context),
         input_(signal),
-        rule_(imaginary_rule(signal)) {
+        tables_(hot_, cold_, signal) {
     const auto is_shared = [&](std::string_view key) {
-      return options.source("hot").find<std::string>(key) ==
-             options.source("cold").find<std::string>(key);
+      return hot_.views().front().source->find<std::string>(key) ==
+             cold_.views().front().source->find<std::string>(key);
     };
-    if (hot_kelvin_ == cold_kelvin_ || (is_shared("path") && is_shared("dataset")))
+    if (mean_kelvin(hot_.views()) == mean_kelvin(cold_.views()) ||
+        (is_shared("path") && is_shared("dataset")))
       options.reject(
           "needs two different views at two different temperatures. Check hot and cold.");
-    hot_ = context.restored(options.source("hot"), Product::spectra);
-    cold_ = context.restored(options.source("cold"), Product::spectra);
-    context.reserve(4 * signal.length * size_of<double>);
-    const std::vector<double> wavenumbers = wavenumbers_of(signal);
-    radiances_.emplace(wavenumbers, hot_kelvin_, cold_kelvin_);
-    if (as_temperature_) inversion_.emplace(wavenumbers);
+    if (std::ranges::count(tables_.span, 0.0F) == signal.length &&
+        std::ranges::max(tables_.base) > 0)
+      options.reject("has two views of the same radiance. Check their emissivities.");
+    calibrate_ = {{context.restored_view(hot_.views(), ViewRole::hot)},
+                  {context.restored_view(cold_.views(), ViewRole::cold)},
+                  tables_.span,
+                  tables_.base,
+                  imaginary_rule(signal),
+                  alignment_for(signal)};
+    context.survey_tasks().finds_slips = signal.follows_slips;
+    context.reserve(5 * signal.length * size_of<double>);
+    note_warnings(context);
+    const bool as_temperature = Temperature::is_wanted(context);
+    if (as_temperature && context.find_stage("average_sweeps") == nullptr)
+      temperature_.emplace(signal);
     signal.is_complex = false;
-    signal.is_density = !as_temperature_;
-    signal.quantity = as_temperature_ ? "brightness temperature" : "radiance";
-    signal.units = as_temperature_ ? "K" : "W/(m2 sr cm-1)";
+    signal.is_density = !as_temperature;
+    signal.quantity = as_temperature ? "brightness temperature" : "radiance";
+    signal.units = as_temperature ? "K" : "W/(m2 sr cm-1)";
   }
 
   void apply(ReferencePixel& pixel) const override {
-    const Eigen::ArrayXcd cold = as_complex(pixel.table(cold_));
-    const Eigen::ArrayXcd contrast = as_complex(pixel.table(hot_)) - cold;
-    const Eigen::ArrayXd base = planck(cold_kelvin_);
-    const Eigen::ArrayXd span = planck(hot_kelvin_) - base;
-    const Eigen::ArrayXcd quotient =
-        (as_complex(pixel.x) - cold) * contrast.conjugate() / contrast.abs2();
+    const auto [signal, contrast] = ViewDifferences(calibrate_, pixel);
+    const Eigen::ArrayXd base = reference_on_axis(cold_, input_);
+    const Eigen::ArrayXd span = reference_on_axis(hot_, input_) - base;
+    const Eigen::ArrayXcd quotient = signal * contrast.conjugate() / contrast.abs2();
     const Eigen::ArrayXd radiance = quotient.real() * span + base;
-    if (pixel.is_usable() && rule_.applies_to(static_cast<int>(span.size())))
+    if (pixel.is_usable() && pixel.context->verdict_at(pixel.position).is_out_of_reach) {
+      pixel.flags |= flag::not_real;
+    } else if (pixel.is_usable() && calibrate_.rule.applies_to(static_cast<int>(span.size()))) {
       flag_unless_real(quotient, contrast, pixel);
+    }
     // A dead pixel would otherwise show the instrument's emission as if it were the scene's.
     pixel.x = (pixel.flags & flag::constant) != 0 ? Eigen::ArrayXd(0 * radiance) : radiance;
     pixel.void_overflow();
@@ -92,22 +108,32 @@ class Calibration final : public PixelStage {
         pixel.sensitivity * span.abs() / contrast.abs() +
         std::sqrt(static_cast<double>(span.size())) *
             (0.1 * (radiance.abs() + base) + 1e7 * std::numeric_limits<float>::min());
-    if (as_temperature_) invert_planck(pixel);
+    if (temperature_) temperature_->apply(pixel);
   }
 
   void lower(std::vector<Op>& ops) const override {
-    ops.emplace_back(op::Calibrate{{hot_}, {cold_}, radiances_->span, radiances_->base, rule_});
-    if (inversion_) ops.emplace_back(op::InvertPlanck{inversion_->numerator, inversion_->radiance});
+    ops.emplace_back(calibrate_);
+    if (temperature_) ops.emplace_back(temperature_->op());
   }
 
   [[nodiscard]] Index reference_bytes() const override {
-    return 18 * input_.length * size_of<double>;
+    return 20 * input_.length * size_of<double>;
+  }
+
+  [[nodiscard]] std::optional<std::string> warning(Index /*zpd*/) const override {
+    return warnings_.empty() ? std::nullopt
+                             : std::optional(fmt::to_string(fmt::join(warnings_, " Also, ")));
   }
 
  private:
-  [[nodiscard]] Eigen::ArrayXd wavenumbers() const {
-    return Eigen::ArrayXd::NullaryExpr(input_.length,
-                                       [&](Index bin) { return std::abs(input_.coordinate(bin)); });
+  void note_warnings(const StageContext& context) {
+    const auto [lowest, highest] = std::ranges::minmax(wavenumbers_of(input_));
+    KeptBand band{lowest, highest};
+    band.narrow(context.find_stage("crop"));
+    band.narrow(context.find_stage("resample"));
+    for (const Blackbody* blackbody : {&hot_, &cold_})
+      std::ranges::copy(blackbody->warnings(band.lowest, band.highest),
+                        std::back_inserter(warnings_));
   }
 
   void flag_unless_real(const Eigen::ArrayXcd& quotient, const Eigen::ArrayXcd& contrast,
@@ -134,7 +160,7 @@ class Calibration final : public PixelStage {
       require_above(imaginary(some).abs().sum(),
                     share * std::max(weight(some).sum(), real(some).sum()));
     };
-    const Index count = bins - rule_.lag;
+    const Index count = bins - calibrate_.rule.lag;
     require_large(Eigen::seq(0, bins - 1, Rule::probe_step(bins)), Rule::largest_share / 2);
     require_large(Eigen::seqN(0, count), Rule::largest_share);
     require_above(Rule::least_roughness * imaginary.head(count).abs().sum(),
@@ -142,67 +168,74 @@ class Calibration final : public PixelStage {
     if (pixel.context->decide(holds, may_hold && !holds_with_room)) pixel.flags |= flag::not_real;
   }
 
-  /// B = c1 sigma^3 / (exp(c2 sigma / T) - 1)
-  [[nodiscard]] Eigen::ArrayXd planck(double kelvin) const {
-    const Eigen::ArrayXd sigma = wavenumbers();
-    return (sigma > 0).select(first_radiation_constant * sigma.cube() /
-                                  (second_radiation_constant * sigma / kelvin).expm1(),
-                              0);
-  }
-
-  /// T = c2 sigma / ln(1 + c1 sigma^3 / L), for L above 0.
-  void invert_planck(ReferencePixel& pixel) const {
-    const Eigen::ArrayXd sigma = wavenumbers();
-    const Eigen::ArrayXd radiance = pixel.x;
-    const Eigen::ArrayXd quotient = first_radiation_constant * sigma.cube() / radiance;
-    const Eigen::ArrayXd kelvin = second_radiation_constant * sigma / quotient.log1p();
-    pixel.nan_distance = pixel.nan_distance.min(radiance.abs() / pixel.sensitivity);
-    // dT/dL
-    pixel.sensitivity *= kelvin / (quotient.log1p() * radiance) * quotient / (1 + quotient);
-    pixel.x = (radiance > 0).select(kelvin, std::numeric_limits<double>::quiet_NaN());
-    pixel.void_overflow();
-  }
-
-  double hot_kelvin_;
-  double cold_kelvin_;
-  bool as_temperature_;
+  Blackbody hot_;
+  Blackbody cold_;
   Signal input_;
-  op::ImaginaryRule rule_;
-  TableSlot hot_;
-  TableSlot cold_;
-  std::optional<op::Calibrate::Tables> radiances_;
-  std::optional<op::InvertPlanck::Tables> inversion_;
+  BlackbodyTables tables_;
+  op::Calibrate calibrate_;
+  std::optional<Temperature> temperature_;
+  std::vector<std::string> warnings_;
 };
+
+/// The first view, and any more.
+template <auto First, auto More>
+Json write_views(const void* typed, const OptionSpec& option, Recipe& recipe) {
+  std::vector<Json> views{write_typed(&member_of(typed, First), option.members, recipe)};
+  for (const auto& view : member_of(typed, More))
+    views.push_back(write_typed(&view, option.members, recipe));
+  return views.size() == 1 ? views.front() : Json::array(views);
+}
 
 }  // namespace
 
+ViewDifferences::ViewDifferences(const op::Calibrate& calibrate, const ReferencePixel& pixel) {
+  const op::Calibrate::Alignment& alignment = calibrate.alignment;
+  const auto undone = [&](Eigen::ArrayXcd spectrum, double slip) {
+    if (slip == 0) return spectrum;
+    if (alignment.scale.exists()) slip *= pixel.table(alignment.scale.slot)(0, 0);
+    for (Index bin = 0; bin < spectrum.size(); ++bin) {
+      const double frequency =
+          alignment.first_frequency + static_cast<double>(bin) * alignment.frequency_step;
+      spectrum[bin] *= std::exp(std::complex(0.0, 2 * std::numbers::pi * frequency * slip));
+    }
+    return spectrum;
+  };
+  const SweepVerdict& verdict = pixel.context->verdict_at(pixel.position);
+  const Eigen::ArrayXcd cold =
+      undone(as_complex(pixel.table(calibrate.cold.slot)), verdict.cold_slip);
+  signal = undone(as_complex(pixel.x), verdict.slip) - cold;
+  contrast = as_complex(pixel.table(calibrate.hot.slot)) - cold;
+}
+
 template <>
 StageType describe_stage<stage::Calibration>() {
-  using Blackbody = stage::Calibration::Blackbody;
-  const auto view = [](std::string_view name, std::string_view help, TypedField typed) {
-    OptionSpec option = source_option(name, help, typed,
-                                      {{.name = "kelvin",
-                                        .type = OptionType::positive_real,
-                                        .help = "the blackbody's temperature",
-                                        .field = field<&Blackbody::kelvin>}});
-    option.members.front().field = field<&Blackbody::view>;
-    return option;
-  };
+  using Typed = stage::Calibration;
   return {
       .name = "calibration",
       .summary =
           "Gives radiance or brightness temperature from the views of two blackbodies, which pass "
           "the same earlier stages",
-      .options = {view("hot", "the hot blackbody's interferograms, with its temperature as kelvin",
-                       field<&stage::Calibration::hot>),
-                  view("cold", "the same for the cold one", field<&stage::Calibration::cold>),
+      .options = {blackbody_option("hot",
+                                   "the hot blackbody's interferograms. Of several, the two around "
+                                   "input.time are mixed",
+                                   write_views<&Typed::hot, &Typed::more_hot>),
+                  blackbody_option("cold", "the same for the cold one",
+                                   write_views<&Typed::cold, &Typed::more_cold>),
                   {.name = "result",
                    .type = OptionType::choice,
                    .help = "in W/(m2 sr cm-1), or in K",
                    .fallback = "radiance",
                    .choices = {"radiance", "brightness_temperature"},
                    .field = field<&stage::Calibration::result>},
-                  ramp_option(field<&stage::Calibration::ramp>)},
+                  ramp_option(field<&stage::Calibration::ramp>),
+                  {.name = "align",
+                   .type = OptionType::choice,
+                   .help = "auto finds and undoes the slip of each sweep of the scene and the "
+                           "views, up to 64 samples",
+                   .fallback = "auto",
+                   .choices = {"auto", "none"},
+                   .field = field<&Typed::align>,
+                   .is_new = true}},
       .follows = {"fft"},
       .needs = {"fft"},
       .replaces = {"phase_correction", "ratio"},

@@ -24,7 +24,7 @@ class FlagInheritance final : public PixelStage {
 }  // namespace
 
 std::uint32_t flags_to_pass_on(std::uint32_t own) {
-  return (own & flag::unusable) != 0 ? flag::undefined : own;
+  return (own & flag::unusable) != 0 ? flag::undefined : own & ~flag::masked;
 }
 
 std::unique_ptr<Stage> make_flag_inheritance(TableSlot table) {

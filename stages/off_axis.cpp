@@ -62,6 +62,7 @@ class OffAxis final : public PixelStage {
                            std::vector<double>(signal.length, 1), first);
     });
     signal.bins->is_interpolated = true;
+    signal.bins->scale_table = scales_;
   }
 
   void apply(ReferencePixel& pixel) const override { interpolation_->apply(pixel, scales_); }

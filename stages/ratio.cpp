@@ -11,7 +11,7 @@ class Ratio final : public PixelStage {
  public:
   Ratio(const Options& options, Signal& signal, StageContext& context)
       : bins_(signal.length),
-        ratio_{{context.restored(options.source("background"), Product::spectra)},
+        ratio_{{context.restored_view({{&options.source("background"), 1}}, ViewRole::hot)},
                options.get<std::string>("result") == "absorbance"} {
     signal.quantity = options.get<std::string>("result");
     signal.units.clear();

@@ -96,8 +96,4 @@ void PixelMean::store_mean(ReferencePixel& pixel) const {
   pixel.rounding = rounding_;
 }
 
-Values PixelMean::standard_error() const {
-  return (squared_deviations_ / static_cast<double>(count_ * (count_ - 1))).sqrt();
-}
-
 }  // namespace centerburst

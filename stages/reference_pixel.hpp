@@ -26,6 +26,9 @@ class ReferenceContext {
   /// With a `sample`, only the value that serves it.
   [[nodiscard]] virtual Values table_row(TableSlot slot, const Shape& position,
                                          std::optional<Index> sample) const = 0;
+  /// On the sweep of that number, and on that of a pixel.
+  [[nodiscard]] virtual const SweepVerdict& verdict(Index sweep) const = 0;
+  [[nodiscard]] virtual const SweepVerdict& verdict_at(const Shape& position) const = 0;
   /// The ZPD that a fast backend chose, which is taken if it ties with the reference's.
   [[nodiscard]] virtual std::optional<Index> proposed_zpd(const Shape& position) const = 0;
   virtual void report_zpd(const Shape& position, Index zpd) = 0;
@@ -75,6 +78,8 @@ struct ReferencePixel {
   [[nodiscard]] Values table(TableSlot slot) const {
     return context->table_row(slot, position, only_sample);
   }
+  /// How far its burst lies from the ZPD, for a chain that follows slips.
+  [[nodiscard]] double slip() const { return context->verdict_at(position).slip; }
   /// A map's value at every sample, in the shape of x.
   [[nodiscard]] Values table_along_opd(TableSlot slot) const;
 
@@ -95,8 +100,8 @@ class PixelMean {
   [[nodiscard]] Index count() const { return count_; }
   /// Gives `pixel` the mean's values. Its flags stay.
   void store_mean(ReferencePixel& pixel) const;
-  /// The standard deviation over the square root of the count.
-  [[nodiscard]] Values standard_error() const;
+  /// Their sum, about the mean.
+  [[nodiscard]] const Values& squared_deviations() const { return squared_deviations_; }
 
  private:
   Index count_ = 0;

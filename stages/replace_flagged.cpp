@@ -68,9 +68,10 @@ StageType describe_stage<stage::ReplaceFlagged>() {
                        .type = OptionType::choices,
                        .help = "the flags for which a pixel is replaced; not_finite includes "
                                "pixels that are dead in a source",
-                       .fallback = "not_finite, constant, saturated",
+                       .fallback = "not_finite, constant, saturated, masked",
                        .choices = {"not_finite", "constant", "saturated", "zpd_at_edge",
-                                   "spike_repaired", "partial_block", "no_burst", "not_real"},
+                                   "spike_repaired", "partial_block", "no_burst", "sweep_rejected",
+                                   "not_real", "masked"},
                        .field = write_flags}},
           .follows = {"fft", "average_sweeps", "off_axis", "ratio", "calibration", "resample"},
           .needs = {"fft"},

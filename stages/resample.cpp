@@ -44,6 +44,7 @@ class Resample final : public PixelStage {
     }
     signal.length = count_;
     signal.bins->grid = grid_;
+    signal.bins->is_per_wavelength = per_wavelength;
     signal.bins->is_interpolated = true;
   }
 

@@ -32,6 +32,11 @@ double Signal::coordinate(Index position) const {
          static_cast<double>(bins->transform_length);
 }
 
+double Signal::wavenumber(Index position) const {
+  const std::string unit = axis_unit();
+  return unit == "cm-1" ? coordinate(position) : (unit == "um" ? 1e4 : 1e7) / coordinate(position);
+}
+
 Index Signal::largest_offset(Index zpd) const {
   const Index long_wing = Wings(is_spectrum() ? bins->samples : length, zpd).long_wing;
   return std::min(long_wing, window_half_width.value_or(long_wing));

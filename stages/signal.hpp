@@ -40,6 +40,9 @@ struct Bins {
   /// on.
   bool is_interpolated = false;
   std::optional<EvenGrid> grid = {};
+  bool is_per_wavelength = false;
+  /// The table of the factors by which `off_axis` has stretched each pixel's axis, if it has.
+  std::optional<int> scale_table = {};
 };
 
 /// What the pixels and their values mean at some point of a chain. Each stage turns the signal that
@@ -50,6 +53,12 @@ struct Signal {
   /// It stays among the pixel axes, and has the length 1 once it is averaged.
   std::optional<Index> sweep_axis = {};
   bool is_averaged = false;
+  /// `input.sweep_directions`.
+  std::optional<Index> directions = {};
+  /// Whether each of the sweeps is by now the mean of a direction's.
+  bool is_co_added = false;
+  /// Whether the windows follow each sweep's slip.
+  bool follows_slips = false;
   /// The axis of a push-broom's frames, which becomes that of the lines.
   std::optional<Index> frame_axis = {};
   /// How far the scene has moved in each frame, if a stage follows an uneven path: along and across
@@ -96,6 +105,10 @@ struct Signal {
   [[nodiscard]] std::string axis_unit() const;
   /// Where a value lies on that axis. The OPD counts from the first sample.
   [[nodiscard]] double coordinate(Index position) const;
+  /// Of a spectrum's value, in cm^-1, whatever the axis.
+  [[nodiscard]] double wavenumber(Index position) const;
+  /// 1 without a sweep axis.
+  [[nodiscard]] Index sweeps() const { return sweep_axis ? pixels[*sweep_axis] : 1; }
   /// The largest |t| that reaches the transform.
   [[nodiscard]] Index largest_offset(Index zpd) const;
 

@@ -6,6 +6,7 @@
 #include "centerburst/callback.hpp"
 #include "core/array_info.hpp"
 #include "core/options.hpp"
+#include "kernels/survey/work.hpp"
 #include "stages/signal.hpp"
 
 namespace centerburst {
@@ -14,10 +15,22 @@ namespace centerburst {
 enum class Product {
   spectra,
   noise,          ///< their standard error over the sweeps
+  uncertainty,    ///< that, with the noise of the views or the background
+  survey,         ///< the complex spectra from which a survey judges the sweeps
   zpd,            ///< the ZPD alone
   phase_segment,  ///< P, the transform from which the phase is taken
   phase,          ///< the argument of P
 };
+
+/// One or two sources, of which so much counts.
+struct SourceShare {
+  const Options* source;
+  double share;
+};
+using SourceMix = std::vector<SourceShare>;
+
+/// What the input is compared with. A ratio's background counts as the hot view.
+enum class ViewRole { hot, cold };
 
 /// A request to measure how the scene moves from frame to frame.
 struct MotionRequest {
@@ -38,6 +51,7 @@ class StageContext {
   /// Whether results will be compared with the reference.
   [[nodiscard]] virtual bool is_validated() const = 0;
   [[nodiscard]] virtual const ArrayInfo& input() const = 0;
+  [[nodiscard]] virtual const Options& input_section() const = 0;
   [[nodiscard]] virtual const Options& instrument() const = 0;
   /// The options of the config's stage of that name, or null.
   [[nodiscard]] virtual const Options* find_stage(std::string_view name) const = 0;
@@ -54,7 +68,15 @@ class StageContext {
   /// flags; with its ZPD, only `no_burst`.
   virtual TableSlot restored(const Options& source, Product product) = 0;
 
+  /// The same for spectra that the input is compared with.
+  virtual TableSlot restored_view(const SourceMix& mix, ViewRole role) = 0;
+
+  /// What is to be decided about the sweeps of the array that the chain reads, before it runs.
+  virtual survey::Tasks& survey_tasks() = 0;
+
   [[nodiscard]] virtual ArrayInfo describe(const Options& source) const = 0;
+  /// The coordinates of a source with one axis, in cm^-1. Empty if it has none.
+  [[nodiscard]] virtual std::vector<double> wavenumbers(const Options& source) const = 0;
   /// All numbers of a source, two for each complex value.
   [[nodiscard]] virtual std::vector<double> values(const Options& source) const = 0;
   /// Two for each frame, as Signal::offsets has them. Null until the frames have been read; the

@@ -25,6 +25,9 @@ template <class T>
 Json write_typed_value(const T& value, const OptionSpec& option, Recipe& recipe) {
   if constexpr (requires { value.has_value(); }) {
     return value ? write_typed_value(*value, option, recipe) : Json();
+  } else if constexpr (requires { value.index(); }) {
+    return std::visit([&](const auto& held) { return write_typed_value(held, option, recipe); },
+                      value);
   } else if constexpr (std::is_same_v<T, ConstArray>) {
     return write_typed_array(value, recipe);
   } else if constexpr (std::is_enum_v<T>) {

@@ -105,6 +105,17 @@ void apply_window(const Window& window, Index half_width, Index centre, Values& 
   }
 }
 
+void apply_slipped_window(const Window& window, Index half_width, Index centre, double slip,
+                          Values& x) {
+  const auto width = static_cast<double>(half_width);
+  for (Index i = 0; i < x.rows(); ++i) {
+    const double distance = std::abs(static_cast<double>(i - centre) - slip);
+    const double u = std::min(distance / width, 1.0);
+    x.row(i) *= window_at(window, u, std::cos(std::numbers::pi * u)) *
+                std::clamp(width + 1 - distance, 0.0, 1.0);
+  }
+}
+
 OptionSpec ramp_option(TypedField field) {
   return {.name = "ramp",
           .type = OptionType::choice,
@@ -122,15 +133,16 @@ op::Weigh read_ramp(const Options& options) {
 void apply_ramp(const op::Weigh& ramp, ReferencePixel& pixel) {
   const Wings wings(pixel.x.rows(), pixel.zpd);
   const Index width = std::min(wings.short_wing, wings.long_wing - wings.short_wing);
-  const auto weight = [&](Index t) {
-    const Index climbed = std::abs(t) - wings.short_wing + width;
+  const double centre = static_cast<double>(pixel.zpd) + (ramp.slips.is_used ? pixel.slip() : 0);
+  const auto weight = [&](double t) {
+    const double climbed = std::abs(t) - static_cast<double>(wings.short_wing - width);
     if (climbed <= 0) return 1.0;
-    double q = climbed < width ? static_cast<double>(climbed) / static_cast<double>(width) : 1;
+    double q = std::min(climbed / static_cast<double>(std::max<Index>(width, 1)), 1.0);
     if (ramp.kind == op::Weigh::Kind::smooth_ramp) q = q * q * q * (2.5 - 1.5 * q * q);
     return 1 + wings.side * (t > 0 ? q : -q);
   };
   for (auto part : pixel.x.colwise()) {
-    for (Index i = 0; i < part.size(); ++i) part[i] *= weight(i - pixel.zpd);
+    for (Index i = 0; i < part.size(); ++i) part[i] *= weight(static_cast<double>(i) - centre);
   }
 }
 

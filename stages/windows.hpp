@@ -18,6 +18,11 @@ Eigen::ArrayXd evaluate_window(const Window& window, const Eigen::ArrayXd& t, In
 /// Multiplies x by that, t being the distance of each row from `centre`.
 void apply_window(const Window& window, Index half_width, Index centre, Values& x);
 
+/// The same about a centre that lies `slip` further, between two samples. Without a taper the
+/// window fades within the sample past its end.
+void apply_slipped_window(const Window& window, Index half_width, Index centre, double slip,
+                          Values& x);
+
 OptionSpec ramp_option(TypedField field);
 op::Weigh read_ramp(const Options& options);
 

@@ -61,6 +61,9 @@ static_assert(CENTERBURST_FLOAT64 == static_cast<int>(cb::SampleType::float64) &
 /// Not a string, since running out of memory must be reported too.
 thread_local std::array<char, 2048> last_error;
 
+/// What the handler on this thread is being given, if one runs.
+thread_local const cb::Delivery* present_delivery = nullptr;
+
 /// The one place where exceptions become statuses.
 template <class Action>
 centerburst_status guarded(const Action& action) noexcept {
@@ -147,12 +150,13 @@ centerburst_validation to_c(const cb::Validation& validation) {
           validation.tolerance};
 }
 
+centerburst_array layout_to_c(const std::optional<cb::Layout>& of) {
+  return to_c(of ? std::optional(cb::ConstArray(nullptr, of->format, of->shape)) : std::nullopt);
+}
+
 centerburst_products to_c(const cb::Products& products) {
-  const auto layout = [](const std::optional<cb::Layout>& of) {
-    return to_c(of ? std::optional(cb::ConstArray(nullptr, of->format, of->shape)) : std::nullopt);
-  };
-  return {{layout(products.spectra), layout(products.zpd), layout(products.flags),
-           layout(products.noise), layout(products.phase)},
+  return {{layout_to_c(products.spectra), layout_to_c(products.zpd), layout_to_c(products.flags),
+           layout_to_c(products.noise), layout_to_c(products.phase)},
           products.axis.data(),
           products.phase_axis.data(),
           products.axis_name.c_str(),
@@ -233,6 +237,14 @@ centerburst_status centerburst_plan_products(const centerburst_plan* plan,
   return guarded([&] { given(products, "products") = to_c(given(plan, "the plan").products()); });
 }
 
+centerburst_status centerburst_plan_sweep_layouts(const centerburst_plan* plan,
+                                                  centerburst_sweep_results* layouts) {
+  return guarded([&] {
+    const cb::Products& products = given(plan, "the plan").products();
+    given(layouts, "layouts") = {layout_to_c(products.uncertainty), layout_to_c(products.slips)};
+  });
+}
+
 void centerburst_plan_destroy(centerburst_plan* plan) { delete plan; }
 
 centerburst_status centerburst_runner_create(const centerburst_plan* plan, int32_t memory,
@@ -253,12 +265,21 @@ centerburst_status centerburst_runner_set_progress(centerburst_runner* runner,
 centerburst_status centerburst_runner_run(centerburst_runner* runner,
                                           const centerburst_array* input,
                                           const centerburst_results* results, void* stream) {
+  const centerburst_sweep_results none{};
+  return centerburst_runner_run_with_sweep_results(runner, input, results, &none, stream);
+}
+
+centerburst_status centerburst_runner_run_with_sweep_results(
+    centerburst_runner* runner, const centerburst_array* input, const centerburst_results* results,
+    const centerburst_sweep_results* sweep_results, void* stream) {
   return guarded([&] {
+    const auto& [uncertainty, slips] = given(sweep_results, "sweep_results");
     const auto& [spectra, zpd, flags, noise, phase] = given(results, "results");
     given(runner, "the runner").options.stream = static_cast<cb::CudaStream>(stream);
     runner->run(from_c(input, "the input"),
                 {from_c(&spectra, "spectra"), if_wanted(zpd, "zpd"), if_wanted(flags, "flags"),
-                 if_wanted(noise, "noise"), if_wanted(phase, "phase")},
+                 if_wanted(noise, "noise"), if_wanted(phase, "phase"),
+                 if_wanted(uncertainty, "uncertainty"), if_wanted(slips, "slips")},
                 runner->options);
   });
 }
@@ -308,7 +329,10 @@ centerburst_status centerburst_live_create_validating(const centerburst_recipe* 
     const auto deliver = [=](const cb::Delivery& done) {
       const centerburst_results results{to_c(done.spectra), to_c(done.zpd), to_c(done.flags),
                                         to_c(done.noise), to_c(done.phase)};
-      obey(handler(done.number, &results, done.delay_seconds, user));
+      present_delivery = &done;
+      const std::int32_t answer = handler(done.number, &results, done.delay_seconds, user);
+      present_delivery = nullptr;
+      obey(answer);
     };
     const auto& [frames, sweeps, queue, overflow] = given(options, "options");
     return cb::Live(given(recipe, "the recipe"), from_c(frame, "the frame").layout(),
@@ -320,6 +344,15 @@ centerburst_status centerburst_live_create_validating(const centerburst_recipe* 
 centerburst_status centerburst_live_products(const centerburst_live* live,
                                              centerburst_products* products) {
   return guarded([&] { given(products, "products") = to_c(given(live, "live").products()); });
+}
+
+centerburst_status centerburst_live_sweep_results(centerburst_sweep_results* results) {
+  return guarded([&] {
+    if (present_delivery == nullptr)
+      cb::fail(cb::ErrorKind::input, "only a handler has a delivery to ask about.");
+    given(results, "results") = {to_c(present_delivery->uncertainty),
+                                 to_c(present_delivery->slips)};
+  });
 }
 
 centerburst_status centerburst_live_push(centerburst_live* live, const centerburst_array* frames,

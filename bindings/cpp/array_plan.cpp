@@ -60,6 +60,10 @@ Products describe_products(const engine::Plan& plan) {
   products.flags = layout_of({SampleType::uint32}, signal.result_pixels());
   if (signal.zpd_level) products.zpd = layout_of({SampleType::int32}, zpd_pixels(plan.spectra()));
   if (const Chain* noise = plan.find_result(Part::noise)) products.noise = values_of(*noise);
+  if (const Chain* uncertainty = plan.find_result(Part::uncertainty))
+    products.uncertainty = values_of(*uncertainty);
+  if (plan.records_slips())
+    products.slips = layout_of({SampleType::float32}, {plan.surveyed_sweeps()});
   if (const Chain* phase = plan.find_result(Part::phase)) {
     products.phase = values_of(*phase);
     products.phase_axis = coordinates_of(phase->output);
@@ -100,7 +104,7 @@ class CallCheck {
  private:
   BackendKind backend_;
   Memory memory_;
-  std::array<std::optional<NamedArray>, 6> seen_;
+  std::array<std::optional<NamedArray>, 8> seen_;
 };
 
 ArraySink sink_for(const engine::Plan& plan, const Results& results) {
@@ -113,6 +117,9 @@ ArraySink sink_for(const engine::Plan& plan, const Results& results) {
   add_values(Part::spectra, results.spectra);
   add_values(Part::noise, results.noise);
   add_values(Part::phase, results.phase);
+  add_values(Part::uncertainty, results.uncertainty);
+  if (results.slips)
+    sink.add(Part::slips, results.slips->data(), {plan.surveyed_sweeps()}, size_of<float>);
   const Chain& spectra = plan.spectra();
   if (results.flags)
     sink.add(Part::flags, results.flags->data(), spectra.output.pixels, size_of<std::uint32_t>);
@@ -170,6 +177,8 @@ void PlanState::run(engine::Runner& runner, const ConstArray& samples, const Res
   arrays.add("zpd", results.zpd, products.zpd);
   arrays.add("noise", results.noise, products.noise);
   arrays.add("phase", results.phase, products.phase);
+  arrays.add("uncertainty", results.uncertainty, products.uncertainty);
+  arrays.add("slips", results.slips, products.slips);
 
   const bool reports = options.on_progress && runner.memory() == Memory::host;
   const auto report = [&options](double fraction) {

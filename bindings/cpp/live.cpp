@@ -39,8 +39,10 @@ std::unique_ptr<const PlanState> plan_live(Recipe recipe, Layout stack, const Li
   stack.shape.insert(stack.shape.begin(), is_scan ? 2 : options.frames);
   if (options.sweeps > 1) stack.shape.insert(stack.shape.begin(), options.sweeps);
   if (!is_scan) {
-    recipe.overrides.emplace_back(options.sweeps > 1 ? "input={sweep_axis: 0, opd_axis: 1}"
-                                                     : "input={opd_axis: 0}");
+    const bool has_sweeps = options.sweeps > 1;
+    recipe.overrides.emplace_back(has_sweeps ? "input.sweep_axis=0" : "input.sweep_axis=");
+    recipe.overrides.emplace_back(has_sweeps ? "input.opd_axis=1" : "input.opd_axis=0");
+    if (!has_sweeps) recipe.overrides.emplace_back("input.sweep_directions=");
   }
   // In one tile, a pinned cube crosses the bus as it lies.
   if (execution.backend == BackendKind::cuda)
@@ -77,8 +79,9 @@ struct Live::State {
         frames_per_cube(options.frames * options.sweeps),
         runner(plan->make_runner(Memory::host)),
         results{add_result(plan->products.spectra), add_result(plan->products.zpd),
-                add_result(plan->products.flags), add_result(plan->products.noise),
-                add_result(plan->products.phase)},
+                add_result(plan->products.flags),   add_result(plan->products.noise),
+                add_result(plan->products.phase),   add_result(plan->products.uncertainty),
+                add_result(plan->products.slips)},
         queue(make_slots(*plan, options.queue), options.overflow,
               [this, deliver = std::move(handler)](const LiveQueue::Slot& slot) {
                 deliver(restore(slot));
@@ -107,7 +110,9 @@ struct Live::State {
             results.zpd,
             results.noise,
             results.phase,
-            slot.since_complete.seconds()};
+            slot.since_complete.seconds(),
+            results.uncertainty,
+            results.slips};
   }
 
   bool add_to_line(const std::byte* samples) {

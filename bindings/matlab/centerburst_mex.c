@@ -152,8 +152,8 @@ static mxArray* describe_run(void) {
   for (int i = 0; i < 6; ++i)
     mxSetFieldByNumber(validation, 0, 2 + i, mxCreateDoubleScalar(numbers[i]));
 
-  const char* fields[] = {"warnings", "validation", "checks"};
-  mxArray* info = mxCreateStructMatrix(1, 1, 3, fields);
+  const char* fields[] = {"warnings", "validation", "checks", "uncertainty", "slips"};
+  mxArray* info = mxCreateStructMatrix(1, 1, 5, fields);
   mxSetFieldByNumber(info, 0, 0, texts);
   mxSetFieldByNumber(info, 0, 1, validation);
   mxSetFieldByNumber(info, 0, 2, describe_checks());
@@ -189,8 +189,14 @@ static void restore(int wanted, mxArray* out[], const mxArray* in[],
   for (int i = 0; i + 1 < wanted && i < 6; ++i) out[i + 1] = allocate(arrays[i]);
   for (int64_t bin = 0; wanted > 2 && bin < axis.shape[0]; ++bin)
     ((double*)axis.data)[bin] = products.axis[bin];
-  check(centerburst_runner_run(runner, &samples, results, NULL));
+  centerburst_sweep_results more;
+  check(centerburst_plan_sweep_layouts(plan, &more));
+  mxArray* uncertainty = allocate(&more.uncertainty);
+  mxArray* slips = allocate(&more.slips);
+  check(centerburst_runner_run_with_sweep_results(runner, &samples, results, &more, NULL));
   out[0] = describe_run();
+  mxSetField(out[0], 0, "uncertainty", uncertainty);
+  mxSetField(out[0], 0, "slips", slips);
 }
 
 static void match(int wanted, mxArray* out[], const mxArray* in[],

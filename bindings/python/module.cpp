@@ -63,6 +63,8 @@ nb::dict layouts_of(const PlanState& plan) {
   add("flags", products.flags);
   add("noise", products.noise);
   add("phase", products.phase);
+  add("uncertainty", products.uncertainty);
+  add("slips", products.slips);
   return layouts;
 }
 
@@ -75,8 +77,9 @@ void run(const PlanState& plan, engine::Runner& runner, const Readable& samples,
     return outputs.contains(name) ? std::optional(view(outputs.at(name))) : std::nullopt;
   };
   const ConstArray input = view(samples);
-  const Results results{view(outputs.at("spectra")), find("zpd"), find("flags"), find("noise"),
-                        find("phase")};
+  const Results results{
+      view(outputs.at("spectra")), find("zpd"),  find("flags"), find("noise"), find("phase"),
+      find("uncertainty"),         find("slips")};
   Stopwatch since_report;
   const auto report = [&](double fraction) {
     if (fraction < 1 && since_report.seconds() < report_seconds) return true;
@@ -103,8 +106,7 @@ Findings findings_of(const PlanState& state, const Readable& words, const Sample
   const engine::Plan& plan = state.plan;
   const void* on_device = view(words).data();
   const nb::gil_scoped_release unlocked;
-  const Index sampled_pixels = std::ssize(plan.setup(plan.spectra()).sample);
-  const Digest digest = Digest::from_device(on_device, sampled_pixels, plan.processor().gpu());
+  const Digest digest = plan.empty_digest().read_from_device(on_device, plan.processor().gpu());
   return findings_in(plan.checks(digest, digest.census(plan.geometry().samples), notes));
 }
 
@@ -124,6 +126,10 @@ void bind_plans(nb::module_& module) {
       .def_ro("products", &PlanState::products)
       .def("layouts", &layouts_of)
       .def("config", [](const PlanState& state) { return state.plan.config().resolved(); })
+      .def("digest_words",
+           [](const PlanState& state) {
+             return state.plan.empty_digest().device_bytes() / size_of<std::int32_t>;
+           })
       .def("advice", &PlanState::advice)
       .def("findings_of", &findings_of)
       .def(
@@ -171,7 +177,7 @@ void bind(nb::module_& module) {
       .value("none", Validate::none)
       .value("sample", Validate::sample)
       .value("all", Validate::all);
-  module.attr("digest_words") = Digest::words_for(Digest::most_sampled_pixels);
+
   module.def("is_available", &is_available);
   module.def(
       "wait_for_default_stream", [] { cuda::wait_for(nullptr); },

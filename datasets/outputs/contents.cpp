@@ -4,11 +4,12 @@ namespace centerburst {
 
 std::optional<Shape> OutputContents::shape(Part part) const {
   if ((part == Part::zpd && !has_zpd) || (part == Part::noise && !has_noise) ||
-      (part == Part::phase && !phase_values) || (part == Part::offsets && !path))
+      (part == Part::phase && !phase_values) || (part == Part::offsets && !path) ||
+      (part == Part::uncertainty && !has_uncertainty) || (part == Part::slips && !has_slips))
     return std::nullopt;
+  if (part == Part::slips) return Shape{input_sweeps};
   if (part != Part::offsets) return box(part, Box::whole(pixel_shape)).extent;
-  return path->sweep_axis ? Shape{pixel_shape[*path->sweep_axis], path->frames, 2}
-                          : Shape{path->frames, 2};
+  return path->has_sweeps ? Shape{input_sweeps, path->frames, 2} : Shape{path->frames, 2};
 }
 
 SampleFormat OutputContents::format(Part part) const {
@@ -21,7 +22,8 @@ SampleFormat OutputContents::format(Part part) const {
 }
 
 Box OutputContents::box(Part part, Box pixels) const {
-  if (part == Part::offsets) return Box::whole(shape(part).value_or(Shape()));
+  if (part == Part::offsets || part == Part::slips)
+    return Box::whole(shape(part).value_or(Shape()));
   if (averaged_axis && part != Part::zpd && part != Part::phase)
     pixels = {without_axis(pixels.start, *averaged_axis),
               without_axis(pixels.extent, *averaged_axis)};

@@ -12,8 +12,8 @@ struct OutputContents {
   /// The scene's two offsets in each frame.
   struct Path {
     Index frames;
-    /// Among the pixel axes, if each sweep has frames of its own.
-    std::optional<Index> sweep_axis;
+    /// Whether each of the input's sweeps has frames of its own.
+    bool has_sweeps;
     std::vector<std::string> directions;
   };
 
@@ -28,9 +28,14 @@ struct OutputContents {
   std::string units;
   bool has_zpd;
   bool has_noise;
+  bool has_uncertainty;
   /// The phase's last axis, which may be `values`. Empty without a phase.
   std::optional<Scale> phase_values;
   std::optional<Path> path;
+  bool has_slips;
+  Index input_sweeps;
+  /// Among the pixel axes, if they still have those sweeps.
+  std::optional<Index> input_sweep_axis;
   /// The input's own.
   std::vector<Attribute> attributes;
   /// Whether each pixel is the input's of the same position.

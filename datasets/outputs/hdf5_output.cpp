@@ -13,7 +13,8 @@ namespace {
 constexpr Index format_version = 1;
 constexpr const char* program_name = "centerburst";
 constexpr ByPart<std::string_view> part_paths{
-    {"/spectra", "/flags", "/zpd", "/noise", "/phase", "/offsets"}};
+    {"/spectra", "/flags", "/zpd", "/noise", "/phase", "/offsets", "/uncertainty", "/slips"}};
+constexpr const char* input_sweeps_path = "/input_sweep";
 constexpr Index most_chunk_bins = 64 * kibibyte;
 
 /// Every axis gets a scale with a name of its own: xarray refuses a mix of axes with and without.
@@ -30,6 +31,9 @@ std::vector<Scale> make_scales(const OutputContents& contents) {
                               "/..",
                               contents.values.path};
   if (contents.path) taken.insert({"/offsets", "/frame", "/direction"});
+  if (contents.has_uncertainty) taken.insert("/uncertainty");
+  if (contents.has_slips) taken.insert("/slips");
+  if (contents.has_slips && !contents.input_sweep_axis) taken.insert(input_sweeps_path);
   std::vector<Scale> scales;
   for (Index number = 0; number < std::ssize(contents.pixel_axes); ++number) {
     const Axis& axis = contents.pixel_axes[number];
@@ -44,17 +48,39 @@ std::vector<Scale> make_scales(const OutputContents& contents) {
   return scales;
 }
 
-void add_offsets(const OutputContents::Path& path, FileLayout& layout) {
+/// The number of the scale of the input's sweeps, which is added if there is none.
+Index scale_of_input_sweeps(const OutputContents& contents, FileLayout& layout) {
+  if (contents.input_sweep_axis) return *contents.input_sweep_axis;
+  const Index number =
+      std::ranges::find(layout.scales, input_sweeps_path, &Scale::path) - layout.scales.begin();
+  if (number == std::ssize(layout.scales))
+    layout.scales.push_back({input_sweeps_path, contents.input_sweeps});
+  return number;
+}
+
+void add_offsets(const OutputContents& contents, const OutputContents::Path& path,
+                 FileLayout& layout) {
   Shape axes{std::ssize(layout.scales), std::ssize(layout.scales) + 1};
-  if (path.sweep_axis) axes = with_axis(axes, 0, *path.sweep_axis);
+
   layout.scales.push_back({"/frame", path.frames});
   layout.scales.push_back({"/direction", 2, {}, path.directions});
+  if (path.has_sweeps) axes = with_axis(axes, 0, scale_of_input_sweeps(contents, layout));
   layout.arrays.push_back(
       {"/offsets",
        SampleType::float64,
        axes,
        false,
        {{"long_name", "the scene's motion over the detector"}, {"units", "pixels"}}});
+}
+
+void add_slips(const OutputContents& contents, FileLayout& layout) {
+  const Index axis = scale_of_input_sweeps(contents, layout);
+  layout.arrays.push_back(
+      {"/slips",
+       SampleType::float32,
+       {axis},
+       false,
+       {{"long_name", "how late each sweep's burst came"}, {"units", "samples"}}});
 }
 
 FileLayout make_layout(const OutputContents& contents) {
@@ -82,6 +108,10 @@ FileLayout make_layout(const OutputContents& contents) {
     layout.arrays.push_back(
         {"/noise", SampleType::float32, axes, false,
          describe("standard error of the " + contents.quantity, contents.units)});
+  if (contents.has_uncertainty)
+    layout.arrays.push_back(
+        {"/uncertainty", SampleType::float32, axes, false,
+         describe("standard uncertainty of the " + contents.quantity, contents.units)});
   if (const auto& values = contents.phase_values) {
     if (values->path != contents.values.path) layout.scales.push_back(*values);
     layout.arrays.push_back({"/phase", SampleType::float32,
@@ -89,7 +119,8 @@ FileLayout make_layout(const OutputContents& contents) {
                              describe("phase", "rad")});
   }
 
-  if (contents.path) add_offsets(*contents.path, layout);
+  if (contents.path) add_offsets(contents, *contents.path, layout);
+  if (contents.has_slips) add_slips(contents, layout);
 
   for (const Part part : all_parts) {
     const auto array = std::ranges::find(layout.arrays, part_paths[part], &ArrayLayout::path);

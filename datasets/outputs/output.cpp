@@ -108,12 +108,14 @@ std::unique_ptr<Output> make_output(const std::filesystem::path& target, OutputC
   const std::string ending = canonical_name(target.extension().string());
   if (ending != ".hdr" && ending != ".csv") return make_hdf5_output(target, std::move(contents));
   const char* option = contents.has_noise               ? "write_noise"
+                       : contents.has_uncertainty       ? "write_uncertainty"
                        : contents.phase_values          ? "write_phase"
                        : contents.chunks[Part::spectra] ? "output.compression"
                                                         : nullptr;
   if (option != nullptr)
     fail(ErrorKind::config, "{} needs an HDF5 output, and not {}. End output.path in .h5.", option,
          target.string());
+  contents.has_slips = false;
   return (ending == ".hdr" ? make_envi_output : make_csv_output)(target, std::move(contents));
 }
 

@@ -72,6 +72,12 @@ typedef struct centerburst_results {
   centerburst_array phase;
 } centerburst_results;
 
+/* Two more of them, which only some plans with sweeps give. */
+typedef struct centerburst_sweep_results {
+  centerburst_array uncertainty;
+  centerburst_array slips;
+} centerburst_sweep_results;
+
 /* What a plan gives. The pointers last as long as the plan. */
 typedef struct centerburst_products {
   /* With null as their data. */
@@ -173,6 +179,9 @@ CENTERBURST_API centerburst_status centerburst_plan_create_validating(
     const centerburst_execution* execution, int32_t validate, centerburst_plan** plan);
 CENTERBURST_API centerburst_status centerburst_plan_products(const centerburst_plan* plan,
                                                              centerburst_products* products);
+/* With null as their data. */
+CENTERBURST_API centerburst_status
+centerburst_plan_sweep_layouts(const centerburst_plan* plan, centerburst_sweep_results* layouts);
 CENTERBURST_API void centerburst_plan_destroy(centerburst_plan* plan);
 
 CENTERBURST_API centerburst_status centerburst_runner_create(const centerburst_plan* plan,
@@ -187,6 +196,9 @@ CENTERBURST_API centerburst_status centerburst_runner_run(centerburst_runner* ru
                                                           const centerburst_array* input,
                                                           const centerburst_results* results,
                                                           void* stream);
+CENTERBURST_API centerburst_status centerburst_runner_run_with_sweep_results(
+    centerburst_runner* runner, const centerburst_array* input, const centerburst_results* results,
+    const centerburst_sweep_results* sweep_results, void* stream);
 /* Of the plan's sources and the last run. For device memory, the warnings wait for the GPU. */
 CENTERBURST_API centerburst_status
 centerburst_runner_validation(const centerburst_runner* runner, centerburst_validation* validation);
@@ -231,6 +243,9 @@ CENTERBURST_API centerburst_status centerburst_live_create_validating(
     const centerburst_execution* execution, int32_t validate, centerburst_live** live);
 CENTERBURST_API centerburst_status centerburst_live_products(const centerburst_live* live,
                                                              centerburst_products* products);
+/* Only for the handler to call: the further arrays of its delivery. */
+CENTERBURST_API centerburst_status
+centerburst_live_sweep_results(centerburst_sweep_results* results);
 /* `is_kept` may be null. */
 CENTERBURST_API centerburst_status centerburst_live_push(centerburst_live* live,
                                                          const centerburst_array* frames,

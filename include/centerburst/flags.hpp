@@ -12,11 +12,15 @@ inline constexpr std::uint32_t zpd_at_edge = 8;  ///< The ZPD lies at an end of 
 inline constexpr std::uint32_t spike_repaired = 16;  ///< `despike` changed a sample.
 inline constexpr std::uint32_t undefined = 32;       ///< Some bin, as of a ratio, is NaN.
 inline constexpr std::uint32_t replaced = 64;  ///< The spectrum is the mean of the neighbours'.
-inline constexpr std::uint32_t partial_block = 128;  ///< `binning` left out a dead pixel.
+/// A pixel of a block in `binning`, or a sweep in `co_add`, was dead.
+inline constexpr std::uint32_t partial_block = 128;
 /// The ZPD was searched for, and no centre burst stands out there.
 inline constexpr std::uint32_t no_burst = 256;
-/// The calibrated quotient has an imaginary part far above its noise.
+inline constexpr std::uint32_t sweep_rejected = 512;  ///< A sweep was left out of the mean.
+/// The calibrated quotient has an imaginary part far above its noise, or a sweep could not be
+/// aligned.
 inline constexpr std::uint32_t not_real = 1024;
+inline constexpr std::uint32_t masked = 2048;  ///< The pixel is in `instrument.bad_pixels`.
 
 /// The pixels that have no spectrum.
 inline constexpr std::uint32_t unusable = not_finite | constant;

@@ -35,6 +35,8 @@ struct Delivery {
   std::optional<ConstArray> phase;
   /// Since its last frame was pushed.
   double delay_seconds;
+  std::optional<ConstArray> uncertainty = {};
+  std::optional<ConstArray> slips = {};
 };
 
 struct LiveCounts {

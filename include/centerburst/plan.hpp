@@ -37,6 +37,11 @@ struct Products {
   std::vector<double> phase_axis;
   /// Two for each frame, if the plan follows an uneven path.
   std::vector<double> offsets;
+
+  /// Float32, with `write_uncertainty`.
+  std::optional<Layout> uncertainty;
+  /// Float32, one for each sweep of the input, if a stage aligns them.
+  std::optional<Layout> slips;
 };
 
 /// A recipe made ready for inputs of one layout, with its sources restored. Every mistake in the
@@ -63,12 +68,14 @@ class CENTERBURST_API Plan {
 };
 
 /// Where a run's results go. Each has the layout that Products gives. The others may be left out.
-struct Results {
+struct [[gnu::abi_tag("v2")]] Results {
   Array spectra;
   std::optional<Array> zpd = {};
   std::optional<Array> flags = {};
   std::optional<Array> noise = {};
   std::optional<Array> phase = {};
+  std::optional<Array> uncertainty = {};
+  std::optional<Array> slips = {};
 };
 
 struct RunOptions {

@@ -30,6 +30,8 @@ enum class RampKind { smooth, linear };
 struct Axes {
   int opd_axis = -1;
   std::optional<int> sweep_axis = {};
+  std::optional<int> sweep_directions = {};
+  std::optional<double> time = {};
 };
 
 struct Instrument {
@@ -47,6 +49,7 @@ struct Instrument {
   std::optional<double> band_centre = {};
   std::optional<double> saturation_level = {};
   std::optional<Scan> scan = {};
+  std::optional<ConstArray> bad_pixels = {};
 };
 
 namespace stage {
@@ -97,6 +100,10 @@ struct ResampleOpd {
   std::optional<double> damping = {};
 };
 
+struct CoAdd {
+  bool reject_outliers = false;
+};
+
 struct Zpd {
   std::optional<int> index = {};
   std::optional<std::array<int, 2>> search = {};
@@ -127,6 +134,8 @@ struct Fft {
 
 struct AverageSweeps {
   bool write_noise = false;
+  bool reject_outliers = false;
+  bool write_uncertainty = false;
 };
 
 struct OffAxis {
@@ -150,12 +159,21 @@ struct Calibration {
   struct Blackbody {
     ConstArray view;
     double kelvin;
+    /// A number, or rows of a wavenumber in cm-1 and the emissivity there.
+    std::optional<std::variant<double, ConstArray>> emissivity = {};
+    std::optional<double> surroundings_kelvin = {};
+    std::optional<double> time = {};
   };
+  enum class Align { none };
   enum class Result { radiance, brightness_temperature };
   Blackbody hot;
   Blackbody cold;
   std::optional<Result> result = {};
   std::optional<RampKind> ramp = {};
+  std::optional<Align> align = {};
+  /// Further views of each, at other times.
+  std::vector<Blackbody> more_hot = {};
+  std::vector<Blackbody> more_cold = {};
 };
 
 struct Resample {
@@ -185,7 +203,7 @@ struct MatchedFilter {
 using Any = std::variant<Dark, FlatField, Nonlinearity, Assemble, Steady, Despike,
                          BrightnessCorrection, Binning, DcRemoval, ResampleOpd, Zpd, Apodization,
                          PhaseCorrection, Fft, AverageSweeps, OffAxis, Crop, Ratio, Calibration,
-                         Resample, ReplaceFlagged, MatchedFilter, Callback>;
+                         Resample, ReplaceFlagged, MatchedFilter, Callback, CoAdd>;
 
 }  // namespace stage
 

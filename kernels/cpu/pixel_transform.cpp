@@ -74,7 +74,8 @@ void PixelTransform::run(const TransformCall& call, const SampleRows& rows, doub
     survey(call.kernel, number, pixel);
     rows.flags[i] = pixel.flags;
     rows.zpd[i] = static_cast<std::int32_t>(pixel.zpd);
-    const float* bins = weigh_and_transform(pixel, output, ahead);
+    const float* bins =
+        weigh_and_transform(pixel, call.kernel.slips.slip_of(number), output, ahead);
     if (!transform_.epilogue.empty()) {
       run_epilogue(call, number, bins, output);
     } else if (bins != output) {
@@ -137,8 +138,8 @@ void PixelTransform::search(const RowStats& whole, Interferogram& pixel) const {
   pixel.flags |= find.burst.flag_for(peak, static_cast<float>(squares));
 }
 
-const float* PixelTransform::weigh_and_transform(const Interferogram& pixel, float* output,
-                                                 Lookahead ahead) {
+const float* PixelTransform::weigh_and_transform(const Interferogram& pixel, float slip,
+                                                 float* output, Lookahead ahead) {
   const bool in_place = finishes_in_place(transform_, fft_.layout());
   float* all_bins = in_place ? output : all_bins_.data();
   float* kept =
@@ -153,7 +154,7 @@ const float* PixelTransform::weigh_and_transform(const Interferogram& pixel, flo
   const Index after = transform_.samples - 1 - zpd;
   const Index reach = std::min({transform_.phase_reach, zpd, after});
   const double unit = magnitude_of(static_cast<float>(std::min<double>(excursion, FLT_MAX)));
-  const WeightCache::Weights weights = weights_.at(zpd);
+  const WeightCache::Weights weights = weights_.at(zpd, slip);
   interferogram_.assign({row, zpd, zpd, after, mean, 1 / unit, weights.main + zpd});
   if (has_phase) segment_.assign({row, zpd, reach, reach, mean, 1 / unit, weights.phase});
   for (Index pass = 0; pass < transform_.passes; ++pass) {

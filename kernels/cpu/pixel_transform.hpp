@@ -34,7 +34,8 @@ class PixelTransform {
   /// Sets the ZPD, and flags a pixel without a burst.
   void search(const RowStats& whole, Interferogram& pixel) const;
   /// Returns the bins that are kept: `output`, or a place in a buffer of its own.
-  const float* weigh_and_transform(const Interferogram& pixel, float* output, Lookahead ahead);
+  const float* weigh_and_transform(const Interferogram& pixel, float slip, float* output,
+                                   Lookahead ahead);
   void run_epilogue(const TransformCall& call, Index number, const float* bins, float* output);
 
   const TransformKernel& transform_;

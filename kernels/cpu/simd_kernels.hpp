@@ -99,8 +99,8 @@ struct SimdKernels {
   void (*columns_to_rows)(const std::byte* columns, Index width, Index stride, Index samples,
                           Index pixels, std::byte* rows);
   /// multiply_weights, vectorised.
-  void (*weights)(const op::Weigh* ops, int op_count, int samples, int zpd, int first, int count,
-                  double* main, double* phase);
+  void (*weights)(const op::Weigh* ops, int op_count, int samples, int zpd, double slip, int first,
+                  int count, double* main, double* phase);
   /// Loads a pixel, and applies ops to it for as long as it is usable.
   void (*correct)(const LoadOp& load, std::span<const SampleOp> ops, const SampleRows& rows,
                   PixelSamples& pixel);

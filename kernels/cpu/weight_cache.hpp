@@ -23,16 +23,17 @@ class WeightCache {
   static Index bytes(const TransformKernel& transform, Index samples);
 
   /// Valid until the next call.
-  Weights at(Index zpd);
+  Weights at(Index zpd, float slip);
 
  private:
-  void fill(Index zpd, float* main, float* phase) const;
+  void fill(Index zpd, float slip, float* main, float* phase) const;
 
   const SimdKernels& kernels_;
   const TransformKernel& transform_;
   Index samples_;
   Index slot_floats_;
-  std::vector<Index> slot_zpd_;
+  /// The ZPD and the slip that each slot has weights for.
+  std::vector<std::pair<Index, float>> centres_;
   HostBuffer slots_;
 };
 

@@ -128,6 +128,7 @@ struct WeighedRow {
   const Sample* row;
   int samples;
   int zpd;
+  float slip;
   Precise mean;
   float gain;
 
@@ -148,7 +149,9 @@ struct WeighedRow {
         values[n] = {centred(stored[n]), 0};
         if (n * step <= last - first) squares = fmaf(values[n].re, values[n].re, squares);
       });
-      if (before.weights.main != nullptr) {
+      if (slip != 0) {
+        weigh_slipped(before.weights, samples, zpd, slip, first, step, values);
+      } else if (before.weights.main != nullptr) {
         const WeightRows table(before.weights, zpd);
         unrolled<Count>(
             [&](int n) { values[n] = table[min(first + n * step, last)] * values[n].re; });
@@ -205,7 +208,8 @@ __global__ void __launch_bounds__(max_group_size)
     return;
   }
 
-  const WeighedRow<Sample> weighed{before, row, samples, zpd, mean, gain};
+  const WeighedRow<Sample> weighed{
+      before, row, samples, zpd, before.slips.slip_of(rows.first + pixel), mean, gain};
   const int reach = segment_reach(before.weights, samples, zpd);
   Balance balance;
   float squares = 0;

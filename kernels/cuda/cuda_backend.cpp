@@ -21,6 +21,7 @@ class CopyingExecutor final : public Executor {
         spectra_(allocate_device<float>(volume(extent) * program_.output_floats)),
         zpd_(allocate_device<std::int32_t>(program_.most_pixels(program_.zpd_level, extent))),
         flags_(allocate_device<std::uint32_t>(volume(extent))),
+        verdicts_(allocate_device<SweepVerdict>(program_.sweeps)),
         on_device_{.box = {},
                    .samples = samples_.get(),
                    .spectra = spectra_.get(),
@@ -49,6 +50,9 @@ class CopyingExecutor final : public Executor {
       copy(samples_.get(), tile.samples, pixels_at(0) * program_.input_bytes());
     }
     upload_tables(tile);
+    if (!tile.verdicts.empty())
+      copy(verdicts_.get(), tile.verdicts.data(), std::ssize(std::as_bytes(tile.verdicts)));
+    on_device_.verdicts = {verdicts_.get(), tile.verdicts.size()};
     mark(uploaded);
     on_device_.box = tile.box;
     on_device_.interleave = tile.interleave;
@@ -87,6 +91,7 @@ class CopyingExecutor final : public Executor {
   DeviceArray<float> spectra_;
   DeviceArray<std::int32_t> zpd_;
   DeviceArray<std::uint32_t> flags_;
+  DeviceArray<SweepVerdict> verdicts_;
   std::vector<DeviceArray<std::byte>> tables_;
   Tile on_device_;
 
@@ -120,7 +125,7 @@ class CudaBackend final : public Backend {
         },
         // The executor aims these at each tile.
         [](TableView&) {}, [](GatherView&) {}, [](FrameView&) {}, [](EarlierRows&) {},
-        [](ZpdView&) {}};
+        [](ZpdView&) {}, [](SweepView&) {}};
     for (Index number = 0; number < std::ssize(kernels_); ++number) {
       Kernel& kernel = kernels_[number];
       if (const auto* transform = std::get_if<TransformKernel>(&kernel.work))

@@ -67,9 +67,9 @@ CufftPath::CufftPath(const BeforeFft& before, const AfterFft& after, Index sampl
     buffers_.emplace_back(points, segment_length_, batch_);
 }
 
-void CufftPath::enqueue(const SampleRows& rows, const TableView& given_zpd, float* spectra,
+void CufftPath::enqueue(const BeforeFft& before, const SampleRows& rows, float* spectra,
                         cudaStream_t stream) {
-  before_.find.given = given_zpd;
+  before_ = before;
 
   const Index batches = ceil_div(rows.pixels, batch_);
   const Index in_flight = std::min(batches, std::ssize(buffers_));

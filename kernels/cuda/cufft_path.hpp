@@ -16,7 +16,8 @@ class CufftPath {
   CufftPath(const BeforeFft& before, const AfterFft& after, Index samples, Index passes,
             Index expected_pixels);
 
-  void enqueue(const SampleRows& rows, const TableView& given_zpd, float* spectra,
+  /// `before` is the constructor's, with its views aimed at the tile.
+  void enqueue(const BeforeFft& before, const SampleRows& rows, float* spectra,
                cudaStream_t stream);
 
  private:

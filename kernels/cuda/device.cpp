@@ -130,6 +130,8 @@ void enqueue_copy_overlap(const Box& source, const void* from, const Box& target
   flush();
 }
 
+CudaStream stream_of_thread() { return cudaStreamPerThread; }
+
 void wait_for_device() { check(cudaDeviceSynchronize(), "finish its work"); }
 
 void wait_for(CudaStream stream) { check(cudaStreamSynchronize(stream), "finish its work"); }

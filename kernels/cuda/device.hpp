@@ -9,6 +9,7 @@
 
 #include "centerburst/execution.hpp"
 #include "core/box.hpp"
+#include "kernels/sweep_verdict.hpp"
 
 namespace centerburst::cuda {
 
@@ -41,6 +42,12 @@ DeviceBuffer borrow_from_pool(Index bytes);
 void enqueue_copy_overlap(const Box& source, const void* from, const Box& target, void* to,
                           Index element_bytes, CudaStream stream);
 
+inline void enqueue_bytes(const void* from, void* to, Index bytes, CudaStream stream) {
+  enqueue_copy_overlap(Box::whole({bytes}), from, Box::whole({bytes}), to, 1, stream);
+}
+
+/// The calling thread's own, which needs no owner.
+CudaStream stream_of_thread();
 void wait_for(CudaStream stream);
 /// Waits for the work on all streams.
 void wait_for_device();
@@ -57,6 +64,10 @@ struct DigestRequest {
   const Index* positions;
   int sampled_pixels;
   std::int32_t* digest;
+  /// The ZPDs are taken from the first of these sweeps that is kept. They lie so far apart.
+  const SweepVerdict* verdicts;
+  int sweeps;
+  Index sweep_stride;
 };
 
 void enqueue_digest(const DigestRequest& request, CudaStream stream);

@@ -89,11 +89,12 @@ void DeviceExecutor::run_transform(const TransformCall& call) {
   const auto& fused = transform.fused();
   BeforeFft before = transform.before();
   before.find.given = call.kernel.find_zpd.given;
+  before.slips = call.kernel.slips;
   for_each_slice(call.rows, call.rows.pixels, fused.has_value(),
                  [&](const SampleRows& some, cudaStream_t stream) {
                    if (fused) return fused->enqueue(before, transform.after(), call, some, stream);
                    cufft_.at(call.number)
-                       .enqueue(some, before.find.given,
+                       .enqueue(before, some,
                                 call.spectra + some.first * transform.after().floats(), stream);
                  });
 }

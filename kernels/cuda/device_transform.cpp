@@ -28,6 +28,7 @@ DeviceTransform::DeviceTransform(const TransformKernel& transform, SampleType ty
       .saturated_low = -round_upwards(-transform.load.saturation.low),
       .saturated_high = round_upwards(transform.load.saturation.high),
       .weights = prepare_weights(transform),
+      .slips = {},
       .length = static_cast<int>(transform.length),
       .scale = static_cast<float>(transform.scale)};
   after_ = {transform.bin_value, static_cast<int>(transform.bins.first),

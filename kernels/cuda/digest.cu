@@ -23,11 +23,13 @@ __device__ bool has_number(const float* values, Index count) {
 
 /// One block. It reads all spectra only if the whole sample is NaN.
 __global__ void __launch_bounds__(digest_threads) write_digest(DigestRequest request) {
+  const std::int32_t* zpd =
+      request.zpd + first_kept(request.verdicts, request.sweeps) * request.sweep_stride;
   bool found = false;
   for (int i = threadIdx.x; i < request.sampled_pixels; i += digest_threads) {
     const std::uint32_t flags = request.flags[request.positions[2 * i]];
     request.digest[1 + 2 * i] =
-        (flags & flag::unusable) == 0 ? request.zpd[request.positions[2 * i + 1]] : -1;
+        (flags & flag::unusable) == 0 ? zpd[request.positions[2 * i + 1]] : -1;
     request.digest[2 + 2 * i] = static_cast<std::int32_t>(flags);
     found |= (flags & (flag::not_finite | flag::undefined)) == 0;
   }

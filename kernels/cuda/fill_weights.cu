@@ -13,7 +13,7 @@ __global__ void fill_weights(Weights weights, const op::Weigh* ops, int samples)
   const int zpd = weights.first_zpd + blockIdx.y;
   double main = 0;
   double phase = 0;
-  op::multiply_weights(ops, weights.formula_count, samples, zpd, i, 1, &main, &phase);
+  op::multiply_weights(ops, weights.formula_count, samples, zpd, 0, i, 1, &main, &phase);
   weights.main[row * weights.pitch + i] = static_cast<float>(main);
   if (abs(i - zpd) <= weights.phase_reach) {
     weights.phase[row * (2 * weights.phase_reach + 1) + weights.phase_reach + i - zpd] =

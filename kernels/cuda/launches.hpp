@@ -78,6 +78,7 @@ struct BeforeFft {
   float saturated_low;
   float saturated_high;
   Weights weights;
+  SweepView slips;
   int length;
   float scale;
 };

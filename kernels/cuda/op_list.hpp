@@ -76,7 +76,7 @@ class OpList<std::variant<Ops...>, Capacity> {
 inline constexpr std::size_t most_argument_bytes = 4096;
 using SampleOpList = OpList<SampleOp, 2048>;
 using ReadingOpList = OpList<ReadingOp, 2048>;
-using RowOpList = OpList<RowOp, 896>;
+using RowOpList = OpList<RowOp, 1152>;
 
 template <class List>
 List list_of(const std::vector<typename List::AnyOp>& ops) {

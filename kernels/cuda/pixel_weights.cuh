@@ -74,4 +74,32 @@ __device__ __forceinline__ void weigh_by_formulas(const Weights& weights, int sa
   }
 }
 
+/// For a sweep that has slipped, whose weights no table has. The arguments are as above.
+template <int Count>
+__device__ __forceinline__ void weigh_slipped(const Weights& weights, int samples, int zpd,
+                                              float slip, int first, int step,
+                                              Registers<Complex, Count>& values) {
+  // These lie in local memory, which keeps the code of a rare case short.
+  Registers<float, Count> products;
+  CENTERBURST_KEEP_LOOP
+  for (int i = 0; i < weights.formula_count; ++i) {
+    const auto multiply = [&](const auto& weight) {
+      CENTERBURST_KEEP_LOOP
+      for (int n = 0; n < Count; ++n)
+        products[n] =
+            (i > 0 ? products[n] : 1) * weight(static_cast<float>(first + n * step - zpd) - slip);
+    };
+    const op::WeightFormula<float>& formula = weights.formulas[i];
+    if (formula.kind == op::Weigh::Kind::window) {
+      op::PlacedWindow<float>(formula, samples, zpd).visit([&](const auto& at) {
+        multiply([&](float t) { return at(fabsf(t)); });
+      });
+    } else {
+      const op::PlacedRamp<float> ramp(formula.kind, samples, zpd);
+      multiply([&](float t) { return ramp.at(t); });
+    }
+  }
+  unrolled<Count>([&](int n) { values[n].re *= products[n]; });
+}
+
 }  // namespace centerburst::cuda

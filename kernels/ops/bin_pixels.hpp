@@ -4,8 +4,8 @@
 
 namespace centerburst::op {
 
-/// The mean of the usable interferograms in a block, flagged if that leaves some out. Its rows are
-/// Precise.
+/// The mean of the usable and unmasked interferograms in a block, flagged if that leaves some out.
+/// Its rows are Precise.
 struct BinPixels {
   GatherView blocks = {};
 
@@ -16,7 +16,8 @@ struct BinPixels {
   CENTERBURST_TEAM_CODE void run(const RowBuffers& rows, Index pixel) const {
     const GatherView::Members members = blocks.members(pixel);
     std::uint32_t flags = 0;
-    const int usable = mean_of_members<Team, Precise>(rows, pixel, members, flag::unusable, flags);
+    const int usable =
+        mean_of_members<Team, Precise>(rows, pixel, members, flag::unusable | flag::masked, flags);
     if (usable == 0) {
       mean_of_members<Team, Precise>(rows, pixel, members, 0, flags);
     } else if (usable < members.count) {

@@ -1,36 +1,32 @@
 #pragma once
 
-#include <vector>
-
 #include "kernels/ops/imaginary_rule.hpp"
-#include "kernels/planck.hpp"
 #include "kernels/row_buffers.hpp"
 
 namespace centerburst::op {
 
-/// Re[(x - cold) / (hot - cold)] span + base, for complex bins.
+/// Re[(x - cold) / (hot - cold)] span + base, for complex bins. x and cold are first turned back by
+/// the phase that their slips have given them.
 struct Calibrate {
-  /// For each bin: the cold blackbody's radiance, and how much more the hot one has.
-  struct Tables {
-    std::vector<float> base;
-    std::vector<float> span;
-
-    Tables(const std::vector<double>& wavenumbers, double hot_kelvin, double cold_kelvin) {
-      for (const double wavenumber : wavenumbers) {
-        const double lower = blackbody_radiance(wavenumber, cold_kelvin);
-        base.push_back(static_cast<float>(lower));
-        span.push_back(static_cast<float>(blackbody_radiance(wavenumber, hot_kelvin) - lower));
-      }
-    }
+  /// What that takes.
+  struct Alignment {
+    SweepView slips = {};
+    /// In cycles a sample: where the first bin lies, and the step to the next.
+    double first_frequency = 0;
+    double frequency_step = 0;
+    /// If the bins have been moved to their true wavenumbers, the factor by which they lay apart.
+    TableView scale = {};
   };
 
   TableView hot;
   TableView cold;
+  /// For each bin: how much more radiance the hot view has than the cold one, and the cold one's.
   ConstantView<float> span;
   ConstantView<float> base;
   ImaginaryRule rule;
+  Alignment alignment = {};
 
-  auto views() { return std::tie(hot, cold, span, base); }
+  auto views() { return std::tie(hot, cold, span, base, alignment.slips, alignment.scale); }
   static Index output_width(Index input_width) { return input_width / 2; }
 
   template <class Visit>
@@ -41,26 +37,46 @@ struct Calibrate {
 
   template <class Team>
   CENTERBURST_TEAM_CODE void run(const RowBuffers& rows, Index pixel) const {
-    const float* scene = rows.in(pixel);
-    const auto* hot_bins = hot.row<float>(pixel);
-    const auto* cold_bins = cold.row<float>(pixel);
-    const std::uint32_t flags = rows.flags[pixel];
-    const float alive = (flags & flag::constant) != 0 ? 0 : 1;
-    Team::fill(rows.out(pixel), rows.output_width, [&, span = span, base = base](Index k) {
-      const ComplexBin zero = complex_bin(cold_bins, k);
-      const ComplexBin contrast = complex_bin(hot_bins, k) - zero;
-      const float gain = gain_for(contrast);
-      const float share =
-          quick_quotient(dot((complex_bin(scene, k) - zero) * gain, contrast * gain),
-                         dot(contrast * gain, contrast * gain));
-      return finite_or_nan(alive * (share * span[k] + base[k]));
-    });
-    if ((flags & flag::unusable) != 0 || !rule.applies_to(rows.output_width)) return;
-    if (!is_real<Team>({scene, hot_bins, cold_bins, rows.output_width}) && Team::is_leader())
-      rows.flags[pixel] = flags | flag::not_real;
+    const Spectra<Unturned> spectra{rows.in(pixel), hot.row<float>(pixel), cold.row<float>(pixel),
+                                    rows.output_width};
+    const SweepVerdict* verdict = alignment.slips.find(alignment.slips.sweep_of(pixel));
+    if (verdict == nullptr || (verdict->slip == 0 && verdict->cold_slip == 0))
+      return calibrate<Team>(spectra, verdict != nullptr && verdict->is_out_of_reach, rows, pixel);
+    const Precise scale =
+        alignment.scale.exists() ? precise(*alignment.scale.row<double>(pixel)) : precise(1.0F);
+    const auto turn_for = [&](float slip) {
+      return Turn{precise(alignment.first_frequency) * scale * slip,
+                  precise(alignment.frequency_step) * scale * slip};
+    };
+    calibrate<Team>(Spectra<Turn>{spectra.scene, spectra.hot, spectra.cold, spectra.bins,
+                                  turn_for(verdict->slip), turn_for(verdict->cold_slip)},
+                    verdict->is_out_of_reach, rows, pixel);
   }
 
  private:
+  struct Unturned {
+    CENTERBURST_TEAM_CODE ComplexBin operator()(ComplexBin bin, Index /*k*/) const { return bin; }
+  };
+
+  /// Turns bin k by start + k step whole turns.
+  struct Turn {
+    Precise start;
+    Precise step;
+
+    CENTERBURST_TEAM_CODE ComplexBin operator()(ComplexBin bin, Index k) const {
+      const Precise turns = start + step * static_cast<float>(static_cast<int>(k));
+      const Plain half_turns = 2 * difference(turns, precise(rint(plain(turns))));
+#ifdef __CUDACC__
+      ComplexBin phasor;
+      sincospif(half_turns, &phasor.im, &phasor.re);
+#else
+      const double sine = cos_pi(absolute(0.5 - absolute(half_turns)));
+      const ComplexBin phasor{static_cast<float>(cos_pi(absolute(half_turns))),
+                              static_cast<float>(half_turns < 0 ? -sine : sine)};
+#endif
+      return bin * phasor;
+    }
+  };
   struct Terms {
     float weight;
     float real;
@@ -68,18 +84,31 @@ struct Calibrate {
     float roughness;
   };
 
+  /// The scene and the hot view, less the cold one.
+  struct Differences {
+    ComplexBin signal;
+    ComplexBin contrast;
+  };
+
+  template <class Turning>
   struct Spectra {
     const float* scene;
     const float* hot;
     const float* cold;
     int bins;
+    Turning turn_scene = {};
+    Turning turn_cold = {};
+
+    [[nodiscard]] CENTERBURST_TEAM_CODE Differences differences(Index k) const {
+      const ComplexBin zero = turn_cold(complex_bin(cold, k), k);
+      return {turn_scene(complex_bin(scene, k), k) - zero, complex_bin(hot, k) - zero};
+    }
 
     /// A bin's weight, and the quotient times that. They are so small that their sums fit float32.
     [[nodiscard]] CENTERBURST_TEAM_CODE Terms at(int k) const {
-      const ComplexBin zero = complex_bin(cold, k);
-      const ComplexBin contrast = complex_bin(hot, k) - zero;
+      const auto [signal, contrast] = differences(k);
       const float gain = gain_for(contrast);
-      const ComplexBin a = (complex_bin(scene, k) - zero) * gain;
+      const ComplexBin a = signal * gain;
       const ComplexBin b = contrast * gain;
       const float weight = greater(absolute(contrast.re), absolute(contrast.im)) *
                            inverse_magnitude_of(static_cast<float>(4 * bins));
@@ -90,8 +119,27 @@ struct Calibrate {
     }
   };
 
-  template <class Team>
-  [[nodiscard]] CENTERBURST_TEAM_CODE bool is_real(const Spectra& spectra) const {
+  template <class Team, class Turning>
+  CENTERBURST_TEAM_CODE void calibrate(const Spectra<Turning>& spectra, bool is_out_of_reach,
+                                       const RowBuffers& rows, Index pixel) const {
+    const std::uint32_t flags = rows.flags[pixel];
+    const float alive = (flags & flag::constant) != 0 ? 0 : 1;
+    Team::fill(rows.out(pixel), rows.output_width,
+               [&, spectra = spectra, span = span, base = base](Index k) {
+                 const auto [signal, contrast] = spectra.differences(k);
+                 const float gain = gain_for(contrast);
+                 const float share = quick_quotient(dot(signal * gain, contrast * gain),
+                                                    dot(contrast * gain, contrast * gain));
+                 return finite_or_nan(alive * (share * span[k] + base[k]));
+               });
+    if ((flags & flag::unusable) != 0) return;
+    const bool is_unreal =
+        is_out_of_reach || (rule.applies_to(rows.output_width) && !is_real<Team>(spectra));
+    if (is_unreal && Team::is_leader()) rows.flags[pixel] = flags | flag::not_real;
+  }
+
+  template <class Team, class Turning>
+  [[nodiscard]] CENTERBURST_TEAM_CODE bool is_real(const Spectra<Turning>& spectra) const {
     const auto plus = [](const Terms& a, const Terms& b) {
       return Terms{a.weight + b.weight, a.real + absolute(b.real),
                    a.imaginary + absolute(b.imaginary), a.roughness + b.roughness};

@@ -32,7 +32,8 @@ struct Window {
 
 namespace op {
 
-/// Multiplies by a window or a ramp that is centred on the ZPD.
+/// Multiplies by a window or a ramp that is centred on the ZPD. A sweep's slip moves it as a whole,
+/// and leaves its wings as they are.
 struct Weigh {
   enum class Kind {
     window,
@@ -44,8 +45,9 @@ struct Weigh {
 
   Kind kind;
   Window window = {};
+  SweepView slips = {};
 
-  static auto views() { return std::tie(); }
+  auto views() { return std::tie(slips); }
   [[nodiscard]] CENTERBURST_INLINE bool is_window() const {
     return kind == Kind::window || kind == Kind::short_window;
   }
@@ -82,7 +84,7 @@ struct WeightFormula {
   }
 };
 
-/// A window laid over one pixel. Its argument is |t|.
+/// A window laid over one pixel. Its argument is |t|: an int, or with a slip a Real.
 template <class Real>
 class PlacedWindow {
  public:
@@ -92,7 +94,7 @@ class PlacedWindow {
     Index half_width = formula.half_width;
     if (half_width == Window::long_wing) half_width = samples - 1 - short_wing;
     if (formula.kind != Weigh::Kind::window) half_width = lesser<Index>(half_width, short_wing);
-    reach_ = static_cast<int>(lesser<Index>(half_width, samples));
+    reach_ = static_cast<int>(lesser(half_width, Index{2} * samples));
     inverse_width_ = 1 / static_cast<Real>(greater<Index>(half_width, 1));
     taper_slope_ = formula.edge_taper > 0 ? inverse_width_ / formula.edge_taper : 1;
     // Without a taper, the same line falls from 1 to 0 just past the reach.
@@ -107,9 +109,9 @@ class PlacedWindow {
   template <class Use>
   CENTERBURST_INLINE void visit(const Use& use) const {
     if (series_ == WindowShape::Series::cosines) {
-      use([this](int distance) { return at(distance, cosine(share_of(distance))); });
+      use([this](auto distance) { return at(distance, cosine(share_of(distance))); });
     } else {
-      use([this](int distance) {
+      use([this](auto distance) {
         const Real u = share_of(distance);
         return at(distance, 1 - (series_ == WindowShape::Series::triangle ? u : u * u));
       });
@@ -138,11 +140,13 @@ class PlacedWindow {
     return greater<Real>(lesser<Real>(value, 1), 0);
   }
 
-  [[nodiscard]] CENTERBURST_INLINE Real share_of(int distance) const {
+  template <class Distance>
+  [[nodiscard]] CENTERBURST_INLINE Real share_of(Distance distance) const {
     return within_unit(static_cast<Real>(distance) * inverse_width_);
   }
 
-  [[nodiscard]] CENTERBURST_INLINE Real at(int distance, Real c) const {
+  template <class Distance>
+  [[nodiscard]] CENTERBURST_INLINE Real at(Distance distance, Real c) const {
     const auto& a = powers_;
     const Real value = a[0] + c * (a[1] + c * (a[2] + c * (a[3] + c * a[4])));
     return value * within_unit(static_cast<Real>(reach_ - distance) * taper_slope_ + taper_floor_);
@@ -171,8 +175,10 @@ class PlacedRamp {
   /// It is 1 up to this |t|.
   [[nodiscard]] CENTERBURST_INLINE int start() const { return start_; }
 
-  [[nodiscard]] CENTERBURST_INLINE Real at(int t) const {
-    const Real q = lesser<Real>(static_cast<Real>(greater(absolute(t) - start_, 0)) * slope_, 1);
+  template <class Offset>
+  [[nodiscard]] CENTERBURST_INLINE Real at(Offset t) const {
+    const Real q =
+        lesser<Real>(static_cast<Real>(greater<Offset>(absolute(t) - start_, 0)) * slope_, 1);
     const Real rise = smooth_ ? q * q * q * (Real{2.5} - Real{1.5} * q * q) : q;
     return 1 + (t < 0 ? -side_ : side_) * rise;
   }
@@ -187,8 +193,9 @@ class PlacedRamp {
 /// Multiplies out some of these ops for the `count` samples from `first`: `main` gets the weights
 /// of the interferogram, and `phase` those of the phase segment.
 CENTERBURST_INLINE void multiply_weights(const Weigh* ops, int op_count, int samples, int zpd,
-                                         int first, int count, double* main, double* phase) {
-  const int start = first - zpd;
+                                         double slip, int first, int count, double* main,
+                                         double* phase) {
+  const double start = first - zpd - slip;
   for (int i = 0; i < count; ++i) {
     main[i] = 1;
     phase[i] = 0;
@@ -202,7 +209,7 @@ CENTERBURST_INLINE void multiply_weights(const Weigh* ops, int op_count, int sam
     if (weigh->is_window()) {
       weigh_into(main);
     } else if (weigh->kind == Weigh::Kind::phase_segment) {
-      const Index reach = weigh->window.half_width;
+      const auto reach = static_cast<double>(weigh->window.half_width);
       if (start <= reach && start + count > -reach) weigh_into(phase);
     } else {
       const PlacedRamp<double> ramp(weigh->kind, samples, zpd);
@@ -214,10 +221,11 @@ CENTERBURST_INLINE void multiply_weights(const Weigh* ops, int op_count, int sam
 template <class Team>
 CENTERBURST_TEAM_CODE void Weigh::run(PixelSamples& pixel) const {
   // In float64 on a GPU too: only an unusual chain has a window that no transform takes over.
+  const double centre = pixel.zpd + double{slips.slip_of(pixel.number)};
   PlacedWindow<double>(*this, pixel.samples, pixel.zpd).visit([&](const auto& at) {
     for (int part = 0; part < pixel.parts; ++part) {
       Precise* x = pixel.part(part);
-      Team::each(pixel.samples, [&](int i) { x[i] = x[i] * precise(at(absolute(i - pixel.zpd))); });
+      Team::each(pixel.samples, [&](int i) { x[i] = x[i] * precise(at(absolute(i - centre))); });
     }
   });
 }

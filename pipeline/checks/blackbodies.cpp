@@ -9,6 +9,7 @@
 
 #include "pipeline/checks/median.hpp"
 #include "pipeline/validator.hpp"
+#include "stages/blackbody.hpp"
 
 namespace centerburst {
 namespace {
@@ -55,13 +56,13 @@ struct Views {
 
 }  // namespace
 
-void check_blackbodies(const Config& config, const Chain& chain, Index pixels,
-                       TableRowReader read_row, CheckList& checks) {
+void check_blackbodies(const Config& config, const Chain& chain, Index pixels, TableReader read_row,
+                       CheckList& checks) {
   const auto* calibrate = chain.find_op<op::Calibrate>();
   if (calibrate == nullptr) return;
   const Options& stage = config.stages[find_stage(config.stages, "calibration")].options;
-  const Views views{*calibrate, stage.source("hot").get<double>("kelvin"),
-                    stage.source("cold").get<double>("kelvin")};
+  const Views views{*calibrate, mean_kelvin(choose_views(stage, "hot", config.input)),
+                    mean_kelvin(choose_views(stage, "cold", config.input))};
   const TableLayout& hot_table = chain.program.tables[calibrate->hot.slot];
   const TableLayout& cold_table = chain.program.tables[calibrate->cold.slot];
   Eigen::ArrayXcf hot(hot_table.length);

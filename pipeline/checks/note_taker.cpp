@@ -3,6 +3,7 @@
 #include "pipeline/checks/readings.hpp"
 #include "pipeline/checks/scan_speed.hpp"
 #include "pipeline/checks/signals.hpp"
+#include "stages/calibration.hpp"
 #include "stages/reference_burst.hpp"
 
 namespace centerburst {
@@ -24,9 +25,9 @@ bool restricts_zpd(const Chain& chain) {
 }
 
 bool averages_sweeps(const Chain& chain) {
-  return chain.output.sweep_axis && chain.output.is_spectrum() &&
-         chain.program.region(0, Box::whole(chain.output.pixels)).extent[*chain.output.sweep_axis] >
-             1;
+  // The survey has compared those that are co-added.
+ return chain.output.sweep_axis && chain.output.is_spectrum() && !chain.output.is_co_added &&
+         chain.own_zpds(Box::whole(chain.output.pixels)).extent[*chain.output.sweep_axis] > 1;
 }
 
 bool uses_mertz(const Chain& chain) {
@@ -75,6 +76,10 @@ SignalNote::Bands bands_of(Index lowest, Index bins, double gain, const Squares&
 }  // namespace
 
 NoteTaker::NoteTaker(const Chain& chain) : chain_(chain) {
+  const auto joins_sweeps = [](const Chain::Link& link) {
+    return link.name == "co_add" || link.name == "average_sweeps";
+  };
+  joining_stage_ = 1 + (std::ranges::find_if(chain.stages, joins_sweeps) - chain.stages.begin());
   if (const auto* ratio = chain.find_op<op::Ratio>()) sources_ = {ratio->background.slot};
   if (const auto* calibrate = chain.find_op<op::Calibrate>())
     sources_ = {calibrate->hot.slot, calibrate->cold.slot};
@@ -90,7 +95,9 @@ StageVisitor NoteTaker::follow(const Tile& tile, Index pixel, Index place, Index
 }
 
 void NoteTaker::visit(Index stages, const ReferencePixel& pixel) {
-  if (room_ <= 0) return;
+  if (room_ <= 0 ||
+      (stages < joining_stage_ && pixel.context->verdict_at(pixel.position).is_rejected))
+    return;
   if (pixel.only_sample) {
     if (stages == 0 && pixel.is_usable()) readings_.push_back(pixel.x(0, 0));
     return;
@@ -146,7 +153,8 @@ void NoteTaker::note_searched(const ReferencePixel& pixel) {
   const double leeway = std::max(std::min<double>(rule.reach, 64), 2 * burst.width);
   // Noise can pass the rule in a short scan.
   constexpr double least_crest = 8;
-  if (note.crest > least_crest && static_cast<double>(std::abs(burst.at - pixel.zpd)) > leeway)
+  if (note.crest > least_crest &&
+      std::abs(static_cast<double>(burst.at - pixel.zpd) - pixel.slip()) > leeway)
     note.stray_burst = burst.at;
 }
 
@@ -177,10 +185,8 @@ void NoteTaker::note_source_distance(const ReferencePixel& pixel) {
 }
 
 void NoteTaker::note_quotients(const ReferencePixel& pixel) {
-  const auto& calibrate = *chain_.find_op<op::Calibrate>();
-  const Eigen::ArrayXcd cold = as_complex(pixel.table(calibrate.cold.slot));
-  const Eigen::ArrayXcd contrast = as_complex(pixel.table(calibrate.hot.slot)) - cold;
-  const Eigen::ArrayXcd products = (as_complex(pixel.x) - cold) * contrast.conjugate();
+  const auto [signal, contrast] = ViewDifferences(*chain_.find_op<op::Calibrate>(), pixel);
+  const Eigen::ArrayXcd products = signal * contrast.conjugate();
   SignalNote& note = notes_.signals.back();
   note.has_quotients = products.allFinite();
   for (Index part = 0; part < SignalNote::quotient_parts; ++part) {
@@ -209,7 +215,8 @@ CheckList check_chain(const Chain& chain, const Census& census, const SampleNote
   const auto& readings = notes.readings;
   const auto& signals = notes.signals;
   const bool is_calibrated = chain.find_op<op::Calibrate>() != nullptr;
-  run("lost_frames", readings,
+  const bool is_view = chain.makes_table && chain.product == Product::spectra && chain.output.is_complex;
+ run("lost_frames", readings,
       [&] { check_frames(readings, chain.output.sweep_axis.has_value(), checks); });
   run("clipping", readings, [&] { check_clipping(readings, chain.program.saturation, checks); });
   if (needs_dc_check(chain)) run("dc_level", signals, [&] { check_dc_level(signals, checks); });
@@ -217,7 +224,7 @@ CheckList check_chain(const Chain& chain, const Census& census, const SampleNote
   if (chain.find_op<op::FindZpd>() != nullptr && !restricts_zpd(chain))
     run("second_burst", signals, [&] { check_second_burst(signals, checks); });
   if (averages_sweeps(chain))
-    run("sweeps", signals, [&] { check_sweeps(signals, is_calibrated, checks); });
+    run("sweeps", signals, [&] { check_sweeps(signals, is_calibrated || is_view, checks); });
   if (uses_mertz(chain)) run("phase_noise", signals, [&] { check_phase_noise(signals, checks); });
   if (is_calibrated && checks.names_with(Check::Status::failed).empty())
     check_shared_phase(signals, checks);

@@ -31,6 +31,9 @@ class NoteTaker {
   [[nodiscard]] NotePlace place_of(const ReferencePixel& pixel) const;
 
   const Chain& chain_;
+  /// After fewer stages than this, a pixel is one sweep as it was measured. Rejected ones get no
+  /// notes.
+  Index joining_stage_ = 0;
   /// The tables of a ratio or a calibration.
   std::vector<TableSlot> sources_;
   SampleNotes notes_;

@@ -7,6 +7,7 @@
 #include "kernels/ops/imaginary_rule.hpp"
 #include "pipeline/checks/census.hpp"
 #include "pipeline/checks/median.hpp"
+#include "pipeline/checks/verdicts.hpp"
 
 namespace centerburst {
 namespace {
@@ -143,19 +144,14 @@ void check_sweeps(std::span<const SignalNote> notes, bool is_calibrated, CheckLi
     if (static_cast<double>(count) > largest_share * static_cast<double>(pixels))
       odd.push_back(sweep);
   }
-  checks.add_at_most(
-      "sweeps", static_cast<double>(most) / static_cast<double>(pixels), largest_share, [&] {
-        constexpr std::size_t most_listed = 12;
-        const std::span listed(odd.data(), std::min(odd.size(), most_listed));
-        return fmt::format(
-            "{} {}{} (counted from 0) {} from the others in {} of {} sampled pixels. A dead, dim "
-            "or disturbed sweep spoils the mean: take it out of the file, or check "
-            "input.sweep_axis.",
-            odd.size() > 1 ? "sweeps" : "sweep", fmt::join(listed, ", "),
-            listed.size() < odd.size() ? fmt::format(" and {} more", odd.size() - listed.size())
-                                       : "",
-            odd.size() > 1 ? "differ" : "differs", most, pixels);
-      });
+  checks.add_at_most("sweeps", static_cast<double>(most) / static_cast<double>(pixels),
+                     largest_share, [&] {
+                       return fmt::format(
+                           "{} {} from the others in {} of {} sampled pixels. A dead, dim or "
+                           "disturbed sweep spoils the mean: set "
+                           "average_sweeps.reject_outliers, or check input.sweep_axis.",
+                           name_sweeps(odd), odd.size() > 1 ? "differ" : "differs", most, pixels);
+                     });
 }
 
 // Noise that steers the phase adds about half its power, over the signal's, to a bin.
@@ -183,7 +179,8 @@ void check_phase_noise(std::span<const SignalNote> notes, CheckList& checks) {
   checks.add_at_least("phase_noise", signal, least, [&] {
     return fmt::format(
         "the phase of the {} sampled interferograms has only {:.2g} times the power of its noise, "
-        "so Mertz's method reads too high. Check the shutter, or take the phase from a strong view "
+        "so Mertz's method reads too high. Check the shutter, add weak sweeps up with co_add, or "
+        "take the phase from a strong view "
         "with phase_correction.method: stored.",
         crests.size(), signal);
   });

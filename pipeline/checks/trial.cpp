@@ -4,6 +4,8 @@
 
 #include "pipeline/checks/blackbodies.hpp"
 #include "pipeline/checks/note_taker.hpp"
+#include "pipeline/checks/verdicts.hpp"
+#include "pipeline/survey/surveyor.hpp"
 #include "pipeline/tile_buffer.hpp"
 #include "pipeline/validator.hpp"
 
@@ -56,6 +58,10 @@ class Trial {
   Trial(const Plan& plan, const Source& input) : plan_(plan), input_(input) {}
 
   CheckList run(Index pixels) && {
+    const auto read = [&](Index table, const Box& box, std::byte* rows) {
+      read_rows(table, box, rows);
+    };
+    if (pixels > 0) survey(read);
     const Chain& spectra = plan_.spectra();
     const std::vector<Index> sample = thinned(plan_.setup(spectra).sample, pixels);
     sample_size_ = std::ssize(sample);
@@ -63,13 +69,15 @@ class Trial {
       restore(spectra, Box::at(unravel(sample[place_], spectra.output.pixels)));
 
     CheckList checks = judge(spectra);
+    if (surveys_) {
+      checks += check_verdicts("", plan_.chains().arrays.front().tasks, verdicts_);
+      checks += surveys_->checks();
+    }
     for (const TableOrigin& table : plan_.table_origins()) {
       if (table.chain) checks += judge(*table.chain);
     }
-    check_blackbodies(
-        plan_.config(), spectra, std::min(pixels, most_blackbody_pixels),
-        [&](Index table, const Box& pixel, std::byte* row) { read_rows(table, pixel, row); },
-        checks);
+    check_blackbodies(plan_.config(), spectra, std::min(pixels, most_blackbody_pixels), read,
+                      checks);
     return checks;
   }
 
@@ -82,6 +90,14 @@ class Trial {
     /// A source's pixel can serve several of the input's.
     std::vector<Shape> seen;
   };
+
+  void survey(TableReader read) {
+    const Processor cpu(BackendKind::cpu, plan_.processor().run());
+    surveys_.emplace(plan_.chains(), cpu, read);
+    verdicts_.resize(plan_.surveyed_sweeps());
+    if (!verdicts_.empty())
+      Surveyor(plan_.chains(), 0, cpu, read, surveys_->views()).survey(input_, verdicts_);
+  }
 
   Observed& observed(const Chain& chain) {
     return observed_.try_emplace(&chain, chain).first->second;
@@ -105,6 +121,7 @@ class Trial {
       tile.tables.push_back({buffer.table(slot), program.table_part(slot, pixel)});
       read_rows(program.tables[slot].number, tile.tables.back().box, buffer.table(slot));
     }
+    tile.verdicts = chain.source ? surveys_.value().verdicts(chain.array) : verdicts_;
     Observed& own = observed(chain);
     const bool is_new = place_ < sample_size_ && std::ranges::count(own.seen, pixel.start) == 0;
     restore_by_reference(chain, tile,
@@ -141,6 +158,9 @@ class Trial {
   const Plan& plan_;
   const Source& input_;
   ReadScratch scratch_;
+  std::optional<SourceSurveys> surveys_;
+  /// On the input's sweeps.
+  std::vector<SweepVerdict> verdicts_;
   std::map<const Chain*, Observed> observed_;
   Index place_ = 0;
   Index sample_size_ = 0;

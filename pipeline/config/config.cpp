@@ -15,10 +15,17 @@ std::string format_options(const Options& options);
 
 /// Empty for an option that is not set and has no automatic value.
 std::string format_value(const Options::Entry& entry) {
-  if (!entry.source.empty()) return format_options(entry.source.front());
+  if (!entry.source.empty()) {
+    std::vector<std::string> items(entry.source.size());
+    std::ranges::transform(entry.source, items.begin(), format_options);
+    return items.size() == 1 ? items.front() : fmt::format("[{}]", fmt::join(items, ", "));
+  }
   const Overloaded format{
       [&](std::monostate) -> std::string {
-        return entry.spec->fallback == OptionSpec::automatic ? "auto" : "";
+        return entry.spec->fallback == OptionSpec::automatic &&
+                       entry.spec->type != OptionType::choice
+                   ? "auto"
+                   : "";
       },
       [](bool value) { return fmt::to_string(value); },
       [](Index value) { return fmt::to_string(value); },
@@ -61,6 +68,22 @@ std::string Config::resolved() const {
   std::string text = format_line(input) + format_line(instrument) + "stages:\n";
   for (const StageConfig& stage : stages) text += "  - " + format_line(stage.options);
   return text + format_line(output) + format_line(run);
+}
+
+std::string Config::resolved_without_new_defaults() const {
+  Config copy = *this;
+  for (auto& [type, options] : copy.stages) {
+    for (const Options::Entry& entry : options.entries()) {
+      if (entry.spec->is_new && format_value(entry) == entry.spec->fallback)
+        options.set(entry.spec->name, {});
+    }
+    if (type->name != "replace_flagged" || instrument.find_source("bad_pixels") != nullptr)
+      continue;
+    auto flags = options.get<std::vector<std::string>>("flags");
+    std::erase(flags, "masked");
+    options.set("flags", flags);
+  }
+  return copy.resolved();
 }
 
 Config read_config(ConfigNode tree, const std::vector<Override>& overrides) {

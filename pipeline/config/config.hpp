@@ -19,6 +19,8 @@ struct Config {
   [[nodiscard]] std::vector<Options*> sources();
   /// YAML with every default and implied stage filled in. It runs as it is, from anywhere.
   [[nodiscard]] std::string resolved() const;
+  /// The same as release 0.1.0 would have written it, if the config needs nothing newer.
+  [[nodiscard]] std::string resolved_without_new_defaults() const;
 };
 
 Config read_config(ConfigNode tree, const std::vector<Override>& overrides = {});

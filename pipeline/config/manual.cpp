@@ -21,8 +21,10 @@ std::string table(const Described& described) {
       described.name, described.summary);
   for (const OptionSpec& option : described.options) {
     text += table_row("", option);
-    if (option.type != OptionType::group) continue;
-    for (const OptionSpec& member : option.members)
+    if (option.type != OptionType::group && option.type != OptionType::source) continue;
+    // Every source starts with the same two keys.
+    for (const OptionSpec& member :
+         std::span(option.members).subspan(option.takes_source() ? 2 : 0))
       text += table_row(fmt::format("{}.", option.name), member);
   }
   return text;
@@ -34,7 +36,11 @@ std::string options_manual() {
   std::string text =
       "# Options\n\nThis page is the output of `restore options`. A source is `{path, dataset}`, "
       "in which\n"
-      "`path` defaults to the input's and `dataset` to the file's only candidate.\n\n## Sections\n";
+      "`path` defaults to the input's and `dataset` to the file's only candidate. `{stem}` in its "
+      "path stands for\n"
+      "the input's name without its extension. `{attribute: NAME}` is that attribute of the "
+      "dataset, or else of its file's root;\n"
+      "for a temperature it may have `unit: celsius`.\n\n## Sections\n";
   for (const Section& section :
        {input_section(), instrument_section(), output_section(), run_section()}) {
     text += table(section);

@@ -37,6 +37,10 @@ Json one_or_a_list(const Json& item) {
 
 Json map_schema(const std::vector<OptionSpec>& options, std::string_view summary);
 
+Json source_schema(const OptionSpec& option) {
+  return one_of({of_type("string"), map_schema(option.members, option.help)});
+}
+
 Json value_schema(const OptionSpec& option) {
   using enum OptionType;
   switch (option.type) {
@@ -46,7 +50,10 @@ Json value_schema(const OptionSpec& option) {
       return number_schema(option, true);
     case real:
     case positive_real:
-      return number_schema(option, false);
+      if (option.members.empty()) return number_schema(option, false);
+      return one_of({number_schema(option, false), option.takes_source()
+                                                       ? source_schema(option)
+                                                       : map_schema(option.members, option.help)});
     case choice:
       return among(option.choices);
     case index_range:
@@ -60,7 +67,7 @@ Json value_schema(const OptionSpec& option) {
     case choices:
       return one_or_a_list(among(option.choices));
     case source:
-      return one_of({of_type("string"), map_schema(option.members, option.help)});
+      return option.may_repeat ? one_or_a_list(source_schema(option)) : source_schema(option);
     case group:
       return map_schema(option.members, option.help);
     case text:

@@ -64,7 +64,20 @@ const Section& input_section() {
             "the axis of repeated sweeps, each of which is restored alone before they are averaged",
         .min = -limits::rank,
         .max = limits::rank - 1,
-        .field = field<&Axes::sweep_axis>}}};
+        .field = field<&Axes::sweep_axis>},
+       {.name = "sweep_directions",
+        .type = OptionType::integer,
+        .help = "1, or 2 if the sweeps alternate. With it, sources may have any number of sweeps, "
+                "which are averaged for each direction",
+        .min = 1,
+        .max = 2,
+        .field = field<&Axes::sweep_directions>},
+       attribute_option(
+           {.name = "time",
+            .type = OptionType::real,
+            .help =
+                "when the scene was measured, in the unit of the times of a calibration's views",
+            .field = field<&Axes::time>})}};
   return section;
 }
 
@@ -112,7 +125,10 @@ const Section& instrument_section() {
                 "type count too, but for 0",
         .fallback = OptionSpec::automatic,
         .field = field<&Instrument::saturation_level>},
-       scan_option()}};
+       scan_option(),
+       source_option("bad_pixels",
+                     "a value for each pixel; those that are not 0 get the flag masked",
+                     field<&Instrument::bad_pixels>)}};
   return section;
 }
 

@@ -38,6 +38,20 @@ ConfigNode read_item(const ConfigNode& item) {
   item.reject("a stage is a name, or a name with options, such as fft: {zero_fill: 2}.");
 }
 
+/// Weak sweeps have no ZPD of their own, so they are added before one is needed.
+void put_co_add_before_windows(StageNodes& stages) {
+  const auto co_add = std::ranges::find(stages, "co_add", &ConfigNode::key);
+  const auto first_user = std::ranges::find_if(stages, [](const ConfigNode& stage) {
+    return stage.key == "zpd" || type_of(stage.key, stage).needs_zpd;
+  });
+  const auto is_too_late = [](const ConfigNode& stage) {
+    return stage.key == "phase_correction" || stage.key == "fft";
+  };
+  if (co_add != stages.end() && first_user < co_add &&
+      std::none_of(first_user, co_add, is_too_late))
+    std::rotate(first_user, co_add, co_add + 1);
+}
+
 void insert_implied(StageNodes& stages, const Acquisition& acquisition, const Origin& list) {
   const auto find = [&](std::string_view name) {
     return std::ranges::find(stages, name, &ConfigNode::key);
@@ -55,7 +69,7 @@ void insert_implied(StageNodes& stages, const Acquisition& acquisition, const Or
       stages, [](const ConfigNode& stage) { return type_of(stage.key, stage).needs_zpd; });
   if (first_user != stages.end()) imply("zpd", first_user);
   if (acquisition.has_positions)
-    imply("resample_opd", std::min(find("zpd"), find("matched_filter")));
+    imply("resample_opd", std::min({find("co_add"), find("zpd"), find("matched_filter")}));
   const auto before_mean = find("calibration") != stages.end() ? find("calibration") : find("fft");
   if (acquisition.has_sweeps && before_mean != stages.end())
     imply("average_sweeps", before_mean + 1);
@@ -159,6 +173,7 @@ std::vector<StageConfig> read_stages(const ConfigNode& list, const std::vector<O
   }
   for (const ConfigNode& node : nodes) type_of(node.key, node);
   const bool zpd_is_implied = std::ranges::count(nodes, "zpd", &ConfigNode::key) == 0;
+  put_co_add_before_windows(nodes);
   insert_implied(nodes, acquisition, list.origin);
   for (const Override& change : overrides) apply_override(change, nodes);
   check_rivals(nodes);

@@ -61,7 +61,8 @@ class Campaign {
     read_opd_step(config_);
     Config copy = config_;
     for (const Options* source : copy.sources()) {
-      if (const auto path = source->find<std::string>("path"))
+      if (const auto path = source->find<std::string>("path");
+          path && path->find("{stem}") == std::string::npos)
         open_cube(*path, source->find<std::string>("dataset"),
                   {source->name() + ".path", source->name() + ".dataset"});
     }

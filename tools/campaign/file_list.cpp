@@ -6,6 +6,7 @@
 
 #include <map>
 #include <regex>
+#include <set>
 
 #include "datasets/file_sink.hpp"
 
@@ -124,8 +125,24 @@ std::vector<fs::path> list_inputs(const Config& config) {
     one.input.set("path", file.string());
     return real(output_path(one));
   };
+  // The views of each file may lie beside it, and match the pattern too.
+  std::set<fs::path> own_sources;
+  for (const fs::path& file : files) {
+    one.input.set("path", file.string());
+    for (const Options* source : one.sources()) {
+      const std::string path = source->find<std::string>("path").value_or("");
+      if (const std::string own = with_stem(path, one); own != path && real(own) != real(file))
+        own_sources.insert(real(own));
+    }
+  }
+  std::erase_if(files, [&](const fs::path& file) { return own_sources.contains(real(file)); });
   std::map<fs::path, fs::path> made_from;
   for (const fs::path& file : files) {
+    if (own_sources.contains(output_of(file))) {
+      fail(ErrorKind::output,
+           "the output of {} would replace the source {}. Choose another output.path.",
+           file.string(), output_of(file).string());
+    }
     if (const auto [other, is_new] = made_from.emplace(output_of(file), file); !is_new) {
       fail(ErrorKind::config,
            "{} and {} would both be written to {}. Narrow input.path, or rename one.",

@@ -12,12 +12,14 @@ constexpr Index least_file_budget = 32 * mebibyte;
 constexpr Index most_files_on_gpu = 16;
 constexpr std::size_t kept_plans = 4;
 
-/// Empty if the plan or the tables depend on the file's own values.
+/// Empty if the plan or the tables depend on the file's own values. Its attributes are in the
+/// config by now.
 std::string kind_of(Config config, const OpenedFiles& files) {
   const auto own = config.input.get<std::string>("path");
   std::string sources;
   for (const Options* source : config.sources()) {
     if (source->get<std::string>("path") == own) return "";
+    sources += source->get<std::string>("path");
     // One can be replaced while the campaign runs.
     for (const auto& file : files.cube(*source).info().files)
       sources += files.state_of(file).size_and_time() + files.state_of(file).contents();
@@ -26,7 +28,8 @@ std::string kind_of(Config config, const OpenedFiles& files) {
   return fmt::format("{} {} {} {} {} {} {} {}", to_string(cube.info().shape),
                      to_string(cube.info().format), to_string(cube.info().block),
                      cube.info().blocks_are_packed, cube.scratch_bytes(),
-                     cube.info().saturation.low, cube.info().saturation.high, sources);
+                     cube.info().saturation.low, cube.info().saturation.high, sources) +
+         settings_of(config);
 }
 
 bool is_small(const OpenedInput& input) {

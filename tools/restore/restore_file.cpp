@@ -62,6 +62,8 @@ void fill(const OpenedInput& input, const RestoreOptions& options, engine::Runne
   summary.tile_pixels = tally.tile_pixels;
   summary.earlier_pixels = tally.earlier_pixels;
   summary.flagged = tally.flagged;
+  summary.verdicts = digest.verdicts;
+  summary.has_slips = plan.records_slips();
   summary.timings += tally.seconds;
   summary.validation = runner.validation();
   summary.checks = runner.checks();

@@ -5,6 +5,7 @@
 #include <Eigen/Core>
 
 #include "centerburst/version.hpp"
+#include "pipeline/checks/verdicts.hpp"
 
 namespace centerburst {
 namespace {
@@ -41,6 +42,14 @@ Json motion_json(const std::optional<MotionSummary>& motion) {
                        {"range", Json::array({motion->range[0], motion->range[1]})}});
 }
 
+Json sweeps_json(const Summary& summary) {
+  if (summary.verdicts.empty()) return {};
+  std::vector<double> slips(summary.verdicts.size());
+  std::ranges::transform(summary.verdicts, slips.begin(), &SweepVerdict::whole_slip);
+  return Json::object({{"slips", summary.has_slips ? Json::array_of(slips) : Json()},
+                       {"rejected", Json::array_of(summary.rejected_sweeps())}});
+}
+
 Json wavenumber_json(const Summary& summary) {
   const Signal& output = summary.output;
   if (!output.is_spectrum()) return {};
@@ -64,6 +73,10 @@ std::optional<MotionSummary> Summary::motion() const {
   }
   const Eigen::Array2d range = path.rowwise().maxCoeff() - path.rowwise().minCoeff();
   return MotionSummary{frames, speed, {range[0], range[1]}};
+}
+
+std::vector<Index> Summary::rejected_sweeps() const {
+  return sweeps_where(verdicts, [](const SweepVerdict& verdict) { return verdict.is_rejected; });
 }
 
 std::string_view to_string(Summary::Status status) {
@@ -92,6 +105,7 @@ Json Summary::to_json() const {
        {output.is_spectrum() ? std::string_view(axis) : "wavenumber", wavenumber_json(*this)},
        {"typical_zpd", or_null(typical_zpd)},
        {"motion", motion_json(motion())},
+       {"sweeps", sweeps_json(*this)},
        {"backend", to_string(backend.kind)},
        {"backend_description", backend_description},
        {"backend_reason", backend.reason},

@@ -60,6 +60,10 @@ struct Summary {
   Index earlier_pixels;
   std::string fresh_start_reason;
 
+  /// On the input's sweeps, if it had a survey, and whether that looked for slips.
+  std::vector<SweepVerdict> verdicts;
+  bool has_slips;
+
   FlagCounts flagged;
   Validation validation;
   Timings timings;
@@ -70,6 +74,8 @@ struct Summary {
   [[nodiscard]] Index pixels() const { return volume(output.pixels); }
   /// Empty unless the scene was followed along an uneven path.
   [[nodiscard]] std::optional<MotionSummary> motion() const;
+
+  [[nodiscard]] std::vector<Index> rejected_sweeps() const;
 
   [[nodiscard]] Json to_json() const;
 };

@@ -6,8 +6,9 @@ function varargout = restore(samples, config, varargin)
 %   as indices in a config do. An output that the config does not make is [].
 %
 %   [SPECTRA, AXIS, ZPD, FLAGS, NOISE, PHASE, INFO] = centerburst.restore(...) also gives
-%   INFO.warnings, INFO.validation and INFO.checks, as in the summary of the program restore. Without
-%   INFO, the warnings are issued with the identifier centerburst:warning.
+%   INFO.warnings, INFO.validation and INFO.checks, as in the summary of the program restore, and
+%   INFO.uncertainty and INFO.slips, as in its output. Without INFO, the warnings are issued
+%   with the identifier centerburst:warning.
 %
 %   Options, as names and values:
 %     'Dim'       the dimension of the OPD. The default is 1, unless CONFIG has input.opd_axis

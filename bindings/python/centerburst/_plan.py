@@ -17,18 +17,18 @@ from ._config import Stage, write_config
 from ._findings import DeferredList, DeviceFindings, as_lists
 from ._workspaces import Workspaces
 
-DIGEST_LAYOUT = {"digest": ((_core.digest_words,), "int32")}
-
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Result:
-    """The first five are arrays of the input's library, and are as in an output of `restore`."""
+    """The first seven are arrays of the input's library, and are as in an output of `restore`."""
 
     spectra: Any
     flags: Any
     zpd: Any = None
     noise: Any = None
     phase: Any = None
+    uncertainty: Any = None
+    slips: Any = None
     # The coordinates along the last axis of `spectra`, and of `phase`.
     axis: NDArray[np.float64]
     phase_axis: NDArray[np.float64]
@@ -65,8 +65,8 @@ class Plan:
 
     Give `config`, the YAML text of a config, with the arrays that it names as `sources`. Or give
     `stages` as a config lists them, with arrays in place of the sources, and as further keywords
-    `opd_axis`, `sweep_axis` and the keys of `instrument`. The stages default to dc_removal,
-    apodization, phase_correction and fft.
+    `opd_axis`, `sweep_axis`, `sweep_directions`, `time` and the keys of `instrument`. The stages
+    default to dc_removal, apodization, phase_correction and fft.
 
     The backend "auto" computes where `like` lies. A config that has the motion measured needs
     `moving_frames`, and the plan then follows their path.
@@ -103,6 +103,7 @@ class Plan:
         )
         self._runners = Workspaces(self._plan.make_runner)
         self._layouts = self._plan.layouts()
+        self._digest_layout = {"digest": ((self._plan.digest_words(),), "int32")}
         products = self._plan.products
         self._description: dict[str, Any] = {
             "axis": frozen(products.axis),
@@ -143,7 +144,7 @@ class Plan:
         if place.is_on_device:
             if out and reused and isinstance(out.warnings, DeferredList):
                 reused["digest"] = out.warnings.findings.digest
-            arrays = place.run(work, self._layouts | DIGEST_LAYOUT, reused)
+            arrays = place.run(work, self._layouts | self._digest_layout, reused)
             findings = DeviceFindings(self._plan, arrays.pop("digest"), runner.notes())
             found = {name: DeferredList(findings, name) for name in ("warnings", "checks")}
         else:

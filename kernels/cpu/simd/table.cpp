@@ -13,9 +13,9 @@ namespace {
 
 namespace isa = CENTERBURST_ISA;
 
-[[gnu::flatten]] void weights(const op::Weigh* ops, int op_count, int samples, int zpd, int first,
-                              int count, double* main, double* phase) {
-  op::multiply_weights(ops, op_count, samples, zpd, first, count, main, phase);
+[[gnu::flatten]] void weights(const op::Weigh* ops, int op_count, int samples, int zpd, double slip,
+                              int first, int count, double* main, double* phase) {
+  op::multiply_weights(ops, op_count, samples, zpd, slip, first, count, main, phase);
 }
 
 }  // namespace

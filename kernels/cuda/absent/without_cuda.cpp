@@ -3,6 +3,7 @@
 #include "core/error.hpp"
 #include "kernels/cuda/cuda_backend.hpp"
 #include "kernels/cuda/cuda_fourier.hpp"
+#include "kernels/cuda/device_survey.hpp"
 
 namespace centerburst::cuda {
 
@@ -36,6 +37,19 @@ void enqueue_copy_overlap(const Box& /*source*/, const void* /*from*/, const Box
 void enqueue_digest(const DigestRequest& /*request*/, CudaStream /*stream*/) {
   throw Error(ErrorKind::device, reason);
 }
+
+void enqueue_survey(const survey::Work& /*work*/, std::span<const survey::Jobs> /*steps*/,
+                    std::byte* /*scratch*/, CudaStream /*stream*/) {
+  throw Error(ErrorKind::device, reason);
+}
+
+void enqueue_box_as_rows(const Box& /*array*/, const void* /*from*/, const Box& /*box*/,
+                         Index /*opd_axis*/, SampleFormat /*format*/, void* /*rows*/,
+                         CudaStream /*stream*/) {
+  throw Error(ErrorKind::device, reason);
+}
+
+CudaStream stream_of_thread() { throw Error(ErrorKind::device, reason); }
 
 void wait_for_device() { throw Error(ErrorKind::device, reason); }
 

@@ -15,13 +15,20 @@ namespace centerburst::cuda::fused {
 
 template <class Team, int Count>
 __device__ inline Registers<Complex, Count> weigh(const Registers<float, Count>& values,
-                                                  const Weights& all, int samples, int zpd) {
+                                                  const Weights& all, int samples, int zpd,
+                                                  float slip) {
   constexpr int threads = Team::threads;
   Registers<Complex, Count> packed;
-  if constexpr (threads * values_per_thread > max_tabled_length) {
+  const auto copy_samples = [&] {
     unrolled<Count>([&](int r) {
       packed[r] = {threadIdx.x + r * threads < samples ? values[r] : 0, 0};
     });
+  };
+  if (slip != 0) {
+    copy_samples();
+    weigh_slipped(all, samples, zpd, slip, threadIdx.x, threads, packed);
+  } else if constexpr (threads * values_per_thread > max_tabled_length) {
+    copy_samples();
     weigh_by_formulas(all, samples, zpd, threadIdx.x, threads, packed);
   } else {
     constexpr int group = 4;
@@ -93,7 +100,9 @@ __device__ __forceinline__ Scaling start_transform(const Arguments& arguments, B
   const float centre =
       bin_value == BinValue::signed_projection ? value_at<Own>(centred.values, zpd) : 0;
 
-  Registers<Complex, Count> packed = weigh<Own>(centred.values, before.weights, rows.samples, zpd);
+  const float slip = Kind == Variant::general ? before.slips.slip_of(rows.first + pixel) : 0;
+  Registers<Complex, Count> packed =
+      weigh<Own>(centred.values, before.weights, rows.samples, zpd, slip);
   const int reach = segment_reach(before.weights, rows.samples, zpd);
   const Balance balance = balance_if<Own>(
       needs_phase(bin_value) && needs_balance(found.zpd_is_largest, rows.samples, reach), packed);

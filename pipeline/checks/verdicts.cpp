@@ -1,0 +1,106 @@
+#include "pipeline/checks/verdicts.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace centerburst {
+namespace {
+
+void check_outliers(const std::string& subject, const survey::Tasks& tasks,
+                    std::span<const SweepVerdict> verdicts, CheckList& checks) {
+  const auto rejected =
+      sweeps_where(verdicts, [](const SweepVerdict& verdict) { return verdict.is_rejected; });
+  if (!rejected.empty()) {
+    checks.advise(fmt::format("{}{}{} {} from the others, and {} left out.", subject,
+                              subject.empty() ? "" : ": ", name_sweeps(rejected),
+                              rejected.size() > 1 ? "differ" : "differs",
+                              rejected.size() > 1 ? "were" : "was"));
+  }
+  // The input's sweeps that such a view serves are left out in its place.
+  if (!tasks.co_adds && !tasks.rejects_outliers) return;
+  const auto odd = sweeps_where(verdicts, [](const SweepVerdict& verdict) {
+    return verdict.is_outlier && !verdict.is_rejected;
+  });
+  checks.add_at_most("outliers", static_cast<double>(odd.size()), 0, [&] {
+    return fmt::format("{} {} from the others, as a dead, dim or disturbed sweep does. {}",
+                       name_sweeps(odd), odd.size() > 1 ? "differ" : "differs",
+                       tasks.rejects_outliers ? "None is left out, since none would remain. Check "
+                                                "input.sweep_axis and input.sweep_directions."
+                                              : "That spoils the mean: set reject_outliers.");
+  });
+}
+
+void check_slips(std::span<const SweepVerdict> verdicts, const survey::Tasks& tasks,
+                 CheckList& checks) {
+  constexpr double largest_misfit = 0.03;
+  const bool shifts_count = tasks.co_adds || !tasks.finds_shifts;
+  const auto lost = sweeps_where(verdicts, [&](const SweepVerdict& verdict) {
+    return (verdict.is_astray && shifts_count && !verdict.is_outlier) ||
+           (verdict.is_out_of_reach && !verdict.is_rejected);
+  });
+  if (!lost.empty()) {
+    return checks.add_at_most("slips", 1, largest_misfit, [&] {
+      return fmt::format(
+          "{} could not be aligned, and the result has the flag not_real. A burst lies over {} "
+          "samples from where it should, in the sweep or in a view. "
+          "Check input.sweep_directions, or set reject_outliers.",
+          name_sweeps(lost), survey::largest_slip);
+    });
+  }
+  if (!tasks.finds_slips && !(tasks.finds_shifts && tasks.co_adds)) return;
+  const auto misfit_of = [&](const SweepVerdict& verdict) {
+    const bool is_left_out = verdict.is_rejected && !tasks.co_adds;
+    return (verdict.slip != 0 || verdict.cold_slip != 0) && !is_left_out ? double{verdict.misfit}
+                                                                         : 0;
+  };
+  const double misfit = misfit_of(std::ranges::max(verdicts, {}, misfit_of));
+  checks.add_at_most("slips", misfit, largest_misfit, [&] {
+    return fmt::format(
+        "the slips of {} leave an imaginary part of up to {:.2g}, so they may not be all that is "
+        "wrong. Check that the views run in the "
+        "scene's directions, and that the instrument has not drifted since.",
+        name_sweeps(sweeps_where(
+            verdicts,
+            [&](const SweepVerdict& verdict) { return misfit_of(verdict) > largest_misfit; })),
+        misfit);
+  });
+}
+
+}  // namespace
+
+CheckList check_verdicts(const std::string& subject, const survey::Tasks& tasks,
+                         std::span<const SweepVerdict> verdicts) {
+  CheckList checks(subject);
+  if (verdicts.empty()) return checks;
+  if (tasks.finds_outliers) check_outliers(subject, tasks, verdicts, checks);
+  check_slips(verdicts, tasks, checks);
+  if (tasks.co_adds && !tasks.knows_directions) {
+    checks.add_at_most("directions", verdicts.front().alternates ? 1 : 0, 0, [] {
+      return std::string(
+          "the even sweeps differ from the odd ones, as when they alternate in direction, and "
+          "co_add has added them all. Set input.sweep_directions to 2.");
+    });
+  }
+  return checks;
+}
+
+std::vector<Index> sweeps_where(std::span<const SweepVerdict> verdicts,
+                                FunctionRef<bool(const SweepVerdict&)> holds) {
+  std::vector<Index> sweeps;
+  for (Index sweep = 0; sweep < std::ssize(verdicts); ++sweep) {
+    if (holds(verdicts[sweep])) sweeps.push_back(sweep);
+  }
+  return sweeps;
+}
+
+std::string name_sweeps(std::span<const Index> sweeps) {
+  constexpr std::size_t most_listed = 12;
+  const std::span listed = sweeps.first(std::min(sweeps.size(), most_listed));
+  return fmt::format(
+      "{} {}{} (counted from 0)", sweeps.size() > 1 ? "sweeps" : "sweep", fmt::join(listed, ", "),
+      listed.size() < sweeps.size() ? fmt::format(" and {} more", sweeps.size() - listed.size())
+                                    : "");
+}
+
+}  // namespace centerburst
