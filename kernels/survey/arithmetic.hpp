@@ -58,7 +58,7 @@ class Undoing {
 template <int Count>
 using Sums = Registers<double, Count>;
 
-/// The sums of up to four terms, on every thread.
+/// The sums of some terms, on every thread.
 template <class Team, class Terms>
 CENTERBURST_SURVEY_CODE auto add_up(int count, const Terms& terms) {
   using Result = decltype(terms(0));
@@ -68,7 +68,14 @@ CENTERBURST_SURVEY_CODE auto add_up(int count, const Terms& terms) {
   };
   Result own{};
   Team::each(count, [&](int i) { own = plus(own, terms(i)); });
-  return Team::reduce(own, plus);
+  // A GPU's team passes four numbers at once.
+  if constexpr (sizeof(Result) <= sizeof(Sums<4>)) {
+    return Team::reduce(own, plus);
+  } else {
+    unrolled<sizeof(Result) / sizeof(double)>(
+        [&](int n) { own[n] = Team::reduce(own[n], [](double a, double b) { return a + b; }); });
+    return own;
+  }
 }
 
 /// A place in one or two dimensions, with its cost.

@@ -33,22 +33,29 @@ class EnvelopeSearch {
   /// The lag is 0 unless a burst stands out, and higher than there.
   CENTERBURST_SURVEY_CODE Peak find() const {
     if (count_ < 2) return {0, false};
-    // Of the products of the bins: their power, and how they turn from one to the next.
+    // Of the products of the bins: their power, how they turn to the next and to the next that has
+    // other noise, and the number of pixels.
     const auto whole = add_up<Team>(spectra_.pixels * count_, [&](int i) {
-      Sums<4> sums{};
+      Sums<6> sums{};
       if (!is_usable(i / count_)) return sums;
       const int first = views_.lit.first + i % count_ * width_;
+      const auto before = [&](int k, int lag) {
+        return conjugate(product(i / count_, greater(k - lag, views_.lit.first)));
+      };
       for (int k = first; k < first + width_; ++k) {
         const Phasor own = product(i / count_, k);
-        const Phasor turn =
-            k > views_.lit.first ? own * conjugate(product(i / count_, k - 1)) : Phasor{};
-        sums = {{sums[0] + power_of(own), sums[1] + turn.re, sums[2] + turn.im, 1.0 / count_}};
+        const Phasor next = own * before(k, 1);
+        const Phasor second = own * before(k, 2);
+        sums = {{sums[0] + power_of(own), sums[1] + next.re, sums[2] + next.im, sums[3] + second.re,
+                 sums[4] + second.im, 1.0 / count_}};
       }
       return sums;
     });
-    // What products of random phase would give, with room for chance.
-    const double least_height =
-        whole[0] * scan_.oversampling() * (1 + 10 / sqrt(2 * greater(whole[3], 1.0)));
+    const double pixels = greater(whole[5], 1.0);
+    // What products of random phase would give, and what their noise can add, with room for chance.
+    const double least_height = whole[0] * scan_.oversampling() * (1 + 10 / sqrt(2 * pixels));
+    const double least_gain = greater(whole[0] - magnitude({whole[3], whole[4]}), 0.0) *
+                              scan_.oversampling() * (15 + 4 * sqrt(2 * pixels)) / pixels;
     const Candidate near = scan_about(0);
     const double at_zero =
         add_up<Team>(spectra_.pixels, [&](int pixel) { return Sums<1>{{height(pixel, 0)}}; })[0];
@@ -59,7 +66,7 @@ class EnvelopeSearch {
       const Candidate far = scan_about(centroid);
       if (-far.cost > least_height && far.cost < least_far_ratio * near.cost) return {0, true};
     }
-    const bool stands_out = -near.cost > least_height && -near.cost > at_zero;
+    const bool stands_out = -near.cost > least_height && -near.cost > at_zero + least_gain;
     return {stands_out ? static_cast<int>(near.first) : 0, false};
   }
 

@@ -17,10 +17,21 @@ struct Slips {
   double cold;
 };
 
-/// The mean square of the quotient's imaginary part beyond its noise, with its standard error.
+/// The mean square of the quotient's imaginary part beyond its noise, with its standard error, and
+/// the part's mean.
 struct Misfit {
   double excess;
   double error;
+  double mean;
+};
+
+/// The scene against the hot view.
+struct SceneSignal {
+  bool exists;
+  /// How much of it is in step at the origin, from 0 to 1.
+  double coherence;
+  /// How much stronger the hot view is.
+  double weakness;
 };
 
 /// The mean square with the noise, and what a step of Gauss and Newton needs of its slopes.
@@ -59,9 +70,7 @@ class ImaginaryPart {
     Team::sync();
   }
 
-  /// How much of the scene is in step with the hot view at the origin, from 0 to 1. NaN without
-  /// any.
-  [[nodiscard]] CENTERBURST_SURVEY_CODE double coherence() const {
+  [[nodiscard]] CENTERBURST_SURVEY_CODE SceneSignal scene_signal() const {
     const auto sums = add_up<Team>(scene_.pixels, [&](int pixel) {
       Phasor product{};
       double scene = 0;
@@ -72,9 +81,10 @@ class ImaginaryPart {
         scene += cell.scene_power;
         hot += cell.hot_power;
       }
-      return Sums<2>{{power_of(product), scene * hot}};
+      return Sums<4>{{power_of(product), scene * hot, scene, hot}};
     });
-    return sums[1] > 0 ? sums[0] / sums[1] : NAN;
+    return sums[1] > 0 ? SceneSignal{true, sums[0] / sums[1], sqrt(sums[3] / sums[2])}
+                       : SceneSignal{false, 0, 0};
   }
 
   /// Neighbouring cells share an error of the phase, and not their noise.
@@ -90,19 +100,22 @@ class ImaginaryPart {
     const auto sums = add_up<Team>(scene_.pixels * pairs, [&](int i) {
       Sums<2> parts{};
       double contrast = 0;
+      double level = 0;
       for (int half = 0; half < 2; ++half) {
         const int c = i % pairs * 2 + half;
         const Cell& cell = cell_at(i / pairs, c);
         parts[half] = dot(pools_[c].factors, cell.products);
-        contrast += square(contrast_of(cell, pools_[c].factors));
+        const double own = contrast_of(cell, pools_[c].factors);
+        contrast += own * own;
+        level += own * parts[half];
       }
       const double noise = square(parts[0] - parts[1]);
-      return Sums<4>{{2 * parts[0] * parts[1], noise, noise * noise, contrast}};
+      return Sums<5>{{2 * parts[0] * parts[1], noise, noise * noise, contrast, level}};
     });
-    if (!(sums[3] > 0)) return {INFINITY, 0};
+    if (!(sums[3] > 0)) return {INFINITY, 0, 0};
     // A few bright pixels leave fewer terms that count.
     const double variance = greater(square(sums[1]) / (scene_.pixels * pairs), sums[2] / 3);
-    return {sums[0] / sums[3], sqrt(variance) / sums[3]};
+    return {sums[0] / sums[3], sqrt(variance) / sums[3], sums[4] / sums[3]};
   }
 
   /// Adds the pixels up, which the following need.

@@ -73,7 +73,7 @@ CENTERBURST_SURVEY_CODE void do_job(const Work& work, Step step, int job, std::b
     case Step::add_up_directions:
       return add_up_directions<Team>(work, job);
     case Step::propose_slips: {
-      const SlipFit fit = SlipSearch<Team>(work, job, scratch).find_both();
+      const SlipFit fit = SlipSearch<Team>(work, job, scratch).find(NAN);
       if (Team::is_leader()) work.fits[job] = fit;
       return;
     }

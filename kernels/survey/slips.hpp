@@ -1,13 +1,10 @@
 #pragma once
 
-// Finds the slips of a sweep and of its cold view that make the calibration's quotient real.
-//
-// Two free slips can explain almost any phase error, and a drift of the instrument's emission looks
-// much like a small slip. So explanations are ranked by how much they assume, and one wins over a
-// simpler one only if it leaves that many times less.
+// Finds the slips of a sweep and of its cold view that make the calibration's quotient real. It
+// searches around the envelopes, along lines on which one of the two is a whole number.
 
 #include "kernels/survey/envelope.hpp"
-#include "kernels/survey/imaginary_part.hpp"
+#include "kernels/survey/explanations.hpp"
 
 namespace centerburst::survey {
 
@@ -25,29 +22,32 @@ class SlipSearch {
         envelope_(work.scan, work.views, work.transformed(), sweep, scratch),
         part_(work.views, work.transformed(), sweep, scratch) {}
 
-  CENTERBURST_SURVEY_CODE SlipFit find_both() { return find(beyond_chance(facts_.cold_lag)); }
-
-  CENTERBURST_SURVEY_CODE SlipFit find_with(double cold_slip) {
-    is_cold_given_ = true;
-    return find(cold_slip);
+  /// Of both, unless `cold_slip` is a number.
+  CENTERBURST_SURVEY_CODE SlipFit find(double cold_slip) {
+    if (views_.cells == 0) return {};
+    if (facts_.is_out_of_reach) return {.is_out_of_reach = true};
+    is_cold_given_ = cold_slip == cold_slip;
+    simplest_ = {0, is_cold_given_ ? cold_slip : 0};
+    const SlipFit unmoved{.has_light = true, .cold_slip = simplest_.cold};
+    part_.centre_on(simplest_);
+    const SceneSignal signal = part_.scene_signal();
+    if (!signal.exists) return {};
+    lags_ = {0, is_cold_given_ ? cold_slip : facts_.cold_lag};
+    scene_weakness_ = signal.weakness;
+    const bool may_be_aligned = !explain({}, simplest_).is_open();
+    // The cells hide a large slip.
+    if (may_be_aligned && signal.coherence > 0.5) return unmoved;
+    const auto peak = envelope_.find();
+    if (peak.is_out_of_reach) return {.is_out_of_reach = true};
+    lags_.scene = peak.lag;
+    if (may_be_aligned && is_within_reach(simplest_)) return unmoved;
+    return search();
   }
 
  private:
-  /// What a slip can be. An extreme is the lag at which the correlation with the hot view is
-  /// highest, or for a view colder than the instrument lowest.
-  enum Kind : int { none, extreme, whole, free, kinds };
-  /// The ranks are the pairs of those, and then the explanations in which the hot view has slipped.
-  static constexpr int hot_whole = kinds * kinds;
-  static constexpr int hot_free = hot_whole + 1;
-  static constexpr int hot_free_and_whole = hot_whole + 2;
-  static constexpr int ranks = hot_whole + 3;
-  using Finalists = Registers<Candidate, ranks>;
-
-  struct Explanation {
-    Slips slips;
-    Misfit misfit;
-    double score;
-  };
+  using Finalists = Registers<Candidate, Assumption::count>;
+  static constexpr int most_rounds = 10;
+  static constexpr double least_step = 1e-5;
 
   /// A line through the plane of the two slips.
   struct Line {
@@ -59,227 +59,192 @@ class SlipSearch {
     }
   };
 
-  CENTERBURST_SURVEY_CODE static double penalty_of(int rank) {
-    const Sums<kinds> of_scene{{1, 2, 6, 300}};
-    const Sums<kinds> of_cold{{1, 2, 100, 300}};
-    constexpr double highest = 30'000;
-    if (rank < hot_whole) return lesser(of_scene[rank / kinds] * of_cold[rank % kinds], highest);
-    return rank == hot_whole ? of_scene[whole]
-                             : of_scene[free] * (rank == hot_free ? 1 : of_scene[whole]);
-  }
-
-  CENTERBURST_SURVEY_CODE static bool needs_explaining(const Misfit& misfit) {
-    // 0.015 K between views that are 50 K apart.
-    constexpr double least_rms = 3e-4;
-    constexpr double standard_errors = 5;
-    return misfit.excess > standard_errors * misfit.error + square(least_rms);
-  }
-
-  [[nodiscard]] CENTERBURST_SURVEY_CODE double beyond_chance(int lag) const {
-    return 3 * absolute(lag) > views_.reach ? lag : 0;
-  }
-
-  CENTERBURST_SURVEY_CODE SlipFit find(double cold_origin) {
-    if (views_.cells == 0) return {};
-    if (facts_.is_out_of_reach) return {.is_out_of_reach = true};
-    origin_ = {0, cold_origin};
-    part_.centre_on(origin_);
-    const double coherence = part_.coherence();
-    if (coherence != coherence) return {};
-    if (coherence < 0.5) {
-      const auto peak = envelope_.find();
-      if (peak.is_out_of_reach) return {.is_out_of_reach = true};
-      origin_.scene = beyond_chance(peak.lag);
-      part_.centre_on(origin_);
+  CENTERBURST_SURVEY_CODE SlipFit search() {
+    part_.centre_on(lags_);
+    part_.pool();
+    find_extremes();
+    Explanations found;
+    Explanation best;
+    // Mostly the scene alone has slipped, so its line comes first and may be all.
+    const int wholes = 2 * views_.reach + 1;
+    const auto steps = static_cast<int>(views_.reach / views_.fine_step);
+    for (int pass = 0; pass < (is_cold_given_ ? 1 : 2) && best.is_open(); ++pass) {
+      Finalists own;
+      Team::each(pass == 0 ? 1 : 3 * wholes + 2 * steps + 1, [&](int line) {
+        const double offset = line % wholes - views_.reach;
+        if (pass == 0 || line < wholes)
+          return follow_scene(pass == 0 ? simplest_.cold : lags_.cold + offset, own);
+        if (line < 2 * wholes) return follow_cold(lags_.scene + offset, own);
+        if (line < 3 * wholes) return follow_hot(lags_.scene - lags_.cold + offset, own);
+        follow_both(lags_.cold + (line - 3 * wholes - steps) * views_.fine_step, own);
+      });
+      for (int number = 0; number < Assumption::count; ++number) {
+        if (const Candidate best_there = best_in_team<Team>(own[number]);
+            best_there.cost < INFINITY)
+          found[number] =
+              explain(Assumption::numbered(number), {best_there.first, best_there.second});
+      }
+      best = found.choose();
     }
-
-    reach_ = views_.reach;
-    Explanation best = explain(true);
-    if (best.slips.scene != origin_.scene || best.slips.cold != origin_.cold) {
-      // The cells are exact only at their origin.
-      origin_ = best.slips;
-      part_.centre_on(origin_);
-      reach_ = 1;
-      best = explain(false);
-    }
+    const bool is_doubtful = found.cast_doubt_on(best);
+    if (best.assumption.count_of(SlipKind::free) > 0) best = polished(best);
     if (greater(absolute(best.slips.scene), absolute(best.slips.cold)) > largest_slip + 1)
       return {.is_out_of_reach = true};
-    return {true, false, best.slips.scene, best.slips.cold,
-            sqrt(greater(best.misfit.excess - 3 * best.misfit.error, 0.0))};
+    return {true,
+            false,
+            best.slips.scene,
+            best.slips.cold,
+            sqrt(greater(best.misfit.excess - 3 * best.misfit.error, 0.0)),
+            is_doubtful};
   }
 
-  CENTERBURST_SURVEY_CODE Explanation explain(bool finds_extremes) {
-    Explanation best{origin_, {INFINITY, 0}, INFINITY};
-    const Slips simplest{0, is_cold_given_ ? origin_.cold : 0};
-    if (is_within_reach(simplest)) consider(simplest, 1, best);
-    if (!needs_explaining(best.misfit)) return best;
+  /// The cells are exact only at their origin.
+  CENTERBURST_SURVEY_CODE Explanation polished(const Explanation& rough) {
+    part_.centre_on(rough.slips);
     part_.pool();
-    if (finds_extremes) find_extremes();
-    // Mostly the scene alone has slipped.
-    if (is_within_reach({origin_.scene, simplest.cold}))
-      choose(finalists(1, [&](int /*line*/, Finalists& own) { follow_scene(simplest.cold, own); }),
-             best);
-    if (is_cold_given_ || !needs_explaining(best.misfit)) return best;
+    const Assumption& own = rough.assumption;
+    const Slips direction{own.scene == SlipKind::free || own.is_of_hot ? 1.0 : 0.0,
+                          own.cold == SlipKind::free ? 1.0 : 0.0};
+    const Slips exact =
+        own.count_of(SlipKind::free) == 2 ? slide(rough.slips) : slide({rough.slips, direction}, 0);
+    const Explanation whole =
+        explain(own, {rint(exact.scene), is_cold_given_ ? exact.cold : rint(exact.cold)});
+    return whole.is_open() ? explain(own, exact) : whole;
+  }
 
-    const int wholes = 2 * reach_ + 1;
-    const int steps = static_cast<int>(reach_ / views_.fine_step);
-    choose(finalists(3 * wholes + 2 * steps + 1,
-                     [&](int line, Finalists& own) {
-                       const double offset = line % wholes - reach_;
-                       if (line < wholes) return follow_scene(rint(origin_.cold) + offset, own);
-                       if (line < 2 * wholes) return follow_cold(rint(origin_.scene) + offset, own);
-                       if (line < 3 * wholes)
-                         return follow_hot(rint(origin_.scene - origin_.cold) + offset, own);
-                       follow_both(origin_.cold + (line - 3 * wholes - steps) * views_.fine_step,
-                                   own);
-                     }),
-           best);
-    return best;
+  [[nodiscard]] CENTERBURST_SURVEY_CODE Explanation explain(Assumption assumption,
+                                                            Slips slips) const {
+    return {assumption, slips, part_.misfit(slips), surprise_of(slips)};
+  }
+
+  /// The instrument's emission moves an envelope, the further the more of the signal it cancels.
+  [[nodiscard]] CENTERBURST_SURVEY_CODE double surprise_of(Slips slips) const {
+    const auto of = [&](double distance, double weakness) {
+      constexpr double highest = 300;
+      const double excess =
+          greater(absolute(distance) - 0.5, 0.0) / (0.7 * (1 + weakness) * views_.radian);
+      return lesser(1 + square(excess * excess * excess), highest);
+    };
+    return of(slips.scene - lags_.scene, scene_weakness_) *
+           of(slips.cold - lags_.cold, facts_.cold_weakness);
   }
 
   [[nodiscard]] CENTERBURST_SURVEY_CODE bool is_within_reach(Slips slips) const {
-    return absolute(slips.scene - origin_.scene) <= reach_ + 0.5 &&
-           absolute(slips.cold - origin_.cold) <= reach_ + 0.5;
-  }
-
-  CENTERBURST_SURVEY_CODE void consider(Slips slips, double penalty, Explanation& best) const {
-    // An error that would be flagged may be mended by a slip that leaves a real instrument's share.
-    constexpr double large_rms = 0.15;
-    constexpr double small_rms = 0.03;
-    const Misfit misfit = part_.misfit(slips);
-    const bool mends_much = penalty <= 2 * penalty_of(free * kinds) &&
-                            best.misfit.excess > square(large_rms) &&
-                            misfit.excess < square(small_rms);
-    constexpr double rounding = 1e-10;
-    const double score = penalty * (greater(misfit.excess, 0.0) + 2 * misfit.error + rounding);
-    if ((mends_much ? score / 10 : score) < best.score) best = {slips, misfit, score};
-  }
-
-  /// In the order of their penalties.
-  CENTERBURST_SURVEY_CODE void choose(Finalists finalists, Explanation& best) const {
-    while (needs_explaining(best.misfit)) {
-      int next = -1;
-      for (int rank = 0; rank < ranks; ++rank) {
-        if (finalists[rank].cost < INFINITY && (next < 0 || penalty_of(rank) < penalty_of(next)))
-          next = rank;
-      }
-      if (next < 0) return;
-      consider({finalists[next].first, finalists[next].second}, penalty_of(next), best);
-      finalists[next] = {};
-    }
-  }
-
-  template <class Follow>
-  [[nodiscard]] CENTERBURST_SURVEY_CODE Finalists finalists(int lines, const Follow& follow) const {
-    Finalists own;
-    Team::each(lines, [&](int line) { follow(line, own); });
-    for (int rank = 0; rank < ranks; ++rank) own[rank] = best_in_team<Team>(own[rank]);
-    return own;
+    return greater(absolute(slips.scene - lags_.scene), absolute(slips.cold - lags_.cold)) <=
+           views_.reach + 0.5;
   }
 
   CENTERBURST_SURVEY_CODE void find_extremes() {
     for (int n = 0; n < 4; ++n) {
       const bool of_cold = n >= 2;
       extremes_[n] =
-          best_of<Team>(2 * reach_ + 1, [&](int i) {
-            const double lag = rint(of_cold ? origin_.cold : origin_.scene) + i - reach_;
+          best_of<Team>(2 * views_.reach + 1, [&](int i) {
+            const double lag = (of_cold ? lags_.cold : lags_.scene) + i - views_.reach;
             return Candidate{(n % 2 == 0 ? -1 : 1) * part_.correlation(lag, of_cold), lag};
           }).first;
     }
   }
 
-  [[nodiscard]] CENTERBURST_SURVEY_CODE int kind_of(double slip, bool of_cold) const {
-    if (slip == 0 || (of_cold && is_cold_given_)) return none;
+  /// Of a slip that is not free.
+  [[nodiscard]] CENTERBURST_SURVEY_CODE SlipKind kind_of(double slip, bool of_cold) const {
+    if (slip == (of_cold ? simplest_.cold : 0)) return SlipKind::none;
     const int first = of_cold ? 2 : 0;
-    return slip == extremes_[first] || slip == extremes_[first + 1] ? extreme : whole;
+    return slip == extremes_[first] || slip == extremes_[first + 1] ? SlipKind::extreme
+                                                                    : SlipKind::whole;
   }
 
-  CENTERBURST_SURVEY_CODE void offer(Slips slips, int rank, Finalists& own) const {
+  CENTERBURST_SURVEY_CODE void offer(Slips slips, Assumption assumption, Finalists& own) const {
     if (!is_within_reach(slips)) return;
-    own[rank] = Candidate::better(
-        own[rank], {part_.template valley<false>(slips).cost, slips.scene, slips.cold});
+    Candidate& best = own[assumption.number()];
+    best = Candidate::better(best, {part_.template valley<false>(slips).cost * surprise_of(slips),
+                                    slips.scene, slips.cold});
   }
 
   CENTERBURST_SURVEY_CODE void follow_scene(double cold, Finalists& own) const {
-    for (int offset = -reach_; offset <= reach_; ++offset) {
-      const double scene = rint(origin_.scene) + offset;
-      const int rank = kind_of(scene, false) * kinds + kind_of(cold, true);
-      const bool is_hot = scene == cold && penalty_of(rank) > penalty_of(hot_whole);
-      offer({scene, cold}, is_hot ? hot_whole : rank, own);
+    if (!is_within_reach({lags_.scene, cold})) return;
+    for (int offset = -views_.reach; offset <= views_.reach; ++offset) {
+      const double scene = lags_.scene + offset;
+      offer({scene, cold}, {kind_of(scene, false), kind_of(cold, true)}, own);
+      if (scene == cold && !is_cold_given_)
+        offer({scene, cold}, {SlipKind::none, SlipKind::whole, true}, own);
     }
-    descend({{origin_.scene, cold}, {1, 0}},
-            [&](Slips low) { offer(low, free * kinds + kind_of(cold, true), own); });
-  }
-
-  CENTERBURST_SURVEY_CODE void follow_cold(double scene, Finalists& own) const {
-    descend({{scene, origin_.cold}, {0, 1}},
-            [&](Slips low) { offer(low, kind_of(scene, false) * kinds + free, own); });
-  }
-
-  CENTERBURST_SURVEY_CODE void follow_hot(double between, Finalists& own) const {
-    descend({{origin_.cold + between, origin_.cold}, {1, 1}},
-            [&](Slips low) { offer(low, between == 0 ? hot_free : hot_free_and_whole, own); });
-  }
-
-  CENTERBURST_SURVEY_CODE void follow_both(double cold, Finalists& own) const {
-    descend({{origin_.scene, cold}, {1, 0}}, [&](Slips low) {
-      for (int round = 0; round < most_rounds; ++round) {
-        const Valley v = part_.template valley<true>(low);
-        const double determinant = v.scene_curve * v.cold_curve - square(v.mixed_curve);
-        if (!(determinant > 0)) break;
-        const Slips step{
-            (v.slope.scene * v.cold_curve - v.slope.cold * v.mixed_curve) / determinant,
-            (v.slope.cold * v.scene_curve - v.slope.scene * v.mixed_curve) / determinant};
-        const double length = greater(absolute(step.scene), absolute(step.cold));
-        const double share = lesser(views_.fine_step / 2 / length, 1.0);
-        low = {low.scene - share * step.scene, low.cold - share * step.cold};
-        if (length < least_step) break;
-      }
-      offer(low, free * kinds + free, own);
+    descend({{lags_.scene, cold}, {1, 0}}, [&](Slips low) {
+      offer(low, {SlipKind::free, kind_of(cold, true)}, own);
     });
   }
 
-  static constexpr int most_rounds = 10;
-  static constexpr double least_step = 1e-5;
+  CENTERBURST_SURVEY_CODE void follow_cold(double scene, Finalists& own) const {
+    descend({{scene, lags_.cold}, {0, 1}}, [&](Slips low) {
+      offer(low, {kind_of(scene, false), SlipKind::free}, own);
+    });
+  }
 
-  /// Calls `reached` with the lowest points of a line. Two of them can lie within one step.
+  CENTERBURST_SURVEY_CODE void follow_hot(double between, Finalists& own) const {
+    const Assumption assumption{between == 0 ? SlipKind::none : SlipKind::whole, SlipKind::free,
+                                true};
+    descend({{lags_.cold + between, lags_.cold}, {1, 1}},
+            [&](Slips low) { offer(low, assumption, own); });
+  }
+
+  CENTERBURST_SURVEY_CODE void follow_both(double cold, Finalists& own) const {
+    descend({{lags_.scene, cold}, {1, 0}}, [&](Slips low) {
+      offer(slide(low), {SlipKind::free, SlipKind::free}, own);
+    });
+  }
+
+  /// Calls `reached` with the low points of a line. Two of them can lie within one step.
   template <class Reached>
   CENTERBURST_SURVEY_CODE void descend(const Line& line, const Reached& reached) const {
-    const double step = lesser(views_.fine_step, static_cast<double>(reach_));
-    const auto steps = static_cast<int>(reach_ / step);
-    Candidate lowest;
-    Candidate second;
+    constexpr double hopeless = 1000;
+    const double step = views_.fine_step;
+    const auto steps = static_cast<int>(views_.reach / step);
+    const auto cost_at = [&](int i) {
+      return i > steps ? INFINITY : part_.template valley<false>(line.at(i * step)).cost;
+    };
     double earlier = INFINITY;
-    double present = part_.template valley<false>(line.at(-steps * step)).cost;
+    double present = cost_at(-steps);
     for (int i = -steps; i <= steps; ++i) {
-      const double later =
-          i < steps ? part_.template valley<false>(line.at((i + 1) * step)).cost : INFINITY;
-      if (present <= earlier && present <= later) {
-        const Candidate dip{present, i * step};
-        second = dip.cost < lowest.cost ? lowest : Candidate::better(second, dip);
-        lowest = Candidate::better(lowest, dip);
-      }
+      const double later = cost_at(i + 1);
+      const bool is_dip =
+          present <= earlier && present <= later && surprise_of(line.at(i * step)) < hopeless;
+      for (int side = -1; is_dip && side <= 1; side += 2)
+        reached(slide(line, (i + side / 2.0) * step));
       earlier = present;
       present = later;
     }
-    const Sums<3> starts{{lowest.first - step / 2, lowest.first + step / 2, second.first}};
-    for (int start = 0; start < (second.cost < INFINITY ? 3 : 2); ++start)
-      reached(line.at(slide(line, starts[start], step)));
   }
 
-  [[nodiscard]] CENTERBURST_SURVEY_CODE double slide(const Line& line, double t,
-                                                     double longest) const {
+  /// Steps of Gauss and Newton along a line, from `t`.
+  [[nodiscard]] CENTERBURST_SURVEY_CODE Slips slide(const Line& line, double t) const {
     const Slips way = line.direction;
+    const double longest = views_.fine_step / 2;
     for (int round = 0; round < most_rounds; ++round) {
       const Valley v = part_.template valley<true>(line.at(t));
       const double curve = way.scene * v.scene_curve + way.cold * v.cold_curve +
                            2 * way.scene * way.cold * v.mixed_curve;
       if (!(curve > 0)) break;
       const double step = (way.scene * v.slope.scene + way.cold * v.slope.cold) / curve;
-      t -= lesser(greater(step, -longest / 2), longest / 2);
+      t -= lesser(greater(step, -longest), longest);
       if (absolute(step) < least_step) break;
     }
-    return t;
+    return line.at(t);
+  }
+
+  /// The same in the plane.
+  [[nodiscard]] CENTERBURST_SURVEY_CODE Slips slide(Slips slips) const {
+    for (int round = 0; round < most_rounds; ++round) {
+      const Valley v = part_.template valley<true>(slips);
+      const double determinant = v.scene_curve * v.cold_curve - square(v.mixed_curve);
+      if (!(determinant > 0)) break;
+      const Slips step{
+          (v.slope.scene * v.cold_curve - v.slope.cold * v.mixed_curve) / determinant,
+          (v.slope.cold * v.scene_curve - v.slope.scene * v.mixed_curve) / determinant};
+      const double length = greater(absolute(step.scene), absolute(step.cold));
+      const double share = lesser(views_.fine_step / 2 / length, 1.0);
+      slips = {slips.scene - share * step.scene, slips.cold - share * step.cold};
+      if (length < least_step) break;
+    }
+    return slips;
   }
 
   const Views& views_;
@@ -288,8 +253,10 @@ class SlipSearch {
   EnvelopeSearch<Team> envelope_;
   ImaginaryPart<Team> part_;
   bool is_cold_given_ = false;
-  Slips origin_ = {};
-  int reach_ = 0;
+  Slips simplest_ = {};
+  /// Where the envelopes put the bursts.
+  Slips lags_ = {};
+  double scene_weakness_ = 1;
   /// Of the scene, and then of the cold view.
   Sums<4> extremes_ = {};
 };
@@ -308,13 +275,14 @@ CENTERBURST_SURVEY_CODE void settle_slips(const Work& work, int sweep, std::byte
       });
   SlipFit fit = work.fits[sweep];
   if (!fit.has_light) fit.cold_slip = cold_slip;
-  if (fit.cold_slip != cold_slip) fit = SlipSearch<Team>(work, sweep, scratch).find_with(cold_slip);
+  if (fit.cold_slip != cold_slip) fit = SlipSearch<Team>(work, sweep, scratch).find(cold_slip);
   if (!Team::is_leader()) return;
   SweepVerdict& verdict = work.verdicts[sweep];
   verdict.slip = static_cast<float>(fit.slip);
   verdict.cold_slip = static_cast<float>(fit.cold_slip);
   verdict.misfit = static_cast<float>(fit.misfit);
   verdict.is_out_of_reach = fit.is_out_of_reach;
+  verdict.is_doubtful = fit.is_doubtful;
 }
 
 }  // namespace centerburst::survey

@@ -96,6 +96,8 @@ struct Scan {
 struct ViewFacts {
   /// Where the cold view's burst lies against the hot one's, by their envelopes.
   int cold_lag = 0;
+  /// How much stronger the hot view's signal is.
+  double cold_weakness = 1;
   bool is_out_of_reach = false;
   /// One of the two is an outlier among its view's sweeps.
   bool is_outlier = false;
@@ -127,8 +129,9 @@ struct Views {
   /// They bring the cells' products to about 1, and their noise to about one level.
   Registers<float, most_cells> cell_weights = {};
   double unit = 1;
-  /// In samples: how far the peak of an envelope can lie from the true slip, and a step that is
-  /// short beside a fringe.
+  /// In samples: a radian of a fringe, how far the peak of an envelope can lie from the true slip
+  /// at worst, and a step that is short beside a fringe.
+  double radian = 1;
   int reach = 1;
   double fine_step = 1;
 };
@@ -151,6 +154,7 @@ struct SlipFit {
   double slip = 0;
   double cold_slip = 0;
   double misfit = 0;
+  bool is_doubtful = false;
 };
 
 /// All that the steps read and write, in the memory of the processor that takes them.

@@ -26,7 +26,7 @@ bool restricts_zpd(const Chain& chain) {
 
 bool averages_sweeps(const Chain& chain) {
   // The survey has compared those that are co-added.
- return chain.output.sweep_axis && chain.output.is_spectrum() && !chain.output.is_co_added &&
+  return chain.output.sweep_axis && chain.output.is_spectrum() && !chain.output.is_co_added &&
          chain.own_zpds(Box::whole(chain.output.pixels)).extent[*chain.output.sweep_axis] > 1;
 }
 
@@ -215,8 +215,9 @@ CheckList check_chain(const Chain& chain, const Census& census, const SampleNote
   const auto& readings = notes.readings;
   const auto& signals = notes.signals;
   const bool is_calibrated = chain.find_op<op::Calibrate>() != nullptr;
-  const bool is_view = chain.makes_table && chain.product == Product::spectra && chain.output.is_complex;
- run("lost_frames", readings,
+  const bool is_view =
+      chain.makes_table && chain.product == Product::spectra && chain.output.is_complex;
+  run("lost_frames", readings,
       [&] { check_frames(readings, chain.output.sweep_axis.has_value(), checks); });
   run("clipping", readings, [&] { check_clipping(readings, chain.program.saturation, checks); });
   if (needs_dc_check(chain)) run("dc_level", signals, [&] { check_dc_level(signals, checks); });

@@ -55,16 +55,21 @@ void check_slips(std::span<const SweepVerdict> verdicts, const survey::Tasks& ta
                                                                          : 0;
   };
   const double misfit = misfit_of(std::ranges::max(verdicts, {}, misfit_of));
-  checks.add_at_most("slips", misfit, largest_misfit, [&] {
-    return fmt::format(
-        "the slips of {} leave an imaginary part of up to {:.2g}, so they may not be all that is "
-        "wrong. Check that the views run in the "
-        "scene's directions, and that the instrument has not drifted since.",
-        name_sweeps(sweeps_where(
-            verdicts,
-            [&](const SweepVerdict& verdict) { return misfit_of(verdict) > largest_misfit; })),
-        misfit);
+  constexpr double largest_doubtful_misfit = 0.003;
+  const auto limit_of = [&](const SweepVerdict& verdict) {
+    return verdict.is_doubtful ? largest_doubtful_misfit : largest_misfit;
+  };
+  const auto poor = sweeps_where(verdicts, [&](const SweepVerdict& verdict) {
+    return misfit_of(verdict) > limit_of(verdict);
   });
+  checks.add("slips", misfit, poor.empty() ? largest_misfit : limit_of(verdicts[poor.front()]),
+             !poor.empty(), [&] {
+               return fmt::format(
+                   "the slips of {} leave an imaginary part of up to {:.2g}, so they may be wrong, "
+                   "or not all that is. Check that the views run in the "
+                   "scene's directions, and that the instrument has not drifted since.",
+                   name_sweeps(poor), misfit);
+             });
 }
 
 }  // namespace

@@ -64,6 +64,7 @@ void find_lit_band(const survey::Scan& scan, survey::Views& views) {
                                 band.frequency(views.lit.first + views.lit.count - 1));
   const double centre = (lit * frequency).sum() / lit.sum();
   const double width = std::sqrt((lit * (frequency - centre).square()).sum() / lit.sum());
+  views.radian = 1 / (survey::full_turn * std::hypot(centre, width));
   // A little more than the burst's own width, and most of a fringe.
   const double reach =
       std::max(1.2 / (survey::full_turn * width), 0.75 / std::hypot(centre, width));

@@ -95,6 +95,7 @@ void SourceSurveys::locate_cold_view(const ChainSet& set) {
     // cancels most of the view.
     const double weakness =
         std::sqrt(hot_.power(sweep, views_.lit) / cold_.power(sweep, views_.lit));
+    facts_[sweep].cold_weakness = weakness;
     if (std::abs(peak.lag) > std::max(2 * views_.fine_step, 1.0) * std::max(weakness / 3, 1.0))
       lags[sweep] = static_cast<float>(peak.lag);
   }
