@@ -37,6 +37,19 @@ void add_survey_options(CLI::App& app, SurveyRequest& request) {
       ->type_name("NAME");
 }
 
+void add_characterize_options(CLI::App& app, CharacterizeCommand& command) {
+  add_config_options(app, command.config);
+  app.get_option("--config")->required();
+  app.add_option("--output", command.output, "The HDF5 file for the maps")
+      ->type_name("FILE")
+      ->required();
+  app.add_option("--line", command.line, "A known line in the input, for the wavenumber scale")
+      ->type_name("WAVENUMBER");
+  app.add_flag("--force", command.force, "Lets --output and --json replace files of another kind");
+  app.add_option("--json", command.json, "Writes the findings as JSON; - is standard output")
+      ->type_name("FILE");
+}
+
 void sort_without_repeats(std::vector<Index>& numbers) {
   std::ranges::sort(numbers);
   numbers.erase(std::unique(numbers.begin(), numbers.end()), numbers.end());
@@ -108,6 +121,10 @@ Command parse_arguments(int count, const char* const* arguments) {
   CLI::App* check_app = app.add_subcommand(
       "check", "Shows the plan, shapes and memory of a run, and checks a few pixels");
   add_restore_options(*check_app, restore);
+  CharacterizeCommand characterize;
+  CLI::App* characterize_app = app.add_subcommand(
+      "characterize", "Estimates nonlinearity, wavenumber scale and bad pixels from the data");
+  add_characterize_options(*characterize_app, characterize);
   BenchArguments bench;
   CLI::App* bench_app =
       app.add_subcommand("bench", "Times the backends over FFT passes or lengths");
@@ -140,6 +157,7 @@ Command parse_arguments(int count, const char* const* arguments) {
   }
   if (inspect_app->parsed()) return inspect;
   if (init_app->parsed()) return init;
+  if (characterize_app->parsed()) return characterize;
   if (bench_app->parsed()) return bench.command();
   if (match_app->parsed()) return completed(match);
   if (simulate_app->parsed()) return simulate.command();

@@ -38,6 +38,15 @@ struct InitCommand {
   SurveyRequest request;
 };
 
+struct CharacterizeCommand {
+  ConfigArguments config;
+  std::string output;
+  /// In cm-1.
+  std::optional<double> line;
+  bool force = false;
+  std::optional<std::string> json;
+};
+
 struct BenchCommand {
   ConfigArguments config;
   std::vector<Index> passes{1, 10, 100};
@@ -66,8 +75,8 @@ struct PrintCommand {
   std::string text;
 };
 
-using Command = std::variant<RestoreCommand, InspectCommand, InitCommand, BenchCommand,
-                             MatchCommand, SimulateCommand, PrintCommand>;
+using Command = std::variant<RestoreCommand, InspectCommand, InitCommand, CharacterizeCommand,
+                             BenchCommand, MatchCommand, SimulateCommand, PrintCommand>;
 
 Command parse_arguments(int count, const char* const* arguments);
 

@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <set>
 
+#include "cli/characterize_command.hpp"
 #include "cli/commands.hpp"
 #include "cli/launch.hpp"
 #include "cli/restore_command.hpp"

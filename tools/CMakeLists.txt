@@ -1,4 +1,4 @@
 add_library(centerburst_tools STATIC)
-centerburst_add_folders(centerburst_tools bench campaign inspect match report restore simulate)
+centerburst_add_folders(centerburst_tools bench campaign characterize inspect match report restore simulate)
 target_link_libraries(centerburst_tools PUBLIC centerburst_datasets)
 add_subdirectory(report)
