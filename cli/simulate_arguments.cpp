@@ -3,6 +3,7 @@
 #include "core/limits.hpp"
 
 #include <array>
+#include <charconv>
 
 #include "core/error.hpp"
 #include "core/names.hpp"
@@ -28,6 +29,26 @@ auto find_choice(const Choices& choices, std::string_view what, const std::strin
     names.push_back(choice.name);
   }
   fail(ErrorKind::config, "unknown {} '{}'. {}", what, name, suggest_name(name, names));
+}
+
+struct NamedFault {
+  std::string_view name;
+  SweepFault fault;
+};
+
+constexpr std::array<NamedFault, 4> named_faults{{{"dead", SweepFault::dead},
+                                                  {"dim", SweepFault::dim},
+                                                  {"nan", SweepFault::nan},
+                                                  {"disturbed", SweepFault::disturbed}}};
+
+BadSweep bad_sweep_from(const std::string& text) {
+  Index sweep = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), sweep);
+  if (error != std::errc() || *end != ':') {
+    fail(ErrorKind::config,
+         "--bad-sweep takes a sweep's number and a fault, such as 3:dim, and not '{}'.", text);
+  }
+  return {sweep, find_choice(named_faults, "fault of a sweep", end + 1).fault};
 }
 
 /// One axis too many is enough for the simulator to refuse.
@@ -75,6 +96,11 @@ void SimulateArguments::add_scene_options(CLI::App& app) {
       ->type_name("NAME")
       ->capture_default_str();
   app.add_option("--line-depth", simulation_.line_depth, "Of a line in the thermal scene");
+  app.add_option("--emissivity", simulation_.emissivity, "Of the thermal scene's two blackbodies")
+      ->capture_default_str();
+  app.add_option(
+      "--instrument-drift", simulation_.instrument_drift,
+      "Its emission grows and its gain falls by this share, between views before and after");
   app.add_flag("--background", background_, "Adds a view without the gases");
   app.add_option("--background-pixels", background_pixels_, "The same, for one tile of a mosaic")
       ->type_name("YxX")
@@ -92,6 +118,13 @@ void SimulateArguments::add_motion_options(CLI::App& app) {
 
 void SimulateArguments::add_scan_options(CLI::App& app) {
   app.add_option("--sweeps", simulation_.sweeps, "Forward and backward in turn, as the first axis");
+  app.add_option("--view-sweeps", simulation_.view_sweeps, "The sweeps of the other views");
+  app.add_option("--slips", simulation_.slips, "Each sweep slips by up to so many samples");
+  app.add_flag("--whole-slips", simulation_.whole_slips, "Sweeps slip by whole samples");
+  app.add_option("--bad-sweep", bad_sweeps_,
+                 "A sweep of the scene is dead, dim, nan or disturbed, as in 3:dim")
+      ->type_name("N:FAULT")
+      ->delimiter(',');
   app.add_option("--folding-order", simulation_.folding_order,
                  "Moves the light up by so many times the Nyquist wavenumber");
   CLI::Option* focal_length = app.add_option("--focal-length", simulation_.focal_length,
@@ -115,6 +148,11 @@ void SimulateArguments::add_detector_options(CLI::App& app) {
   app.add_option("--spikes", defects.spikes, "The share of interferograms with a spike");
   app.add_option("--clip", defects.clip, "The highest reading, in counts");
   app.add_option("--dead-pixels", defects.dead_pixels, "The share of pixels that see nothing");
+  app.add_option("--unresponsive-pixels", defects.unresponsive_pixels,
+                 "The share that keeps a twentieth of its fringes");
+  app.add_option("--blinking-pixels", defects.blinking_pixels,
+                 "The share whose level jumps by 500 counts");
+  app.add_option("--noisy-pixels", defects.noisy_pixels, "The share with ten times the noise");
 }
 
 SimulateCommand SimulateArguments::command() const {
@@ -131,6 +169,7 @@ SimulateCommand SimulateArguments::command() const {
       zpd_.value_or(static_cast<Index>(position * static_cast<double>(simulation.samples)));
   simulation.scene = find_choice(named_scenes, "scene", scene_).kind;
   if (background_ && simulation.background.empty()) simulation.background = simulation.pixels;
+  std::ranges::transform(bad_sweeps_, std::back_inserter(simulation.bad_sweeps), bad_sweep_from);
   return result;
 }
 

@@ -29,6 +29,7 @@ class SimulateArguments {
   std::optional<Index> zpd_;
   std::string scene_ = "gases";
   bool background_ = false;
+  std::vector<std::string> bad_sweeps_;
   Simulation simulation_{{64, 64}, 2000, 1000};
   SimulatedFile file_;
 };

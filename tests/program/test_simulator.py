@@ -161,6 +161,118 @@ def test_a_still_texture_is_restored_by_its_config(shop):
         np.testing.assert_allclose(result["spectra"], truth, atol=0.01 * truth.max())
 
 
+CLEAN = "--pixels 2x8 --samples 512 --noise 0 --float"
+WAVENUMBER = np.fft.rfftfreq(512, 1 / 7899)
+BAND = (WAVENUMBER > 800) & (WAVENUMBER < 1250)
+
+
+def planck(kelvin):
+    sigma = WAVENUMBER[BAND]
+    return 1.191042972e-8 * sigma**3 / np.expm1(1.438776878 * sigma / kelvin)
+
+
+def in_band(interferograms):
+    return np.fft.rfft(interferograms.astype(float) - 20000)[..., BAND]
+
+
+def kelvin_error(cube, hot, cold, hot_radiance, cold_radiance):
+    quotient = (in_band(cube["interferogram"]) - cold) / (hot - cold)
+    radiance = quotient.real * (hot_radiance - cold_radiance) + cold_radiance
+    sigma = WAVENUMBER[BAND]
+    kelvin = 1.438776878 * sigma / np.log1p(1.191042972e-8 * sigma**3 / radiance)
+    return abs(kelvin - cube["truth/kelvin"][..., None]).max()
+
+
+def config_of(shop):
+    return (shop.folder / "sim.yaml").read_text()
+
+
+@pytest.mark.parametrize("whole", ["", "--whole-slips"])
+def test_each_sweep_of_each_view_slips_by_its_truth(shop, whole):
+    flags = f"{CLEAN} --scene thermal --sweeps 6 --view-sweeps 4"
+    steady, slipped = simulated(shop, flags), simulated(shop, f"{flags} --slips 40 {whole}")
+    assert "sweep_directions: 2" in config_of(shop)
+    assert not slipped["truth/hot_slips"][:2].any()
+    for view, name, sweeps in ("interferogram", "", 6), ("hot", "hot_", 4), ("cold", "cold_", 4):
+        slips = slipped[f"truth/{name}slips"]
+        assert len(slips) == len(slipped[view]) == sweeps
+        assert 1 < abs(slips).max() <= 40
+        assert (slips == slips.round()).all() == bool(whole)
+        delay = np.exp(-2j * np.pi * slips[:, None, None, None] * WAVENUMBER[BAND] / 7899)
+        expected = in_band(steady[view]) * delay
+        assert abs(in_band(slipped[view]) - expected).max() < 1e-5 * abs(expected).max()
+
+
+def test_views_with_more_sweeps_than_the_scene_have_their_own_noise(shop):
+    cube = simulated(shop, "--pixels 1 --sweeps 2 --view-sweeps 7 --scene thermal --noise 30")
+    wings = [cube[view][:, 0, :800] for view in ("interferogram", "hot", "cold")]
+    assert abs(np.corrcoef(np.concatenate(wings)) - np.eye(16)).max() < 0.2
+
+
+def test_grey_blackbodies_reflect_their_surroundings(shop):
+    cube = simulated(shop, f"{CLEAN} --scene thermal --emissivity 0.96")
+    assert config_of(shop).count("emissivity: 0.96, surroundings_kelvin: 295}") == 2
+    views = in_band(cube["hot"]), in_band(cube["cold"])
+    grey = [0.96 * planck(kelvin) + 0.04 * planck(295) for kelvin in (330, 280)]
+    assert kelvin_error(cube, *views, *grey) < 0.005
+    assert kelvin_error(cube, *views, planck(330), planck(280)) > 2
+
+
+def test_a_drift_is_undone_between_the_views_before_and_after(shop):
+    cube = simulated(shop, f"{CLEAN} --scene thermal --instrument-drift 0.05")
+    assert "  time: {attribute: seconds}\n" in config_of(shop)
+    later = "- {dataset: /hot_after, kelvin: {attribute: kelvin}, time: {attribute: seconds}}"
+    assert later in config_of(shop)
+    with h5py.File(shop.folder / "sim.h5") as file:
+        seconds = {name: file[name].attrs.get("seconds") for name in file}
+        kelvin = {name: file[name].attrs.get("kelvin") for name in file}
+
+    def error(share):
+        def between(value):
+            views = "hot", "cold"
+            return [(1 - share) * value(view) + share * value(f"{view}_after") for view in views]
+
+        spectra = between(lambda view: in_band(cube[view]))
+        return kelvin_error(cube, *spectra, *between(lambda view: planck(kelvin[view])))
+
+    elapsed = seconds["interferogram"] - seconds["hot"]
+    assert error(elapsed / (seconds["hot_after"] - seconds["hot"])) < 0.02
+    assert error(0) > 1
+
+
+def test_bad_sweeps_spare_the_others(shop):
+    flags = f"{CLEAN} --sweeps 6 --background"
+    sound = simulated(shop, flags)
+    assert "reject_outliers" not in config_of(shop)
+    cube = simulated(shop, f"{flags} --bad-sweep 0:dead,2:dim --bad-sweep 3:nan,5:disturbed")
+    assert "reject_outliers: true" in config_of(shop)
+    assert cube["truth/bad_sweeps"].tolist() == [1, 0, 2, 3, 0, 4]
+    np.testing.assert_array_equal(cube["background"], sound["background"])
+    fringes, due = cube["interferogram"] - 20000, sound["interferogram"] - 20000
+    np.testing.assert_array_equal(fringes[[1, 4]], due[[1, 4]])
+    assert not fringes[0].any()
+    np.testing.assert_allclose(fringes[2], due[2] / 2, atol=0.01)
+    assert np.isnan(fringes[3]).all()
+    assert abs(fringes[5] - due[5]).max() == pytest.approx(1000, rel=0.01)
+
+
+def test_faulty_pixels_are_as_their_truth_says(shop):
+    flags = "--pixels 12x12 --scene thermal --float --dead-pixels 0.1"
+    sound = simulated(shop, flags)
+    faults = "--unresponsive-pixels 0.1 --blinking-pixels 0.1 --noisy-pixels 0.1"
+    cube = simulated(shop, f"{flags} {faults}")
+    assert "bad_pixels: {dataset: /bad_pixels}" in config_of(shop)
+    truth = cube["truth/bad_pixels"]
+    np.testing.assert_array_equal(truth == 1, sound["truth/dead"])
+    np.testing.assert_array_equal(cube["bad_pixels"], truth > 0)
+    for view in "interferogram", "hot":
+        fringes, due = cube[view] - 20000, sound[view] - 20000
+        np.testing.assert_array_equal(fringes[truth < 2], due[truth < 2])
+        np.testing.assert_allclose(fringes[truth == 2], due[truth == 2] / 20, atol=8)
+        assert set((fringes - due)[truth == 3].round().flat) == {0, 500}
+        assert fringes[truth == 4][:, :800].std() == pytest.approx(20, rel=0.05)
+
+
 def test_a_changed_config_is_kept(shop):
     simulated(shop, "--pixels 2 --sweeps 2 --dark 100")
     simulated(shop, "--pixels 2 --scene thermal")
@@ -205,6 +317,23 @@ def test_a_changed_config_is_kept(shop):
         ("--scan 1 --sweeps 2", "--scan does not go with --sweeps"),
         ("--shake 1 --dead-pixels 0.1", "--shake does not go with --dead-pixels"),
         ("--texture 0 --background", "--texture does not go with --background"),
+        ("--slips 3", "--slips needs --sweeps"),
+        ("--sweeps 2 --slips nan", "--slips must"),
+        ("--sweeps 2 --slips 20 --zpd 30", "half of the short wing"),
+        ("--sweeps 2 --slips 0.5 --whole-slips", "--slips of 1 or more"),
+        ("--sweeps 2 --slips 1 --shake 1", "does not go with --slips"),
+        ("--sweeps 2 --view-sweeps 4", "needs a second view"),
+        ("--sweeps 2 --view-sweeps 1 --background", "--view-sweeps must"),
+        ("--emissivity 0.9", "needs --scene thermal"),
+        ("--scene thermal --emissivity 1.1", "--emissivity must"),
+        ("--instrument-drift 0.1", "needs --scene thermal"),
+        ("--sweeps 2 --bad-sweep 2:dim", "the last sweep"),
+        ("--sweeps 2 --bad-sweep 1", "such as 3:dim"),
+        ("--sweeps 2 --bad-sweep 1:dull", "unknown fault"),
+        ("--sweeps 2 --bad-sweep 1:dim,1:dead", "twice"),
+        ("--sweeps 2 --bad-sweep 1:nan", "needs --float"),
+        ("--noisy-pixels 0.6 --dead-pixels 0.6", "more than 1"),
+        ("--noisy-pixels 0.1 --noise 0", "--noise above 0"),
     ],
 )
 def test_bad_flags_are_refused(shop, flags, words):

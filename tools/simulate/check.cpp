@@ -32,6 +32,11 @@ void exclude(const Feature& feature, std::initializer_list<Feature> others,
   }
 }
 
+void require(const Feature& feature, const Feature& needed) {
+  if (feature.is_present && !needed.is_present)
+    fail(ErrorKind::config, "{} needs {}.", feature.flag, needed.flag);
+}
+
 void check_sizes(const Simulation& simulation) {
   require_range<Index>("--samples", simulation.samples, 2, limits::samples);
   require_range<Index>("--zpd", simulation.zpd, 0, simulation.samples - 1, ", the last sample");
@@ -53,6 +58,8 @@ void check_strengths(const Simulation& simulation) {
   const DetectorDefects& detector = simulation.detector;
   require_range<double>("--noise", simulation.noise, 0, 65535, " counts");
   require_range<double>("--line-depth", simulation.line_depth, 0, 0.9);
+  require_range<double>("--emissivity", simulation.emissivity, 0.5, 1);
+  require_range<double>("--instrument-drift", simulation.instrument_drift, 0, 0.5);
   require_range<Index>("--folding-order", simulation.folding_order, 0, 100);
   // Together these two still leave the samples in order.
   require_range<double>("--wobble", simulation.wobble, 0, 10, " samples");
@@ -64,7 +71,39 @@ void check_strengths(const Simulation& simulation) {
   require_range<double>("--dark", detector.dark, 0, 10000, " counts");
   require_range<double>("--spikes", detector.spikes, 0, 1);
   require_range<double>("--dead-pixels", detector.dead_pixels, 0, 1);
+  require_range<double>("--unresponsive-pixels", detector.unresponsive_pixels, 0, 1);
+  require_range<double>("--blinking-pixels", detector.blinking_pixels, 0, 1);
+  require_range<double>("--noisy-pixels", detector.noisy_pixels, 0, 1);
+  if (detector.dead_pixels + detector.unresponsive_pixels + detector.blinking_pixels +
+          detector.noisy_pixels >
+      1) {
+    fail(ErrorKind::config,
+         "the shares of dead, unresponsive, blinking and noisy pixels add up to more than 1.");
+  }
   if (detector.clip) require_range<Index>("--clip", *detector.clip, 1, 65535, " counts");
+}
+
+void check_sweeps(const Simulation& simulation) {
+  const Feature slips{"--slips", simulation.slips != 0};
+  const Feature bad{"--bad-sweep", !simulation.bad_sweeps.empty()};
+  const Feature views{"--view-sweeps", simulation.view_sweeps.has_value()};
+  for (const Feature& feature : {slips, bad, views})
+    require(feature, {"--sweeps", simulation.sweeps.has_value()});
+  require(views, {"a second view, as of --background or --scene thermal",
+                  !simulation.other_views().empty()});
+  require({"--whole-slips", simulation.whole_slips},
+          {"--slips of 1 or more", simulation.slips >= 1});
+  if (views.is_present) require_range<Index>("--view-sweeps", *simulation.view_sweeps, 2, 100'000);
+  const Index short_wing = simulation.samples - 1 - simulation.long_wing();
+  require_range<double>("--slips", simulation.slips, 0, static_cast<double>(short_wing) / 2,
+                        " samples, half of the short wing");
+  for (const BadSweep& sweep : simulation.bad_sweeps) {
+    require_range<Index>("--bad-sweep", sweep.sweep, 0, *simulation.sweeps - 1, ", the last sweep");
+    if (std::ranges::count(simulation.bad_sweeps, sweep.sweep, &BadSweep::sweep) > 1)
+      fail(ErrorKind::config, "--bad-sweep names sweep {} twice.", sweep.sweep);
+    require({"a sweep of NaN", sweep.fault == SweepFault::nan},
+            {"--float", simulation.float_samples || simulation.complex_samples});
+  }
 }
 
 void check_angles(const Simulation& simulation) {
@@ -143,14 +182,19 @@ void check_combinations(const Simulation& simulation, const SimulatedFile& file)
   const Feature scan{"--scan", simulation.scan.has_value()};
   const Feature shake{"--shake", simulation.shake > 0};
   const Feature texture{"--texture", simulation.texture.has_value()};
+  const Feature unresponsive{"--unresponsive-pixels", detector.unresponsive_pixels > 0};
+  const Feature blinking{"--blinking-pixels", detector.blinking_pixels > 0};
+  const Feature noisy{"--noisy-pixels", detector.noisy_pixels > 0};
 
-  if (simulation.line_depth > 0 && !thermal.is_present) {
-    fail(ErrorKind::config, "--line-depth needs --scene thermal.");
-  }
+  require({"--line-depth", simulation.line_depth > 0}, thermal);
+  require({"--emissivity", simulation.emissivity < 1}, thermal);
+  require({"--instrument-drift", simulation.instrument_drift > 0}, thermal);
+  require(noisy, {"--noise above 0", simulation.noise > 0});
   exclude(background, {line, difference, thermal}, "that scene has no gases to leave out");
   exclude(
       {"--background-pixels", background.is_present && simulation.background != simulation.pixels},
-      {gains, dark, dead, angles}, "a smaller background cannot share a defect of each pixel");
+      {gains, dark, dead, unresponsive, blinking, noisy, angles},
+      "a smaller background cannot share a defect of each pixel");
   exclude(folding, {thermal}, "blackbodies this cold give no light in that band");
   exclude(folding, {wobble, jitter}, "an undersampled band cannot be interpolated");
   exclude(complex, {folding}, "complex samples have their own band");
@@ -160,6 +204,7 @@ void check_combinations(const Simulation& simulation, const SimulatedFile& file)
            gains,
            dark,
            spikes,
+           blinking,
            {"--nonlinearity", detector.nonlinearity > 0},
            clip,
            wobble,
@@ -170,6 +215,13 @@ void check_combinations(const Simulation& simulation, const SimulatedFile& file)
   for (const Feature& textured : {scan, shake, texture}) {
     exclude(textured, {line, difference, thermal, background},
             "the textured ground is a scene of its own, with one view");
+    exclude(textured,
+            {{"--slips", simulation.slips > 0},
+             {"--bad-sweep", !simulation.bad_sweeps.empty()},
+             unresponsive,
+             blinking,
+             noisy},
+            "the textured ground is simulated without that defect");
     exclude(textured, {complex}, "complex samples have no pedestal to show the texture");
   }
   for (const Feature& motion : {scan, shake}) {
@@ -186,6 +238,7 @@ void check_combinations(const Simulation& simulation, const SimulatedFile& file)
 void check_simulation(const Simulation& simulation, const SimulatedFile& file) {
   check_sizes(simulation);
   check_strengths(simulation);
+  check_sweeps(simulation);
   check_combinations(simulation, file);
   check_texture(simulation);
   check_scan(simulation);

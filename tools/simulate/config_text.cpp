@@ -34,6 +34,7 @@ void add_instrument(const Simulation& simulation, ConfigLines& lines) {
   if (simulation.complex_samples)
     lines.add("  band_centre: {:g}", Simulation::complex_centre / Simulation::opd_step_cm);
   if (simulation.detector.clip) lines.add("  saturation_level: {}", *simulation.detector.clip);
+  if (simulation.detector.has_hidden_faults()) lines.add("  bad_pixels: {{dataset: /bad_pixels}}");
   if (simulation.scan) {
     lines.add("  scan: {{frame_axis: 0, columns_per_frame: {}}}",
               simulation.has_scan_errors() ? "auto" : fmt::format("{}", *simulation.scan));
@@ -70,6 +71,26 @@ void add_transform_stages(const Simulation& simulation, const TruthGrid& grid, C
   lines.add("  - fft: {{zero_fill: {}}}", grid.zero_fill());
 }
 
+std::string blackbody_keys(const Simulation& simulation, View view) {
+  std::string keys = fmt::format("dataset: /{}, ", name_of(view));
+  keys += simulation.instrument_drift > 0
+              ? "kelvin: {attribute: kelvin}, time: {attribute: seconds}"
+              : fmt::format("kelvin: {}", ThermalScene::blackbody_kelvin(view));
+  if (simulation.emissivity < 1) {
+    keys += fmt::format(", emissivity: {}, surroundings_kelvin: {}", simulation.emissivity,
+                        ThermalScene::surroundings_kelvin);
+  }
+  return "{" + keys + "}";
+}
+
+void add_blackbody(const Simulation& simulation, View before, View after, ConfigLines& lines) {
+  if (simulation.instrument_drift == 0)
+    return lines.add("      {}: {}", name_of(before), blackbody_keys(simulation, before));
+  lines.add("      {}:", name_of(before));
+  for (const View view : {before, after})
+    lines.add("        - {}", blackbody_keys(simulation, view));
+}
+
 void add_spectral_stages(const Simulation& simulation, const TruthGrid& grid, ConfigLines& lines) {
   if (simulation.focal_length) lines.add("  - off_axis: {{scale: {{dataset: /scale}}}}");
   if (const auto& crop = grid.crop())
@@ -78,13 +99,19 @@ void add_spectral_stages(const Simulation& simulation, const TruthGrid& grid, Co
     lines.add("  - ratio: {{background: {{dataset: /background}}, result: absorbance}}");
   if (simulation.scene == SceneKind::thermal) {
     lines.add("  - calibration:");
-    lines.add("      hot: {{dataset: /hot, kelvin: {}}}", ThermalScene::hot_kelvin);
-    lines.add("      cold: {{dataset: /cold, kelvin: {}}}", ThermalScene::cold_kelvin);
+    add_blackbody(simulation, View::hot, View::hot_after, lines);
+    add_blackbody(simulation, View::cold, View::cold_after, lines);
     lines.add("      result: radiance");
   }
-  if (simulation.sweeps) lines.add("  - average_sweeps: {{write_noise: true}}");
-  if (simulation.detector.dead_pixels > 0 || simulation.detector.clip)
-    lines.add("  - replace_flagged: {{flags: [constant, saturated]}}");
+  if (simulation.sweeps) {
+    lines.add("  - average_sweeps: {{write_noise: true{}}}",
+              simulation.bad_sweeps.empty() ? "" : ", reject_outliers: true");
+  }
+  const DetectorDefects& defects = simulation.detector;
+  if (defects.dead_pixels > 0 || defects.clip || defects.has_hidden_faults()) {
+    lines.add("  - replace_flagged: {{flags: [constant, saturated{}]}}",
+              defects.has_hidden_faults() ? ", masked" : "");
+  }
 }
 
 }  // namespace
@@ -99,6 +126,9 @@ std::string simulated_config(const Simulation& simulation, const SimulatedFile& 
   lines.add("  dataset: /interferogram");
   lines.add("  opd_axis: {}", !file.frame_first ? -1 : simulation.sweeps ? 1 : 0);
   if (simulation.sweeps) lines.add("  sweep_axis: 0");
+  if (simulation.view_sweeps || simulation.slips > 0 || !simulation.bad_sweeps.empty())
+    lines.add("  sweep_directions: 2");
+  if (simulation.instrument_drift > 0) lines.add("  time: {{attribute: seconds}}");
   lines.add("instrument:");
   add_instrument(simulation, lines);
   lines.add("stages:");

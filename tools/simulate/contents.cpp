@@ -18,7 +18,7 @@ SimulatedContents::SimulatedContents(const Simulation& simulation, const Simulat
       pixel_axes_(add_trace_scales()),
       sample_axis_(add_scale({"/sample", simulation.samples})) {
   if (simulation.sweeps) sweep_axis_ = add_scale({"/sweep", *simulation.sweeps});
-  add_view("/interferogram", View::scene, pixel_axes_, sweep_axis_);
+  add_view(View::scene, pixel_axes_, sweep_axis_);
   add_other_views();
   add_corrections();
   if (file.with_truth) add_truth();
@@ -52,7 +52,7 @@ SimulatedContents::Axes SimulatedContents::add_trace_scales() {
   return {add_scale({"/frame", traces[0]}), add_scale({"/y", traces[1]})};
 }
 
-void SimulatedContents::add_view(const std::string& path, View view, const Axes& pixel_axes,
+void SimulatedContents::add_view(View view, const Axes& pixel_axes,
                                  std::optional<Index> sweep_axis) {
   Recording recording{.view = view,
                       .sweeps = {},
@@ -65,11 +65,14 @@ void SimulatedContents::add_view(const std::string& path, View view, const Axes&
     axes = with_axis(axes, 0, *sweep_axis);
     recording.sweeps = layout_.scales[*sweep_axis].length;
   }
-  layout_.arrays.push_back({path,
-                            recording.is_float ? SampleType::float32 : SampleType::uint16,
-                            axes,
-                            recording.is_complex,
-                            {{"units", "counts"}}});
+  std::vector<Attribute> attributes{{"units", "counts"}};
+  if (simulation_.instrument_drift > 0) {
+    attributes.push_back({"seconds", ThermalScene::seconds(view)});
+    if (view != View::scene) attributes.push_back({"kelvin", ThermalScene::blackbody_kelvin(view)});
+  }
+  layout_.arrays.push_back({fmt::format("/{}", name_of(view)),
+                            recording.is_float ? SampleType::float32 : SampleType::uint16, axes,
+                            recording.is_complex, attributes});
   writers_.emplace_back([this, recording](const RawArray& array) {
     fill_interferograms(array, instrument_, recording);
   });
@@ -84,20 +87,20 @@ void SimulatedContents::add_map(ArrayLayout array, std::function<double(Index)> 
 }
 
 void SimulatedContents::add_other_views() {
-  std::vector<std::pair<std::string, View>> views;
-  if (!simulation_.background.empty()) views = {{"/background", View::background}};
-  if (simulation_.scene == SceneKind::difference) views = {{"/reference", View::reference}};
-  if (simulation_.scene == SceneKind::thermal) views = {{"/hot", View::hot}, {"/cold", View::cold}};
+  const std::vector<View> views = simulation_.other_views();
   if (views.empty()) return;
-
-  // One sweep in each direction serves any even number of them.
-  const std::optional<Index> sweep_axis =
-      simulation_.sweeps.value_or(1) % 2 == 0 ? add_scale({"/direction", 2}) : sweep_axis_;
-  for (const auto& [path, view] : views) {
+  if (const auto sweeps = simulation_.sweeps_of(views.front())) {
+    view_sweep_axis_ = simulation_.view_sweeps ? add_scale({"/view_sweep", *sweeps})
+                       : *sweeps == 2          ? add_scale({"/direction", 2})
+                                               : sweep_axis_;
+  }
+  for (const View view : views) {
     const Shape& pixels = instrument_.pixels_of(view);
-    add_view(path, view,
-             pixels == simulation_.pixels ? pixel_axes_ : add_pixel_scales(pixels, path + "_"),
-             sweep_axis);
+    add_view(view,
+             pixels == simulation_.pixels
+                 ? pixel_axes_
+                 : add_pixel_scales(pixels, fmt::format("/{}_", name_of(view))),
+             view_sweep_axis_);
   }
 }
 
@@ -112,6 +115,10 @@ void SimulatedContents::add_corrections() {
   if (simulation_.detector.gain_spread > 0) {
     add_map({"/gain", SampleType::float32, detector_axes},
             [&detector](Index pixel) { return detector.gain(pixel); });
+  }
+  if (simulation_.detector.has_hidden_faults()) {
+    add_map({"/bad_pixels", SampleType::uint8, pixel_axes_},
+            [&detector](Index pixel) { return detector.fault(pixel) == PixelFault::none ? 0 : 1; });
   }
   if (simulation_.focal_length) {
     add_map({"/scale", SampleType::float64, pixel_axes_},
@@ -155,6 +162,30 @@ void SimulatedContents::add_truth() {
             [&detector](Index interferogram) {
               return static_cast<double>(detector.spike(interferogram).value_or(-1));
             });
+  }
+  if (simulation_.slips > 0) add_true_slips();
+  add_true_faults();
+}
+
+void SimulatedContents::add_true_slips() {
+  const auto add = [&](const std::string& path, View view, Index sweep_axis) {
+    add_map({path, SampleType::float64, {sweep_axis}, false, {{"units", "samples"}}},
+            [this, view](Index sweep) { return simulation_.slip(view, sweep); });
+  };
+  add("/truth/slips", View::scene, *sweep_axis_);
+  for (const View view : simulation_.other_views())
+    add(fmt::format("/truth/{}_slips", name_of(view)), view, *view_sweep_axis_);
+}
+
+void SimulatedContents::add_true_faults() {
+  if (simulation_.detector.has_hidden_faults()) {
+    add_map({"/truth/bad_pixels", SampleType::uint8, pixel_axes_},
+            [this](Index pixel) { return static_cast<int>(instrument_.detector().fault(pixel)); });
+  }
+  if (!simulation_.bad_sweeps.empty()) {
+    add_map({"/truth/bad_sweeps", SampleType::uint8, {*sweep_axis_}}, [this](Index sweep) {
+      return static_cast<int>(simulation_.fault_of(View::scene, sweep));
+    });
   }
 }
 

@@ -26,13 +26,14 @@ class SimulatedContents {
   Index add_scale(Scale scale);
   Axes add_pixel_scales(const Shape& pixels, const std::string& prefix);
   Axes add_trace_scales();
-  void add_view(const std::string& path, View view, const Axes& pixel_axes,
-                std::optional<Index> sweep_axis);
+  void add_view(View view, const Axes& pixel_axes, std::optional<Index> sweep_axis);
   void add_map(ArrayLayout array, std::function<double(Index)> value);
   void add_other_views();
   void add_corrections();
   void add_truth();
   void add_true_offsets();
+  void add_true_slips();
+  void add_true_faults();
 
   const Simulation& simulation_;
   bool frame_first_;
@@ -44,6 +45,7 @@ class SimulatedContents {
   Axes pixel_axes_;
   Index sample_axis_;
   std::optional<Index> sweep_axis_;
+  std::optional<Index> view_sweep_axis_;
 };
 
 }  // namespace centerburst

@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <utility>
+
+#include "core/random.hpp"
 
 namespace centerburst {
 namespace {
@@ -10,6 +13,7 @@ namespace {
 using Draw = Simulation::Draw;
 
 constexpr double spike_counts = 5000;
+constexpr double blink_counts = 500;
 
 }  // namespace
 
@@ -22,8 +26,26 @@ float Detector::dark(Index pixel) const {
   return static_cast<float>(simulation_.detector.dark * simulation_.draw(Draw::dark, pixel));
 }
 
-bool Detector::is_dead(Index pixel) const {
-  return simulation_.draw(Draw::dead, pixel) < simulation_.detector.dead_pixels;
+PixelFault Detector::fault(Index pixel) const {
+  const DetectorDefects& defects = simulation_.detector;
+  // The faults share one draw, so that a pixel has at most one.
+  double place = simulation_.draw(Draw::dead, pixel);
+  for (const auto& [fault, share] : {std::pair{PixelFault::dead, defects.dead_pixels},
+                                     {PixelFault::unresponsive, defects.unresponsive_pixels},
+                                     {PixelFault::blinking, defects.blinking_pixels},
+                                     {PixelFault::noisy, defects.noisy_pixels}}) {
+    if (place < share) return fault;
+    place -= share;
+  }
+  return PixelFault::none;
+}
+
+float Detector::response(Index pixel) const {
+  return fault(pixel) == PixelFault::unresponsive ? 0.05F : 1;
+}
+
+float Detector::noise_factor(Index pixel) const {
+  return fault(pixel) == PixelFault::noisy ? 10 : 1;
 }
 
 std::optional<Index> Detector::spike(Index interferogram) const {
@@ -56,8 +78,9 @@ void Detector::respond(const Gain& gain_at, const Dark& dark_at, std::span<doubl
   }
 }
 
-void Detector::read(Index pixel, Index sweep, bool is_scene, Index first,
+void Detector::read(Index pixel, Index sweep, View view, Index first,
                     std::span<const float> fringes, std::span<double> counts) const {
+  const bool is_scene = view == View::scene;
   const DetectorDefects& defects = simulation_.detector;
   if (is_dead(pixel)) {
     std::ranges::fill(counts, dark(pixel));
@@ -67,6 +90,11 @@ void Detector::read(Index pixel, Index sweep, bool is_scene, Index first,
   if (is_scene && defects.drift > 0) add_drift(first, counts);
   respond([factor = gain(pixel)](Index) { return factor; },
           [offset = dark(pixel)](Index) { return offset; }, counts);
+  if (fault(pixel) == PixelFault::blinking) {
+    const std::uint64_t seed =
+        random_bits(simulation_.seed_of(Draw::blink), static_cast<std::uint64_t>(view));
+    add_blinking(random_bits(seed, sweep * volume(simulation_.pixels) + pixel), first, counts);
+  }
   if (is_scene && defects.spikes > 0)
     add_spike(sweep * volume(simulation_.pixels) + pixel, first, counts);
   if (!defects.clip) return;
@@ -93,6 +121,19 @@ void Detector::add_drift(Index first, std::span<double> counts) const {
   for (Index i = 0; i < std::ssize(counts); ++i) {
     const auto t = static_cast<double>(first + i - simulation_.zpd);
     counts[i] *= 1 + simulation_.detector.drift * std::sin(step * t + 1);
+  }
+}
+
+void Detector::add_blinking(std::uint64_t seed, Index first, std::span<double> counts) const {
+  // The level switches once in each quarter of a scan, somewhere in its middle half.
+  constexpr double switches = 4;
+  for (Index i = 0; i < std::ssize(counts); ++i) {
+    const double place =
+        switches * static_cast<double>(first + i) / static_cast<double>(simulation_.samples);
+    const auto quarter = static_cast<Index>(place);
+    const bool has_switched =
+        place - static_cast<double>(quarter) > 0.25 + random_unit(seed, quarter) / 2;
+    if (has_switched == (quarter % 2 == 0)) counts[i] += blink_counts;
   }
 }
 

@@ -1,11 +1,35 @@
 #include "tools/simulate/instrument.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <limits>
+#include <numbers>
 
 #include "core/random.hpp"
 #include "tools/simulate/noise.hpp"
 
 namespace centerburst {
+namespace {
+
+/// The share of its fringes that a sweep keeps.
+float modulation_of(SweepFault fault) {
+  return fault == SweepFault::dead ? 0 : fault == SweepFault::dim ? 0.5F : 1;
+}
+
+/// A knock rings in the middle of the long wing, at a frequency within every scene's band.
+void add_disturbance(const Simulation& simulation, Index first, std::span<float> samples) {
+  constexpr double counts = 1000;
+  constexpr double frequency = 0.14;
+  const auto wing = static_cast<double>(simulation.long_wing());
+  const double middle = 2 * simulation.zpd < simulation.samples ? wing / 2 : -wing / 2;
+  for (Index i = 0; i < std::ssize(samples); ++i) {
+    const double t = static_cast<double>(first + i - simulation.zpd) - middle;
+    samples[i] += static_cast<float>(counts * std::exp(-std::pow(10 * t / wing, 2)) *
+                                     std::cos(2 * std::numbers::pi * frequency * t));
+  }
+}
+
+}  // namespace
 
 SimulatedInstrument::SimulatedInstrument(const Simulation& simulation)
     : simulation_(simulation),
@@ -29,8 +53,14 @@ void SimulatedInstrument::record(const Trace& trace, Index first, std::span<floa
   if (textured_scene_ != nullptr) return record_ground(trace, first, scratch, counts);
   add_noise(trace, first, scratch);
   const Place place(pixels_of(trace.view), trace.pixel);
-  interferometer_of(trace).add_fringes(place, scene_->light(trace.view, place), first, scratch);
-  detector_.read(trace.pixel, trace.sweep, trace.view == View::scene, first, scratch, counts);
+  const SweepFault fault = simulation_.fault_of(trace.view, trace.sweep);
+  Light light = scene_->light(trace.view, place);
+  for (Share& share : light) share.amount *= modulation_of(fault) * detector_.response(trace.pixel);
+  interferometer_of(trace).add_fringes(place, light, simulation_.slip(trace.view, trace.sweep),
+                                       first, scratch);
+  if (fault == SweepFault::disturbed) add_disturbance(simulation_, first, scratch);
+  detector_.read(trace.pixel, trace.sweep, trace.view, first, scratch, counts);
+  if (fault == SweepFault::nan) std::ranges::fill(counts, std::numeric_limits<double>::quiet_NaN());
 }
 
 void SimulatedInstrument::record_ground(const Trace& trace, Index first, std::span<float> scratch,
@@ -40,9 +70,9 @@ void SimulatedInstrument::record_ground(const Trace& trace, Index first, std::sp
   const Place place = simulation_.scan ? Place({rows, 1}, trace.pixel % rows)
                                        : Place(simulation_.pixels, trace.pixel);
   const Interferometer& interferometer = interferometer_of(trace);
-  interferometer.add_fringes(place, TexturedScene::gases, first, scratch);
+  interferometer.add_fringes(place, TexturedScene::gases, 0, first, scratch);
   for (Index i = 0; i < std::ssize(scratch); ++i) scratch[i] *= trace.ground[i].gas;
-  interferometer.add_fringes(place, TexturedScene::continuum, first, scratch);
+  interferometer.add_fringes(place, TexturedScene::continuum, 0, first, scratch);
   // The detector adds the pedestal of the mean brightness.
   constexpr auto pedestal = static_cast<float>(Detector::pedestal_counts);
   for (Index i = 0; i < std::ssize(scratch); ++i)
@@ -50,17 +80,18 @@ void SimulatedInstrument::record_ground(const Trace& trace, Index first, std::sp
 
   add_noise(trace, first, scratch);
   if (simulation_.scan) return detector_.read_row(place.number, first, scratch, counts);
-  detector_.read(trace.pixel, trace.sweep, true, first, scratch, counts);
+  detector_.read(trace.pixel, trace.sweep, View::scene, first, scratch, counts);
 }
 
 void SimulatedInstrument::add_noise(const Trace& trace, Index first,
                                     std::span<float> samples) const {
   const int part = trace.is_imaginary ? 1 : 0;
-  const Index frame =
-      (2 * static_cast<Index>(trace.view) + part) * simulation_.sweeps.value_or(1) + trace.sweep;
+  const Index most_sweeps =
+      std::max(simulation_.sweeps.value_or(1), simulation_.view_sweeps.value_or(1));
+  const Index frame = (2 * static_cast<Index>(trace.view) + part) * most_sweeps + trace.sweep;
   const std::uint64_t seed =
       random_bits(simulation_.seed, frame * volume(simulation_.pixels) + trace.pixel);
-  const auto noise = static_cast<float>(simulation_.noise);
+  const auto noise = static_cast<float>(simulation_.noise) * detector_.noise_factor(trace.pixel);
   for (Index i = 0; i < std::ssize(samples); ++i)
     samples[i] += noise * noise_from(random_bits(seed, first + i));
 }

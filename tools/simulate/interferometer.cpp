@@ -36,17 +36,17 @@ Interferometer::Burst Interferometer::burst_of(const Component& component) const
   if (simulation_.focal_length) return burst;
   for (Index shift = 0; shift < shifts; ++shift) {
     for (Index sample = burst.first; sample < burst.end; ++sample)
-      burst.table.push_back(fringe(component, shift, 1, sample));
+      burst.table.push_back(fringe(component, shift, 1, 0, sample));
   }
   return burst;
 }
 
-float Interferometer::fringe(const Component& component, Index shift, double cosine,
+float Interferometer::fringe(const Component& component, Index shift, double cosine, double slip,
                              Index sample) const {
   constexpr Index unshifted = shifts / 2;
   const double delay =
       static_cast<double>(shift - unshifted) * shift_step + (is_backward_ ? backward_delay : 0);
-  const double t = cosine * (simulation_.position(sample) - delay);
+  const double t = cosine * (simulation_.position(sample) - delay - slip);
   // Complex samples are the half of a real interferogram that has the positive frequencies.
   const std::complex<double> carrier = std::polar(
       simulation_.complex_samples ? 0.5 : 1.0, 2 * std::numbers::pi * simulation_.band_start() * t);
@@ -59,18 +59,20 @@ float Interferometer::fringe(const Component& component, Index shift, double cos
   return sum;
 }
 
-void Interferometer::add_fringes(const Place& place, const Light& light, Index first,
+void Interferometer::add_fringes(const Place& place, const Light& light, double slip, Index first,
                                  std::span<float> samples) const {
   const Index shift = std::lround((0.7F * place.x + 0.3F * place.y) * (shifts - 1));
   for (const auto& [component, amount] : light) {
     if (amount == 0) continue;
     const Burst& burst = bursts_[component];
-    const Index begin = std::max(first, burst.first);
-    const Index end = std::min(first + std::ssize(samples), burst.end);
-    if (burst.table.empty()) {
+    const auto margin = static_cast<Index>(std::ceil(std::abs(slip)));
+    const Index begin = std::max(first, burst.first - margin);
+    const Index end = std::min(first + std::ssize(samples), burst.end + margin);
+    if (burst.table.empty() || slip != 0) {
       const double cosine = simulation_.cosine(place.number);
       for (Index i = begin; i < end; ++i)
-        samples[i - first] += amount * fringe(scene_.components()[component], shift, cosine, i);
+        samples[i - first] +=
+            amount * fringe(scene_.components()[component], shift, cosine, slip, i);
     } else {
       const float* fringes = &burst.table[shift * (burst.end - burst.first)];
       for (Index i = begin; i < end; ++i) samples[i - first] += amount * fringes[i - burst.first];

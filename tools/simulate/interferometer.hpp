@@ -14,8 +14,8 @@ class Interferometer {
   Interferometer(const Simulation& simulation, const Scene& scene, bool is_backward,
                  bool is_imaginary);
 
-  /// Adds to the samples from `first` on.
-  void add_fringes(const Place& place, const Light& light, Index first,
+  /// Adds to the samples from `first` on. The burst comes `slip` samples late.
+  void add_fringes(const Place& place, const Light& light, double slip, Index first,
                    std::span<float> samples) const;
 
  private:
@@ -28,7 +28,7 @@ class Interferometer {
   };
 
   [[nodiscard]] Burst burst_of(const Component& component) const;
-  [[nodiscard]] float fringe(const Component& component, Index shift, double cosine,
+  [[nodiscard]] float fringe(const Component& component, Index shift, double cosine, double slip,
                              Index sample) const;
 
   const Simulation& simulation_;

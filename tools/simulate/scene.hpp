@@ -12,9 +12,6 @@
 
 namespace centerburst {
 
-/// What the instrument is pointed at.
-enum class View { scene, background, reference, hot, cold };
-
 struct Share {
   Index component = 0;
   float amount = 0;

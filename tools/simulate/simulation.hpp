@@ -12,6 +12,12 @@ namespace centerburst {
 
 enum class SceneKind { gases, line, difference, thermal };
 
+/// What the instrument is pointed at. A drifting one sees its blackbodies again after the scene.
+enum class View { scene, background, reference, hot, cold, hot_after, cold_after };
+
+/// That of its dataset.
+std::string_view name_of(View view);
+
 /// Everything that spoils the samples once the light has left the interferometer. 0 is none.
 struct DetectorDefects {
   /// The depth of a slow change in brightness.
@@ -25,8 +31,24 @@ struct DetectorDefects {
   /// The share of the interferograms that have a spike.
   double spikes = 0;
   std::optional<Index> clip = {};
-  /// The share of the pixels.
+  /// Shares of the pixels.
   double dead_pixels = 0;
+  double unresponsive_pixels = 0;
+  double blinking_pixels = 0;
+  double noisy_pixels = 0;
+
+  /// Whether there are faulty pixels that only a mask tells a run of.
+  [[nodiscard]] bool has_hidden_faults() const {
+    return unresponsive_pixels + blinking_pixels + noisy_pixels > 0;
+  }
+};
+
+/// The values of /truth/bad_sweeps.
+enum class SweepFault { none, dead, dim, nan, disturbed };
+
+struct BadSweep {
+  Index sweep;
+  SweepFault fault;
 };
 
 /// Frequencies are in cycles a sample throughout the simulator.
@@ -43,6 +65,11 @@ struct Simulation {
   SceneKind scene = SceneKind::gases;
   /// Of an absorption line in a thermal scene.
   double line_depth = 0;
+  /// Of the two blackbodies.
+  double emissivity = 1;
+  /// The share by which the instrument's emission grows, and its gain falls, between the views
+  /// before the scene and those after it.
+  double instrument_drift = 0;
   /// The pixels of a view without the gases, which tile the scene's. Empty for no such view.
   Shape background = {};
 
@@ -56,6 +83,13 @@ struct Simulation {
   double shake = 0;
 
   std::optional<Index> sweeps = {};
+  /// Those of the other views, if they have a number of their own.
+  std::optional<Index> view_sweeps = {};
+  /// The most samples by which a sweep slips, and whether it does so by whole ones.
+  double slips = 0;
+  bool whole_slips = false;
+  /// Among the scene's.
+  std::vector<BadSweep> bad_sweeps = {};
   Index folding_order = 0;
   /// In pixels. Without one, all light passes along the optical axis.
   std::optional<double> focal_length = {};
@@ -87,6 +121,14 @@ struct Simulation {
   /// Of the angle at which a pixel looks through the interferometer.
   [[nodiscard]] double cosine(Index pixel) const;
 
+  /// Beside the scene.
+  [[nodiscard]] std::vector<View> other_views() const;
+  /// Nothing if the view has no axis for them.
+  [[nodiscard]] std::optional<Index> sweeps_of(View view) const;
+  /// The samples by which a sweep's burst comes later.
+  [[nodiscard]] double slip(View view, Index sweep) const;
+  [[nodiscard]] SweepFault fault_of(View view, Index sweep) const;
+
   /// Defects draw from streams of their own, so that adding one changes no other.
   enum class Draw {
     jitter,
@@ -98,7 +140,9 @@ struct Simulation {
     spike_sign,
     texture,
     row_shake,
-    column_shake
+    column_shake,
+    slip,
+    blink
   };
   [[nodiscard]] std::uint64_t seed_of(Draw stream) const;
   /// Uniform in [0, 1).

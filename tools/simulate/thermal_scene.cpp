@@ -12,7 +12,12 @@ constexpr double second_radiation_constant = 1.438776877;
 
 /// The components: first the stripes, then these.
 constexpr Index stripes = 8;
-enum : Index { hot_component = stripes, cold_component, emission_component, line_component };
+constexpr std::array blackbodies{View::hot, View::cold, View::hot_after, View::cold_after};
+enum : Index { emission_component = stripes + blackbodies.size(), line_component };
+
+Index blackbody_component(View view) {
+  return stripes + (std::ranges::find(blackbodies, view) - blackbodies.begin());
+}
 
 /// 987 cm-1, which falls on a bin.
 constexpr double thermal_line_centre = 0.125;
@@ -44,8 +49,14 @@ std::vector<Component> thermal_components(const Simulation& simulation) {
   std::vector<Component> components(line_component + 1);
   for (Index stripe = 0; stripe < stripes; ++stripe)
     components[stripe] = detected_blackbody(stripe_kelvin(stripe));
-  components[hot_component] = detected_blackbody(ThermalScene::hot_kelvin);
-  components[cold_component] = detected_blackbody(ThermalScene::cold_kelvin);
+  for (const View view : blackbodies) {
+    Component& bands = components[blackbody_component(view)];
+    bands = detected_blackbody(ThermalScene::blackbody_kelvin(view), simulation.emissivity);
+    if (simulation.emissivity == 1) continue;
+    std::ranges::copy(
+        detected_blackbody(ThermalScene::surroundings_kelvin, 1 - simulation.emissivity),
+        std::back_inserter(bands));
+  }
   components[emission_component] = detected_blackbody(295, 0.4, 2.2);
   // A line as wide as the response would outshine it at the ends of the band.
   components[line_component] = {
@@ -58,13 +69,14 @@ std::vector<Component> thermal_components(const Simulation& simulation) {
 ThermalScene::ThermalScene(const Simulation& simulation)
     : Scene(thermal_components(simulation)),
       columns_(simulation.pixels.back()),
-      line_depth_(simulation.line_depth) {}
+      line_depth_(simulation.line_depth),
+      drift_(simulation.instrument_drift) {}
 
 Light ThermalScene::light(View view, const Place& place) const {
-  const float gain = place.vignetting();
-  const Share emission{emission_component, 1};
-  if (view != View::scene)
-    return {{{view == View::hot ? hot_component : cold_component, gain}, emission}};
+  const double drift = drift_ * seconds(view) / drift_seconds;
+  const float gain = place.vignetting() * static_cast<float>(1 - drift);
+  const Share emission{emission_component, static_cast<float>(1 + drift)};
+  if (view != View::scene) return {{{blackbody_component(view), gain}, emission}};
   const Index stripe = stripe_at(place.column, columns_);
   const double absorbed = line_depth_ * spectrum_of(components()[stripe], thermal_line_centre);
   return {{{stripe, gain}, {line_component, gain * static_cast<float>(absorbed)}, emission}};
@@ -82,6 +94,19 @@ void ThermalScene::truth(const Place& place, const SampledComponents& bins,
         bins.spectrum({blackbody, line}, k) / bins.spectrum({blackbody}, k);
     values[k] = static_cast<float>(planck * transmittance);
   }
+}
+
+double ThermalScene::blackbody_kelvin(View view) {
+  // Both have warmed a little by the later views.
+  return view == View::hot         ? 330
+         : view == View::hot_after ? 330.25
+         : view == View::cold      ? 280
+                                   : 280.5;
+}
+
+double ThermalScene::seconds(View view) {
+  if (view == View::scene) return 0.4 * drift_seconds;
+  return view == View::hot_after || view == View::cold_after ? drift_seconds : 0;
 }
 
 double ThermalScene::kelvin(Index column, Index columns) {

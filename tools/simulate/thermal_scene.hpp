@@ -8,8 +8,10 @@ namespace centerburst {
 /// holds the instrument's own emission, which has another phase.
 class ThermalScene final : public Scene {
  public:
-  static constexpr double hot_kelvin = 330;
-  static constexpr double cold_kelvin = 280;
+  /// What a grey blackbody reflects.
+  static constexpr double surroundings_kelvin = 295;
+  /// The seconds from the first views of a drifting instrument to its last ones.
+  static constexpr double drift_seconds = 100;
 
   explicit ThermalScene(const Simulation& simulation);
 
@@ -20,10 +22,14 @@ class ThermalScene final : public Scene {
 
   /// The scene's temperature in a column of an array.
   static double kelvin(Index column, Index columns);
+  static double blackbody_kelvin(View view);
+  /// When a drifting instrument takes a view.
+  static double seconds(View view);
 
  private:
   Index columns_;
   double line_depth_;
+  double drift_;
 };
 
 }  // namespace centerburst
