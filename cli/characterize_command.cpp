@@ -20,7 +20,7 @@ void run(const CharacterizeCommand& command) {
   const OpenedInput input(config);
   std::vector<std::filesystem::path> files_in_use = input.files.paths();
   files_in_use.emplace_back(command.config.path);
-  characterize::check_instrument_file(command.output, files_in_use, command.force);
+  characterize::InstrumentFile maps(command.output, files_in_use, command.force);
   files_in_use.emplace_back(command.output);
   SideOutput json(command.json, "{", command.force, files_in_use);
 
@@ -30,7 +30,7 @@ void run(const CharacterizeCommand& command) {
                                                  terminal.monitor());
   }();
   json.prepare(result.to_json().text() + "\n");
-  characterize::write_instrument_file(result, input.config);
+  maps.publish(result, input.config);
   for (const std::string& warning : result.warnings())
     fmt::print(stderr, "restore: warning: {}\n", warning);
   fmt::print(json.other_stream(), "{}", result.to_yaml());

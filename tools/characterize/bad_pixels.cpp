@@ -86,7 +86,10 @@ Result<BadPixels> find_bad_pixels(const Readings& readings) {
              "blinking. Characterize a recording of a still scene."}};
   }
   const auto pass_over = [&](const Recording& recording) {
-    return readings.pass(recording, {"dark", "flat_field"});
+    // Unasked, despike might take a sharp burst away, and the pixel would look unresponsive.
+    return readings.has_stage("despike")
+               ? readings.pass(recording, {"dark", "flat_field", "despike"})
+               : readings.pass(recording, {"dark", "flat_field"});
   };
   Shape image;
   std::optional<Verdicts> verdicts;

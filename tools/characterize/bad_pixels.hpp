@@ -28,6 +28,6 @@ Result<BadPixels> find_bad_pixels(const Readings& readings);
 
 /// Whether the trace is fit to be measured. `bad` may be of another image, and then does not count.
 bool is_sound(const Trace& trace, const Shape& image, const std::optional<BadPixels>& bad,
-              std::uint32_t tolerated_flags = harmless_flags);
+              std::uint32_t tolerated_flags);
 
 }  // namespace centerburst::characterize

@@ -58,29 +58,34 @@ class Flank {
         variance_.segment(first, bins).sum() / (power * power) +
         (4 * std::max(real_misfit, 0.0) + std::max(imaginary_misfit, 0.0)) / power;
     const double tail =
-        band_tail(first, bins, value, std::max(std::abs(value), std::sqrt(variance)));
+        band_tail(first, bins, value, std::max(std::abs(value), 3 * std::sqrt(variance)));
     return Estimate{value, std::hypot(std::sqrt(variance), tail)};
   }
 
  private:
   /// Towards an end of the spectrum a band's tail meets its mirror image, and looks level too. So
-  /// the ratio's rise from `level` to ten times that is extrapolated back, as an exponential.
+  /// the ratio's rise from `level` to ten times that is extrapolated to the end, as an exponential.
   [[nodiscard]] double band_tail(Index first, Index bins, double value, double level) const {
-    const auto departure = [&](Index bin) {
-      if (power_[bin] <= noise_) return 0.0;
-      return (std::abs(cross_[bin] + value * power_[bin]) - 4 * std::sqrt(variance_[bin])) /
-             power_[bin];
+    // Over as many bins as the stretch has, so that noise does not move the rise.
+    const auto departure = [&](Index start) {
+      const double power = power_.segment(start, bins).sum();
+      return std::abs(cross_.segment(start, bins).sum() + value * power) /
+             std::max(power, noise_ * static_cast<double>(bins));
     };
-    const auto reaching = [&](Index bin, double height) {
-      while (bin < peak_ && departure(bin) < height) ++bin;
-      return bin;
+    const Index last = std::min(peak_, power_.size() - bins);
+    const auto reaching = [&](Index start, double height) {
+      while (start < last && departure(start) < height)
+        start = std::min(start + 1 + start / 32, last);
+      return start;
     };
-    const Index foot = reaching(first + bins, level);
+    const Index foot = reaching(first, level);
     const Index top = reaching(foot, 10 * level);
-    const double decades =
-        static_cast<double>(foot - first) / static_cast<double>(std::max<Index>(top - foot, 1));
-    // With this factor, a ratio that is all a Gaussian's tail stays within four uncertainties of 0.
-    return 1.5 * level * std::pow(0.1, decades);
+    const double rise = std::max(departure(top) / level, 1.0);
+    const double distance = (static_cast<double>(foot) + static_cast<double>(bins) / 2) /
+                            static_cast<double>(std::max<Index>(top - foot, 1));
+    // With this factor, a ratio that is all a Gaussian's tail stays within a few uncertainties of
+    // 0.
+    return 2 * level * std::pow(rise, -distance);
   }
 
   Eigen::ArrayXcd cross_;

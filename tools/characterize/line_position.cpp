@@ -85,11 +85,23 @@ std::vector<double> LineFinder::candidates(const std::vector<Wing>& wings) const
   }
   const auto power = [&](Index bin) { return powers[(bin % length + length) % length]; };
   const auto bins = static_cast<double>(length);
+  // The window's sidelobes are below 20 / x^5 in magnitude, at x resolved bins from a line.
+  const auto is_sidelobe = [&](Index bin) {
+    const double resolved_per_bin = static_cast<double>(wings.front().t.size()) / bins;
+    for (Index distance = 1; distance <= length / 2; ++distance) {
+      const double x = static_cast<double>(distance) * resolved_per_bin;
+      const double leakage = std::min(20 / (x * x * x * x * x), 0.2);
+      if (power(bin) < leakage * leakage * std::max(power(bin - distance), power(bin + distance)))
+        return true;
+    }
+    return false;
+  };
   std::vector<Index> peaks;
   double strongest = 0;
   for (Index bin = std::llround(search_.lowest * bins); bin <= std::llround(search_.highest * bins);
        ++bin) {
-    if (power(bin) < std::max({power(bin - 1), power(bin + 1), least_power_over_noise * noise}))
+    if (power(bin) < std::max({power(bin - 1), power(bin + 1), least_power_over_noise * noise}) ||
+        is_sidelobe(bin))
       continue;
     peaks.push_back(bin);
     strongest = std::max(strongest, power(bin));

@@ -14,7 +14,8 @@ namespace {
 using Positions = std::vector<LinePosition>;
 
 /// A burst that is clipped lies where the window is 0.
-constexpr std::uint32_t flags_that_spare_lines = harmless_flags | flag::saturated;
+constexpr std::uint32_t flags_that_spare_lines =
+    flag::spike_repaired | flag::partial_block | flag::saturated;
 
 template <class Value>
 double median_over(const Positions& positions, const Value& value) {
@@ -95,7 +96,7 @@ Estimate mean_frequency(const Positions& sweeps, double resolution) {
 std::optional<LineSurvey> survey_line(Pass& pass, double frequency,
                                       const std::optional<BadPixels>& bad) {
   // Those of the survey, and those that the caller then fits.
-  constexpr Index maps = 12;
+  constexpr Index maps = 16;
   const Shape image = pass.image();
   const Index pixels = volume(image);
   const Index sweeps = pass.sweeps();
@@ -119,7 +120,7 @@ std::optional<LineSurvey> survey_line(Pass& pass, double frequency,
 
   const double resolution = 1 / static_cast<double>(*reach);
   const PixelMap empty(pixels, std::numeric_limits<double>::quiet_NaN());
-  LineSurvey survey{empty, empty, 0, resolution / frequency, false};
+  LineSurvey survey{empty, empty, empty, 0, resolution / frequency, false};
   Positions one_of_each;
   for (Index pixel = 0; pixel < pixels; ++pixel) {
     Positions own;
@@ -130,12 +131,11 @@ std::optional<LineSurvey> survey_line(Pass& pass, double frequency,
     const Estimate mean = mean_frequency(own, resolution);
     survey.scales[pixel] = mean.value / frequency;
     survey.uncertainties[pixel] = mean.uncertainty / frequency;
+    survey.slope_corrections[pixel] =
+        median_over(own, [](const auto& at) { return at.slope_correction; }) / frequency;
     one_of_each.push_back(own[pixel % std::ssize(own)]);
   }
-  // The continuum's slope may be the background's, which a line in front of it does not share.
-  const double correction =
-      median_over(one_of_each, [](const auto& at) { return at.slope_correction; });
-  survey.common_uncertainty = std::hypot(2 * window_bias(one_of_each), correction) / frequency;
+  survey.shape_uncertainty = 2 * window_bias(one_of_each) / frequency;
   survey.has_rivals = 20 * std::ranges::count(one_of_each, true, &LinePosition::has_rival) >
                       std::ssize(one_of_each);
   return survey;

@@ -11,8 +11,11 @@ struct LineSurvey {
   PixelMap scales;
   /// From noise.
   PixelMap uncertainties;
-  /// From the line's shape and the continuum, and so the same in all pixels.
-  double common_uncertainty;
+  /// What the scales include for the continuum's slope. That slope may be of light which does not
+  /// pass the absorber, so this also counts as an uncertainty.
+  PixelMap slope_corrections;
+  /// From the line's shape, and so the same in all pixels.
+  double shape_uncertainty;
   /// Another line would have to lie this far away to be told from it.
   double resolution;
   /// Whether other lines were within the range, in more than a few pixels.

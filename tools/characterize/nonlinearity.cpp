@@ -17,8 +17,8 @@ namespace {
 constexpr Index longest_segment = 2048;
 constexpr Index least_short_wing = 12;
 constexpr double least_burst_over_noise = 20;
-/// In uncertainties.
-constexpr double least_significance = 5;
+/// In uncertainties. It is high, since the best of many stretches is judged.
+constexpr double least_significance = 7;
 
 // Shares by which the correction changes the burst's peak.
 constexpr double largest_effect = 0.3;
@@ -39,6 +39,9 @@ class HarmonicSurvey {
     constexpr Index parts = 8;
     constexpr Index most_traces = 8192;
     constexpr Index sums_bytes = longest_segment * 3 * size_of<double>;
+    // Unless the user vouches for despike, it only tells which interferograms to leave out: it may
+    // have taken a sharp burst for a spike.
+    const std::uint32_t tolerated_flags = readings.has_stage("despike") ? flag::spike_repaired : 0;
     for (const Recording& recording : readings.recordings()) {
       Pass pass = readings.pass(
           recording, {"dark", "flat_field", "assemble", "steady", "despike", "resample_opd"});
@@ -51,7 +54,7 @@ class HarmonicSurvey {
       pass.reserve(std::ssize(parts_) * sums_bytes + pixels);
       pass.run(
           [&](const Trace& trace) {
-            if (is_sound(trace, image, bad))
+            if (is_sound(trace, image, bad, tolerated_flags))
               add(trace, first_part + (trace.sweep * pixels + trace.pixel) * parts / traces);
           },
           most_traces);
@@ -192,8 +195,8 @@ Result<Estimate> estimate_nonlinearity(const Readings& readings,
   const HarmonicSurvey survey(readings, bad);
   if (survey.traces() == 0) {
     return {{Status::refused,
-             fmt::format("no interferogram is unsaturated and has a centre burst {} times above "
-                         "its noise, with {} samples on each side.",
+             fmt::format("no interferogram is free of saturation and spikes, and has a centre "
+                         "burst {} times above its noise with {} samples on each side.",
                          least_burst_over_noise, least_short_wing)}};
   }
 
@@ -215,7 +218,7 @@ Result<Estimate> estimate_nonlinearity(const Readings& readings,
   const auto above =
       find_empty_stretch(sums, Side::above_band, std::min(bound, largest_effect) / height);
   if (above && is_significant(above->curvature) &&
-      std::abs(above->curvature.value) * height > negligible_effect) {
+      std::abs(above->curvature.value) * height > largest_effect_called_linear) {
     Result<Estimate> result = judge_coefficient(survey, *above);
     if (result.value) {
       result.finding.warnings.emplace_back(

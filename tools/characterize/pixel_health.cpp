@@ -29,13 +29,29 @@ struct Vitals {
   float jump = untested;
 };
 
+/// A cosmic ray would raise the noise in every bin. This levels each sample that holds most of the
+/// variance around it, which may also be a sharp burst.
+Samples without_spikes(Samples samples, const RunningMoments& moments) {
+  for (Index i = 0; i < samples.size(); ++i) {
+    const Index run = std::clamp<Index>(i - moments.width / 2, 0, moments.means.size() - 1);
+    if (std::norm(samples[i] - moments.means[run]) >
+        0.75 * static_cast<double>(moments.width) * moments.variances[run]) {
+      const Index left = i > 0 ? i - 1 : 1;
+      const Index right = i + 1 < samples.size() ? i + 1 : left;
+      samples[i] = (samples[left] + samples[right]) / 2.0;
+    }
+  }
+  return samples;
+}
+
 Vitals vitals_of(const Trace& trace) {
   constexpr Index most_noise_samples = 1024;
   const Samples& samples = trace.samples;
   if ((trace.flags & flag::unusable) != 0) return {};
   const RunningMoments moments(samples);
   const Burst burst(samples, moments);
-  const WingNoise wing(samples, burst,
+  const Samples quiet = without_spikes(samples, moments);
+  const WingNoise wing(quiet, Burst(quiet),
                        std::min(most_noise_samples, power_of_two_from(samples.size() * 3 / 4)),
                        trace.transforms);
   // A spike or a burst widens the scatter more than it moves the mean, and so is no jump.
@@ -46,9 +62,9 @@ Vitals vitals_of(const Trace& trace) {
                                  scatter.max(wing.typical_variance()))
                                     .maxCoeff());
   const double largest_jump_of_noise = 4.8 / std::sqrt(static_cast<double>(moments.width));
-  const Eigen::ArrayXd levels = moments.means.real();
-  return {static_cast<float>(median_of({levels.begin(), levels.end()})),
-          static_cast<float>(burst.rms), static_cast<float>(std::sqrt(wing.typical_variance())),
+
+  return {static_cast<float>(quiet.real().mean()), static_cast<float>(burst.rms),
+          static_cast<float>(std::sqrt(wing.typical_variance())),
           static_cast<float>(wing.relative_error()),
           static_cast<float>(std::max(jump, largest_jump_of_noise))};
 }

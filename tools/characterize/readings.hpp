@@ -3,6 +3,7 @@
 #include <functional>
 #include <initializer_list>
 
+#include "centerburst/flags.hpp"
 #include "datasets/file_scratch.hpp"
 #include "datasets/opened_input.hpp"
 #include "tools/characterize/trace.hpp"

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <cstdint>
 #include <limits>
 #include <numbers>
 
@@ -20,8 +21,10 @@ double mean_noise_power(std::vector<double> powers) {
 double least_noise(const Samples& samples, const Burst& burst) {
   const Index steps = samples.size() - 1;
   const Eigen::ArrayXd squares = (samples.tail(steps) - samples.head(steps)).abs2();
+  // Unless readings repeat, the smallest step is one of the fringes and not the digitiser's.
+  const bool is_coarse = 10 * (squares == 0).count() > steps;
   const double smallest_step =
-      std::sqrt((squares > 0).select(squares, squares.maxCoeff()).minCoeff());
+      is_coarse ? std::sqrt((squares > 0).select(squares, squares.maxCoeff()).minCoeff()) : 0;
   return std::max({smallest_step / std::sqrt(12.0), 1e-7 * std::abs(samples[burst.centre]),
                    3e-5 * burst.rms, static_cast<double>(std::numeric_limits<float>::min())});
 }

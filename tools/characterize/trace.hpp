@@ -3,19 +3,15 @@
 // What all estimates need to know of one interferogram: its centre burst and its noise.
 
 #include <Eigen/Core>
-#include <cstdint>
+
 #include <map>
 
-#include "centerburst/flags.hpp"
 #include "stages/reference_dft.hpp"
 
 namespace centerburst::characterize {
 
 /// Real samples have the imaginary part 0.
 using Samples = Eigen::ArrayXcd;
-
-/// The flags that leave an interferogram fit to be measured.
-inline constexpr std::uint32_t harmless_flags = flag::spike_repaired | flag::partial_block;
 
 /// Float64 transforms of any lengths, for one thread.
 class Transforms {

@@ -11,7 +11,14 @@
 namespace centerburst::characterize {
 namespace {
 
-constexpr double ppm = 1e6;
+std::string in_ppm(double share) {
+  const double ppm = 1e6 * share;
+  return std::abs(ppm) < 10 ? fmt::format("{:.2f}", ppm) : fmt::format("{:.0f}", ppm);
+}
+
+double typical_slope_correction(const LineSurvey& survey) {
+  return median_of(numbers_in(survey.slope_corrections));
+}
 
 WavenumberScale without_scale(Status status, const std::string& cause) {
   return {{{status, cause}}, {{status, "they come from the wavenumber scale."}}};
@@ -75,7 +82,26 @@ Index count_strays(const LineSurvey& survey, const std::optional<OpticsFit>& fit
   return strays;
 }
 
-Result<Optics> judge_optics(const std::optional<OpticsFit>& fit, const LineSurvey& survey) {
+/// Adds to the uncertainties how far the slope corrections have moved the optics. False if the
+/// optics rest on those alone.
+bool count_slope_corrections(LineSurvey survey, const Signal& signal, Optics& optics) {
+  for (Index pixel = 0; pixel < std::ssize(survey.scales); ++pixel)
+    survey.scales[pixel] -= survey.slope_corrections[pixel];
+  const std::optional<OpticsFit> fit = OpticsFit::of(survey, signal);
+  const std::optional<Optics> plain = fit ? fit->optics() : std::nullopt;
+  if (!plain) return false;
+  const auto widen = [](Estimate& estimate, const Estimate& other) {
+    estimate.uncertainty = std::hypot(estimate.uncertainty, estimate.value - other.value);
+  };
+  for (std::size_t axis = 0; axis < optics.optical_axis.size(); ++axis)
+    widen(optics.optical_axis[axis], plain->optical_axis[axis]);
+  widen(optics.focal_length, plain->focal_length);
+  widen(optics.axial_scale, plain->axial_scale);
+  return true;
+}
+
+Result<Optics> judge_optics(const std::optional<OpticsFit>& fit, const LineSurvey& survey,
+                            const Signal& signal) {
   if (!fit) return {{Status::refused, "too few pixels show the line."}};
   const std::vector<double> scales = numbers_in(survey.scales);
   const double span = quantile_of(scales, 0.98) - quantile_of(scales, 0.02);
@@ -86,22 +112,22 @@ Result<Optics> judge_optics(const std::optional<OpticsFit>& fit, const LineSurve
     return {{Status::refused, "the scales do not follow a lens, as in a mosaic. Use the map."}};
   }
   std::optional<Optics> optics = fit->optics();
-  if (!optics) {
+  if (!optics || !count_slope_corrections(survey, signal, *optics)) {
     return {{Status::refused,
              "the scale does not clearly fall away from any point: the image is too small or too "
              "flat for its noise."}};
   }
   Estimate& axial = optics->axial_scale;
-  axial.uncertainty = std::hypot(axial.uncertainty, survey.common_uncertainty);
+  axial.uncertainty = std::hypot(axial.uncertainty, survey.shape_uncertainty);
   std::vector<std::string> coordinates;
   for (const Estimate& along : optics->optical_axis)
     coordinates.push_back(fmt::format("{:.3f} +- {:.2g}", along.value, along.uncertainty));
   return {{Status::estimated,
            fmt::format("the axis lies at ({}), and the focal length is {:.6g} +- {:.2g} pixels. On "
-                       "the axis the scale is off 1 by {:.1f} +- {:.2g} ppm.",
+                       "the axis the scale is off 1 by {} +- {} ppm.",
                        fmt::join(coordinates, ", "), optics->focal_length.value,
-                       optics->focal_length.uncertainty, ppm * (axial.value - 1),
-                       ppm * axial.uncertainty)},
+                       optics->focal_length.uncertainty, in_ppm(axial.value - 1),
+                       in_ppm(axial.uncertainty))},
           optics};
 }
 
@@ -109,10 +135,10 @@ Finding describe_map(const ScaleMap& map, const LineSurvey& survey, double line)
   const auto [lowest, highest] = std::ranges::minmax(map.scales);
   Finding finding{
       Status::estimated,
-      fmt::format("from {:.7f} to {:.7f}, +- {:.2g} ppm (at worst {:.2g}), of which {:.2g} are "
+      fmt::format("from {:.7f} to {:.7f}, +- {} ppm (at worst {}), of which {} are "
                   "common to all pixels. The line was found in {} of {} pixels, and the map is {}.",
-                  lowest, highest, ppm * median_of(map.uncertainties),
-                  ppm * std::ranges::max(map.uncertainties), ppm * map.common_uncertainty,
+                  lowest, highest, in_ppm(median_of(map.uncertainties)),
+                  in_ppm(std::ranges::max(map.uncertainties)), in_ppm(map.common_uncertainty),
                   numbers_in(map.measured).size(), map.scales.size(),
                   map.is_fitted ? "the fit to them" : "as measured")};
   if (survey.has_rivals) {
@@ -121,6 +147,12 @@ Finding describe_map(const ScaleMap& map, const LineSurvey& survey, double line)
         "true one has moved by more than a part of their spacing.",
         line));
   }
+  if (const double correction = typical_slope_correction(survey); std::abs(correction) > 2e-5) {
+    finding.warnings.push_back(fmt::format(
+        "the line is broad for the slope of its continuum. The scale was moved by {} ppm, which is "
+        "right if the line takes a share of all that light. A narrower line is safer.",
+        in_ppm(correction)));
+  }
   return finding;
 }
 
@@ -128,7 +160,7 @@ WavenumberScale judge_survey(const LineSurvey& survey, const Pass& pass, double 
   constexpr double largest_uncertainty = 2e-3;
   const std::vector<double> found = numbers_in(survey.scales);
   const std::optional<OpticsFit> fit = OpticsFit::of(survey, pass.signal());
-  Result<Optics> optics = judge_optics(fit, survey);
+  Result<Optics> optics = judge_optics(fit, survey, pass.signal());
   const double highest = quantile_of(found, 0.98);
   const auto is_plausible = [](double scale) { return std::abs(scale - 1) < largest_laser_error; };
   if (!is_plausible(highest) && !(optics.value && is_plausible(optics.value->axial_scale.value))) {
@@ -139,9 +171,12 @@ WavenumberScale judge_survey(const LineSurvey& survey, const Pass& pass, double 
   }
 
   const Index pixels = std::ssize(survey.scales);
-  ScaleMap map{
-      pass.image(), survey.scales, survey.uncertainties, survey.scales, survey.common_uncertainty,
-      false};
+  ScaleMap map{pass.image(),
+               survey.scales,
+               survey.uncertainties,
+               survey.scales,
+               std::hypot(survey.shape_uncertainty, typical_slope_correction(survey)),
+               false};
   // Without optics to vouch for it, the fit only smooths, and is not carried into an empty half.
   map.is_fitted = fit && 50 * fit->outliers() <= std::ssize(found) &&
                   fit->chi_square() < 1.5 + 3 * std::sqrt(2 / static_cast<double>(found.size())) &&
@@ -160,13 +195,17 @@ WavenumberScale judge_survey(const LineSurvey& survey, const Pass& pass, double 
                     "others. Fill the view with it.",
                     found.size(), pixels));
   }
-  for (double& uncertainty : map.uncertainties)
-    uncertainty = std::hypot(uncertainty, map.common_uncertainty);
+  for (Index pixel = 0; pixel < pixels; ++pixel) {
+    // A pixel's own correction is noisy, which the fit has averaged out.
+    const double own = map.is_fitted ? 0 : std::abs(survey.slope_corrections[pixel]);
+    map.uncertainties[pixel] =
+        std::hypot(map.uncertainties[pixel], std::fmax(own, map.common_uncertainty));
+  }
   if (const double typical = median_of(map.uncertainties); typical > largest_uncertainty) {
     return without_scale(Status::refused,
                          fmt::format("the line is too weak, broad or lopsided: it gives the scale "
-                                     "only to {:.0f} ppm.",
-                                     ppm * typical));
+                                     "only to {} ppm.",
+                                     in_ppm(typical)));
   }
   return {{describe_map(map, survey, line), std::move(map)}, std::move(optics)};
 }
