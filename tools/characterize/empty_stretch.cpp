@@ -64,7 +64,8 @@ class Flank {
 
  private:
   /// Towards an end of the spectrum a band's tail meets its mirror image, and looks level too. So
-  /// the ratio's rise from `level` to ten times that is extrapolated to the end, as an exponential.
+  /// the ratio's rise from `level` to ten times that is extrapolated as an exponential, to halfway
+  /// between the stretch and that end.
   [[nodiscard]] double band_tail(Index first, Index bins, double value, double level) const {
     // Over as many bins as the stretch has, so that noise does not move the rise.
     const auto departure = [&](Index start) {
@@ -81,7 +82,7 @@ class Flank {
     const Index foot = reaching(first, level);
     const Index top = reaching(foot, 10 * level);
     const double rise = std::max(departure(top) / level, 1.0);
-    const double distance = (static_cast<double>(foot) + static_cast<double>(bins) / 2) /
+    const double distance = static_cast<double>(2 * foot + bins - first) / 2 /
                             static_cast<double>(std::max<Index>(top - foot, 1));
     // With this factor, a ratio that is all a Gaussian's tail stays within a few uncertainties of
     // 0.

@@ -35,6 +35,8 @@ class LineFinder {
   /// The references must outlive this.
   LineFinder(const Samples& samples, const LineSearch& search, Transforms& transforms);
 
+  [[nodiscard]] Index long_wing() const { return long_wing_; }
+
   /// From the samples up to `reach` from the burst. Nothing if no line stands out there.
   [[nodiscard]] std::optional<LinePosition> find(Index reach) const;
 

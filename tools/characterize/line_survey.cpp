@@ -33,6 +33,26 @@ double window_bias(const Positions& positions) {
       std::max(shift * shift - 4 * noise * noise / static_cast<double>(positions.size()), 0.0));
 }
 
+/// The `reaches` descend. The first that shows a line tells which is meant, and the list
+/// ends where a shorter one blends it with others.
+std::map<Index, LinePosition> same_line_at(const LineFinder& finder,
+                                           const std::vector<Index>& reaches) {
+  std::map<Index, LinePosition> found;
+  std::optional<double> meant;
+  double tolerance = 0;
+  for (const Index reach : reaches) {
+    const std::optional<LinePosition> position = finder.find(reach);
+    if (!position) continue;
+    const auto [frequency, uncertainty] = position->frequency;
+    if (meant && std::abs(frequency - *meant) > tolerance + 5 * uncertainty) break;
+    found.emplace(reach, *position);
+    if (meant) continue;
+    meant = frequency;
+    tolerance = 0.25 / static_cast<double>(std::min(reach, finder.long_wing())) + 5 * uncertainty;
+  }
+  return found;
+}
+
 /// A short window lets the continuum and other lines in, and a long one noise. This tries them on
 /// some pixels.
 std::optional<Index> choose_reach(Pass& pass, const LineSearch& search,
@@ -40,22 +60,21 @@ std::optional<Index> choose_reach(Pass& pass, const LineSearch& search,
   constexpr Index trial_traces = 96;
   constexpr double least_fringes = 10;
   constexpr double least_reach = 24;
-  std::map<Index, Positions> by_reach;
+  std::vector<Index> reaches;
   const double shortest = std::max(least_reach, least_fringes / std::abs(search.nominal));
   for (Index reach = pass.signal().length; static_cast<double>(reach) >= shortest;
        reach = reach * 5 / 6)
-    by_reach[reach];
+    reaches.push_back(reach);
+  std::map<Index, Positions> by_reach;
   std::mutex mutex;
   const Shape image = pass.image();
   pass.run(
       [&](const Trace& trace) {
         if (!is_sound(trace, image, bad, flags_that_spare_lines)) return;
         const LineFinder finder(trace.samples, search, trace.transforms);
-        for (auto& [reach, positions] : by_reach) {
-          const std::optional<LinePosition> position = finder.find(reach);
-          const std::scoped_lock lock(mutex);
-          if (position) positions.push_back(*position);
-        }
+        const auto found = same_line_at(finder, reaches);
+        const std::scoped_lock lock(mutex);
+        for (const auto& [reach, position] : found) by_reach[reach].push_back(position);
       },
       trial_traces);
 
