@@ -11,11 +11,7 @@
 namespace centerburst::characterize {
 namespace {
 
-bool has_mask(const Options& instrument) {
-  return std::ranges::any_of(instrument.entries(), [](const Options::Entry& entry) {
-    return entry.spec->name == "bad_pixels" && !entry.source.empty();
-  });
-}
+
 
 /// The scores of all recordings together.
 class Verdicts {
@@ -78,7 +74,7 @@ Finding describe_mask(const BadPixels& bad) {
 }  // namespace
 
 Result<BadPixels> find_bad_pixels(const Readings& readings) {
-  if (has_mask(readings.config().instrument))
+  if (readings.config().instrument.find_source("bad_pixels") != nullptr)
     return {{Status::skipped, "the config has instrument.bad_pixels."}};
   if (readings.scene_moves()) {
     return {{Status::refused,
