@@ -99,17 +99,20 @@ class Explanations {
                    : 4.0 * rival.assumption.count_of(SlipKind::whole) + 1;
       });
     }
-    hold_round(best, [is_poor = best.is_poor()](const Explanation& rival) {
+    // A whole lag that is no extreme was itself picked from many, and has less of a claim.
+    const bool was_picked = best.assumption.count_of(SlipKind::whole) > 0;
+    hold_round(best, [was_picked, is_poor = best.is_poor()](const Explanation& rival) {
       const int frees = rival.assumption.count_of(SlipKind::free);
-      if (frees + rival.assumption.count_of(SlipKind::whole) > 1) return 1000.0 * (1 + frees);
-      return is_poor && rival.is_good() ? 30.0 : 300.0;
+      if (frees + rival.assumption.count_of(SlipKind::whole) > 1)
+        return (was_picked ? 100.0 : 1000.0) * (1 + frees);
+      return was_picked ? 10.0 : is_poor && rival.is_good() ? 30.0 : 300.0;
     });
     return best;
   }
 
   /// Whether another leaves far less, though not enough to be chosen.
   [[nodiscard]] CENTERBURST_SURVEY_CODE bool cast_doubt_on(const Explanation& chosen) const {
-    constexpr double doubtful_fall = 100;
+    constexpr double doubtful_fall = 30;
     for (int number = 0; number < Assumption::count; ++number) {
       if (doubtful_fall * all_[number].left() < chosen.to_beat()) return true;
     }

@@ -65,15 +65,15 @@ class SlipSearch {
     find_extremes();
     Explanations found;
     Explanation best;
-    // Mostly the scene alone has slipped, so its line comes first and may be all.
+    // Mostly the cold view is in place or at an extreme, so those lines come first and may be all.
     const int wholes = 2 * views_.reach + 1;
     const auto steps = static_cast<int>(views_.reach / views_.fine_step);
     for (int pass = 0; pass < (is_cold_given_ ? 1 : 2) && best.is_open(); ++pass) {
       Finalists own;
-      Team::each(pass == 0 ? 1 : 3 * wholes + 2 * steps + 1, [&](int line) {
+      Team::each(pass == 0 ? (is_cold_given_ ? 1 : 3) : 3 * wholes + 2 * steps + 1, [&](int line) {
         const double offset = line % wholes - views_.reach;
-        if (pass == 0 || line < wholes)
-          return follow_scene(pass == 0 ? simplest_.cold : lags_.cold + offset, own);
+        if (pass == 0) return follow_scene(line == 0 ? simplest_.cold : extremes_[1 + line], own);
+        if (line < wholes) return follow_scene(lags_.cold + offset, own);
         if (line < 2 * wholes) return follow_cold(lags_.scene + offset, own);
         if (line < 3 * wholes) return follow_hot(lags_.scene - lags_.cold + offset, own);
         follow_both(lags_.cold + (line - 3 * wholes - steps) * views_.fine_step, own);

@@ -11,8 +11,6 @@
 namespace centerburst::characterize {
 namespace {
 
-
-
 /// The scores of all recordings together.
 class Verdicts {
  public:
