@@ -68,7 +68,7 @@ class FftwChain final : public Executor {
     const double mean = stats.sum / static_cast<double>(samples);
     const double extreme = stats.max - mean >= mean - stats.min ? stats.max : stats.min;
     const Index zpd = kernels_.uint16.find_either(bytes, samples, extreme, extreme);
-    const auto [main, phase] = weights_.at(zpd);
+    const auto [main, phase] = weights_.at(zpd, 0);
     const auto coarse = static_cast<float>(mean);
     const auto fine = static_cast<float>(mean - coarse);
     const auto centred = [&](Index i) { return load_as_floats(row + i) - coarse - fine; };

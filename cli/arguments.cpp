@@ -31,7 +31,7 @@ void add_restore_options(CLI::App& app, RestoreCommand& command) {
       ->type_name("FILE");
 }
 
-void add_survey_options(CLI::App& app, SurveyRequest& request) {
+void add_inspection_options(CLI::App& app, InspectionRequest& request) {
   app.add_option("FILE", request.path, "A file of interferograms")->required()->type_name("");
   app.add_option("--dataset", request.dataset, "The one that is meant, if it has several")
       ->type_name("NAME");
@@ -111,13 +111,13 @@ Command parse_arguments(int count, const char* const* arguments) {
 
   InspectCommand inspect;
   CLI::App* inspect_app = app.add_subcommand("inspect", "Tells what a file holds");
-  add_survey_options(*inspect_app, inspect.request);
+  add_inspection_options(*inspect_app, inspect.request);
   inspect_app->add_option("--json", inspect.json, "Writes the same as JSON; - is standard output")
       ->type_name("FILE");
   inspect_app->add_flag("--force", inspect.force, "Lets --json replace a file of another kind");
   InitCommand init;
   CLI::App* init_app = app.add_subcommand("init", "Prints a commented config for a file");
-  add_survey_options(*init_app, init.request);
+  add_inspection_options(*init_app, init.request);
   CLI::App* check_app = app.add_subcommand(
       "check", "Shows the plan, shapes and memory of a run, and checks a few pixels");
   add_restore_options(*check_app, restore);

@@ -29,13 +29,13 @@ struct RestoreCommand {
 };
 
 struct InspectCommand {
-  SurveyRequest request;
+  InspectionRequest request;
   bool force = false;
   std::optional<std::string> json;
 };
 
 struct InitCommand {
-  SurveyRequest request;
+  InspectionRequest request;
 };
 
 struct CharacterizeCommand {

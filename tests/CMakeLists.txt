@@ -18,6 +18,7 @@ add_executable(centerburst_tests
   pass_study_test.cpp
   reference_spline_test.cpp
   same_bits_test.cpp
+  slip_test.cpp
   support/allocations.cpp
   support/backends.cpp
   support/direct_sum.cpp

@@ -276,7 +276,8 @@ TEST(TypedStages, HaveEveryStageAndEveryOption) {
                              Resample{},
                              ReplaceFlagged{},
                              stage::MatchedFilter{array},
-                             Callback{}};
+                             Callback{},
+                             CoAdd{}};
   ASSERT_EQ(all.size(), stage_types().size());
   for (std::size_t i = 0; i < all.size(); ++i) {
     const std::string config = make_recipe({}, {all[i]}).config;

@@ -66,6 +66,12 @@ Injection change(const std::function<void(T&)>& fault) {
   return [fault](Program& program) { fault(*get_op<T>(*position_of<T>(program))); };
 }
 
+template <class T>
+void gain_after(Program& program) {
+  static const op::Polynomial::Tables gain({slightly_more});
+  program.ops.insert(position_of<T>(program) + 1, op::Polynomial(gain));
+}
+
 const std::string even_step = "opd_step_cm: 1.25e-4";
 
 struct Fault {
@@ -77,6 +83,8 @@ struct Fault {
   Shape pixels = {4, 4};
   Part part = Part::spectra;
   bool is_complex = false;
+  /// Else the op is in the chain that gives the part.
+  bool is_in_source = false;
 };
 
 template <class T>
@@ -205,16 +213,46 @@ Fault fault_in<op::InheritFlags>() {
 }
 template <>
 Fault fault_in<op::BinPixels>() {
-  return {"binning: {size: 2}, " + mertz_chain, [](Program& program) {
-            static const op::Polynomial::Tables gain({slightly_more});
-            program.ops.insert(position_of<op::BinPixels>(program) + 1, op::Polynomial(gain));
-          }};
+  return {"binning: {size: 2}, " + mertz_chain, gain_after<op::BinPixels>};
 }
 template <>
 Fault fault_in<op::Average>() {
   return {.stages = mertz_chain,
-          .inject = change<op::Average>([](auto& op) { op.standard_error = true; }),
+          .inject =
+              [](Program& program) {
+                Op& op = *position_of<op::Average>(program);
+                op = op::StandardError{get_op<op::Average>(op)->choice};
+              },
           .input = "sweep_axis: 0"};
+}
+template <>
+Fault fault_in<op::StandardError>() {
+  return {.stages = mertz_chain +
+                    ", crop: {min: 500, max: 1200}, ratio: {background: {path: bright}}, "
+                    "average_sweeps: {write_noise: true}",
+          .inject =
+              [](Program& program) {
+                Op& op = *position_of<op::StandardError>(program);
+                op = op::Average{get_op<op::StandardError>(op)->choice};
+              },
+          .input = "sweep_axis: 0",
+          .part = Part::noise};
+}
+template <>
+Fault fault_in<op::CoAdd>() {
+  return {.stages = "co_add, " + mertz_chain,
+          .inject = gain_after<op::CoAdd>,
+          .input = "sweep_axis: 0"};
+}
+template <>
+Fault fault_in<op::Blend>() {
+  return {.stages =
+              "dc_removal, fft, crop: {min: 500, max: 1200}, calibration: {cold: {path: dim, "
+              "kelvin: 280}, "
+              "hot: [{path: bright, kelvin: 350, time: 0}, {path: spiked, kelvin: 351, time: 4}]}",
+          .inject = change<op::Blend>([](auto& op) { op.share = 1; }),
+          .input = "time: 3",
+          .is_in_source = true};
 }
 template <>
 Fault fault_in<op::ReplaceFlagged>() {
@@ -348,7 +386,12 @@ class OpFaults : public OnEveryBackend {
     const ArraySource input({scene.data(), Box::whole(shape)}, format);
 
     engine::Plan plan(read_recipe(recipe), {shape, format}, RecipeSources(recipe));
-    auto& chain = const_cast<Chain&>(*plan.find_result(fault.part));
+    const Chain* faulty = plan.find_result(fault.part);
+    for (const Chain* other : plan.all_chains()) {
+      if (fault.is_in_source && has_op<op::Blend>(const_cast<Program&>(other->program)))
+        faulty = other;
+    }
+    auto& chain = const_cast<Chain&>(*faulty);
     const Saturation saturation = chain.program.saturation;
     inject(chain.program);
     const Options& settings = plan.config().run;
@@ -359,6 +402,7 @@ class OpFaults : public OnEveryBackend {
     chain.program.saturation = saturation;
 
     std::vector<float> results(volume(chain.output.pixels) * chain.program.output_floats);
+    if (fault.is_in_source) return;
     ArraySink sink;
     sink.add(fault.part, results.data(), chain.output.pixels, chain.program.output_bytes());
     engine::Runner(plan).run(input, sink);

@@ -8,6 +8,7 @@
 #include "core/stopwatch.hpp"
 #include "tests/support/executions.hpp"
 #include "tests/support/recipes.hpp"
+#include "tests/support/thermal_views.hpp"
 
 namespace centerburst::test {
 namespace {
@@ -82,6 +83,19 @@ TEST_P(OnAStream, ARunNeitherWaitsNorAllocates) {
     const Array output = out(spectra, Shape(plan.products().spectra.shape));
     check([&](cudaStream_t stream) { runner.run(input, {output}, {stream}); }, spectra, output,
           restored(recipe, {samples.data(), shape}, execution()));
+  }
+}
+
+TEST_P(OnAStream, NorDoesTheSurveyOfSweeps) {
+  const ThermalViews views;
+  const ConstArray input = in(views.slipped, Shape(views.shape));
+  for (const bool co_adds : {false, true}) {
+    const Plan plan(views.recipe(co_adds), input.layout(), execution());
+    Runner runner(plan, Memory::device);
+    std::vector<float> spectra(plan.products().spectra.count());
+    const Array output = out(spectra, Shape(plan.products().spectra.shape));
+    check([&](cudaStream_t stream) { runner.run(input, {output}, {stream}); }, spectra, output,
+          restored(views.recipe(co_adds), {views.slipped.data(), views.shape}, execution()));
   }
 }
 

@@ -209,7 +209,9 @@ Id open_numeric_dataset(hid_t file, const fs::path& path, const std::string& nam
   };
   H5Pset_elink_cb(access, note_file, &passed);
   Id dataset(H5Dopen2(file, name.c_str(), access));
-  if (dataset.is_valid() && is_numeric(dataset)) return dataset;
+  // That is how h5py stores a mask of booleans.
+  const auto is_enumerated = [&] { return H5Tget_class(Id(H5Dget_type(dataset))) == H5T_ENUM; };
+  if (dataset.is_valid() && (is_numeric(dataset) || is_enumerated())) return dataset;
   if (!dataset.is_valid()) reject_broken_external_link(file, path, name);
 
   H5L_info_t link{};

@@ -50,9 +50,9 @@ Saturation ends_of_narrow_integer(hid_t stored) {
   return {-std::ldexp(1, bits - 1), std::ldexp(1, bits - 1) - 1};
 }
 
-/// The type of each part if `stored` is complex, or else itself.
+/// The type of each part if `stored` is complex, that behind an enumeration, or else itself.
 Id number_in(hid_t stored) {
-  if (is_complex_class(stored)) return Id(H5Tget_super(stored));
+  if (is_complex_class(stored) || H5Tget_class(stored) == H5T_ENUM) return Id(H5Tget_super(stored));
   return Id(complex_parts(stored) ? H5Tget_member_type(stored, 0) : H5Tcopy(stored));
 }
 

@@ -71,7 +71,7 @@ void PixelTransform::run(const TransformCall& call, const SampleRows& rows, doub
                {next_output, next_output + width * size_of<float>}};
     }
     Interferogram pixel = load(call.kernel, rows, i, scratch);
-    survey(call.kernel, number, pixel);
+    take_levels(call.kernel, number, pixel);
     rows.flags[i] = pixel.flags;
     rows.zpd[i] = static_cast<std::int32_t>(pixel.zpd);
     const float* bins =
@@ -100,8 +100,8 @@ PixelTransform::Interferogram PixelTransform::load(const TransformKernel& kernel
           kernel.finds_zpd ? 0 : rows.zpd[pixel]};
 }
 
-void PixelTransform::survey(const TransformKernel& kernel, Index number,
-                            Interferogram& pixel) const {
+void PixelTransform::take_levels(const TransformKernel& kernel, Index number,
+                                 Interferogram& pixel) const {
   const RowStats stats = pixel.row.kernels->stats(pixel.row.data, kernel.samples);
   pixel.flags = apply_flag_rule(kernel.has_prologue ? FlagRule::kept : kernel.load.flag_rule,
                                 pixel.flags, stats.flags(kernel.load.saturation));

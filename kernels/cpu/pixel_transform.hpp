@@ -30,7 +30,7 @@ class PixelTransform {
 
   [[nodiscard]] Interferogram load(const TransformKernel& kernel, const SampleRows& rows,
                                    Index pixel, double* scratch) const;
-  void survey(const TransformKernel& kernel, Index number, Interferogram& pixel) const;
+  void take_levels(const TransformKernel& kernel, Index number, Interferogram& pixel) const;
   /// Sets the ZPD, and flags a pixel without a burst.
   void search(const RowStats& whole, Interferogram& pixel) const;
   /// Returns the bins that are kept: `output`, or a place in a buffer of its own.

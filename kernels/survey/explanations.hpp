@@ -14,6 +14,9 @@ namespace centerburst::survey {
 /// or for a view colder than the instrument lowest.
 enum class SlipKind { none, extreme, whole, free };
 
+/// Whether the instrument is known to hold its phase from view to view.
+enum class Phases { unknown, steady };
+
 /// What an explanation assumes.
 struct Assumption {
   static constexpr int kinds = 4;
@@ -47,9 +50,9 @@ struct Explanation {
   [[nodiscard]] CENTERBURST_SURVEY_CODE double left() const { return with_doubt(misfit.excess); }
 
   /// What another has to beat. A drift may be the cause of a small misfit.
-  [[nodiscard]] CENTERBURST_SURVEY_CODE double to_beat() const {
+  [[nodiscard]] CENTERBURST_SURVEY_CODE double to_beat(Phases phases) const {
     constexpr double against_drift = 10;
-    return is_poor()
+    return is_poor() || phases == Phases::steady
                ? left()
                : lesser(left(), against_drift * with_doubt(misfit.excess - square(misfit.mean)));
   }
@@ -82,10 +85,10 @@ class Explanations {
  public:
   CENTERBURST_SURVEY_CODE Explanation& operator[](int number) { return all_[number]; }
 
-  [[nodiscard]] CENTERBURST_SURVEY_CODE Explanation choose() const {
+  [[nodiscard]] CENTERBURST_SURVEY_CODE Explanation choose(Phases phases) const {
     Explanation best = all_[0];
     // Each round names how many times less a rival must leave, or infinity.
-    hold_round(best, [](const Explanation& rival) {
+    hold_round(best, phases, [](const Explanation& rival) {
       const Assumption& own = rival.assumption;
       return own.count_of(SlipKind::whole) + own.count_of(SlipKind::free) > 0
                  ? INFINITY
@@ -93,7 +96,7 @@ class Explanations {
     });
     // Emission that is out of phase moves the extremes off the slips.
     if (best.is_poor()) {
-      hold_round(best, [](const Explanation& rival) {
+      hold_round(best, phases, [](const Explanation& rival) {
         return rival.assumption.count_of(SlipKind::free) > 0
                    ? INFINITY
                    : 4.0 * rival.assumption.count_of(SlipKind::whole) + 1;
@@ -101,11 +104,14 @@ class Explanations {
     }
     // A whole lag that is no extreme was itself picked from many, and has less of a claim.
     const bool was_picked = best.assumption.count_of(SlipKind::whole) > 0;
-    hold_round(best, [was_picked, is_poor = best.is_poor()](const Explanation& rival) {
+    const bool is_poor = best.is_poor();
+    const bool is_steady = phases == Phases::steady;
+    hold_round(best, phases, [&](const Explanation& rival) {
       const int frees = rival.assumption.count_of(SlipKind::free);
       if (frees + rival.assumption.count_of(SlipKind::whole) > 1)
-        return (was_picked ? 100.0 : 1000.0) * (1 + frees);
-      return was_picked ? 10.0 : is_poor && rival.is_good() ? 30.0 : 300.0;
+        return (was_picked || is_steady ? 100.0 : 1000.0) * (1 + frees);
+      if (was_picked) return 10.0;
+      return is_steady || (is_poor && rival.is_good()) ? 30.0 : 300.0;
     });
     return best;
   }
@@ -114,16 +120,17 @@ class Explanations {
   [[nodiscard]] CENTERBURST_SURVEY_CODE bool cast_doubt_on(const Explanation& chosen) const {
     constexpr double doubtful_fall = 30;
     for (int number = 0; number < Assumption::count; ++number) {
-      if (doubtful_fall * all_[number].left() < chosen.to_beat()) return true;
+      if (doubtful_fall * all_[number].left() < chosen.to_beat(Phases::unknown)) return true;
     }
     return false;
   }
 
  private:
   template <class Fall>
-  CENTERBURST_SURVEY_CODE void hold_round(Explanation& best, const Fall& fall_for) const {
+  CENTERBURST_SURVEY_CODE void hold_round(Explanation& best, Phases phases,
+                                          const Fall& fall_for) const {
     if (!best.is_open()) return;
-    double lowest = best.to_beat();
+    double lowest = best.to_beat(phases);
     for (int number = 1; number < Assumption::count; ++number) {
       const Explanation& rival = all_[number];
       if (const double score = fall_for(rival) * rival.left(); score < lowest)

@@ -72,11 +72,10 @@ CENTERBURST_SURVEY_CODE void do_job(const Work& work, Step step, int job, std::b
       return add_up_template<Team>(work, job);
     case Step::add_up_directions:
       return add_up_directions<Team>(work, job);
-    case Step::propose_slips: {
-      const SlipFit fit = SlipSearch<Team>(work, job, scratch).find(NAN);
-      if (Team::is_leader()) work.fits[job] = fit;
-      return;
-    }
+    case Step::propose_slips:
+      return propose_slips<Team>(work, job, scratch);
+    case Step::reconsider_slips:
+      return reconsider_slips<Team>(work, job, scratch);
     case Step::settle_slips:
       return settle_slips<Team>(work, job, scratch);
     case Step::conclude:

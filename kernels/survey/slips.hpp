@@ -23,12 +23,12 @@ class SlipSearch {
         part_(work.views, work.transformed(), sweep, scratch) {}
 
   /// Of both, unless `cold_slip` is a number.
-  CENTERBURST_SURVEY_CODE SlipFit find(double cold_slip) {
+  CENTERBURST_SURVEY_CODE SlipFit find(double cold_slip, Phases phases) {
     if (views_.cells == 0) return {};
     if (facts_.is_out_of_reach) return {.is_out_of_reach = true};
     is_cold_given_ = cold_slip == cold_slip;
     simplest_ = {0, is_cold_given_ ? cold_slip : 0};
-    const SlipFit unmoved{.has_light = true, .cold_slip = simplest_.cold};
+    const SlipFit unmoved{.has_light = true, .cold_slip = simplest_.cold, .is_exact = true};
     part_.centre_on(simplest_);
     const SceneSignal signal = part_.scene_signal();
     if (!signal.exists) return {};
@@ -41,7 +41,7 @@ class SlipSearch {
     if (peak.is_out_of_reach) return {.is_out_of_reach = true};
     lags_.scene = peak.lag;
     if (may_be_aligned && is_within_reach(simplest_)) return unmoved;
-    return search();
+    return search(phases);
   }
 
  private:
@@ -59,7 +59,7 @@ class SlipSearch {
     }
   };
 
-  CENTERBURST_SURVEY_CODE SlipFit search() {
+  CENTERBURST_SURVEY_CODE SlipFit search(Phases phases) {
     part_.centre_on(lags_);
     part_.pool();
     find_extremes();
@@ -84,7 +84,7 @@ class SlipSearch {
           found[number] =
               explain(Assumption::numbered(number), {best_there.first, best_there.second});
       }
-      best = found.choose();
+      best = found.choose(phases);
     }
     const bool is_doubtful = found.cast_doubt_on(best);
     if (best.assumption.count_of(SlipKind::free) > 0) best = polished(best);
@@ -95,7 +95,8 @@ class SlipSearch {
             best.slips.scene,
             best.slips.cold,
             sqrt(greater(best.misfit.excess - 3 * best.misfit.error, 0.0)),
-            is_doubtful};
+            is_doubtful,
+            !best.is_open()};
   }
 
   /// The cells are exact only at their origin.
@@ -261,6 +262,31 @@ class SlipSearch {
   Sums<4> extremes_ = {};
 };
 
+/// What the other sweeps say: if most are exact, the instrument holds its phase.
+CENTERBURST_SURVEY_CODE Phases phases_beside(const Work& work, int sweep) {
+  int exact = 0;
+  int inexact = 0;
+  for (int other = 0; other < work.transformed().sweeps; ++other) {
+    if (other != sweep && work.proposals[other].has_light)
+      ++(work.proposals[other].is_exact ? exact : inexact);
+  }
+  return exact > 0 && exact >= inexact ? Phases::steady : Phases::unknown;
+}
+
+template <class Team>
+CENTERBURST_SURVEY_CODE void propose_slips(const Work& work, int sweep, std::byte* scratch) {
+  const SlipFit fit = SlipSearch<Team>(work, sweep, scratch).find(NAN, Phases::unknown);
+  if (Team::is_leader()) work.proposals[sweep] = fit;
+}
+
+template <class Team>
+CENTERBURST_SURVEY_CODE void reconsider_slips(const Work& work, int sweep, std::byte* scratch) {
+  SlipFit fit = work.proposals[sweep];
+  if (fit.has_light && !fit.is_exact && phases_beside(work, sweep) == Phases::steady)
+    fit = SlipSearch<Team>(work, sweep, scratch).find(NAN, Phases::steady);
+  if (Team::is_leader()) work.fits[sweep] = fit;
+}
+
 /// The cold view's slip is the median of what the sweeps that it serves have found.
 template <class Team>
 CENTERBURST_SURVEY_CODE void settle_slips(const Work& work, int sweep, std::byte* scratch) {
@@ -275,7 +301,8 @@ CENTERBURST_SURVEY_CODE void settle_slips(const Work& work, int sweep, std::byte
       });
   SlipFit fit = work.fits[sweep];
   if (!fit.has_light) fit.cold_slip = cold_slip;
-  if (fit.cold_slip != cold_slip) fit = SlipSearch<Team>(work, sweep, scratch).find(cold_slip);
+  if (fit.cold_slip != cold_slip)
+    fit = SlipSearch<Team>(work, sweep, scratch).find(cold_slip, phases_beside(work, sweep));
   if (!Team::is_leader()) return;
   SweepVerdict& verdict = work.verdicts[sweep];
   verdict.slip = static_cast<float>(fit.slip);

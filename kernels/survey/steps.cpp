@@ -23,6 +23,7 @@ std::vector<Jobs> list_steps(const Work& work) {
   if (work.means.bins != nullptr) add({{Step::add_up_directions, work.spectra.pixels}});
   if (tasks.finds_slips)
     add({{Step::propose_slips, work.transformed().sweeps},
+         {Step::reconsider_slips, work.transformed().sweeps},
          {Step::settle_slips, work.transformed().sweeps}});
   add({{Step::conclude, 1}});
   return steps;

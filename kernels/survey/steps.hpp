@@ -19,6 +19,7 @@ enum class Step {
   match_others,
   add_up_directions,
   propose_slips,
+  reconsider_slips,
   settle_slips,
   conclude,
 };

@@ -155,6 +155,8 @@ struct SlipFit {
   double cold_slip = 0;
   double misfit = 0;
   bool is_doubtful = false;
+  /// It leaves nothing but noise.
+  bool is_exact = false;
 };
 
 /// All that the steps read and write, in the memory of the processor that takes them.
@@ -179,6 +181,7 @@ struct Work {
   Match* matches = nullptr;
   /// For each direction.
   Spectra means;
+  SlipFit* proposals = nullptr;
   SlipFit* fits = nullptr;
 
   /// The spectra that go on to the later stages.

@@ -99,7 +99,10 @@ void Surveyor::allocate_for_steps(const survey::Views& views) {
   work_.means.sweeps = tasks.directions;
   if (tasks.co_adds && (tasks.finds_slips || tasks.is_view))
     work_.means = allocate_spectra(tasks.directions, spectra.pixels, spectra.pixels);
-  if (tasks.finds_slips) work_.fits = allocate<survey::SlipFit>(spectra.sweeps);
+  if (tasks.finds_slips) {
+    work_.proposals = allocate<survey::SlipFit>(spectra.sweeps);
+    work_.fits = allocate<survey::SlipFit>(spectra.sweeps);
+  }
 
   work_.views = views;
   if (is_on_gpu_) {

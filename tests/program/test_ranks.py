@@ -43,6 +43,7 @@ def summary_of(shop, command, code=0):
         (1, "--pixels 7x5"),
         (3, "--pixels 2"),
         (2, "--pixels 7x9 --sweeps 2 --background --dead-pixels 0.1 --frame-first"),
+        (3, "--pixels 7x9 --scene thermal --sweeps 6 --slips 9 --bad-sweep 2:dim"),
         (3, "--pixels 50x7 --scan -0.7 --dark 100"),
         (3, "--pixels 20x24 --scan 1 --shake 0.1"),
     ],

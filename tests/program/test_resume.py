@@ -30,7 +30,7 @@ def contents(path):
     with h5py.File(path) as file:
         return [
             file[name][...].tobytes()
-            for name in ("spectra", "zpd", "flags", "phase")
+            for name in ("spectra", "zpd", "flags", "phase", "slips", "uncertainty")
             if name in file
         ]
 

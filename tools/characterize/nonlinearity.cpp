@@ -33,9 +33,9 @@ Eigen::ArrayXd rising_taper(Index samples) {
 }
 
 /// The sums of all sound interferograms, kept apart for some parts of each recording.
-class HarmonicSurvey {
+class Harmonics {
  public:
-  HarmonicSurvey(const Readings& readings, const std::optional<BadPixels>& bad) {
+  Harmonics(const Readings& readings, const std::optional<BadPixels>& bad) {
     constexpr Index parts = 8;
     constexpr Index most_traces = 8192;
     constexpr Index sums_bytes = longest_segment * 3 * size_of<double>;
@@ -151,15 +151,15 @@ bool is_significant(const Estimate& estimate) {
   return std::abs(estimate.value) > least_significance * estimate.uncertainty;
 }
 
-Result<Estimate> judge_coefficient(const HarmonicSurvey& survey, const EmptyStretch& stretch) {
-  const Estimate coefficient = survey.coefficient(stretch);
+Result<Estimate> judge_coefficient(const Harmonics& harmonics, const EmptyStretch& stretch) {
+  const Estimate coefficient = harmonics.coefficient(stretch);
   // This is 1 + 2 a2 m, the slope of the correction at the pedestal.
   const double slope = coefficient.value / stretch.curvature.value;
   if (!(slope > 0.25 && slope < 4)) {
     return {{Status::refused,
              fmt::format("the fringes are curved, but no polynomial [1, a2] undoes that well on a "
                          "pedestal of {:.4g}. If that is mostly an offset, add the stage dark.",
-                         survey.pedestal())}};
+                         harmonics.pedestal())}};
   }
   if (!is_significant(coefficient)) {
     return {{Status::refused,
@@ -167,16 +167,16 @@ Result<Estimate> judge_coefficient(const HarmonicSurvey& survey, const EmptyStre
              "disagree on a coefficient. Look for clipping and for disturbed sweeps."}};
   }
   const auto cycles = [&](Index bin) {
-    return static_cast<double>(bin) / static_cast<double>(survey.length());
+    return static_cast<double>(bin) / static_cast<double>(harmonics.length());
   };
   Finding finding{
       Status::estimated,
       fmt::format("a2 = {:.4e} +- {:.1e}, which moves the burst's peak by {:.2g}%. It comes from "
                   "{:.3f} to {:.3f} cycles a sample in {} interferograms.",
                   coefficient.value, coefficient.uncertainty,
-                  100 * std::abs(stretch.curvature.value) * survey.burst_height(),
-                  cycles(stretch.first), cycles(stretch.first + stretch.bins), survey.traces())};
-  if (std::abs(survey.pedestal()) < survey.burst_height() / 4) {
+                  100 * std::abs(stretch.curvature.value) * harmonics.burst_height(),
+                  cycles(stretch.first), cycles(stretch.first + stretch.bins), harmonics.traces())};
+  if (std::abs(harmonics.pedestal()) < harmonics.burst_height() / 4) {
     finding.warnings.emplace_back(
         "the readings have no pedestal, as behind AC coupling. a2 then holds for this level of "
         "light, and does not undo the change of gain between a bright view and a dim one.");
@@ -192,21 +192,21 @@ Result<Estimate> estimate_nonlinearity(const Readings& readings,
     return {{Status::skipped, "the config has the stage nonlinearity."}};
   if (readings.recordings().front().info.format.is_complex)
     return {{Status::refused, "the samples are complex, and so are not a detector's readings."}};
-  const HarmonicSurvey survey(readings, bad);
-  if (survey.traces() == 0) {
+  const Harmonics harmonics(readings, bad);
+  if (harmonics.traces() == 0) {
     return {{Status::refused,
              fmt::format("no interferogram is free of saturation and spikes, and has a centre "
                          "burst {} times above its noise with {} samples on each side.",
                          least_burst_over_noise, least_short_wing)}};
   }
 
-  const HarmonicSums sums = survey.total();
-  const double height = survey.burst_height();
+  const HarmonicSums sums = harmonics.total();
+  const double height = harmonics.burst_height();
   const auto below = find_empty_stretch(sums, Side::below_band, largest_effect / height);
   const double bound =
       below ? (std::abs(below->curvature.value) + 3 * below->curvature.uncertainty) * height : 1;
   if (below && is_significant(below->curvature) && bound > negligible_effect)
-    return judge_coefficient(survey, *below);
+    return judge_coefficient(harmonics, *below);
   if (bound < largest_effect_called_linear) {
     return {{Status::not_needed,
              fmt::format("the detector is linear: any curvature moves the burst's peak by under "
@@ -219,7 +219,7 @@ Result<Estimate> estimate_nonlinearity(const Readings& readings,
       find_empty_stretch(sums, Side::above_band, std::min(bound, largest_effect) / height);
   if (above && is_significant(above->curvature) &&
       std::abs(above->curvature.value) * height > largest_effect_called_linear) {
-    Result<Estimate> result = judge_coefficient(survey, *above);
+    Result<Estimate> result = judge_coefficient(harmonics, *above);
     if (result.value) {
       result.finding.warnings.emplace_back(
           "only the harmonics above the band could be used. If the electronics damp those, a2 is "

@@ -26,16 +26,16 @@ OpticsFit::OpticsFit(const Signal& signal) {
   }
 }
 
-std::optional<OpticsFit> OpticsFit::of(const LineSurvey& survey, const Signal& signal) {
+std::optional<OpticsFit> OpticsFit::of(const LineMap& measured, const Signal& signal) {
   constexpr int rounds = 8;
   constexpr double outlier_deviations = 5;
   OpticsFit fit(signal);
   // At first all pixels count that have a scale.
-  PixelMap residuals = survey.scales;
+  PixelMap residuals = measured.scales;
   double limit = std::numeric_limits<double>::infinity();
   for (int round = 0; round < rounds; ++round) {
-    if (!fit.solve(survey, residuals, limit)) return {};
-    residuals = fit.residuals(survey);
+    if (!fit.solve(measured, residuals, limit)) return {};
+    residuals = fit.residuals(measured);
     for (double& residual : residuals) residual = std::abs(residual);
     limit = outlier_deviations * std::max(1.4826 * median_of(numbers_in(residuals)), 1.0);
   }
@@ -68,7 +68,7 @@ Eigen::VectorXd OpticsFit::terms_at(Index pixel) const {
   return terms.head(count + 1);
 }
 
-bool OpticsFit::solve(const LineSurvey& survey, const PixelMap& residuals, double limit) {
+bool OpticsFit::solve(const LineMap& measured, const PixelMap& residuals, double limit) {
   // With fewer to spare, a bad fit would not show.
   constexpr Index least_freedom = 5;
   const Index unknowns = terms_at(0).size();
@@ -77,8 +77,8 @@ bool OpticsFit::solve(const LineSurvey& survey, const PixelMap& residuals, doubl
   Index count = 0;
   for (Index pixel = 0; pixel < std::ssize(residuals); ++pixel) {
     if (!(residuals[pixel] <= limit)) continue;
-    const double scale = survey.scales[pixel];
-    const double weight = std::pow(std::pow(scale, 3) / (2 * survey.uncertainties[pixel]), 2);
+    const double scale = measured.scales[pixel];
+    const double weight = std::pow(std::pow(scale, 3) / (2 * measured.uncertainties[pixel]), 2);
     const Eigen::VectorXd terms = terms_at(pixel);
     normal += weight * terms * terms.transpose();
     right += weight * (1 / (scale * scale) - 1) * terms;
@@ -93,10 +93,10 @@ bool OpticsFit::solve(const LineSurvey& survey, const PixelMap& residuals, doubl
   return true;
 }
 
-PixelMap OpticsFit::residuals(const LineSurvey& survey) const {
-  PixelMap map = survey.scales;
+PixelMap OpticsFit::residuals(const LineMap& measured) const {
+  PixelMap map = measured.scales;
   for (Index pixel = 0; pixel < std::ssize(map); ++pixel)
-    map[pixel] = (map[pixel] - scale_at(pixel).value) / survey.uncertainties[pixel];
+    map[pixel] = (map[pixel] - scale_at(pixel).value) / measured.uncertainties[pixel];
   return map;
 }
 

@@ -6,7 +6,7 @@
 
 #include "stages/signal.hpp"
 #include "tools/characterize/finding.hpp"
-#include "tools/characterize/line_survey.hpp"
+#include "tools/characterize/line_map.hpp"
 
 namespace centerburst::characterize {
 
@@ -23,7 +23,7 @@ struct Optics {
 class OpticsFit {
  public:
   /// Nothing if too few pixels have a scale, or they lie so that they do not tell a paraboloid.
-  static std::optional<OpticsFit> of(const LineSurvey& survey, const Signal& signal);
+  static std::optional<OpticsFit> of(const LineMap& measured, const Signal& signal);
 
   [[nodiscard]] Estimate scale_at(Index pixel) const;
   /// Nothing unless the scale clearly falls away from a point.
@@ -39,8 +39,8 @@ class OpticsFit {
   /// 1, the coordinates along the axes that have several pixels, and the sum of their squares.
   [[nodiscard]] Eigen::VectorXd terms_at(Index pixel) const;
   /// Each pixel's residual over its uncertainty.
-  [[nodiscard]] PixelMap residuals(const LineSurvey& survey) const;
-  [[nodiscard]] bool solve(const LineSurvey& survey, const PixelMap& residuals, double limit);
+  [[nodiscard]] PixelMap residuals(const LineMap& measured) const;
+  [[nodiscard]] bool solve(const LineMap& measured, const PixelMap& residuals, double limit);
   /// The optical axis, then the focal length and the axial scale.
   [[nodiscard]] Eigen::VectorXd optics_for(const Eigen::VectorXd& coefficients) const;
 

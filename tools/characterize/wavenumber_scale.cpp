@@ -16,8 +16,8 @@ std::string in_ppm(double share) {
   return std::abs(ppm) < 10 ? fmt::format("{:.2f}", ppm) : fmt::format("{:.0f}", ppm);
 }
 
-double typical_slope_correction(const LineSurvey& survey) {
-  return median_of(numbers_in(survey.slope_corrections));
+double typical_slope_correction(const LineMap& measured) {
+  return median_of(numbers_in(measured.slope_corrections));
 }
 
 WavenumberScale without_scale(Status status, const std::string& cause) {
@@ -25,16 +25,16 @@ WavenumberScale without_scale(Status status, const std::string& cause) {
 }
 
 /// How far the scales lie from the fit, beyond their noise.
-double misfit_of(const OpticsFit& fit, const LineSurvey& survey) {
+double misfit_of(const OpticsFit& fit, const LineMap& measured) {
   return std::sqrt(std::max(fit.chi_square() - 1, 0.0)) *
-         median_of(numbers_in(survey.uncertainties));
+         median_of(numbers_in(measured.uncertainties));
 }
 
 /// A misfit that noise hides counts in the uncertainty.
-void fill_from_fit(const OpticsFit& fit, const LineSurvey& survey, ScaleMap& map) {
-  const auto found = static_cast<double>(numbers_in(survey.scales).size());
+void fill_from_fit(const OpticsFit& fit, const LineMap& measured, ScaleMap& map) {
+  const auto found = static_cast<double>(numbers_in(measured.scales).size());
   const bool misfit_shows = fit.chi_square() > 1 + 3 * std::sqrt(2 / found);
-  const double misfit = misfit_shows ? misfit_of(fit, survey) : 0;
+  const double misfit = misfit_shows ? misfit_of(fit, measured) : 0;
   for (Index pixel = 0; pixel < std::ssize(map.scales); ++pixel) {
     const Estimate fitted = fit.scale_at(pixel);
     map.scales[pixel] = fitted.value;
@@ -66,16 +66,16 @@ Index fill_from_neighbours(const std::optional<OpticsFit>& fit, ScaleMap& map) {
 }
 
 /// The pixels that differ from their neighbours as if they had found another line.
-Index count_strays(const LineSurvey& survey, const std::optional<OpticsFit>& fit,
+Index count_strays(const LineMap& measured, const std::optional<OpticsFit>& fit,
                    const Shape& image) {
-  PixelMap residuals = survey.scales;
+  PixelMap residuals = measured.scales;
   for (Index pixel = 0; fit && pixel < std::ssize(residuals); ++pixel)
     residuals[pixel] -= fit->scale_at(pixel).value;
   const Neighbourhood around(image);
   Index strays = 0;
   for (Index pixel = 0; pixel < std::ssize(residuals); ++pixel) {
     const auto is_apart = [&](double other) {
-      return std::abs(other - residuals[pixel]) > survey.resolution;
+      return std::abs(other - residuals[pixel]) > measured.resolution;
     };
     strays += std::ranges::any_of(around.values(residuals, pixel, 1), is_apart) ? 1 : 0;
   }
@@ -84,10 +84,10 @@ Index count_strays(const LineSurvey& survey, const std::optional<OpticsFit>& fit
 
 /// Adds to the uncertainties how far the slope corrections have moved the optics. False if the
 /// optics rest on those alone.
-bool count_slope_corrections(LineSurvey survey, const Signal& signal, Optics& optics) {
-  for (Index pixel = 0; pixel < std::ssize(survey.scales); ++pixel)
-    survey.scales[pixel] -= survey.slope_corrections[pixel];
-  const std::optional<OpticsFit> fit = OpticsFit::of(survey, signal);
+bool count_slope_corrections(LineMap measured, const Signal& signal, Optics& optics) {
+  for (Index pixel = 0; pixel < std::ssize(measured.scales); ++pixel)
+    measured.scales[pixel] -= measured.slope_corrections[pixel];
+  const std::optional<OpticsFit> fit = OpticsFit::of(measured, signal);
   const std::optional<Optics> plain = fit ? fit->optics() : std::nullopt;
   if (!plain) return false;
   const auto widen = [](Estimate& estimate, const Estimate& other) {
@@ -100,25 +100,25 @@ bool count_slope_corrections(LineSurvey survey, const Signal& signal, Optics& op
   return true;
 }
 
-Result<Optics> judge_optics(const std::optional<OpticsFit>& fit, const LineSurvey& survey,
+Result<Optics> judge_optics(const std::optional<OpticsFit>& fit, const LineMap& measured,
                             const Signal& signal) {
   if (!fit) return {{Status::refused, "too few pixels show the line."}};
-  const std::vector<double> scales = numbers_in(survey.scales);
+  const std::vector<double> scales = numbers_in(measured.scales);
   const double span = quantile_of(scales, 0.98) - quantile_of(scales, 0.02);
-  const double misfit = misfit_of(*fit, survey);
+  const double misfit = misfit_of(*fit, measured);
   const bool is_poor =
       (fit->chi_square() > 2 && misfit > 0.03 * span) || 10 * fit->outliers() > std::ssize(scales);
   if (is_poor) {
     return {{Status::refused, "the scales do not follow a lens, as in a mosaic. Use the map."}};
   }
   std::optional<Optics> optics = fit->optics();
-  if (!optics || !count_slope_corrections(survey, signal, *optics)) {
+  if (!optics || !count_slope_corrections(measured, signal, *optics)) {
     return {{Status::refused,
              "the scale does not clearly fall away from any point: the image is too small or too "
              "flat for its noise."}};
   }
   Estimate& axial = optics->axial_scale;
-  axial.uncertainty = std::hypot(axial.uncertainty, survey.shape_uncertainty);
+  axial.uncertainty = std::hypot(axial.uncertainty, measured.shape_uncertainty);
   std::vector<std::string> coordinates;
   for (const Estimate& along : optics->optical_axis)
     coordinates.push_back(fmt::format("{:.3f} +- {:.2g}", along.value, along.uncertainty));
@@ -131,7 +131,7 @@ Result<Optics> judge_optics(const std::optional<OpticsFit>& fit, const LineSurve
           optics};
 }
 
-Finding describe_map(const ScaleMap& map, const LineSurvey& survey, double line) {
+Finding describe_map(const ScaleMap& map, const LineMap& measured, double line) {
   const auto [lowest, highest] = std::ranges::minmax(map.scales);
   Finding finding{
       Status::estimated,
@@ -141,13 +141,13 @@ Finding describe_map(const ScaleMap& map, const LineSurvey& survey, double line)
                   in_ppm(std::ranges::max(map.uncertainties)), in_ppm(map.common_uncertainty),
                   numbers_in(map.measured).size(), map.scales.size(),
                   map.is_fitted ? "the fit to them" : "as measured")};
-  if (survey.has_rivals) {
+  if (measured.has_rivals) {
     finding.warnings.push_back(fmt::format(
         "other lines lie near {:g} cm-1, and the nearest was taken. The scale is wrong if the "
         "true one has moved by more than a part of their spacing.",
         line));
   }
-  if (const double correction = typical_slope_correction(survey); std::abs(correction) > 2e-5) {
+  if (const double correction = typical_slope_correction(measured); std::abs(correction) > 2e-5) {
     finding.warnings.push_back(fmt::format(
         "the line is broad for the slope of its continuum. The scale was moved by {} ppm, which is "
         "right if the line takes a share of all that light. A narrower line is safer.",
@@ -156,11 +156,11 @@ Finding describe_map(const ScaleMap& map, const LineSurvey& survey, double line)
   return finding;
 }
 
-WavenumberScale judge_survey(const LineSurvey& survey, const Pass& pass, double line) {
+WavenumberScale judge_line_map(const LineMap& measured, const Pass& pass, double line) {
   constexpr double largest_uncertainty = 2e-3;
-  const std::vector<double> found = numbers_in(survey.scales);
-  const std::optional<OpticsFit> fit = OpticsFit::of(survey, pass.signal());
-  Result<Optics> optics = judge_optics(fit, survey, pass.signal());
+  const std::vector<double> found = numbers_in(measured.scales);
+  const std::optional<OpticsFit> fit = OpticsFit::of(measured, pass.signal());
+  Result<Optics> optics = judge_optics(fit, measured, pass.signal());
   const double highest = quantile_of(found, 0.98);
   const auto is_plausible = [](double scale) { return std::abs(scale - 1) < largest_laser_error; };
   if (!is_plausible(highest) && !(optics.value && is_plausible(optics.value->axial_scale.value))) {
@@ -170,20 +170,20 @@ WavenumberScale judge_survey(const LineSurvey& survey, const Pass& pass, double 
                                      highest * line, line));
   }
 
-  const Index pixels = std::ssize(survey.scales);
+  const Index pixels = std::ssize(measured.scales);
   ScaleMap map{pass.image(),
-               survey.scales,
-               survey.uncertainties,
-               survey.scales,
-               std::hypot(survey.shape_uncertainty, typical_slope_correction(survey)),
+               measured.scales,
+               measured.uncertainties,
+               measured.scales,
+               std::hypot(measured.shape_uncertainty, typical_slope_correction(measured)),
                false};
   // Without optics to vouch for it, the fit only smooths, and is not carried into an empty half.
   map.is_fitted = fit && 50 * fit->outliers() <= std::ssize(found) &&
                   fit->chi_square() < 1.5 + 3 * std::sqrt(2 / static_cast<double>(found.size())) &&
                   (optics.value || 2 * std::ssize(found) > pixels);
   if (map.is_fitted) {
-    fill_from_fit(*fit, survey, map);
-  } else if (survey.has_rivals && count_strays(survey, fit, map.image) > 0) {
+    fill_from_fit(*fit, measured, map);
+  } else if (measured.has_rivals && count_strays(measured, fit, map.image) > 0) {
     return without_scale(Status::refused,
                          fmt::format("several lines lie near {:g} cm-1, and neighbouring pixels "
                                      "have found different ones. Choose a line that stands alone.",
@@ -197,7 +197,7 @@ WavenumberScale judge_survey(const LineSurvey& survey, const Pass& pass, double 
   }
   for (Index pixel = 0; pixel < pixels; ++pixel) {
     // A pixel's own correction is noisy, which the fit has averaged out.
-    const double own = map.is_fitted ? 0 : std::abs(survey.slope_corrections[pixel]);
+    const double own = map.is_fitted ? 0 : std::abs(measured.slope_corrections[pixel]);
     map.uncertainties[pixel] =
         std::hypot(map.uncertainties[pixel], std::fmax(own, map.common_uncertainty));
   }
@@ -207,7 +207,7 @@ WavenumberScale judge_survey(const LineSurvey& survey, const Pass& pass, double 
                                      "only to {} ppm.",
                                      in_ppm(typical)));
   }
-  return {{describe_map(map, survey, line), std::move(map)}, std::move(optics)};
+  return {{describe_map(map, measured, line), std::move(map)}, std::move(optics)};
 }
 
 Pass pass_for_lines(const Readings& readings) {
@@ -244,9 +244,8 @@ WavenumberScale estimate_scale(const Readings& readings, std::optional<double> l
                          "from one pixel. Characterize a recording of a still scene.");
   }
   Pass pass = pass_for_lines(readings);
-  const std::optional<LineSurvey> survey =
-      survey_line(pass, *line * pass.signal().opd_step_cm, bad);
-  if (survey) return judge_survey(*survey, pass, *line);
+  const std::optional<LineMap> measured = map_line(pass, *line * pass.signal().opd_step_cm, bad);
+  if (measured) return judge_line_map(*measured, pass, *line);
   return without_scale(Status::refused,
                        fmt::format("no narrow line stands out of the noise from {:.6g} to {:.6g} "
                                    "cm-1.",

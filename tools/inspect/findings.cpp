@@ -6,7 +6,7 @@
 #include "core/limits.hpp"
 #include "datasets/recorded_opd.hpp"
 
-namespace centerburst::survey {
+namespace centerburst::inspection {
 namespace {
 
 constexpr Index most_listed_datasets = 40;
@@ -20,7 +20,7 @@ constexpr double most_unevenness = 0.01;
 /// How closely a dataset is looked at.
 enum class Role { bystander, candidate, main };
 
-CubeKeys survey_keys() { return {"FILE", "--dataset"}; }
+CubeKeys inspection_keys() { return {"FILE", "--dataset"}; }
 
 void add_recorded_opd(const CubeReader& cube, Measurement& measurement) {
   if (measurement.opd_axis) return;
@@ -69,7 +69,7 @@ DatasetFindings findings_of(std::unique_ptr<CubeReader> cube, Role role) {
 /// One dataset that cannot be read does not keep the others from being listed.
 DatasetFindings try_dataset(const std::filesystem::path& path, const std::string& name, Role role) {
   try {
-    return findings_of(open_cube(path, name, survey_keys()), role);
+    return findings_of(open_cube(path, name, inspection_keys()), role);
   } catch (const Error& error) {
     DatasetFindings findings;
     findings.name = name;
@@ -81,7 +81,7 @@ DatasetFindings try_dataset(const std::filesystem::path& path, const std::string
 /// Null where a config would have to name one.
 std::unique_ptr<CubeReader> open_default(const std::filesystem::path& path) {
   try {
-    return open_cube(path, std::nullopt, survey_keys());
+    return open_cube(path, std::nullopt, inspection_keys());
   } catch (const Error&) {
     return nullptr;
   }
@@ -89,11 +89,11 @@ std::unique_ptr<CubeReader> open_default(const std::filesystem::path& path) {
 
 }  // namespace
 
-Findings survey_file(const SurveyRequest& request) {
+Findings examine_file(const InspectionRequest& request) {
   std::vector<std::string> names;
-  if (!request.dataset) names = list_datasets(request.path, survey_keys());
+  if (!request.dataset) names = list_datasets(request.path, inspection_keys());
   auto main = names.size() > 1 ? open_default(request.path)
-                               : open_cube(request.path, request.dataset, survey_keys());
+                               : open_cube(request.path, request.dataset, inspection_keys());
   Findings findings;
   if (main) {
     std::erase(names, main->info().dataset);
@@ -121,4 +121,4 @@ Findings survey_file(const SurveyRequest& request) {
   return findings;
 }
 
-}  // namespace centerburst::survey
+}  // namespace centerburst::inspection

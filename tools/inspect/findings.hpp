@@ -11,7 +11,7 @@
 #include "tools/inspect/inspect.hpp"
 #include "tools/inspect/line_statistics.hpp"
 
-namespace centerburst::survey {
+namespace centerburst::inspection {
 
 struct OpdAxis {
   Index axis;
@@ -44,6 +44,6 @@ struct Findings {
   std::optional<std::size_t> main;
 };
 
-Findings survey_file(const SurveyRequest& request);
+Findings examine_file(const InspectionRequest& request);
 
-}  // namespace centerburst::survey
+}  // namespace centerburst::inspection

@@ -10,7 +10,7 @@
 #include "tools/inspect/findings.hpp"
 
 namespace centerburst {
-namespace survey {
+namespace inspection {
 namespace {
 
 namespace fs = std::filesystem;
@@ -198,13 +198,14 @@ std::string config_for(const fs::path& path, const Findings& findings) {
 }
 
 }  // namespace
-}  // namespace survey
+}  // namespace inspection
 
-std::string initial_config(const SurveyRequest& request) {
-  const survey::Findings findings = survey::survey_file(request);
+std::string initial_config(const InspectionRequest& request) {
+  const inspection::Findings findings = inspection::examine_file(request);
   // The file itself may be a link, whose companions lie beside it and not beside its target.
   const std::filesystem::path folder = std::filesystem::absolute(request.path).parent_path();
-  return survey::config_for(std::filesystem::canonical(folder) / request.path.filename(), findings);
+  return inspection::config_for(std::filesystem::canonical(folder) / request.path.filename(),
+                                findings);
 }
 
 }  // namespace centerburst

@@ -8,7 +8,7 @@
 
 namespace centerburst {
 
-struct SurveyRequest {
+struct InspectionRequest {
   std::filesystem::path path;
   std::optional<std::string> dataset;
 };
@@ -18,9 +18,9 @@ struct Inspection {
   Json json;
 };
 
-Inspection inspect_file(const SurveyRequest& request);
+Inspection inspect_file(const InspectionRequest& request);
 
 /// A commented config.
-std::string initial_config(const SurveyRequest& request);
+std::string initial_config(const InspectionRequest& request);
 
 }  // namespace centerburst

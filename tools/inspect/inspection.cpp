@@ -6,7 +6,7 @@
 #include "tools/inspect/findings.hpp"
 
 namespace centerburst {
-namespace survey {
+namespace inspection {
 namespace {
 
 using formats::printable;
@@ -120,16 +120,16 @@ Json dataset_json(const DatasetFindings& dataset) {
 }
 
 }  // namespace
-}  // namespace survey
+}  // namespace inspection
 
-Inspection inspect_file(const SurveyRequest& request) {
-  const survey::Findings findings = survey::survey_file(request);
+Inspection inspect_file(const InspectionRequest& request) {
+  const inspection::Findings findings = inspection::examine_file(request);
   std::string text =
       fmt::format("{}: {}\n", formats::printable(request.path.string()), findings.format);
   std::vector<Json> datasets;
-  for (const survey::DatasetFindings& dataset : findings.datasets) {
-    text += survey::dataset_text(dataset);
-    datasets.push_back(survey::dataset_json(dataset));
+  for (const inspection::DatasetFindings& dataset : findings.datasets) {
+    text += inspection::dataset_text(dataset);
+    datasets.push_back(inspection::dataset_json(dataset));
   }
   if (findings.unlisted > 0) text += fmt::format("and {} smaller datasets\n", findings.unlisted);
   const Json main = findings.main ? Json(findings.datasets[*findings.main].name) : Json();

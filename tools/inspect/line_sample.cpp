@@ -4,7 +4,7 @@
 
 #include "core/random.hpp"
 
-namespace centerburst::survey {
+namespace centerburst::inspection {
 namespace {
 
 constexpr Index most_lines = 4096;
@@ -66,4 +66,4 @@ void sample_lines(const CubeReader& cube, Index axis,
   }
 }
 
-}  // namespace centerburst::survey
+}  // namespace centerburst::inspection

@@ -5,7 +5,7 @@
 #include "core/function_ref.hpp"
 #include "datasets/cube.hpp"
 
-namespace centerburst::survey {
+namespace centerburst::inspection {
 
 /// Visits lines along `axis` from all over the cube: all of a small one, and of a large one as many
 /// as can be read in about a second. A complex sample is two numbers. Visits none if even one line
@@ -13,4 +13,4 @@ namespace centerburst::survey {
 void sample_lines(const CubeReader& cube, Index axis,
                   FunctionRef<void(std::span<const double>)> visit);
 
-}  // namespace centerburst::survey
+}  // namespace centerburst::inspection

@@ -6,7 +6,7 @@
 
 #include "tools/inspect/line_sample.hpp"
 
-namespace centerburst::survey {
+namespace centerburst::inspection {
 namespace {
 
 /// Of a line without noise.
@@ -131,4 +131,4 @@ LineStatistics measure_lines(const CubeReader& cube, Index axis) {
   return statistics;
 }
 
-}  // namespace centerburst::survey
+}  // namespace centerburst::inspection

@@ -5,7 +5,7 @@
 
 #include "datasets/cube.hpp"
 
-namespace centerburst::survey {
+namespace centerburst::inspection {
 
 struct ZpdSpread {
   Index first;
@@ -42,4 +42,4 @@ struct LineStatistics {
 
 LineStatistics measure_lines(const CubeReader& cube, Index axis);
 
-}  // namespace centerburst::survey
+}  // namespace centerburst::inspection

@@ -35,13 +35,15 @@ def dtype_of(array: Any) -> np.dtype[Any]:
 
 
 def on_host(array: Any) -> NDArray[Any]:
-    """A copy only if it is on a GPU, masked, strided or in the other byte order."""
+    """A copy only if it is on a GPU, masked, boolean, strided or in the other byte order."""
     if is_on_device(array):
         library = type(array).__module__.partition(".")[0]
         array = array.get() if library == "cupy" else array.cpu() if library == "torch" else array
     if np.ma.is_masked(array):  # type: ignore[no-untyped-call]
         array = array.astype(np.result_type(array, np.float32)).filled(np.nan)
     array = np.asarray(array)
+    if array.dtype == bool:
+        array = array.astype(np.uint8)
     return np.require(array, dtype_of(array).newbyteorder("="), ["C", "A"])
 
 

@@ -32,7 +32,7 @@ class LevelledCentring {
   template <class Team, int Count>
   __device__ LevelledCentring(Team /*team*/, const Registers<float, Count>& values,
                               const Arguments& arguments) {
-    struct alignas(8) Survey {
+    struct alignas(8) Levels {
       /// Over twice the number of slots, so that it cannot overflow.
       float sum;
       unsigned largest_bits;
@@ -45,9 +45,9 @@ class LevelledCentring {
       sum = (in_row >> r & 1) != 0 ? fmaf(values[r], 0.5F / Count, sum) : sum;
       largest = fmaxf(largest, fabsf(values[r]));
     });
-    const Survey all = Team::reduce(
-        Survey{sum * (1.0F / Team::threads), __float_as_uint(largest)}, [](auto lanes, Survey own) {
-          return Survey{lanes.sum(own.sum), lanes.most(own.largest_bits)};
+    const Levels all = Team::reduce(
+        Levels{sum * (1.0F / Team::threads), __float_as_uint(largest)}, [](auto lanes, Levels own) {
+          return Levels{lanes.sum(own.sum), lanes.most(own.largest_bits)};
         });
     is_finite_ = isfinite(all.sum);
     unit_ = magnitude_of(__uint_as_float(all.largest_bits));
@@ -81,7 +81,7 @@ template <class Team, int Count>
 __device__ inline Centred<Count> centre(const Loaded<float, Count>& loaded,
                                         const Arguments& arguments) {
   const auto& values = loaded.values;
-  struct alignas(16) FloatSurvey {
+  struct alignas(16) FloatLevels {
     /// Of the threads' means, over twice their number. It cannot overflow, even where the largest
     /// float marks missing data.
     Precise sum;
@@ -90,7 +90,7 @@ __device__ inline Centred<Count> centre(const Loaded<float, Count>& loaded,
   };
   // Differences from the thread's first sample are free of the pedestal, and can add up in float32.
   constexpr float shrink = 0.5F / Count;
-  FloatSurvey own{{}, values[0], values[0]};
+  FloatLevels own{{}, values[0], values[0]};
   float differences = 0;
   unrolled<Count, 1>([&](int r) {
     differences += fmaf(values[r], shrink, -shrink * values[0]);
@@ -98,9 +98,9 @@ __device__ inline Centred<Count> centre(const Loaded<float, Count>& loaded,
     own.high = fmaxf(own.high, values[r]);
   });
   own.sum = scaled(exact_sum(values[0] / 2, differences), 1.0F / Team::threads);
-  const auto [sum, low, high] = Team::reduce(own, [](auto lanes, FloatSurvey some) {
+  const auto [sum, low, high] = Team::reduce(own, [](auto lanes, FloatLevels some) {
     const auto key = [](float value) { return reordered(__float_as_int(value)); };
-    return FloatSurvey{lanes.sum(some.sum), __int_as_float(reordered(lanes.least(key(some.low)))),
+    return FloatLevels{lanes.sum(some.sum), __int_as_float(reordered(lanes.least(key(some.low)))),
                        __int_as_float(reordered(lanes.most(key(some.high))))};
   });
 

@@ -6,7 +6,7 @@ namespace centerburst::cuda::fused {
 
 /// A value in the upper half of a key and its position in the lower, so that one comparison finds
 /// the extreme and where it first occurs.
-struct alignas(16) IntegerSurvey {
+struct alignas(16) IntegerLevels {
   unsigned sum;
   unsigned low_key;
   unsigned high_key;
@@ -20,7 +20,7 @@ class IntegerRow {
       : pedestal_(rows.format.type == SampleType::int16 ? 0x8000 : 0),
         samples_(rows.samples),
         last_(loaded.last ^ pedestal_) {
-    IntegerSurvey own{0U - Count * two_to_23, ~0U, 0};
+    IntegerLevels own{0U - Count * two_to_23, ~0U, 0};
     unrolled<Count>([&](int r) {
       bits_[r] = loaded.values[r] ^ (two_to_23 | pedestal_);
       own.sum += bits_[r];
@@ -29,9 +29,9 @@ class IntegerRow {
     });
     own_sum_ = own.sum;
     all_ =
-        Team::reduce(IntegerSurvey{own.sum, own.low_key + threadIdx.x, own.high_key - threadIdx.x},
-                     [](auto lanes, IntegerSurvey some) {
-                       return IntegerSurvey{lanes.sum(some.sum), lanes.least(some.low_key),
+        Team::reduce(IntegerLevels{own.sum, own.low_key + threadIdx.x, own.high_key - threadIdx.x},
+                     [](auto lanes, IntegerLevels some) {
+                       return IntegerLevels{lanes.sum(some.sum), lanes.least(some.low_key),
                                             lanes.most(some.high_key)};
                      });
     all_.sum -= (Count * threads - samples_) * last_;
@@ -145,7 +145,7 @@ class IntegerRow {
   int last_;
   Registers<unsigned, Count> bits_;
   unsigned own_sum_;
-  IntegerSurvey all_;
+  IntegerLevels all_;
 };
 
 }  // namespace centerburst::cuda::fused

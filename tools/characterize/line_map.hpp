@@ -6,7 +6,7 @@
 namespace centerburst::characterize {
 
 /// Where each pixel sees a line. All numbers are shares of its true wavenumber.
-struct LineSurvey {
+struct LineMap {
   /// NaN for a pixel in which it was not found.
   PixelMap scales;
   /// From noise.
@@ -27,7 +27,6 @@ inline constexpr double lowest_scale = 0.9;
 inline constexpr double largest_laser_error = 0.01;
 
 /// `frequency` is the line's, in cycles a sample. Nothing if no pixel shows it.
-std::optional<LineSurvey> survey_line(Pass& pass, double frequency,
-                                      const std::optional<BadPixels>& bad);
+std::optional<LineMap> map_line(Pass& pass, double frequency, const std::optional<BadPixels>& bad);
 
 }  // namespace centerburst::characterize

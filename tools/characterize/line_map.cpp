@@ -1,4 +1,4 @@
-#include "tools/characterize/line_survey.hpp"
+#include "tools/characterize/line_map.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -112,9 +112,8 @@ Estimate mean_frequency(const Positions& sweeps, double resolution) {
 
 }  // namespace
 
-std::optional<LineSurvey> survey_line(Pass& pass, double frequency,
-                                      const std::optional<BadPixels>& bad) {
-  // Those of the survey, and those that the caller then fits.
+std::optional<LineMap> map_line(Pass& pass, double frequency, const std::optional<BadPixels>& bad) {
+  // Those of the map, and those that the caller then fits.
   constexpr Index maps = 16;
   const Shape image = pass.image();
   const Index pixels = volume(image);
@@ -139,7 +138,7 @@ std::optional<LineSurvey> survey_line(Pass& pass, double frequency,
 
   const double resolution = 1 / static_cast<double>(*reach);
   const PixelMap empty(pixels, std::numeric_limits<double>::quiet_NaN());
-  LineSurvey survey{empty, empty, empty, 0, resolution / frequency, false};
+  LineMap measured{empty, empty, empty, 0, resolution / frequency, false};
   Positions one_of_each;
   for (Index pixel = 0; pixel < pixels; ++pixel) {
     Positions own;
@@ -148,16 +147,16 @@ std::optional<LineSurvey> survey_line(Pass& pass, double frequency,
     }
     if (own.empty()) continue;
     const Estimate mean = mean_frequency(own, resolution);
-    survey.scales[pixel] = mean.value / frequency;
-    survey.uncertainties[pixel] = mean.uncertainty / frequency;
-    survey.slope_corrections[pixel] =
+    measured.scales[pixel] = mean.value / frequency;
+    measured.uncertainties[pixel] = mean.uncertainty / frequency;
+    measured.slope_corrections[pixel] =
         median_over(own, [](const auto& at) { return at.slope_correction; }) / frequency;
     one_of_each.push_back(own[pixel % std::ssize(own)]);
   }
-  survey.shape_uncertainty = 2 * window_bias(one_of_each) / frequency;
-  survey.has_rivals = 20 * std::ranges::count(one_of_each, true, &LinePosition::has_rival) >
-                      std::ssize(one_of_each);
-  return survey;
+  measured.shape_uncertainty = 2 * window_bias(one_of_each) / frequency;
+  measured.has_rivals = 20 * std::ranges::count(one_of_each, true, &LinePosition::has_rival) >
+                        std::ssize(one_of_each);
+  return measured;
 }
 
 }  // namespace centerburst::characterize
