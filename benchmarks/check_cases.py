@@ -238,7 +238,7 @@ def glitch(it: Instrument) -> Case:
 
 def slipped(it: Instrument) -> Case:
     case = thermal(it)
-    case.samples[1] = np.roll(case.samples[1], it.random.integers(1, 6), axis=-1)
+    case.samples[1] = np.roll(case.samples[1], it.random.integers(70, 100), axis=-1)
     return case
 
 
@@ -277,9 +277,9 @@ DEFECTS: dict[str, tuple[Callable[[Instrument], Case], set[str]]] = {
     "one blackbody as both": (same_blackbody, {"blackbodies"}),
     "views in the other direction": (
         lambda it: thermal(it, change=lambda hot, cold: (hot[::-1], cold[::-1])),
-        {"imaginary_part"},
+        {"imaginary_part", "slips"},
     ),
-    "a sweep that slips by 1 to 5 samples": (slipped, {"imaginary_part"}),
+    "a sweep that slips by over 64 samples": (slipped, {"slips"}),
     "a scan's speed 2% off": (lambda it: pushbroom(it, 1.02), {"scan_speed"}),
     "a scan's speed doubled": (lambda it: pushbroom(it, 2), {"scan_speed"}),
     "a scan's sign wrong": (lambda it: pushbroom(it, -1), {"scan_speed"}),

@@ -65,10 +65,11 @@ static const char* text(const mxArray* value) {
 
 static centerburst_array view(const mxArray* value) {
   centerburst_array array = {0};
-  require(value != NULL && mxIsNumeric(value) && !mxIsSparse(value) &&
+  require(value != NULL && (mxIsNumeric(value) || mxIsLogical(value)) && !mxIsSparse(value) &&
               mxGetNumberOfDimensions(value) <= 8,
           "centerburst:input", "an array must be numeric and full, with at most 8 dimensions.");
-  while (array.type < CENTERBURST_FLOAT64 && classes[array.type] != mxGetClassID(value))
+  while (!mxIsLogical(value) && array.type < CENTERBURST_FLOAT64 &&
+         classes[array.type] != mxGetClassID(value))
     ++array.type;
   array.data = mxGetData(value);
   array.is_complex = mxIsComplex(value);

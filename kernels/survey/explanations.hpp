@@ -58,9 +58,7 @@ struct Explanation {
   }
 
   /// Aligned sweeps of a field spectrometer leave up to 0.09.
-  [[nodiscard]] CENTERBURST_SURVEY_CODE bool is_poor() const {
-    return misfit.excess > square(0.15);
-  }
+  [[nodiscard]] CENTERBURST_SURVEY_CODE bool is_poor() const { return misfit.excess > square(0.1); }
   [[nodiscard]] CENTERBURST_SURVEY_CODE bool is_good() const {
     return misfit.excess < square(0.03);
   }
@@ -113,12 +111,17 @@ class Explanations {
       if (was_picked) return 10.0;
       return is_steady || (is_poor && rival.is_good()) ? 30.0 : 300.0;
     });
-    return best;
+    // Then the trouble is another, such as views of the wrong direction.
+    const bool is_in_vain =
+        best.is_poor() && all_[0].misfit.excess < INFINITY && all_[0].surprise < 2;
+    return is_in_vain ? all_[0] : best;
   }
 
   /// Whether another leaves far less, though not enough to be chosen.
   [[nodiscard]] CENTERBURST_SURVEY_CODE bool cast_doubt_on(const Explanation& chosen) const {
     constexpr double doubtful_fall = 30;
+    // The flag not_real tells of that.
+    if (chosen.is_poor()) return false;
     for (int number = 0; number < Assumption::count; ++number) {
       if (doubtful_fall * all_[number].left() < chosen.to_beat(Phases::unknown)) return true;
     }

@@ -37,10 +37,10 @@ struct SceneSignal {
 /// The mean square with the noise, and what a step of Gauss and Newton needs of its slopes.
 struct Valley {
   double cost;
-  Slips slope;
-  double scene_curve;
-  double cold_curve;
-  double mixed_curve;
+  Slips slope = {};
+  double scene_curve = 0;
+  double cold_curve = 0;
+  double mixed_curve = 0;
 };
 
 template <class Team>

@@ -57,6 +57,15 @@ class SlipSearch {
     [[nodiscard]] CENTERBURST_SURVEY_CODE Slips at(double t) const {
       return {middle.scene + t * direction.scene, middle.cold + t * direction.cold};
     }
+
+    /// How far along it the valley's floor lies behind, by Gauss and Newton. Infinite if it has
+    /// none.
+    [[nodiscard]] CENTERBURST_SURVEY_CODE double way_up(const Valley& v) const {
+      const double curve = direction.scene * v.scene_curve + direction.cold * v.cold_curve +
+                           2 * direction.scene * direction.cold * v.mixed_curve;
+      return curve > 0 ? (direction.scene * v.slope.scene + direction.cold * v.slope.cold) / curve
+                       : INFINITY;
+    }
   };
 
   CENTERBURST_SURVEY_CODE SlipFit search(Phases phases) {
@@ -199,32 +208,30 @@ class SlipSearch {
     constexpr double hopeless = 1000;
     const double step = views_.fine_step;
     const auto steps = static_cast<int>(views_.reach / step);
-    const auto cost_at = [&](int i) {
-      return i > steps ? INFINITY : part_.template valley<false>(line.at(i * step)).cost;
+    const auto valley_at = [&](int i) {
+      return i > steps ? Valley{.cost = INFINITY} : part_.template valley<true>(line.at(i * step));
     };
     double earlier = INFINITY;
-    double present = cost_at(-steps);
+    Valley present = valley_at(-steps);
     for (int i = -steps; i <= steps; ++i) {
-      const double later = cost_at(i + 1);
-      const bool is_dip =
-          present <= earlier && present <= later && surprise_of(line.at(i * step)) < hopeless;
-      for (int side = -1; is_dip && side <= 1; side += 2)
-        reached(slide(line, (i + side / 2.0) * step));
-      earlier = present;
+      const Valley later = valley_at(i + 1);
+      if (surprise_of(line.at(i * step)) < hopeless) {
+        const bool is_dip = present.cost <= earlier && present.cost <= later.cost;
+        for (int side = -1; is_dip && side <= 1; side += 2)
+          reached(slide(line, (i + side / 2.0) * step));
+        if (!is_dip && absolute(line.way_up(present)) < step) reached(slide(line, i * step));
+      }
+      earlier = present.cost;
       present = later;
     }
   }
 
-  /// Steps of Gauss and Newton along a line, from `t`.
+  /// To the floor of the valley, from `t`.
   [[nodiscard]] CENTERBURST_SURVEY_CODE Slips slide(const Line& line, double t) const {
-    const Slips way = line.direction;
     const double longest = views_.fine_step / 2;
     for (int round = 0; round < most_rounds; ++round) {
-      const Valley v = part_.template valley<true>(line.at(t));
-      const double curve = way.scene * v.scene_curve + way.cold * v.cold_curve +
-                           2 * way.scene * way.cold * v.mixed_curve;
-      if (!(curve > 0)) break;
-      const double step = (way.scene * v.slope.scene + way.cold * v.slope.cold) / curve;
+      const double step = line.way_up(part_.template valley<true>(line.at(t)));
+      if (step == INFINITY) break;
       t -= lesser(greater(step, -longest), longest);
       if (absolute(step) < least_step) break;
     }

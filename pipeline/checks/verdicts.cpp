@@ -51,8 +51,9 @@ void check_slips(std::span<const SweepVerdict> verdicts, const survey::Tasks& ta
   if (!tasks.finds_slips && !(tasks.finds_shifts && tasks.co_adds)) return;
   const auto misfit_of = [&](const SweepVerdict& verdict) {
     const bool is_left_out = verdict.is_rejected && !tasks.co_adds;
-    return (verdict.slip != 0 || verdict.cold_slip != 0) && !is_left_out ? double{verdict.misfit}
-                                                                         : 0;
+    return (verdict.slip != 0 || verdict.cold_slip != 0 || verdict.is_doubtful) && !is_left_out
+               ? double{verdict.misfit}
+               : 0;
   };
   const double misfit = misfit_of(std::ranges::max(verdicts, {}, misfit_of));
   constexpr double largest_doubtful_misfit = 0.003;
@@ -88,6 +89,27 @@ CheckList check_verdicts(const std::string& subject, const survey::Tasks& tasks,
     });
   }
   return checks;
+}
+
+void check_short_wing(std::span<const SweepVerdict> verdicts, Index zpd, Index samples,
+                      CheckList& checks) {
+  const auto wing = static_cast<double>(std::min(zpd, samples - 1 - zpd));
+  // A window leaves little of the ends of a scan with two long wings.
+  if (verdicts.empty() || wing > 0.4 * static_cast<double>(samples)) return;
+  const float outward = 2 * zpd < samples ? -1 : 1;
+  const auto lost = [&](const SweepVerdict& verdict) {
+    const float slip = std::max({0.0F, outward * verdict.whole_slip, outward * verdict.cold_slip});
+    return verdict.is_rejected ? 0 : slip / std::max(wing, 1.0);
+  };
+  constexpr double limit = 0.2;
+  checks.add_at_most("short_wing", lost(std::ranges::max(verdicts, {}, lost)), limit, [&] {
+    return fmt::format(
+        "the slips of {} take over a fifth of the short wing of {} samples, and what was not "
+        "measured cannot be moved back. Start the scans further from the burst.",
+        name_sweeps(sweeps_where(
+            verdicts, [&](const SweepVerdict& verdict) { return lost(verdict) > limit; })),
+        wing);
+  });
 }
 
 std::vector<Index> sweeps_where(std::span<const SweepVerdict> verdicts,

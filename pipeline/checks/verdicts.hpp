@@ -11,6 +11,10 @@ namespace centerburst {
 CheckList check_verdicts(const std::string& subject, const survey::Tasks& tasks,
                          std::span<const SweepVerdict> verdicts);
 
+/// Whether slips have taken much of a single-sided scan's short wing.
+void check_short_wing(std::span<const SweepVerdict> verdicts, Index zpd, Index samples,
+                      CheckList& checks);
+
 /// The numbers of the sweeps for which `holds`.
 std::vector<Index> sweeps_where(std::span<const SweepVerdict> verdicts,
                                 FunctionRef<bool(const SweepVerdict&)> holds);

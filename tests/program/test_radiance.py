@@ -117,6 +117,15 @@ def test_what_cannot_be_aligned_is_flagged_or_left_out(lab):
     assert lab.summary["sweeps"]["rejected"] == [3]
 
 
+def test_a_slip_that_takes_much_of_the_short_wing_is_warned_of(shop):
+    camera = replace(CAMERA, zpd=128)
+    for slip in (40, -20, -40):
+        shop.write_arrays(**views([slip, 0], [0, 0], [0, 0], camera=camera))
+        is_right = worst(shop.result(chain(), SWEEPS)) < 0.05
+        assert is_right == (slip != -40)
+        assert failed(shop) == (set() if is_right else {"short_wing"})
+
+
 def test_slips_do_not_depend_on_tiles_or_the_files_layout(lab):
     kelvin = np.linspace(220, 320, 9 * 14)
     arrays = noisy(views([0, 2.6, -9, 0], [0, 1], [4.2, 0], kelvin), 1)
@@ -231,8 +240,8 @@ def test_a_campaign_reads_each_files_own_and_goes_on_past_a_missing_attribute(sh
     result = shop.execute([*shop.command(*DAY, *many), "--json=-"], code=3)
     files = json.loads(result.stdout)["files"]
     assert [file["status"] for file in files] == ["failed", "done", "failed", "done", "done"]
-    assert all(word in files[0]["error"] for word in ("a_after.h5", "kelvin", "'t'"))
-    assert all(word in files[2]["error"] for word in ("c.h5", "input.time", "'seconds'"))
+    assert all(word in files[0]["error"] for word in ("a_after.h5", "kelvin", '"t"'))
+    assert all(word in files[2]["error"] for word in ("c.h5", "input.time", '"seconds"'))
     for stem in "bde":
         with h5py.File(shop.folder / f"out/{stem}.h5") as file:
             assert abs(file["spectra"][...] - KELVIN[:, None]).max() < 0.05
@@ -288,20 +297,20 @@ def test_the_uncertainty_is_the_true_error(lab, sweeps, settings, result):
 
 
 @pytest.mark.parametrize(
-    ("flags", "limit"),
+    "flags",
     [
-        ("--sweeps 8 --view-sweeps 5 --slips 30", 0.05),
-        ("--sweeps 4 --slips 12 --whole-slips", 0.05),
-        ("--emissivity 0.96", 0.05),
-        ("--sweeps 2 --instrument-drift 0.03", 0.05),
-        ("--sweeps 8 --bad-sweep 1:dead,4:disturbed --slips 3", 0.05),
+        "--sweeps 8 --view-sweeps 5 --slips 30",
+        "--sweeps 4 --slips 12 --whole-slips",
+        "--emissivity 0.96",
+        "--sweeps 2 --instrument-drift 0.03",
+        "--sweeps 8 --bad-sweep 1:dead,4:disturbed --slips 3",
     ],
 )
-def test_the_simulators_defects_with_the_config_that_it_writes(lab, flags, limit):
-    plain = "--scene thermal --pixels 2x8 --samples 512 --float --noise 0 --force"
+def test_the_simulators_defects_with_the_config_that_it_writes(lab, flags):
+    plain = "--scene thermal --pixels 2x8 --samples 1024 --float --noise 0 --force"
     lab.run("simulate", *plain.split(), *flags.split())
     radiance = lab.spectra(*lab.settings, "output.path=spectra.h5")
     with h5py.File(lab.cube) as file, h5py.File(lab.output) as output:
         sigma, kelvin = output["wavenumber"][...], file["truth/kelvin"][...]
     band = (sigma > 800) & (sigma < 1250)
-    assert abs(kelvin_of(sigma[band], radiance[..., band]) - kelvin[..., None]).max() < limit
+    assert abs(kelvin_of(sigma[band], radiance[..., band]) - kelvin[..., None]).max() < 0.05

@@ -134,5 +134,5 @@ def test_without_the_flag_or_with_a_torn_checkpoint_nothing_is_taken_over(shop):
     shop.output.unlink()
     interrupt(shop)
     partial = shop.folder / "spectra.h5.partial"
-    partial.write_bytes(partial.read_bytes().replace(b" 1 10\n", b" 9 10\n"))
+    partial.write_bytes(partial.read_bytes().replace(b" 1 10 |", b" 9 10 |"))
     assert resume(shop, "run.tile_pixels=1")[0]["resumed_pixels"] == 0
