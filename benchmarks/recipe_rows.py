@@ -23,6 +23,8 @@ class Scan:
     length: int
     opd_axis: int = -1
     dtype: str = "uint16"
+    # The bursts at the end of the first axis come so many samples late.
+    slip: int = 0
 
     def cube(self, height: int = 12000) -> Any:
         """A centre burst on a pedestal, with noise that repeats only after thousands of pixels."""
@@ -32,6 +34,7 @@ class Scan:
         noise = np.random.default_rng(height).integers(0, 64, (distinct, self.samples))
         rows = (burst + noise) / (256 if self.dtype == "uint8" else 1)
         cube = np.resize(rows.astype(self.dtype), (*self.pixels, self.samples))
+        cube[-1] = np.roll(cube[-1], self.slip, axis=-1)
         return np.ascontiguousarray(np.moveaxis(cube, -1, self.opd_axis))
 
     def shrunk(self, factor: int) -> "Scan":
@@ -86,17 +89,23 @@ def absorbance(scan: Scan) -> list[Any]:
 
 
 def blackbodies(scan: Scan) -> tuple[Any, Any]:
-    return scan.cube(15000), scan.cube(4000)
+    still = replace(scan, slip=0)
+    return still.cube(15000), still.cube(4000)
 
 
-def radiance(scan: Scan) -> list[Any]:
+def radiance(scan: Scan, align: str = "auto") -> list[Any]:
     hot, cold = blackbodies(scan)
     views = {
         "hot": {"array": hot, "kelvin": HOT_KELVIN},
         "cold": {"array": cold, "kelvin": COLD_KELVIN},
+        "align": align,
     }
     transform = {"fft": {"length": scan.length}}
     return ["dc_removal", "apodization", transform, crop(RADIANCE_BAND), {"calibration": views}]
+
+
+def rejecting(scan: Scan) -> list[Any]:
+    return [*usual(scan, "linear"), {"average_sweeps": {"reject_outliers": True}}]
 
 
 def detector_maps(scan: Scan) -> tuple[Any, Any]:
@@ -141,6 +150,8 @@ CAMERA = Scan((512, 640), 2000, 1000, 2048)
 MICROSCOPE = Scan((256, 256), 4096, 512, 8192)
 FLIGHT = replace(PUSHBROOM, pixels=(1344, 1024))
 SHORTER_FLIGHT = replace(PUSHBROOM, pixels=(1279, 1024))
+THERMAL = replace(CAMERA, pixels=(2, 256, 320), opd_axis=1)
+SWEEPS = replace(MICROSCOPE, pixels=(16, 64, 64))
 SCAN_3000 = Scan((256, 640), 3000, 1500, 4096)
 CORRECTIONS = (NONLINEARITY, "despike", "brightness_correction")
 
@@ -151,17 +162,13 @@ RECIPES = {
     "camera_frames": Recipe(replace(CAMERA, opd_axis=0), base="camera", peer="plain"),
     "microscope_frames": Recipe(replace(MICROSCOPE, opd_axis=0), base="microscope", peer="plain"),
     "absorbance": Recipe(MICROSCOPE, absorbance, base="microscope", peer="absorbance"),
-    "radiance": Recipe(
-        replace(CAMERA, pixels=(2, 256, 320), opd_axis=1), radiance, with_sweeps, peer="radiance"
-    ),
+    "unaligned": Recipe(THERMAL, lambda s: radiance(s, "none"), with_sweeps),
+    "radiance": Recipe(THERMAL, radiance, with_sweeps, "unaligned", "radiance"),
+    "slipped": Recipe(replace(THERMAL, slip=3), radiance, with_sweeps, "unaligned"),
     "frames": Recipe(FLIGHT, flight, flying(COLUMNS_PER_FRAME), "pushbroom", "frames"),
-    "sweeps": Recipe(
-        replace(MICROSCOPE, pixels=(16, 64, 64)),
-        after(fit="linear"),
-        with_sweeps,
-        "microscope",
-        "sweeps",
-    ),
+    "sweeps": Recipe(SWEEPS, after(fit="linear"), with_sweeps, "microscope", "sweeps"),
+    "co_add": Recipe(SWEEPS, after("co_add", fit="linear"), with_sweeps, "sweeps"),
+    "rejecting": Recipe(SWEEPS, rejecting, with_sweeps, "sweeps"),
     "short_64": Recipe(Scan((2048, 2048), 60, 30, 64), peer="plain"),
     "length_2000": Recipe(replace(CAMERA, length=2000), base="camera", peer="plain"),
     "long_16k": Recipe(Scan((128, 256), 14000, 7000, 16384), peer="plain"),

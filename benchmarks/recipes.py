@@ -106,7 +106,10 @@ def main() -> None:
     parser.add_argument("--no-peers", action="store_true", help="leaves JAX out")
     given = parser.parse_args()
 
-    wanted = {*given.only, *(RECIPES[name].base for name in given.only)}
+    wanted = set(given.only)
+    # A base comes before its rows, and may have one itself.
+    for name in reversed(RECIPES):
+        wanted |= {RECIPES[name].base} if name in wanted else set()
     recipes = {
         name: replace(recipe, scan=recipe.scan.shrunk(given.shrink))
         for name, recipe in RECIPES.items()

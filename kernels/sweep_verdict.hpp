@@ -34,7 +34,7 @@ struct SweepVerdict {
   float cold_slip = 0;
   /// The rms of the calibrated quotient's imaginary part that is left, beyond its noise.
   float misfit = 0;
-  /// Slips that assume more would leave far less of it.
+  /// That is large, or slips that assume more would leave far less.
   bool is_doubtful = false;
   /// One of the two slips is too large to be undone.
   bool is_out_of_reach = false;

@@ -117,11 +117,10 @@ class Explanations {
     return is_in_vain ? all_[0] : best;
   }
 
-  /// Whether another leaves far less, though not enough to be chosen.
+  /// Whether it is poor, or another leaves far less, though not enough to be chosen.
   [[nodiscard]] CENTERBURST_SURVEY_CODE bool cast_doubt_on(const Explanation& chosen) const {
     constexpr double doubtful_fall = 30;
-    // The flag not_real tells of that.
-    if (chosen.is_poor()) return false;
+    if (chosen.is_poor()) return true;
     for (int number = 0; number < Assumption::count; ++number) {
       if (doubtful_fall * all_[number].left() < chosen.to_beat(Phases::unknown)) return true;
     }
