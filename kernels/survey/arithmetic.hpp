@@ -109,9 +109,13 @@ template <int Capacity>
 class SortedFew {
  public:
   CENTERBURST_SURVEY_CODE void add(double value) {
-    int place = count_++;
-    for (; place > 0 && values_[place - 1] > value; --place) values_[place] = values_[place - 1];
-    values_[place] = value;
+    // Without a branch, which random values would mispredict.
+    unrolled<Capacity>([&](int place) {
+      const double present = place < count_ ? values_[place] : INFINITY;
+      values_[place] = lesser(present, value);
+      value = greater(present, value);
+    });
+    ++count_;
   }
 
   [[nodiscard]] CENTERBURST_SURVEY_CODE int count() const { return count_; }

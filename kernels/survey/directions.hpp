@@ -8,12 +8,11 @@
 namespace centerburst::survey {
 
 template <class Team>
-CENTERBURST_SURVEY_CODE void add_up_clusters(const Work& work, int sweep) {
+CENTERBURST_SURVEY_CODE void add_up_cluster(const Work& work, int sweep, int cluster) {
   const Spectra& spectra = work.spectra;
   const Band& band = work.scan.band;
-  Team::each(work.clusters.pixels * band.count, [&](int i) {
-    const int cluster = i / band.count;
-    const int k = band.first + i % band.count;
+  Team::each(band.count, [&](int i) {
+    const int k = band.first + i;
     Phasor sum{};
     for (int pixel = cluster * Work::cluster_pixels;
          pixel < lesser((cluster + 1) * Work::cluster_pixels, spectra.pixels); ++pixel) {
@@ -33,11 +32,10 @@ CENTERBURST_SURVEY_CODE int first_sound_sweep(const Work& work, int direction) {
 
 /// The sum of a direction's sound sweeps as they are shifted so far.
 template <class Team>
-CENTERBURST_SURVEY_CODE void add_up_template(const Work& work, int direction) {
+CENTERBURST_SURVEY_CODE void add_up_template(const Work& work, int direction, int cluster) {
   const Band& band = work.scan.band;
-  Team::each(work.clusters.pixels * band.count, [&](int i) {
-    const int cluster = i / band.count;
-    const int k = band.first + i % band.count;
+  Team::each(band.count, [&](int i) {
+    const int k = band.first + i;
     Phasor sum{};
     for (int sweep = direction; sweep < work.spectra.sweeps; sweep += work.tasks.directions) {
       const SweepVerdict& verdict = work.verdicts[sweep];

@@ -12,7 +12,6 @@ template <class Team>
 CENTERBURST_SURVEY_CODE void begin(const Work& work, int sweep) {
   const double noise = work.tasks.measures_noise ? measure_noise<Team>(work.spectra, sweep) : 0;
   if (Team::is_leader()) work.verdicts[sweep] = {.noise = noise};
-  if (work.tasks.finds_shifts) add_up_clusters<Team>(work, sweep);
 }
 
 /// A scene's slip is measured against the hot view, which may be the one that has slipped.
@@ -57,19 +56,21 @@ CENTERBURST_SURVEY_CODE void do_job(const Work& work, Step step, int job, std::b
     case Step::begin:
       return begin<Team>(work, job);
     case Step::compare:
-      return SweepComparison<Team>(work, job, scratch).vote();
+      return SweepComparison<Team>(work, work.pixel_of_voter(job), scratch).vote();
     case Step::count_votes:
       count_votes<Team>(work);
       Team::sync();
       if (Team::is_leader()) reject_outliers(work);
       return;
+    case Step::add_up_cluster:
+      return add_up_cluster<Team>(work, job / work.clusters.pixels, job % work.clusters.pixels);
     case Step::match_first:
     case Step::match_others:
       return match_sweep<Team>(work, job, step == Step::match_first, scratch);
     case Step::centre:
       return centre_shifts<Team>(work, job);
     case Step::add_up_template:
-      return add_up_template<Team>(work, job);
+      return add_up_template<Team>(work, job / work.clusters.pixels, job % work.clusters.pixels);
     case Step::add_up_directions:
       return add_up_directions<Team>(work, job);
     case Step::propose_slips:

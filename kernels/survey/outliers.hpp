@@ -1,7 +1,7 @@
 #pragma once
 
 // Finds dead, dim and disturbed sweeps by the magnitudes of their spectra, which neither a slip nor
-// the phase of a direction changes. Each sampled pixel has a vote, so that a spike in one of them
+// the phase of a direction changes. Some of the sampled pixels vote, so that a spike in one
 // costs no sweep.
 
 #include "kernels/survey/arithmetic.hpp"
@@ -14,7 +14,7 @@ class SweepComparison {
  public:
   static Index scratch_bytes(const Work& work) {
     return (Index{reference_count} * work.scan.band.count + most_cells) * size_of<double> +
-           work.spectra.sweeps * size_of<Deviation>;
+           work.spectra.sweeps * (size_of<Deviation> + most_cells * size_of<Cell>);
   }
 
   CENTERBURST_SURVEY_CODE SweepComparison(const Work& work, int pixel, std::byte* scratch)
@@ -25,13 +25,17 @@ class SweepComparison {
         cells_(greater(lesser(band_.count / least_cell_bins, most_cells), 1)),
         references_(reinterpret_cast<double*>(scratch)),
         usual_(references_ + Index{reference_count} * band_.count),
-        deviations_(reinterpret_cast<Deviation*>(usual_ + most_cells)) {}
+        deviations_(reinterpret_cast<Deviation*>(usual_ + most_cells)),
+        sums_(reinterpret_cast<Cell*>(deviations_ + spectra_.sweeps)) {}
 
   CENTERBURST_SURVEY_CODE void vote() const {
     Team::each(reference_count * band_.count, [&](int i) {
       references_[i] =
           median_over(i / band_.count, [&](int sweep) { return height(sweep, i % band_.count); });
     });
+    Team::sync();
+    Team::each(spectra_.sweeps * cells_,
+               [&](int i) { sums_[i] = sum_cell(i / cells_, i % cells_); });
     Team::sync();
     Team::each(spectra_.sweeps, [&](int sweep) {
       if (spectra_.is_usable(sweep, pixel_)) measure(sweep);
@@ -68,6 +72,14 @@ class SweepComparison {
     Sums<most_cells> rest;
   };
 
+  /// The sums over one cell of a sweep, against the median of its parity and that of all.
+  struct Cell {
+    double power;
+    Sums<2> product;
+    Sums<2> reference_power;
+    Sums<2> peak;
+  };
+
   [[nodiscard]] CENTERBURST_SURVEY_CODE double height(int sweep, int bin) const {
     return magnitude(bin_of(spectra_.row(sweep, pixel_), band_.first + bin));
   }
@@ -87,33 +99,49 @@ class SweepComparison {
     return values.median();
   }
 
-  CENTERBURST_SURVEY_CODE void measure(int sweep) const {
-    const double* of_all = references_ + Index{all_sweeps} * band_.count;
-    const double* of_parity = references_ + Index{sweep % 2} * band_.count;
-    double from_all = 0;
-    double from_parity = 0;
-    for (int k = 0; k < band_.count; ++k) {
+  [[nodiscard]] CENTERBURST_SURVEY_CODE Cell sum_cell(int sweep, int cell) const {
+    Cell sum{};
+    const auto first_of = [&](int number) {
+      return static_cast<int>(Index{number} * band_.count / cells_);
+    };
+    for (int k = first_of(cell); k < first_of(cell + 1); ++k) {
       const double own = height(sweep, k);
-      from_all += square(own - of_all[k]);
-      from_parity += square(own - of_parity[k]);
+      sum.power += own * own;
+      unrolled<2>([&](int n) {
+        const double reference =
+            references_[Index{n == 0 ? sweep % 2 : all_sweeps} * band_.count + k];
+        sum.product[n] += own * reference;
+        sum.reference_power[n] += reference * reference;
+        sum.peak[n] = greater(sum.peak[n], reference * reference);
+      });
     }
+    return sum;
+  }
+
+  CENTERBURST_SURVEY_CODE void measure(int sweep) const {
+    const Cell* cells = sums_ + Index{sweep} * cells_;
+    const auto distance = [&](int cell, int n, double gain) {
+      const Cell& sum = cells[cell];
+      return greater(sum.power - 2 * gain * sum.product[n] + gain * gain * sum.reference_power[n],
+                     0.0);
+    };
+    double excess_from_all = 0;
+    for (int cell = 0; cell < cells_; ++cell)
+      excess_from_all += distance(cell, 1, 1) - distance(cell, 0, 1);
     // The two directions may differ, and a sweep need only be like those of its own.
     const bool may_alternate = !work_.tasks.knows_directions || work_.tasks.directions > 1;
-    const double* reference = may_alternate && from_parity < from_all ? of_parity : of_all;
+    const int nearer = may_alternate && excess_from_all > 0 ? 0 : 1;
 
     Deviation found{};
-    for (int k = 0; k < band_.count; ++k) {
-      const double own = height(sweep, k);
-      found.gain += own * reference[k];
-      found.power += own * own;
-      found.reference_power += square(reference[k]);
-      found.peak = greater(found.peak, square(reference[k]));
+    for (int cell = 0; cell < cells_; ++cell) {
+      found.gain += cells[cell].product[nearer];
+      found.power += cells[cell].power;
+      found.reference_power += cells[cell].reference_power[nearer];
+      found.peak = greater(found.peak, cells[cell].peak[nearer]);
     }
     found.gain = found.reference_power > 0 ? found.gain / found.reference_power : 1;
-    for (int k = 0; k < band_.count; ++k) {
-      found.rest[static_cast<int>(Index{k} * cells_ / band_.count)] +=
-          square(height(sweep, k) - found.gain * reference[k]) * cells_ / band_.count;
-    }
+    for (int cell = 0; cell < cells_; ++cell)
+      found.rest[cell] = distance(cell, nearer, found.gain) * cells_ / band_.count;
     deviations_[sweep] = found;
   }
 
@@ -160,13 +188,15 @@ class SweepComparison {
   /// For each cell, the median of Deviation::rest.
   double* usual_;
   Deviation* deviations_;
+  Cell* sums_;
 };
 
 /// A sweep is an outlier if it is odd or unusable in over a quarter of the pixels that work.
 template <class Team>
 CENTERBURST_SURVEY_CODE void count_votes(const Work& work) {
   const Spectra& spectra = work.spectra;
-  const double working = add_up<Team>(spectra.pixels, [&](int pixel) {
+  const double working = add_up<Team>(work.voters(), [&](int voter) {
+    const int pixel = work.pixel_of_voter(voter);
     for (int sweep = 0; sweep < spectra.sweeps; ++sweep) {
       if (spectra.is_usable(sweep, pixel)) return Sums<1>{{1}};
     }
@@ -174,8 +204,10 @@ CENTERBURST_SURVEY_CODE void count_votes(const Work& work) {
   })[0];
   Team::each(spectra.sweeps, [&](int sweep) {
     double sound = 0;
-    for (int pixel = 0; pixel < spectra.pixels; ++pixel)
+    for (int voter = 0; voter < work.voters(); ++voter) {
+      const int pixel = work.pixel_of_voter(voter);
       sound += spectra.is_usable(sweep, pixel) && !work.votes[spectra.number(sweep, pixel)] ? 1 : 0;
+    }
     work.verdicts[sweep].is_outlier = 4 * sound < 3 * working;
   });
 }

@@ -5,6 +5,7 @@
 
 #include "kernels/survey/envelope.hpp"
 #include "kernels/survey/explanations.hpp"
+#include "kernels/survey/steps.hpp"
 
 namespace centerburst::survey {
 
@@ -47,6 +48,8 @@ class SlipSearch {
  private:
   using Finalists = Registers<Candidate, Assumption::count>;
   static constexpr int most_rounds = 10;
+  /// So many threads share a line.
+  static constexpr int line_parts = std::is_same_v<Team, Alone> ? 1 : 16;
   static constexpr double least_step = 1e-5;
 
   /// A line through the plane of the two slips.
@@ -74,18 +77,30 @@ class SlipSearch {
     find_extremes();
     Explanations found;
     Explanation best;
-    // Mostly the cold view is in place or at an extreme, so those lines come first and may be all.
+    // The likely comes first and may be all: the extremes, then the scene's lines through the cold
+    // view's, then the plane.
     const int wholes = 2 * views_.reach + 1;
     const auto steps = static_cast<int>(views_.reach / views_.fine_step);
-    for (int pass = 0; pass < (is_cold_given_ ? 1 : 2) && best.is_open(); ++pass) {
+    const int colds = is_cold_given_ ? 1 : 3;
+    const auto extreme = [&](int n, bool of_cold) {
+      return n > 0 ? extremes_[n - 1 + (of_cold ? 2 : 0)] : of_cold ? simplest_.cold : 0;
+    };
+    for (int pass = 0; pass < (is_cold_given_ ? 2 : 3) && best.is_open(); ++pass) {
       Finalists own;
-      Team::each(pass == 0 ? (is_cold_given_ ? 1 : 3) : 3 * wholes + 2 * steps + 1, [&](int line) {
+      const int lines = pass < 2 ? colds : 3 * wholes + 2 * steps + 1;
+      Team::each(pass == 0 ? 3 * colds : lines * line_parts, [&](int job) {
+        if (pass == 0) {
+          const Slips pair{extreme(job % 3, false), extreme(job / 3, true)};
+          return offer(pair, {kind_of(pair.scene, false), kind_of(pair.cold, true)}, own);
+        }
+        const int line = job % lines;
+        const int part = job / lines;
         const double offset = line % wholes - views_.reach;
-        if (pass == 0) return follow_scene(line == 0 ? simplest_.cold : extremes_[1 + line], own);
-        if (line < wholes) return follow_scene(lags_.cold + offset, own);
-        if (line < 2 * wholes) return follow_cold(lags_.scene + offset, own);
-        if (line < 3 * wholes) return follow_hot(lags_.scene - lags_.cold + offset, own);
-        follow_both(lags_.cold + (line - 3 * wholes - steps) * views_.fine_step, own);
+        if (pass == 1) return follow_scene(extreme(line, true), part, own);
+        if (line < wholes) return follow_scene(lags_.cold + offset, part, own);
+        if (line < 2 * wholes) return follow_cold(lags_.scene + offset, part, own);
+        if (line < 3 * wholes) return follow_hot(lags_.scene - lags_.cold + offset, part, own);
+        follow_both(lags_.cold + (line - 3 * wholes - steps) * views_.fine_step, part, own);
       });
       for (int number = 0; number < Assumption::count; ++number) {
         if (const Candidate best_there = best_in_team<Team>(own[number]);
@@ -170,50 +185,53 @@ class SlipSearch {
                                     slips.scene, slips.cold});
   }
 
-  CENTERBURST_SURVEY_CODE void follow_scene(double cold, Finalists& own) const {
+  CENTERBURST_SURVEY_CODE void follow_scene(double cold, int part, Finalists& own) const {
     if (!is_within_reach({lags_.scene, cold})) return;
-    for (int offset = -views_.reach; offset <= views_.reach; ++offset) {
+    for (int offset = part - views_.reach; offset <= views_.reach; offset += line_parts) {
       const double scene = lags_.scene + offset;
       offer({scene, cold}, {kind_of(scene, false), kind_of(cold, true)}, own);
       if (scene == cold && !is_cold_given_)
         offer({scene, cold}, {SlipKind::none, SlipKind::whole, true}, own);
     }
-    descend({{lags_.scene, cold}, {1, 0}}, [&](Slips low) {
+    descend({{lags_.scene, cold}, {1, 0}}, part, [&](Slips low) {
       offer(low, {SlipKind::free, kind_of(cold, true)}, own);
     });
   }
 
-  CENTERBURST_SURVEY_CODE void follow_cold(double scene, Finalists& own) const {
-    descend({{scene, lags_.cold}, {0, 1}}, [&](Slips low) {
+  CENTERBURST_SURVEY_CODE void follow_cold(double scene, int part, Finalists& own) const {
+    descend({{scene, lags_.cold}, {0, 1}}, part, [&](Slips low) {
       offer(low, {kind_of(scene, false), SlipKind::free}, own);
     });
   }
 
-  CENTERBURST_SURVEY_CODE void follow_hot(double between, Finalists& own) const {
+  CENTERBURST_SURVEY_CODE void follow_hot(double between, int part, Finalists& own) const {
     const Assumption assumption{between == 0 ? SlipKind::none : SlipKind::whole, SlipKind::free,
                                 true};
-    descend({{lags_.cold + between, lags_.cold}, {1, 1}},
+    descend({{lags_.cold + between, lags_.cold}, {1, 1}}, part,
             [&](Slips low) { offer(low, assumption, own); });
   }
 
-  CENTERBURST_SURVEY_CODE void follow_both(double cold, Finalists& own) const {
-    descend({{lags_.scene, cold}, {1, 0}}, [&](Slips low) {
+  CENTERBURST_SURVEY_CODE void follow_both(double cold, int part, Finalists& own) const {
+    descend({{lags_.scene, cold}, {1, 0}}, part, [&](Slips low) {
       offer(slide(low), {SlipKind::free, SlipKind::free}, own);
     });
   }
 
   /// Calls `reached` with the low points of a line. Two of them can lie within one step.
   template <class Reached>
-  CENTERBURST_SURVEY_CODE void descend(const Line& line, const Reached& reached) const {
+  CENTERBURST_SURVEY_CODE void descend(const Line& line, int part, const Reached& reached) const {
     constexpr double hopeless = 1000;
     const double step = views_.fine_step;
     const auto steps = static_cast<int>(views_.reach / step);
     const auto valley_at = [&](int i) {
-      return i > steps ? Valley{.cost = INFINITY} : part_.template valley<true>(line.at(i * step));
+      return i < -steps || i > steps ? Valley{.cost = INFINITY}
+                                     : part_.template valley<true>(line.at(i * step));
     };
-    double earlier = INFINITY;
-    Valley present = valley_at(-steps);
-    for (int i = -steps; i <= steps; ++i) {
+    const auto first_of = [&](int number) { return number * (2 * steps + 1) / line_parts - steps; };
+    if (first_of(part) == first_of(part + 1)) return;
+    double earlier = valley_at(first_of(part) - 1).cost;
+    Valley present = valley_at(first_of(part));
+    for (int i = first_of(part); i < first_of(part + 1); ++i) {
       const Valley later = valley_at(i + 1);
       if (surprise_of(line.at(i * step)) < hopeless) {
         const bool is_dip = present.cost <= earlier && present.cost <= later.cost;

@@ -11,12 +11,14 @@ std::vector<Jobs> list_steps(const Work& work) {
   const int sweeps = work.spectra.sweeps;
   std::vector<Jobs> steps{{Step::begin, sweeps}};
   const auto add = [&](std::initializer_list<Jobs> more) { steps.insert(steps.end(), more); };
-  if (tasks.finds_outliers) add({{Step::compare, work.spectra.pixels}, {Step::count_votes, 1}});
+  if (tasks.finds_outliers) add({{Step::compare, work.voters()}, {Step::count_votes, 1}});
   if (tasks.finds_shifts) {
-    add({{Step::match_first, sweeps}, {Step::centre, tasks.directions}});
+    add({{Step::add_up_cluster, sweeps * work.clusters.pixels},
+         {Step::match_first, sweeps},
+         {Step::centre, tasks.directions}});
     // Weak sweeps that the first round could not place get a sharper template in the second.
     for (int round = 0; round < 2 && sweeps > 2 * tasks.directions; ++round)
-      add({{Step::add_up_template, tasks.directions},
+      add({{Step::add_up_template, tasks.directions * work.clusters.pixels},
            {Step::match_others, sweeps},
            {Step::centre, tasks.directions}});
   }
@@ -42,8 +44,7 @@ void take_steps(const Work& work, std::span<const Jobs> steps, std::byte* scratc
                 ThreadPool* pool) {
   const Index bytes = scratch_bytes(work);
   for (const Jobs& jobs : steps) {
-    const bool is_long =
-        jobs.step != Step::begin || work.tasks.finds_shifts || work.tasks.measures_noise;
+    const bool is_long = jobs.step != Step::begin || work.tasks.measures_noise;
     const Index workers = pool != nullptr && is_long
                               ? std::min({pool->workers(), most_host_jobs, Index{jobs.count}})
                               : 1;

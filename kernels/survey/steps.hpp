@@ -13,6 +13,7 @@ enum class Step {
   begin,
   compare,
   count_votes,
+  add_up_cluster,
   match_first,
   centre,
   add_up_template,

@@ -184,6 +184,12 @@ struct Work {
   SlipFit* proposals = nullptr;
   SlipFit* fits = nullptr;
 
+  /// The pixels in which sweeps are compared.
+  [[nodiscard]] CENTERBURST_SURVEY_CODE int voters() const { return lesser(spectra.pixels, 20); }
+  [[nodiscard]] CENTERBURST_SURVEY_CODE int pixel_of_voter(int voter) const {
+    return voter * spectra.pixels / voters();
+  }
+
   /// The spectra that go on to the later stages.
   [[nodiscard]] CENTERBURST_INLINE const Spectra& transformed() const {
     return tasks.co_adds ? means : spectra;

@@ -115,7 +115,7 @@ void Surveyor::allocate_for_steps(const survey::Views& views) {
     own_verdicts_ = allocate<SweepVerdict>(spectra.sweeps);
   }
   steps_ = survey::list_steps(work_);
-  const Index jobs = std::max(spectra.sweeps, tasks.finds_outliers ? spectra.pixels : 1);
+  const Index jobs = std::ranges::max(steps_, {}, &survey::Jobs::count).count;
   scratch_ = allocate<std::byte>(
       std::min(jobs, is_on_gpu_ ? cuda::most_survey_jobs : survey::most_host_jobs) *
       survey::scratch_bytes(work_));

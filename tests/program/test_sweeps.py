@@ -32,7 +32,7 @@ def failed(shop):
 
 
 def test_co_add_undoes_slips_in_each_direction(lab):
-    slips = [0, 0, 7, -0.35, 0, 0, -40.6, 3, 0, 0]
+    slips = [0, 0, 7, -0.35, 0, 0, 40.6, 3, 0, 0]
     settings = SWEEPS, "input.sweep_directions=2"
     lab.write_arrays(cube=sweeps([0, 0], phases=(0.4, -2)))
     expected = lab.result(MERTZ, *settings).spectra
