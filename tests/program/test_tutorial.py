@@ -1,5 +1,6 @@
-"""Follows docs/tutorial.md, whose output must be what the program prints."""
+"""Follows the tutorials, whose output must be what the program prints."""
 
+import doctest
 import os
 import re
 import subprocess
@@ -9,7 +10,7 @@ import pytest
 from conftest import BUILD, ROOT
 
 TUTORIAL = (ROOT / "docs/tutorial.md").read_text()
-BLOCKS = re.findall(r"^```(\w+)\n(.*?)^```", TUTORIAL, re.DOTALL | re.MULTILINE)
+BLOCK = re.compile(r"^```(\w+)\n(.*?)^```", re.DOTALL | re.MULTILINE)
 # What differs from one machine to the next.
 VARYING = re.compile(
     r"^(backend|time|compute) .*|largest error \S+|\d+(?= bins with)", re.MULTILINE
@@ -30,20 +31,35 @@ def printed_by(command, folder):
     return output.replace(str(folder), "/data")
 
 
+def follow(page, folder):
+    """Returns the names that its Python has set."""
+    names = {}
+    for language, text in BLOCK.findall(page):
+        first, _, rest = text.partition("\n")
+        if language == "console":
+            found = printed_by(first.removeprefix("$ "), folder)
+            assert VARYING.sub("", found) == VARYING.sub("", rest)
+        elif language == "yaml":
+            (folder / first.removeprefix("# ")).write_text(text)
+        elif language == "pycon":
+            session = doctest.DocTestParser().get_doctest(text, names, first, None, 0)
+            assert not doctest.DocTestRunner(verbose=False).run(session, clear_globs=False).failed
+            names = session.globs
+        else:
+            exec(text, names)
+    return names
+
+
 def test_the_tutorial(tmp_path, monkeypatch):
     pytest.importorskip("matplotlib").use("agg")
     monkeypatch.chdir(tmp_path)
-    names = {}
-    for language, text in BLOCKS:
-        first, _, rest = text.partition("\n")
-        if language == "console":
-            found = printed_by(first.removeprefix("$ "), tmp_path)
-            assert VARYING.sub("", found) == VARYING.sub("", rest)
-        elif language == "yaml":
-            (tmp_path / first.removeprefix("# ")).write_text(text)
-        else:
-            exec(text, names)
+    names = follow(TUTORIAL, tmp_path)
 
     np.testing.assert_allclose(names["absorbance"][24, 32], names["truth"], atol=0.02)
     pictures = re.findall(r"\(plots/(.*)\)", TUTORIAL)
     assert sorted(pictures) == sorted(path.name for path in tmp_path.glob("*.png"))
+
+
+def test_the_tutorial_on_radiance(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    follow((ROOT / "docs/radiance.md").read_text(), tmp_path)
