@@ -18,10 +18,10 @@ struct SweepVerdict {
   bool is_rejected = false;
   /// Its burst was not found among those of its direction.
   bool is_astray = false;
-  /// Against those others. op::CoAdd undoes it.
+  /// Against those others. op::CoAdd undoes it, and the search for slips tries it first.
   float shift = 0;
   Registers<float, 2 * tap_reach> taps = {};
-  /// The sum of `shift` and the `slip` that applies to it, as `/slips` has it.
+  /// All that is undone of it, as `/slips` has it.
   float whole_slip = 0;
   /// The variance of its noise, in the survey's own units.
   double noise = 0;
@@ -43,6 +43,8 @@ struct SweepVerdict {
 
   /// Whether the even sweeps differ from the odd ones.
   bool alternates = false;
+  /// Whether most of those that are co-added would not show a slip.
+  bool are_too_weak = false;
   /// Sweeps share their views or their background if their numbers agree modulo this.
   int groups = 1;
   /// The variance that the hot view or the background adds to the mean of the sweeps, and that the

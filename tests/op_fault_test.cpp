@@ -397,12 +397,12 @@ class OpFaults : public OnEveryBackend {
     const Options& settings = plan.config().run;
     plan.fit({{present_backends(settings).front(), settings}, input.storage()});
     plan.restore_sources();
+    if (fault.is_in_source) return;
     std::ignore = plan.backend(chain);
     // The reference reads this setting from the program too.
     chain.program.saturation = saturation;
 
     std::vector<float> results(volume(chain.output.pixels) * chain.program.output_floats);
-    if (fault.is_in_source) return;
     ArraySink sink;
     sink.add(fault.part, results.data(), chain.output.pixels, chain.program.output_bytes());
     engine::Runner(plan).run(input, sink);

@@ -131,6 +131,17 @@ CENTERBURST_SURVEY_CODE bool sweeps_alternate(const Work& work, Phasor Match::*f
          difference > square(least_difference) * greater(power_of(means[0]), power_of(means[1]));
 }
 
+/// For one thread.
+CENTERBURST_SURVEY_CODE bool sweeps_are_weak(const Work& work) {
+  int weak = 0;
+  for (int sweep = 0; sweep < work.spectra.sweeps; ++sweep) {
+    const Match& match = work.matches[sweep];
+    weak +=
+        match.error < INFINITY && magnitude(match.as_shifted) < least_peak * match.error ? 1 : 0;
+  }
+  return 2 * weak > work.spectra.sweeps;
+}
+
 /// Does to one pixel's spectra what op::CoAdd does to its interferograms.
 template <class Team>
 CENTERBURST_SURVEY_CODE void add_up_directions(const Work& work, int pixel) {

@@ -31,7 +31,8 @@ class EnvelopeSearch {
         cells_(reinterpret_cast<Phasor*>(scratch)) {}
 
   /// The lag is 0 unless a burst stands out, and higher than there.
-  CENTERBURST_SURVEY_CODE Peak find() const {
+  CENTERBURST_SURVEY_CODE Peak find(PixelSet left_out) {
+    left_out_ = left_out;
     if (count_ < 2) return {0, false};
     // Of the products of the bins: their power, how they turn to the next and to the next that has
     // other noise, and the number of pixels.
@@ -76,7 +77,8 @@ class EnvelopeSearch {
   static constexpr int cells_per_cycle = 256;
 
   [[nodiscard]] CENTERBURST_SURVEY_CODE bool is_usable(int pixel) const {
-    return spectra_.is_usable(sweep_, pixel) && views_.hot.is_usable(sweep_, pixel);
+    return !left_out_.has(pixel) && spectra_.is_usable(sweep_, pixel) &&
+           views_.hot.is_usable(sweep_, pixel);
   }
 
   [[nodiscard]] CENTERBURST_SURVEY_CODE Phasor product(int pixel, int k) const {
@@ -126,6 +128,7 @@ class EnvelopeSearch {
   int width_;
   int count_;
   Phasor* cells_;
+  PixelSet left_out_;
 };
 
 }  // namespace centerburst::survey

@@ -47,7 +47,8 @@ template <class Team>
 class ImaginaryPart {
  public:
   static Index scratch_bytes(const Spectra& spectra) {
-    return Views::most_cells * (spectra.pixels * size_of<Cell> + size_of<Pool>);
+    return Views::most_cells * (spectra.pixels * size_of<Cell> + size_of<Pool>)+spectra.pixels *
+           size_of<Levels>;
   }
 
   CENTERBURST_SURVEY_CODE ImaginaryPart(const Views& views, const Spectra& scene, int sweep,
@@ -58,7 +59,8 @@ class ImaginaryPart {
         first_(views.lit.frequency(views.lit.first + (views.cell_width - 1) / 2.0)),
         step_(views.lit.step * views.cell_pitch),
         pools_(reinterpret_cast<Pool*>(scratch)),
-        cells_(reinterpret_cast<Cell*>(pools_ + Views::most_cells)) {}
+        cells_(reinterpret_cast<Cell*>(pools_ + Views::most_cells)),
+        levels_(reinterpret_cast<Levels*>(cells_ + Index{Views::most_cells} * scene.pixels)) {}
 
   /// Sums the cells with these slips undone. The rest is exact there, and good for a few fringes
   /// around.
@@ -68,7 +70,11 @@ class ImaginaryPart {
     Team::each(scene_.pixels * views_.cells,
                [&](int i) { cells_[i] = sum_cell(i / views_.cells, i % views_.cells); });
     Team::sync();
+    leave_out_odd_pixels();
   }
+
+  /// At the last origin.
+  [[nodiscard]] CENTERBURST_SURVEY_CODE PixelSet left_out() const { return left_out_; }
 
   [[nodiscard]] CENTERBURST_SURVEY_CODE SceneSignal scene_signal() const {
     const auto sums = add_up<Team>(scene_.pixels, [&](int pixel) {
@@ -219,6 +225,42 @@ class ImaginaryPart {
            2 * (cell.products[4] * factors[5] - cell.products[5] * factors[4]);
   }
 
+  /// Of a pixel: the scene's power, and the squares of the imaginary part and of its noise.
+  using Levels = Sums<3>;
+
+  CENTERBURST_SURVEY_CODE void leave_out_odd_pixels() {
+    const auto part_of = [](const Cell& cell) {
+      return cell.products[1] - cell.products[3] - cell.products[5];
+    };
+    Team::each(scene_.pixels, [&](int pixel) {
+      Levels sums{};
+      for (int c = 0; c < views_.cells; c += 2) {
+        const Cell& first = cell_at(pixel, c);
+        const double part = part_of(first);
+        sums = {{sums[0] + first.scene_power, sums[1] + square(part),
+                 sums[2] + square(part - part_of(cell_at(pixel, c + 1)))}};
+      }
+      levels_[pixel] = sums;
+    });
+    Team::sync();
+    left_out_.words = add_up<Team>(scene_.pixels, [&](int pixel) {
+      const Levels own = levels_[pixel];
+      Registers<int, 3> peers{};
+      int lit = 0;
+      for (int other = 0; other < scene_.pixels; ++other) {
+        const Levels theirs = levels_[other];
+        lit += theirs[0] > 0 ? 1 : 0;
+        unrolled<3>([&](int n) { peers[n] += odd_pixel_ratio * theirs[n] >= own[n] ? 1 : 0; });
+      }
+      PixelSet odd;
+      if (!is_far_above(lesser(lesser(peers[0], peers[1]), peers[2]), lit)) return odd.words;
+      for (int c = 0; c < views_.cells; ++c) cells_[pixel * views_.cells + c] = {};
+      odd.add(pixel);
+      return odd.words;
+    });
+    Team::sync();
+  }
+
   [[nodiscard]] CENTERBURST_SURVEY_CODE const Cell& cell_at(int pixel, int cell) const {
     return cells_[pixel * views_.cells + cell];
   }
@@ -261,7 +303,9 @@ class ImaginaryPart {
   double step_;
   Pool* pools_;
   Cell* cells_;
+  Levels* levels_;
   Slips origin_ = {};
+  PixelSet left_out_;
 };
 
 }  // namespace centerburst::survey

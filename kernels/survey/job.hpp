@@ -33,13 +33,15 @@ CENTERBURST_SURVEY_CODE void conclude(const Work& work) {
     const ViewFacts facts = work.views.fact_count > 0
                                 ? work.views.facts[transformed % work.views.fact_count]
                                 : ViewFacts{};
-    verdict.whole_slip = verdict.shift + slip_of_scene(work.verdicts[transformed], facts);
+    verdict.whole_slip =
+        (tasks.co_adds ? verdict.shift : 0) + slip_of_scene(work.verdicts[transformed], facts);
     if (work.slips != nullptr) work.slips[sweep] = verdict.whole_slip;
     if (tasks.rejects_outliers)
       verdict.is_outlier |=
           tasks.co_adds ? verdict.is_astray : verdict.is_out_of_reach || facts.is_outlier;
   }
   reject_outliers(work);
+  if (tasks.co_adds && tasks.finds_shifts) work.verdicts[0].are_too_weak = sweeps_are_weak(work);
   if (tasks.co_adds && tasks.finds_shifts && !tasks.knows_directions) {
     // Fewer sweeps cannot tell a slip from the delay between two directions.
     constexpr int least_sweeps = 6;

@@ -13,6 +13,9 @@ struct CrossBin {
   double power;
 };
 
+/// A correlation must be so many times its error to show a shift.
+inline constexpr double least_peak = 6;
+
 struct Shift {
   double samples;
   Match match;
@@ -67,7 +70,8 @@ class ShiftSearch {
         sqrt(add_up<Team>(count_, [&](int c) { return Sums<1>{{noise_at(c, best)}}; })[0]);
     const double found = decide(best, error);
     const Phasor as_shifted = times(correlation(found), 1 / power_);
-    const bool is_astray = as_shifted.re < 0.7 && lies_elsewhere(cross, found);
+    const bool is_astray = (scan_.folding_order < 0 && found != rint(found)) ||
+                           (as_shifted.re < 0.7 && lies_elsewhere(cross, found));
     return {is_astray ? 0 : found,
             {times(as_measured, 1 / power_), as_shifted, error / power_, is_astray}};
   }
@@ -75,6 +79,8 @@ class ShiftSearch {
  private:
   /// Cells so far apart have independent noise.
   static constexpr int lag = 2;
+  /// Complex samples can have their light about 0, where it makes no fringes.
+  static constexpr double least_frequency = 0.02;
 
   template <class Cross>
   CENTERBURST_SURVEY_CODE void fill(const Cross& cross, double origin) {
@@ -138,14 +144,13 @@ class ShiftSearch {
 
   /// The best delay within half a sample of a whole one, at which the correlation is `value`.
   [[nodiscard]] CENTERBURST_SURVEY_CODE Candidate near(double whole, Phasor value) const {
-    if (scan_.folding_order < 0) return {-value.re, whole};
+    if (absolute(mean_frequency_) < least_frequency) return {-value.re, whole};
     const double wanted = -atan2(value.im, value.re) / (full_turn * mean_frequency_);
     const double part = lesser(greater(wanted, -0.5), 0.5);
     return {-(value * undoing(part, mean_frequency_)).re, whole + part};
   }
 
   [[nodiscard]] CENTERBURST_SURVEY_CODE double newton_step(double delay) const {
-    if (scan_.folding_order < 0) return 0;
     const auto sums = add_up<Team>(count_, [&](int c) {
       const Phasor value = at(c, delay);
       const double omega = full_turn * frequency(c);
@@ -191,16 +196,15 @@ class ShiftSearch {
 
   /// Chooses among 0, the nearest whole delay and the best one.
   [[nodiscard]] CENTERBURST_SURVEY_CODE double decide(double best, double error) const {
-    constexpr double least_peak = 6;
     constexpr double least_gain = 5;
     const double peak = correlation(best).re;
+    const double pace = greater(absolute(mean_frequency_), least_frequency);
     const auto beats = [&](double other) {
       const double variance = add_up<Team>(count_, [&](int c) {
         return Sums<1>{{noise_at(c, best) * 2 * (1 - undoing(best - other, frequency(c)).re)}};
       })[0];
       // The top is a parabola, on which a gain over its own error is half the step over its error.
-      const double needed =
-          absolute(best - other) * mean_frequency_ < 0.125 ? least_gain / 2 : least_gain;
+      const double needed = absolute(best - other) * pace < 0.125 ? least_gain / 2 : least_gain;
       return peak - correlation(other).re > needed * sqrt(variance);
     };
     if (!(peak > least_peak * error) || !beats(0)) return 0;
@@ -210,7 +214,7 @@ class ShiftSearch {
     const double least_fall = may_drift_ ? 300 : 30;
     constexpr double least_radians = 3e-4;
     const double doubt = (may_drift_ ? 1 : -3) * square(error) / sqrt(static_cast<double>(count_));
-    const bool takes_part = absolute(best - whole) * full_turn * mean_frequency_ > least_radians &&
+    const bool takes_part = absolute(best - whole) * full_turn * pace > least_radians &&
                             beats(whole) && misfit(whole) > least_fall * (misfit(best) + doubt);
     const double found = takes_part ? best : whole;
     if (!may_drift_ || found == 0) return found;

@@ -19,6 +19,7 @@ class SlipSearch {
 
   CENTERBURST_SURVEY_CODE SlipSearch(const Work& work, int sweep, std::byte* scratch)
       : views_(work.views),
+        shift_(work.tasks.co_adds ? 0 : work.verdicts[sweep].shift),
         facts_(work.views.facts[sweep % work.views.fact_count]),
         envelope_(work.scan, work.views, work.transformed(), sweep, scratch),
         part_(work.views, work.transformed(), sweep, scratch) {}
@@ -29,16 +30,18 @@ class SlipSearch {
     if (facts_.is_out_of_reach) return {.is_out_of_reach = true};
     is_cold_given_ = cold_slip == cold_slip;
     simplest_ = {0, is_cold_given_ ? cold_slip : 0};
-    const SlipFit unmoved{.has_light = true, .cold_slip = simplest_.cold, .is_exact = true};
     part_.centre_on(simplest_);
+    try_shifts();
+    const SlipFit unmoved{
+        .has_light = true, .slip = simplest_.scene, .cold_slip = simplest_.cold, .is_exact = true};
     const SceneSignal signal = part_.scene_signal();
     if (!signal.exists) return {};
-    lags_ = {0, is_cold_given_ ? cold_slip : facts_.cold_lag};
+    lags_ = {simplest_.scene, is_cold_given_ ? cold_slip : facts_.cold_lag};
     scene_weakness_ = signal.weakness;
     const bool may_be_aligned = !explain({}, simplest_).is_open();
     // The cells hide a large slip.
     if (may_be_aligned && signal.coherence > 0.5) return unmoved;
-    const auto peak = envelope_.find();
+    const auto peak = envelope_.find(part_.left_out());
     if (peak.is_out_of_reach) return {.is_out_of_reach = true};
     lags_.scene = peak.lag;
     if (may_be_aligned && is_within_reach(simplest_)) return unmoved;
@@ -71,6 +74,19 @@ class SlipSearch {
     }
   };
 
+  /// What the sweeps of each view say of each other is the simplest answer, unless it fits worse.
+  CENTERBURST_SURVEY_CODE void try_shifts() {
+    const Slips shifts{shift_ - facts_.hot_shift,
+                       is_cold_given_ ? simplest_.cold : facts_.cold_shift - facts_.hot_shift};
+    if (shifts.scene == simplest_.scene && shifts.cold == simplest_.cold) return;
+    const Misfit without = part_.misfit(simplest_);
+    part_.centre_on(shifts);
+    if (part_.misfit(shifts).excess < without.excess + 3 * without.error)
+      simplest_ = shifts;
+    else
+      part_.centre_on(simplest_);
+  }
+
   CENTERBURST_SURVEY_CODE SlipFit search(Phases phases) {
     part_.centre_on(lags_);
     part_.pool();
@@ -83,7 +99,9 @@ class SlipSearch {
     const auto steps = static_cast<int>(views_.reach / views_.fine_step);
     const int colds = is_cold_given_ ? 1 : 3;
     const auto extreme = [&](int n, bool of_cold) {
-      return n > 0 ? extremes_[n - 1 + (of_cold ? 2 : 0)] : of_cold ? simplest_.cold : 0;
+      return n > 0     ? extremes_[n - 1 + (of_cold ? 2 : 0)]
+             : of_cold ? simplest_.cold
+                       : simplest_.scene;
     };
     for (int pass = 0; pass < (is_cold_given_ ? 2 : 3) && best.is_open(); ++pass) {
       Finalists own;
@@ -99,6 +117,7 @@ class SlipSearch {
         if (pass == 1) return follow_scene(extreme(line, true), part, own);
         if (line < wholes) return follow_scene(lags_.cold + offset, part, own);
         if (line < 2 * wholes) return follow_cold(lags_.scene + offset, part, own);
+        if (line == 2 * wholes) follow_cold(simplest_.scene, part, own);
         if (line < 3 * wholes) return follow_hot(lags_.scene - lags_.cold + offset, part, own);
         follow_both(lags_.cold + (line - 3 * wholes - steps) * views_.fine_step, part, own);
       });
@@ -172,7 +191,7 @@ class SlipSearch {
 
   /// Of a slip that is not free.
   [[nodiscard]] CENTERBURST_SURVEY_CODE SlipKind kind_of(double slip, bool of_cold) const {
-    if (slip == (of_cold ? simplest_.cold : 0)) return SlipKind::none;
+    if (slip == (of_cold ? simplest_.cold : simplest_.scene)) return SlipKind::none;
     const int first = of_cold ? 2 : 0;
     return slip == extremes_[first] || slip == extremes_[first + 1] ? SlipKind::extreme
                                                                     : SlipKind::whole;
@@ -187,6 +206,7 @@ class SlipSearch {
 
   CENTERBURST_SURVEY_CODE void follow_scene(double cold, int part, Finalists& own) const {
     if (!is_within_reach({lags_.scene, cold})) return;
+    if (part == 0) offer({simplest_.scene, cold}, {SlipKind::none, kind_of(cold, true)}, own);
     for (int offset = part - views_.reach; offset <= views_.reach; offset += line_parts) {
       const double scene = lags_.scene + offset;
       offer({scene, cold}, {kind_of(scene, false), kind_of(cold, true)}, own);
@@ -274,6 +294,8 @@ class SlipSearch {
   }
 
   const Views& views_;
+  /// Against the other sweeps.
+  double shift_;
   const ViewFacts& facts_;
   /// They take turns with the scratch memory.
   EnvelopeSearch<Team> envelope_;

@@ -104,6 +104,8 @@ struct ViewFacts {
   /// The hot view against the other sweeps of its own, if it has enough to tell.
   bool knows_hot_shift = false;
   float hot_shift = 0;
+  /// The same of the cold view.
+  float cold_shift = 0;
   /// As SweepVerdict::noise.
   double hot_noise = 0;
   double cold_noise = 0;
@@ -145,6 +147,30 @@ struct Match {
   double error;
   /// Its burst is clear, but lies beyond the lags that were searched.
   bool is_astray = false;
+};
+
+/// A pixel's peers are those whose level is at least its own over this.
+inline constexpr double odd_pixel_ratio = 10;
+
+/// Whether a pixel with so few peers would outweigh the others, as a fire, a spike or noise can.
+CENTERBURST_SURVEY_CODE bool is_far_above(Index peers, Index lit_pixels) {
+  return 4 * peers <= lit_pixels;
+}
+
+/// Some of the sampled pixels. Each word holds a float64's share, so that a team can add them up.
+struct PixelSet {
+  static constexpr int word_bits = 48;
+  Registers<double, 2> words = {};
+
+  CENTERBURST_SURVEY_CODE void add(int pixel) {
+    (pixel < word_bits ? words[0] : words[1]) +=
+        static_cast<double>(std::uint64_t{1} << pixel % word_bits);
+  }
+  [[nodiscard]] CENTERBURST_SURVEY_CODE bool has(int pixel) const {
+    return (static_cast<std::uint64_t>(pixel < word_bits ? words[0] : words[1]) >>
+                pixel % word_bits &
+            1U) != 0;
+  }
 };
 
 /// A sweep's slip and that of its cold view.

@@ -95,9 +95,14 @@ StageVisitor NoteTaker::follow(const Tile& tile, Index pixel, Index place, Index
 }
 
 void NoteTaker::visit(Index stages, const ReferencePixel& pixel) {
-  if (room_ <= 0 ||
-      (stages < joining_stage_ && pixel.context->verdict_at(pixel.position).is_rejected))
-    return;
+  if (room_ <= 0) return;
+  if (stages < joining_stage_) {
+    // The input's sweeps that a source's outlier serves are left out in its place.
+    const SweepVerdict& verdict = pixel.context->verdict_at(pixel.position);
+    if (verdict.is_rejected ||
+        (chain_.makes_table && verdict.is_outlier && !chain_.output.is_co_added))
+      return;
+  }
   if (pixel.only_sample) {
     if (stages == 0 && pixel.is_usable()) readings_.push_back(pixel.x(0, 0));
     return;

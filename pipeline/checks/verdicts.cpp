@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 namespace centerburst {
 namespace {
@@ -12,16 +13,22 @@ void check_outliers(const std::string& subject, const survey::Tasks& tasks,
   const auto rejected =
       sweeps_where(verdicts, [](const SweepVerdict& verdict) { return verdict.is_rejected; });
   if (!rejected.empty()) {
-    checks.advise(fmt::format("{}{}{} {} from the others, and {} left out.", subject,
+    checks.advise(fmt::format("{}{}{} {} from the others{}, and {} left out.", subject,
                               subject.empty() ? "" : ": ", name_sweeps(rejected),
                               rejected.size() > 1 ? "differ" : "differs",
+                              tasks.co_adds || !subject.empty() ? "" : " (itself, or in a source)",
                               rejected.size() > 1 ? "were" : "was"));
   }
-  // The input's sweeps that such a view serves are left out in its place.
-  if (!tasks.co_adds && !tasks.rejects_outliers) return;
+
   const auto odd = sweeps_where(verdicts, [](const SweepVerdict& verdict) {
     return verdict.is_outlier && !verdict.is_rejected;
   });
+  if (!tasks.co_adds && !tasks.rejects_outliers) {
+    if (!odd.empty())
+      checks.advise(fmt::format("{}: {} {} from the others, and cannot serve the input.", subject,
+                                name_sweeps(odd), odd.size() > 1 ? "differ" : "differs"));
+    return;
+  }
   checks.add_at_most("outliers", static_cast<double>(odd.size()), 0, [&] {
     return fmt::format("{} {} from the others, as a dead, dim or disturbed sweep does. {}",
                        name_sweeps(odd), odd.size() > 1 ? "differ" : "differs",
@@ -29,6 +36,16 @@ void check_outliers(const std::string& subject, const survey::Tasks& tasks,
                                                 "input.sweep_axis and input.sweep_directions."
                                               : "That spoils the mean: set reject_outliers.");
   });
+}
+
+/// On a scene of one temperature, nothing tells that from a drift.
+bool share_a_small_slip(std::span<const SweepVerdict> verdicts) {
+  for (std::size_t sweep = 0; sweep < verdicts.size(); ++sweep) {
+    const float slip = verdicts[sweep].slip;
+    const float other = verdicts[verdicts.size() > 2 ? sweep % 2 : 0].slip;
+    if (slip == 0 || std::abs(slip) > 0.5 || std::abs(slip - other) > 0.02) return false;
+  }
+  return verdicts.size() > 1;
 }
 
 void check_slips(std::span<const SweepVerdict> verdicts, const survey::Tasks& tasks,
@@ -43,7 +60,8 @@ void check_slips(std::span<const SweepVerdict> verdicts, const survey::Tasks& ta
     return checks.add_at_most("slips", 1, largest_misfit, [&] {
       return fmt::format(
           "{} could not be aligned, and the result has the flag not_real. A burst lies over {} "
-          "samples from where it should, in the sweep or in a view. "
+          "samples from where it should, in the sweep or in a view, or complex samples that are "
+          "co-added have slipped by a part of one. "
           "Check input.sweep_directions, or set reject_outliers.",
           name_sweeps(lost), survey::largest_slip);
     });
@@ -81,6 +99,18 @@ CheckList check_verdicts(const std::string& subject, const survey::Tasks& tasks,
   if (verdicts.empty()) return checks;
   if (tasks.finds_outliers) check_outliers(subject, tasks, verdicts, checks);
   check_slips(verdicts, tasks, checks);
+  if (tasks.finds_slips && share_a_small_slip(verdicts)) {
+    checks.advise(fmt::format(
+        "all sweeps were moved by about {:.2g} samples. A drift of the instrument's emission looks "
+        "the same: if there may be one, give views from before and after the scene.",
+        verdicts.front().slip));
+  }
+  if (verdicts.front().are_too_weak) {
+    checks.advise(
+        fmt::format("{}{}the sweeps are too weak to show whether they have slipped, and were added "
+                    "as they are. If they do slip, the spectrum is too low.",
+                    subject, subject.empty() ? "" : ": "));
+  }
   if (tasks.co_adds && !tasks.knows_directions) {
     checks.add_at_most("directions", verdicts.front().alternates ? 1 : 0, 0, [] {
       return std::string(

@@ -127,7 +127,8 @@ const Section& instrument_section() {
         .field = field<&Instrument::saturation_level>},
        scan_option(),
        source_option("bad_pixels",
-                     "a value for each pixel; those that are not 0 get the flag masked",
+                     "a value for each pixel, or in a scan for each row; those that are not 0 get "
+                     "the flag masked",
                      field<&Instrument::bad_pixels>)}};
   return section;
 }

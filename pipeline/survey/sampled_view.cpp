@@ -31,14 +31,14 @@ survey::Spectra SampledView::spectra() {
   return layout_;
 }
 
-double SampledView::power(int sweep, const survey::Band& band) {
+Eigen::ArrayXd SampledView::powers(int sweep, const survey::Band& band) {
   const survey::Spectra own = spectra();
-  double sum = 0;
+  Eigen::ArrayXd sums = Eigen::ArrayXd::Zero(own.pixels);
   for (int pixel = 0; pixel < own.pixels; ++pixel) {
     for (int k = band.first; k < band.first + band.count && own.is_usable(sweep, pixel); ++k)
-      sum += survey::power_of(survey::bin_of(own.row(sweep, pixel), k));
+      sums[pixel] += survey::power_of(survey::bin_of(own.row(sweep, pixel), k));
   }
-  return sum;
+  return sums;
 }
 
 survey::Shift SampledView::align_with(SampledView& earlier, int sweep, const survey::Scan& scan) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <Eigen/Core>
 #include <optional>
 #include <vector>
 
@@ -25,7 +26,7 @@ class SampledView {
   [[nodiscard]] const std::vector<Sweep>& sweeps() const { return sweeps_; }
   /// They point into this.
   [[nodiscard]] survey::Spectra spectra();
-  [[nodiscard]] double power(int sweep, const survey::Band& band);
+  [[nodiscard]] Eigen::ArrayXd powers(int sweep, const survey::Band& band);
 
   /// Finds and undoes the shift of one sweep against a view of the same blackbody at another time.
   survey::Shift align_with(SampledView& earlier, int sweep, const survey::Scan& scan);

@@ -67,6 +67,7 @@ void SourceSurveys::gather_facts(const ChainSet& set) {
     facts_[sweep] = {.is_outlier = of_hot.is_outlier || of_cold.is_outlier,
                      .knows_hot_shift = of_hot.shift.has_value(),
                      .hot_shift = of_hot.shift.value_or(0),
+                     .cold_shift = of_cold.shift.value_or(0),
                      .hot_noise = of_hot.noise,
                      .cold_noise = of_cold.noise};
   }
@@ -86,15 +87,24 @@ void SourceSurveys::locate_cold_view(const ChainSet& set) {
   std::vector<std::byte> scratch(Search::scratch_bytes(views_.cold));
   std::vector<float> lags(facts_.size());
   for (int sweep = 0; sweep < views_.fact_count; ++sweep) {
+    Eigen::ArrayXd hot = hot_.powers(sweep, views_.lit);
+    Eigen::ArrayXd cold = cold_.powers(sweep, views_.lit);
+    survey::PixelSet left_out;
+    for (int pixel = 0; pixel < cold.size(); ++pixel) {
+      if (!survey::is_far_above((survey::odd_pixel_ratio * cold >= cold[pixel]).count(),
+                                (cold > 0).count()))
+        continue;
+      left_out.add(pixel);
+      hot[pixel] = cold[pixel] = 0;
+    }
     const Search::Peak peak =
-        Search(set.sample.scan, views_, views_.cold, sweep, scratch.data()).find();
+        Search(set.sample.scan, views_, views_.cold, sweep, scratch.data()).find(left_out);
     facts_[sweep].cold_lag = peak.lag;
     facts_[sweep].is_out_of_reach = peak.is_out_of_reach;
 
     // The emission itself moves the envelope, by up to a quarter of a fringe, and further where it
     // cancels most of the view.
-    const double weakness =
-        std::sqrt(hot_.power(sweep, views_.lit) / cold_.power(sweep, views_.lit));
+    const double weakness = std::sqrt(hot.sum() / cold.sum());
     facts_[sweep].cold_weakness = weakness;
     if (std::abs(peak.lag) > std::max(2 * views_.fine_step, 1.0) * std::max(weakness / 3, 1.0))
       lags[sweep] = static_cast<float>(peak.lag);

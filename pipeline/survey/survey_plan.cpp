@@ -141,17 +141,28 @@ void add_tasks_of_views(const SharedBinding& shared) {
       tasks.finds_outliers |= input.rejects_outliers;
     }
   }
-  const ViewMix& hot = set.views[static_cast<std::size_t>(ViewRole::hot)];
-  if (!input.finds_slips || hot.shares.size() > 1 || !set.geometry.sweep_axis) return;
-  // So that `/slips` does not blame the scene for the hot view's. Whether or not the sweeps
-  // alternate, every other one runs the same way.
-  SweepArray& array = set.arrays[hot.shares.front().first];
-  constexpr Index least_sweeps = 6;
-  if (!array.tasks.co_adds &&
-      shared.stored_shape(*array.source)[set.geometry.stored_axis(*set.geometry.sweep_axis)] >=
-          least_sweeps) {
-    array.tasks.finds_shifts = true;
-    array.tasks.directions = 2;
+}
+
+/// Sweeps show their slips against each other more clearly than against other views. That also
+/// keeps `/slips` from blaming the scene for the hot view's.
+void add_comparisons(const SharedBinding& shared) {
+  ChainSet& set = shared.set;
+  const auto axis = set.geometry.sweep_axis;
+  if (!set.arrays.front().tasks.finds_slips || !axis) return;
+  const auto compare = [&](survey::Tasks& tasks, Index sweeps) {
+    // Whether or not the sweeps alternate, every other one runs the same way.
+    const Index directions = set.geometry.directions.value_or(2);
+    if (tasks.co_adds || sweeps < 3 * directions) return;
+    tasks.finds_shifts = true;
+    tasks.directions = static_cast<int>(directions);
+  };
+  compare(set.arrays.front().tasks, set.geometry.pixel_shape[*axis]);
+  for (const ViewRole role : {ViewRole::hot, ViewRole::cold}) {
+    const ViewMix& view = set.views[static_cast<std::size_t>(role)];
+    if (view.shares.size() > 1) continue;
+    SweepArray& array = set.arrays[view.shares.front().first];
+    const Shape stored = shared.stored_shape(*array.source);
+    compare(array.tasks, stored[set.geometry.stored_axis(*axis)]);
   }
 }
 
@@ -164,12 +175,14 @@ void plan_surveys(SharedBinding& shared) {
     array.tasks.knows_directions = set.geometry.directions.has_value();
   }
   add_tasks_of_views(shared);
+  add_comparisons(shared);
   const auto any_array = [&](const auto& has) {
     return std::ranges::any_of(
         set.arrays, [&](const SweepArray& array) { return std::invoke(has, array.tasks); });
   };
   if (!any_array(&survey::Tasks::any)) return;
 
+  static_assert(most_survey_pixels <= Index{2} * survey::PixelSet::word_bits);
   const SurveyTransform transform(shared, any_array(&survey::Tasks::measures_noise));
   Chain of_input = transform.build(shared, 0);
   set.sample = {choose_boxes(of_input, set.arrays.front().tasks.co_adds ? co_add_survey_bytes

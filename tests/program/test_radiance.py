@@ -108,6 +108,41 @@ def test_no_slip_is_invented(lab, rms):
         assert not hasattr(plain, "slips")
 
 
+@pytest.mark.parametrize("where", ["scene", "hot", "cold"])
+@pytest.mark.parametrize("phase", [-0.6, 0.6, 2.2])
+def test_in_noise_the_other_sweeps_show_a_slip(lab, where, phase):
+    alike = {"kelvin": np.full(16, 220), "camera": replace(CAMERA, emission_phase=phase)}
+    stages = chain(result="radiance")
+    lab.write_arrays(**noisy(views(**alike), 40))
+    expected = lab.result(stages, SWEEPS).spectra.mean()
+    lab.write_arrays(**noisy(views(**{where: one(1)}, **alike), 40))
+    assert lab.result(stages, SWEEPS).spectra.mean() == pytest.approx(expected, rel=0.01)
+
+
+@pytest.mark.parametrize("slip", [0, 2.5])
+@pytest.mark.parametrize("fault", ["fire", "spike", "noise"])
+def test_one_odd_pixel_does_not_sway_the_others(lab, fault, slip):
+    kelvin = np.full(20, 250)
+    arrays = views([0, slip], [0, 0], [0, 0], kelvin)
+    odd = arrays["cube"][:, 7]
+    if fault == "fire":
+        odd[...] = np.minimum(CAMERA.view(900, [0, slip], 1)[:, 0], 40000)
+    elif fault == "spike":
+        odd[:, 530] += 60000
+    else:
+        odd += np.random.default_rng(1).normal(0, 400, odd.shape)
+    lab.write_arrays(**arrays)
+    result = lab.result(chain(), SWEEPS)
+    np.testing.assert_allclose(result.slips, [0, slip], atol=0.01)
+    assert abs(np.delete(result.spectra, 7, 0) - 250).max() < 0.05
+
+
+def test_a_small_slip_of_all_sweeps_is_told_of_as_it_could_be_a_drift(shop):
+    shop.write_arrays(**views([0.3] * 4, [0, 0], [0, 0]))
+    assert worst(shop.result(chain(), SWEEPS)) < 0.05
+    assert any("drift" in warning for warning in shop.summary["warnings"])
+
+
 def test_what_cannot_be_aligned_is_flagged_or_left_out(lab):
     lab.write_arrays(**views(one(150)))
     assert (lab.result(chain(), SWEEPS).flags & NOT_REAL).all()

@@ -56,9 +56,19 @@ def test_weak_sweeps_need_co_add(lab, pixels, count):
         lab.write_arrays(cube=sweeps([0] * count, pixels, rms=1000 / 1.5, seed=seed))
         areas.append(area("co_add, " + MERTZ))
         assert not any(lab.summary["sweeps"]["slips"])
+        assert any("too weak" in warning for warning in lab.summary["warnings"]) == (pixels == 1)
         assert not failed(lab) & {"outliers", "directions"}
     assert np.mean(areas) == pytest.approx(truth, rel=0.05)
     assert abs(area(MERTZ) / truth - 1) > 0.2
+
+
+@pytest.mark.parametrize(("slip", "flags"), [(3, 0), (0.4, 1024)])
+def test_complex_samples_are_moved_by_whole_steps_or_flagged(lab, slip, flags):
+    t = np.arange(256) - 128 - np.reshape([0, 0, slip, 0], (-1, 1, 1))
+    lab.write_arrays(cube=np.exp(-((t / 6) ** 2) + 0.9j * t).astype("c8"))
+    result = lab.result("co_add, fft", SWEEPS)
+    assert list(result.flags) == [flags]
+    assert list(result.slips) == [0, 0, int(slip), 0]
 
 
 def test_co_add_warns_of_alternating_sweeps(lab):
@@ -106,7 +116,8 @@ def test_a_bad_sweep_of_the_background_is_left_out(lab, how):
     spoil(empty[2], "dim")
     lab.write_arrays(cube=sweeps([0] * 8), empty=empty)
     np.testing.assert_allclose(lab.result(REJECTING[how], SWEEPS).spectra, sound, atol=1e-3)
-    assert any("sweep 2" in warning for warning in lab.summary["warnings"])
+    assert any("ratio.background: sweep 2" in warning for warning in lab.summary["warnings"])
+    assert not failed(lab)
 
 
 @pytest.mark.parametrize("how", REJECTING)
