@@ -76,11 +76,18 @@ class SlipSearch {
 
   /// What the sweeps of each view say of each other is the simplest answer, unless it fits worse.
   CENTERBURST_SURVEY_CODE void try_shifts() {
-    const Slips shifts{shift_ - facts_.hot_shift,
-                       is_cold_given_ ? simplest_.cold : facts_.cold_shift - facts_.hot_shift};
+    Slips shifts{shift_ - facts_.hot_shift,
+                 is_cold_given_ ? simplest_.cold : facts_.cold_shift - facts_.hot_shift};
     if (shifts.scene == simplest_.scene && shifts.cold == simplest_.cold) return;
     const Misfit without = part_.misfit(simplest_);
     part_.centre_on(shifts);
+    // Any error of a sweep's phase can look like a part of a sample.
+    const Slips whole{rint(shifts.scene), is_cold_given_ ? shifts.cold : rint(shifts.cold)};
+    if ((whole.scene != shifts.scene || whole.cold != shifts.cold) &&
+        Explanation{.misfit = part_.misfit(shifts)}.is_open()) {
+      shifts = whole;
+      part_.centre_on(shifts);
+    }
     if (part_.misfit(shifts).excess < without.excess + 3 * without.error)
       simplest_ = shifts;
     else

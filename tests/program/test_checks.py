@@ -251,7 +251,11 @@ def test_a_source_with_another_step_and_an_opd_on_another_axis(shop):
 
 @pytest.mark.parametrize(
     ("hot", "cold", "failed"),
-    [("hot", "cold", []), ("cold", "hot", ["blackbodies"]), ("toh", "dloc", ["imaginary_part", "slips"])],
+    [
+        ("hot", "cold", []),
+        ("cold", "hot", ["blackbodies"]),
+        ("toh", "dloc", ["imaginary_part", "slips"]),
+    ],
 )
 def test_the_views_of_a_calibration(lab, hot, cold, failed):
     lab.simulate("--scene=thermal", "--pixels=8x8", "--samples=1024", "--sweeps=2", "--noise=0.5")

@@ -168,7 +168,8 @@ def test_calibration(lab, crop):
     hot, cold = bursts((2, 1, 3), seed=1, height=4000), bursts((1, 2, 1), seed=2, height=300)
     cube[:, 1, 2] = 8
     lab.write_arrays(cube=cube, hot=hot, cold=cold)
-    stages = f"dc_removal, apodization, fft, {crop}, calibration: {{{VIEWS}}}"
+    # Each pixel of each sweep has a ZPD of its own, which no slip describes.
+    stages = f"dc_removal, apodization, fft, {crop}, calibration: {{{VIEWS}, align: none}}"
     result = lab.result(stages, "input.sweep_axis=0", "run.tile_pixels=4")
     kept = result.wavenumber > 0
     sigma = result.wavenumber[kept]

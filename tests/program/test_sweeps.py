@@ -66,7 +66,7 @@ def test_weak_sweeps_need_co_add(lab, pixels, count):
 def test_complex_samples_are_moved_by_whole_steps_or_flagged(lab, slip, flags):
     t = np.arange(256) - 128 - np.reshape([0, 0, slip, 0], (-1, 1, 1))
     lab.write_arrays(cube=np.exp(-((t / 6) ** 2) + 0.9j * t).astype("c8"))
-    result = lab.result("co_add, fft", SWEEPS)
+    result = lab.result("co_add, phase_correction: {method: magnitude}, fft", SWEEPS)
     assert list(result.flags) == [flags]
     assert list(result.slips) == [0, 0, int(slip), 0]
 

@@ -35,7 +35,9 @@ class Spectrometer:
 
     @cached_property
     def waves(self):
-        return np.exp(2j * np.pi * self.step_cm * np.outer(self.wavenumber, np.arange(self.samples)))
+        return np.exp(
+            2j * np.pi * self.step_cm * np.outer(self.wavenumber, np.arange(self.samples))
+        )
 
     def response(self, backward):
         sigma = self.wavenumber
@@ -43,7 +45,9 @@ class Spectrometer:
         lines = sum(1 / (1 + ((sigma - at) / 9) ** 2) for at in (852, 1103, 1176))
         x = (sigma - 1000) / 300
         phase = -0.8 + 2.1 * x - 0.2 * x**2 if backward else 0.4 + 0.3 * x + 0.25 * x**2
-        return edges * (1 - 0.1 * x) * np.exp(-self.water * lines + 1j * phase) * (1 - 0.07 * backward)
+        return (
+            edges * (1 - 0.1 * x) * np.exp(-self.water * lines + 1j * phase) * (1 - 0.07 * backward)
+        )
 
     def sweep(self, radiance, slip=0, backward=False):
         """`radiance` has a row for each pixel. Their gains and ZPDs differ."""
