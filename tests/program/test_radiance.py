@@ -88,7 +88,9 @@ def test_whole_slips_stay_whole_when_each_sweep_has_its_own_phase_error(shop, se
         error = np.polyval(chance.normal(0, 0.01, (3, 8, 1, 1)), x) * (x > -2)
         aligned[name] = chance.normal(np.fft.irfft(np.fft.rfft(sweeps) * np.exp(1j * error)), 5)
         lags = chance.integers(-8, 9, 8)
-        slipped[name] = np.array([np.roll(*pair, -1) for pair in zip(aligned[name], lags)])
+        slipped[name] = np.array(
+            [np.roll(*pair, -1) for pair in zip(aligned[name], lags, strict=True)]
+        )
     shop.settings.append(f"instrument.opd_step_cm={camera.step_cm}")
     shop.write_arrays(**aligned)
     expected = shop.result(chain(result="radiance", more="align: none"), SWEEPS).spectra
@@ -265,7 +267,7 @@ def test_outside_the_views_the_nearest_serves_with_a_warning(shop):
 
 
 def test_a_campaign_reads_each_files_own_and_goes_on_past_a_missing_attribute(shop):
-    for stem, seconds in zip("abcde", (10, 20, 50, 70, 90)):
+    for stem, seconds in zip("abcde", (10, 20, 50, 70, 90), strict=True):
         write_day(shop, stem, seconds)
     with h5py.File(shop.folder / "views/a_after.h5", "a") as file:
         del file["cold"].attrs["t"]
