@@ -109,9 +109,9 @@ class PlacedWindow {
   template <class Use>
   CENTERBURST_INLINE void visit(const Use& use) const {
     if (series_ == WindowShape::Series::cosines) {
-      use([this](auto distance) { return at(distance, cosine(share_of(distance))); });
+      use([&](auto distance) { return at(distance, cosine(share_of(distance))); });
     } else {
-      use([this](auto distance) {
+      use([&](auto distance) {
         const Real u = share_of(distance);
         return at(distance, 1 - (series_ == WindowShape::Series::triangle ? u : u * u));
       });

@@ -122,9 +122,9 @@ Eigen::VectorXd OpticsFit::optics_for(const Eigen::VectorXd& coefficients) const
 }
 
 std::optional<Optics> OpticsFit::optics() const {
-  constexpr double least_significance = 10;
+  constexpr double least_bend_in_errors = 10;
   const Index last = coefficients_.size() - 1;
-  if (coefficients_[last] < least_significance * errors_.row(last).norm()) return {};
+  if (coefficients_[last] < least_bend_in_errors * errors_.row(last).norm()) return {};
   const Eigen::VectorXd values = optics_for(coefficients_);
   Eigen::ArrayXd variances = Eigen::ArrayXd::Zero(values.size());
   for (Index column = 0; column <= last; ++column)
