@@ -6,6 +6,7 @@ from dataclasses import replace
 import h5py
 import numpy as np
 import pytest
+from conftest import failed_checks
 from thermal_model import Spectrometer, kelvin_of, planck
 
 CAMERA = Spectrometer()
@@ -42,10 +43,6 @@ def worst(result, kelvin=KELVIN):
 
 def one(slip, count=8):
     return [slip if sweep == 3 % count else 0 for sweep in range(count)]
-
-
-def failed(shop):
-    return {check["name"] for check in shop.summary["checks"] if check["status"] == "failed"}
 
 
 @pytest.mark.parametrize("slip", [1, -0.4, 17.3, -64])
@@ -148,7 +145,7 @@ def test_a_small_slip_of_all_sweeps_is_told_of_as_it_could_be_a_drift(shop):
 def test_what_cannot_be_aligned_is_flagged_or_left_out(lab):
     lab.write_arrays(**views(one(150)))
     assert (lab.result(chain(), SWEEPS).flags & NOT_REAL).all()
-    assert "slips" in failed(lab)
+    assert "slips" in failed_checks(lab.summary)
     assert any("sweep 3" in warning for warning in lab.summary["warnings"])
     assert worst(lab.result(chain() + ", average_sweeps: {reject_outliers: true}", SWEEPS)) < 0.05
     assert lab.summary["sweeps"]["rejected"] == [3]
@@ -160,7 +157,7 @@ def test_a_slip_that_takes_much_of_the_short_wing_is_warned_of(shop):
         shop.write_arrays(**views([slip, 0], [0, 0], [0, 0], camera=camera))
         is_right = worst(shop.result(chain(), SWEEPS)) < 0.05
         assert is_right == (slip != -40)
-        assert failed(shop) == (set() if is_right else {"short_wing"})
+        assert set(failed_checks(shop.summary)) == (set() if is_right else {"short_wing"})
 
 
 def test_slips_do_not_depend_on_tiles_or_the_files_layout(lab):
@@ -257,7 +254,7 @@ DAY = *ALTERNATING, "input.time={attribute: seconds}"
 def test_views_before_and_after_a_drift(lab, seconds):
     write_day(lab, "a", seconds, [0, 0, 2.5, -1])
     assert worst(lab.result(day_chain(), *DAY, "input.path=day/a.h5")) < 0.05
-    assert not failed(lab)
+    assert not failed_checks(lab.summary)
 
 
 def test_outside_the_views_the_nearest_serves_with_a_warning(shop):

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from conftest import failed_checks
 
 SAMPLES = 512
 MERTZ = "dc_removal, apodization, phase_correction, fft, crop: {min: 700, max: 1700}"
@@ -27,10 +28,6 @@ def sweeps(slips, pixels=12, line=0.3, phases=(0.4,), rms=0, seed=1):
     return np.random.default_rng(seed).normal(values, rms).astype("f4")
 
 
-def failed(shop):
-    return {check["name"] for check in shop.summary["checks"] if check["status"] == "failed"}
-
-
 def test_co_add_undoes_slips_in_each_direction(lab):
     slips = [0, 0, 7, -0.35, 0, 0, 40.6, 3, 0, 0]
     settings = SWEEPS, "input.sweep_directions=2"
@@ -40,7 +37,7 @@ def test_co_add_undoes_slips_in_each_direction(lab):
     found = lab.result("co_add, " + MERTZ, *settings)
     np.testing.assert_allclose(found.spectra, expected, atol=1e-4 * expected.max())
     np.testing.assert_allclose(found.slips, slips, atol=1e-3)
-    assert not failed(lab)
+    assert not failed_checks(lab.summary)
 
 
 @pytest.mark.parametrize("pixels", [1, 12])
@@ -57,7 +54,7 @@ def test_weak_sweeps_need_co_add(lab, pixels, count):
         areas.append(area("co_add, " + MERTZ))
         assert not any(lab.summary["sweeps"]["slips"])
         assert any("too weak" in warning for warning in lab.summary["warnings"]) == (pixels == 1)
-        assert not failed(lab) & {"outliers", "directions"}
+        assert not set(failed_checks(lab.summary)) & {"outliers", "directions"}
     assert np.mean(areas) == pytest.approx(truth, rel=0.05)
     assert abs(area(MERTZ) / truth - 1) > 0.2
 
@@ -74,7 +71,7 @@ def test_complex_samples_are_moved_by_whole_steps_or_flagged(lab, slip, flags):
 def test_co_add_warns_of_alternating_sweeps(lab):
     lab.write_arrays(cube=sweeps([0] * 8, phases=(0.4, -2), rms=2))
     lab.result("co_add, " + MERTZ, SWEEPS)
-    assert "directions" in failed(lab)
+    assert "directions" in failed_checks(lab.summary)
     assert any("sweep_directions" in warning for warning in lab.summary["warnings"])
 
 
@@ -117,7 +114,7 @@ def test_a_bad_sweep_of_the_background_is_left_out(lab, how):
     lab.write_arrays(cube=sweeps([0] * 8), empty=empty)
     np.testing.assert_allclose(lab.result(REJECTING[how], SWEEPS).spectra, sound, atol=1e-3)
     assert any("ratio.background: sweep 2" in warning for warning in lab.summary["warnings"])
-    assert not failed(lab)
+    assert not failed_checks(lab.summary)
 
 
 @pytest.mark.parametrize("how", REJECTING)
@@ -136,7 +133,7 @@ def test_no_sound_sweep_is_left_out(shop, how, rms):
     for seed, count in enumerate([2, 3, 8, 40]):
         shop.write_arrays(cube=sweeps([0] * count, rms=rms, seed=seed), empty=sweeps([0], line=0))
         assert not (shop.result(REJECTING[how], SWEEPS).flags & SWEEP_REJECTED).any()
-        assert "outliers" not in failed(shop)
+        assert "outliers" not in failed_checks(shop.summary)
 
 
 @pytest.mark.parametrize("result", ["transmittance", "absorbance"])
