@@ -129,8 +129,8 @@ void FileSink::open(std::optional<LayoutTemplate>& layout) {
                     .value();
   if (checkpoint_.versions.back() != version) checkpoint_.versions.emplace_back(version);
   output_->adopt(checkpoint_.placement);
-  if (const auto& offsets = plan.spectra().output.offsets; offsets && ranks_.is_first())
-    output_->write(Part::offsets, {}, offsets->data());
+  if (const auto& motion = plan.spectra().output.motion; motion && ranks_.is_first())
+    output_->write(Part::offsets, {}, motion->offsets.data());
 }
 
 bool FileSink::wants(Part part) const { return part != Part::zpd || output_->contents().has_zpd; }

@@ -57,7 +57,7 @@ Axis of_lines(Axis frames, const Flight& flight) {
 }
 
 std::optional<OutputContents::Path> path_of(const Signal& signal, const Geometry& geometry) {
-  if (!signal.offsets) return std::nullopt;
+  if (!signal.motion) return std::nullopt;
   if (const auto axis = geometry.frame_axis)
     return {{geometry.pixel_shape[*axis], false, {"along", "across"}}};
   return {{geometry.samples, geometry.sweep_axis.has_value(), {"rows", "columns"}}};

@@ -236,13 +236,13 @@ class ChainBuilder final : private StageContext {
     return shared_.sources.wavenumbers(source);
   }
 
-  Constants<double> measured_offsets(const MotionRequest& request) override {
+  std::shared_ptr<const Motion> measured_motion(const MotionRequest& request) override {
     if (program_.format.is_complex) {
       fail(ErrorKind::input, "the motion cannot be measured in complex frames. Give {}.",
            request.remedy);
     }
-    if (!shared_.measured_offsets) shared_.set.pending_motion = request;
-    return shared_.measured_offsets;
+    if (!shared_.measured_motion) shared_.set.pending_motion = request;
+    return shared_.measured_motion;
   }
 
   [[nodiscard]] std::shared_ptr<const Callback> callback(const Options& stage) const override {
@@ -293,7 +293,7 @@ class ChainBuilder final : private StageContext {
         include(table.pixels[axis] * block[table.level]);
     }
     // On an uneven path no two lines, and no two rows, are assembled alike.
-    return signal_.frame_axis && signal_.offsets ? geometry_.pixel_shape : period;
+    return signal_.frame_axis && signal_.motion ? geometry_.pixel_shape : period;
   }
 
   SharedBinding& shared_;

@@ -19,7 +19,7 @@ struct SharedBinding {
   ChainSet& set;
   /// Before the first stage.
   Signal samples;
-  Constants<double> measured_offsets;
+  std::shared_ptr<const Motion> measured_motion;
   /// By a name for what they hold.
   std::map<std::string, Index> table_numbers = {};
   /// By the stage that made them.

@@ -71,14 +71,14 @@ Index memory_allowance(const Config& config, const Geometry& geometry) {
 }
 
 ChainSet::ChainSet(const Config& config, const ArrayInfo& input, const SourceCatalog& sources,
-                   Constants<double> measured_offsets)
+                   std::shared_ptr<const Motion> measured_motion)
     : geometry(input, config.input, config.instrument) {
   SharedBinding shared{config,
                        input,
                        sources,
                        *this,
                        describe_samples(config, geometry, input.format, sources),
-                       std::move(measured_offsets)};
+                       std::move(measured_motion)};
   results.push_back(
       build_chain(shared, Product::spectra, "", {}, stages_before(std::ssize(config.stages))));
   if (is_set(config, "average_sweeps", "write_noise"))

@@ -55,7 +55,7 @@ struct ViewMix {
 /// surfaced once it exists.
 struct ChainSet {
   ChainSet(const Config& config, const ArrayInfo& input, const SourceCatalog& sources,
-           Constants<double> measured_offsets = {});
+           std::shared_ptr<const Motion> measured_motion = {});
 
   Geometry geometry;
   /// By their numbers. Each needs only earlier ones.

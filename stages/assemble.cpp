@@ -44,16 +44,16 @@ Flight uneven_flight(const Options& scan, bool follows_swath, Signal& signal,
   if (signal.pixels.size() == 2) detector.row_axis = 1 - detector.frame_axis;
   const Index frames = signal.pixels[detector.frame_axis];
   const Options* source = scan.find_source("offsets");
-  signal.offsets =
+  signal.motion =
       source != nullptr
-          ? share(given_offsets(*source, frames, context))
-          : context.measured_offsets({.is_scan = true, .remedy = "instrument.scan.offsets"});
+          ? std::make_shared<const Motion>(Motion{given_offsets(*source, frames, context)})
+          : context.measured_motion({.is_scan = true, .remedy = "instrument.scan.offsets"});
   const auto steps = static_cast<double>(frames - 1);
   // Until the path is measured, one line stands for all.
-  if (!signal.offsets)
+  if (!signal.motion)
     return {describe_detector(signal, context), static_cast<double>(signal.length - 1) / steps};
 
-  const double mean_speed = signal.offsets->end()[-2] / steps;
+  const double mean_speed = signal.motion->offsets.end()[-2] / steps;
   if (std::abs(mean_speed) * steps < 1) {
     fail(ErrorKind::input,
          "{}: the scene ends {:.2g} columns from where it began, so no ground crosses the "
@@ -67,7 +67,7 @@ Flight uneven_flight(const Options& scan, bool follows_swath, Signal& signal,
                             "near that, or auto.",
                             speed, mean_speed));
   }
-  return {detector, speed, *signal.offsets, follows_swath};
+  return {detector, speed, signal.motion->offsets, follows_swath};
 }
 
 Flight plan_flight(const Options& options, Signal& signal, StageContext& context) {
@@ -97,7 +97,7 @@ Flight plan_flight(const Options& options, Signal& signal, StageContext& context
 
 struct Route {
   Flight flight;
-  Constants<double> offsets;
+  std::shared_ptr<const Motion> motion;
   /// For each frame, the most that the ground has travelled so far.
   std::vector<double> reached;
 };
@@ -110,12 +110,12 @@ class Assemble final : public Stage {
     // Every line of an unchanging frame is that frame.
     if (context.is_on_source() && signal.pixels[*signal.frame_axis] == 1) return;
     route_ = context.once([&] {
-      Route route{plan_flight(options, signal, context), signal.offsets, {}};
+      Route route{plan_flight(options, signal, context), signal.motion, {}};
       std::partial_sum(route.flight.travelled.begin(), route.flight.travelled.end(),
                        std::back_inserter(route.reached), std::ranges::max);
       return route;
     });
-    signal.offsets = route_->offsets;
+    signal.motion = route_->motion;
     // A source may have fewer pixels along the other axes.
     auto flight = std::make_shared<Flight>(route_->flight);
     flight->detector.pixels = signal.pixels;

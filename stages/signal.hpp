@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "kernels/gather.hpp"
+#include "kernels/motion.hpp"
 
 namespace centerburst {
 
@@ -61,9 +62,8 @@ struct Signal {
   bool follows_slips = false;
   /// The axis of a push-broom's frames, which becomes that of the lines.
   std::optional<Index> frame_axis = {};
-  /// How far the scene has moved in each frame, if a stage follows an uneven path: along and across
-  /// the track for a scan, and else along the image's two axes.
-  Constants<double> offsets = {};
+  /// Set if a stage follows an uneven path.
+  std::shared_ptr<const Motion> motion = {};
   /// One for each stage so far that has crossed pixels.
   std::vector<Gather> gathers = {};
 

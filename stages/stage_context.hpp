@@ -79,9 +79,8 @@ class StageContext {
   [[nodiscard]] virtual std::vector<double> wavenumbers(const Options& source) const = 0;
   /// All numbers of a source, two for each complex value.
   [[nodiscard]] virtual std::vector<double> values(const Options& source) const = 0;
-  /// Two for each frame, as Signal::offsets has them. Null until the frames have been read; the
-  /// stages are then made again.
-  virtual Constants<double> measured_offsets(const MotionRequest& request) = 0;
+  /// Null until the frames have been read; the stages are then made again.
+  virtual std::shared_ptr<const Motion> measured_motion(const MotionRequest& request) = 0;
 
   [[nodiscard]] virtual std::shared_ptr<const Callback> callback(const Options& stage) const = 0;
 

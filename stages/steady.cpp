@@ -11,17 +11,19 @@
 namespace centerburst {
 namespace {
 
-Constants<double> read_shake(const Options& options, const Signal& signal, StageContext& context) {
+std::shared_ptr<const Motion> read_shake(const Options& options, const Signal& signal,
+                                         StageContext& context) {
   const Shape shape = signal.sweep_axis ? Shape{signal.pixels[*signal.sweep_axis], signal.length, 2}
                                         : Shape{signal.length, 2};
   context.reserve(2 * volume(shape) * size_of<double>);
   if (const Options* source = options.find_source("offsets")) {
-    return share(read_offsets(*source, {shape},
-                              "for each frame, the rows and columns by which the scene has moved",
-                              context));
+    return std::make_shared<const Motion>(Motion{read_offsets(
+        *source, {shape}, "for each frame, the rows and columns by which the scene has moved",
+        context)});
   }
-  const auto measured = context.measured_offsets({.is_scan = false, .remedy = "steady.offsets"});
-  return measured ? measured : share(std::vector<double>(volume(shape)));
+  const auto measured = context.measured_motion({.is_scan = false, .remedy = "steady.offsets"});
+  return measured ? measured
+                  : std::make_shared<const Motion>(Motion{std::vector<double>(volume(shape))});
 }
 
 /// The pixels that offsets along one of the two axes reach.
@@ -55,8 +57,8 @@ class Steady final : public Stage {
     }
     // A source was recorded at another time, and so did not share the jitter.
     if (context.is_on_source()) return;
-    signal.offsets = *context.once([&] { return read_shake(options, signal, context); });
-    offsets_ = signal.offsets;
+    signal.motion = *context.once([&] { return read_shake(options, signal, context); });
+    offsets_ = {signal.motion, &signal.motion->offsets};
     axes_ = {axes[0], axes[1], signal.sweep_axis.value_or(-1)};
     Gather around(signal.pixels);
     for (std::size_t i = 0; i < 2; ++i)

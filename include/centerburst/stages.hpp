@@ -27,6 +27,8 @@ enum class WindowKind {
 
 enum class RampKind { smooth, linear };
 
+enum class InterpolationKind { cubic, linear, sinc };
+
 struct Axes {
   int opd_axis = -1;
   std::optional<int> sweep_axis = {};
@@ -69,10 +71,12 @@ struct Nonlinearity {
 
 struct Assemble {
   bool follow_swath = false;
+  std::optional<InterpolationKind> interpolation = {};
 };
 
 struct Steady {
   std::optional<ConstArray> offsets = {};
+  std::optional<InterpolationKind> interpolation = {};
 };
 
 struct Despike {

@@ -30,10 +30,11 @@ OptionSpec scan_option() {
                            "lines' spacing; auto follows the offsets, or else measures the path",
                    .fallback = OptionSpec::automatic,
                    .field = field<&Instrument::Scan::columns_per_frame>},
-                  source_option("offsets",
-                                "for each frame, the columns and the rows by which the scene has "
-                                "moved, as navigation data give them",
-                                field<&Instrument::Scan::offsets>)},
+                  source_option(
+                      "offsets",
+                      "for each frame, the columns and the rows by which the scene has moved, and "
+                      "the radians by which it has turned, as navigation data give them",
+                      field<&Instrument::Scan::offsets>)},
       .field = field<&Instrument::scan>};
 }
 
@@ -46,6 +47,10 @@ const Section& input_section() {
       {{.name = "path",
         .type = OptionType::path,
         .help = "the file to read, or a pattern such as night/*.h5 for many"},
+       {.name = "frames",
+        .type = OptionType::path,
+        .help = "instead, a pattern such as run/*.tif, whose TIFF or .npy files, in natural order, "
+                "are the frames of one cube along axis 0"},
        {.name = "dataset",
         .type = OptionType::text,
         .help = "the dataset in it; may be left out if it is the only numeric array beside "

@@ -160,9 +160,11 @@ class MotionMeter {
 
 }  // namespace
 
-Constants<double> register_frames(const ChainSet& chains, const Source& frames,
-                                  const Processor& processor, Index bytes, const Monitor& monitor) {
-  return share(MotionMeter(chains, frames, processor, bytes, monitor).run());
+std::shared_ptr<const Motion> register_frames(const ChainSet& chains, const Source& frames,
+                                              const Processor& processor, Index bytes,
+                                              const Monitor& monitor) {
+  return std::make_shared<const Motion>(
+      Motion{MotionMeter(chains, frames, processor, bytes, monitor).run()});
 }
 
 }  // namespace centerburst

@@ -8,7 +8,8 @@ namespace centerburst {
 
 /// Measures the offsets that `chains.pending_motion` asks for, in the input `frames`. Its workers
 /// share `bytes`, though one runs in any case, on a few megabytes. The result depends on neither.
-Constants<double> register_frames(const ChainSet& chains, const Source& frames,
-                                  const Processor& processor, Index bytes, const Monitor& monitor);
+std::shared_ptr<const Motion> register_frames(const ChainSet& chains, const Source& frames,
+                                              const Processor& processor, Index bytes,
+                                              const Monitor& monitor);
 
 }  // namespace centerburst

@@ -26,9 +26,9 @@ Json bounded_summary(Summary summary) {
 
 /// A scan's mean speed is taken off, as it would dwarf all else.
 Json add_offsets(const Signal& output, Page& page) {
-  if (!output.offsets) return {};
-  const Index frames = std::ssize(*output.offsets) / 2;
-  const auto path = Eigen::Array2Xd::Map(output.offsets->data(), 2, frames).transpose();
+  if (!output.motion) return {};
+  const Index frames = output.motion->frames();
+  const auto path = Eigen::Array2Xd::Map(output.motion->offsets.data(), 2, frames).transpose();
   const auto even =
       Eigen::ArrayXd::LinSpaced(frames, 0, output.frame_axis ? path(frames - 1, 0) : 0);
   return Json::array({Curve(path.col(0) - even, most_offset_values).add_to(page),

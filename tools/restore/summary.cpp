@@ -63,9 +63,9 @@ Json wavenumber_json(const Summary& summary) {
 }  // namespace
 
 std::optional<MotionSummary> Summary::motion() const {
-  if (!output.offsets || is_motion_pending) return std::nullopt;
-  const Index frames = std::ssize(*output.offsets) / 2;
-  Eigen::Array2Xd path = Eigen::Array2Xd::Map(output.offsets->data(), 2, frames);
+  if (!output.motion || is_motion_pending) return std::nullopt;
+  const Index frames = output.motion->frames();
+  Eigen::Array2Xd path = Eigen::Array2Xd::Map(output.motion->offsets.data(), 2, frames);
   std::optional<double> speed;
   if (output.frame_axis) {
     speed = path(0, frames - 1) / static_cast<double>(frames - 1);
