@@ -12,7 +12,7 @@ struct FlagName {
 };
 
 /// As configs and summaries spell them.
-inline constexpr std::array<FlagName, 12> flag_names{{{flag::not_finite, "not_finite"},
+inline constexpr std::array<FlagName, 13> flag_names{{{flag::not_finite, "not_finite"},
                                                       {flag::constant, "constant"},
                                                       {flag::saturated, "saturated"},
                                                       {flag::zpd_at_edge, "zpd_at_edge"},
@@ -23,6 +23,7 @@ inline constexpr std::array<FlagName, 12> flag_names{{{flag::not_finite, "not_fi
                                                       {flag::no_burst, "no_burst"},
                                                       {flag::sweep_rejected, "sweep_rejected"},
                                                       {flag::not_real, "not_real"},
-                                                      {flag::masked, "masked"}}};
+                                                      {flag::masked, "masked"},
+                                                      {flag::gap, "gap"}}};
 
 }  // namespace centerburst

@@ -3,6 +3,7 @@
 // What the ops that follow a moving scene share: each sample of a pixel comes from another place.
 
 #include "kernels/ops/load.hpp"
+#include "kernels/taps.hpp"
 
 namespace centerburst {
 
@@ -34,8 +35,9 @@ struct FrameView {
     Divisor divisor = {};
     Divisor outputs = {};
     Index first_output = 0;
-    /// Of the input: the tile's start, and the whole length.
+    /// Of the input: the tile's range, and the whole length.
     Index first_input = 0;
+    Index inputs = 1;
     Index length = 1;
     Stride stride = {};
 
@@ -44,6 +46,10 @@ struct FrameView {
     }
     [[nodiscard]] CENTERBURST_INLINE Index position(Index pixel) const {
       return first_output + within_tile(pixel);
+    }
+    /// Whether the tile has the inputs from `first` to `last`.
+    [[nodiscard]] CENTERBURST_INLINE bool has(Index first, Index last) const {
+      return first >= first_input && last < first_input + inputs;
     }
   };
 
@@ -54,11 +60,18 @@ struct FrameView {
     Index sweeps = -1;
   };
 
+  /// What a kernel does with the frames. The taps along both axes would multiply, so a kernel of
+  /// its own can interpolate across beforehand, once for all the outputs that share a reading.
+  enum class Task { whole, across_only, along_only };
+
   Roles roles;
+  Task task = Task::whole;
   const void* stored = nullptr;
   SampleType type = {};
   /// The samples after the detector's stages, if there are any.
   const void* corrected = nullptr;
+  /// What `across_only` has left, in the same layout. The saturated ones are marked.
+  const void* shifted = nullptr;
   /// From one stored sample of a pixel to the next.
   Index sample_stride = 0;
   Axis along = {};
@@ -93,57 +106,97 @@ struct FrameView {
     });
     saturated = saturated || levels.is_reached(value);
     if (corrected == nullptr || !(absolute(plain(value)) <= FLT_MAX)) return value;
+    return read_row(corrected, pixel, start, a, b, i, part);
+  }
+
+  /// From `corrected` or `shifted`.
+  CENTERBURST_TEAM_CODE Precise read_row(const void* rows, const PixelSamples& pixel, Stride start,
+                                         Index a, Index b, Index i, int part) const {
     const Index row = start.pixels + a * along.stride.pixels + b * across.stride.pixels;
-    return static_cast<const Precise*>(corrected)[(row * pixel.parts + part) * pixel.samples + i];
+    return bits_as<Precise>(read_only(static_cast<const double*>(rows) +
+                                      (row * pixel.parts + part) * pixel.samples + i));
   }
 };
 
-/// A position between `index` and the next. The share is NaN off the detector.
-struct Between {
-  Index index;
-  double share;
+/// Fills a pixel in place of an op::Load, with each sample interpolated from readings around it.
+/// `Path` is an op that says where those lie. For a sample of a Point, whose member `across` is its
+/// position on that axis, it has
+///
+///   along(point, sample, samples)            the taps along
+///   across(point, sample, samples, a)        those across, for the tap `a` along
+///   whole_shift(point, sample, samples, a)   about how far those lie from the point's own position
+///   flags(point)                             what the path adds to the pixel's flags
+template <class Path>
+class PathLoader {
+ public:
+  CENTERBURST_TEAM_CODE PathLoader(const Path& path, PixelSamples& pixel)
+      : path_(path),
+        frames_(path.frames),
+        pixel_(pixel),
+        origin_(frames_.origin(pixel.number)),
+        point_(path.point(pixel.number)),
+        levels_(path.load.saturation) {}
 
-  /// The outer half of an edge pixel has that pixel's value.
-  CENTERBURST_INLINE static Between on_detector(double position, Index length) {
-    const auto last = static_cast<double>(length - 1);
-    if (position < -0.5 || position > last + 0.5) return {0, NAN};
-    position = lesser(greater(position, 0.0), last);
-    const auto index = static_cast<Index>(position);
-    return {index, position - static_cast<double>(index)};
+  template <class Team>
+  CENTERBURST_TEAM_CODE void run() {
+    if (frames_.task == FrameView::Task::across_only)
+      return Team::each(pixel_.samples, [&](int i) { shift(i); });
+    std::uint32_t flags = path_.flags(point_);
+    Team::each(pixel_.samples, [&](int i) { flags |= collect(i) ? flag::saturated : 0; });
+    pixel_.zpd = path_.load.fallback_zpd;
+    const auto either = [](std::uint32_t a, std::uint32_t b) { return a | b; };
+    path_.load.template set_flags<Team>(pixel_, Team::reduce(flags, either));
   }
 
-  /// Leaves a neighbour without a share unread, and gives equal neighbours' value exactly.
-  template <class Value>
-  [[nodiscard]] CENTERBURST_TEAM_CODE Precise blend(const Value& value_at) const {
-    const auto weight = static_cast<Plain>(share);
-    if (!(weight >= 0)) return precise(weight);
-    const Precise first = value_at(index);
-    return weight == 0 ? first : first + weight * difference(value_at(index + 1), first);
+ private:
+  CENTERBURST_TEAM_CODE Precise blend_across(const Taps& taps, Index a, int i, int part,
+                                             bool& saturated) const {
+    return taps.blend(frames_.across.length, [&](Index b) {
+      return frames_.read(pixel_, origin_, a, b, i, part, levels_, saturated);
+    });
   }
-};
 
-/// Fills a pixel in place of an op::Load, with each sample interpolated from up to four readings.
-/// `path` is an op that says where those lie.
-template <class Team, class Path>
-CENTERBURST_TEAM_CODE void load_along_path(const Path& path, PixelSamples& pixel) {
-  const FrameView& frames = path.frames;
-  const FrameView::Stride origin = frames.origin(pixel.number);
-  const typename Path::Point point = path.point(pixel.number);
-  const SaturationTest levels(path.load.saturation);
-  bool saturated = false;
-  Team::each(pixel.samples, [&](int i) {
-    const Between along = path.along(point, i, pixel.samples);
-    for (int part = 0; part < pixel.parts; ++part) {
-      pixel.part(part)[i] = along.blend([&](Index a) {
-        return path.across(point, i, a).blend([&](Index b) {
-          return frames.read(pixel, origin, a, b, i, part, levels, saturated);
-        });
+  /// The pixel is one of the input's. It gets the value of the output that lies a whole shift away.
+  CENTERBURST_TEAM_CODE void shift(int i) const {
+    const Index a = frames_.along.position(pixel_.number);
+    typename Path::Point output = point_;
+    output.across -= path_.whole_shift(point_, i, pixel_.samples, a);
+    Taps taps = path_.across(output, i, pixel_.samples, a);
+    // No output of this tile needs what the tile lacks the readings for.
+    if (!frames_.across.has(taps.index + taps.first, taps.index + taps.last)) taps = {0, NAN};
+    for (int part = 0; part < pixel_.parts; ++part) {
+      bool saturated = false;
+      const Precise value = blend_across(taps, a, i, part, saturated);
+      pixel_.part(part)[i] = with_mark(value, saturated);
+    }
+  }
+
+  /// Returns whether a reading was saturated.
+  [[nodiscard]] CENTERBURST_TEAM_CODE bool collect(int i) const {
+    const Taps along = path_.along(point_, i, pixel_.samples);
+    bool saturated = false;
+    for (int part = 0; part < pixel_.parts; ++part) {
+      pixel_.part(part)[i] = along.blend(frames_.along.length, [&](Index a) {
+        if (frames_.task == FrameView::Task::along_only) {
+          const Index b = point_.across + path_.whole_shift(point_, i, pixel_.samples, a);
+          if (frames_.across.has(b, b)) {
+            const Precise value = frames_.read_row(frames_.shifted, pixel_, origin_, a, b, i, part);
+            saturated |= is_marked(value);
+            return with_mark(value, false);
+          }
+        }
+        return blend_across(path_.across(point_, i, pixel_.samples, a), a, i, part, saturated);
       });
     }
-  });
-  pixel.zpd = path.load.fallback_zpd;
-  const auto either = [](std::uint32_t a, std::uint32_t b) { return a | b; };
-  path.load.template set_flags<Team>(pixel, Team::reduce(saturated ? flag::saturated : 0U, either));
-}
+    return saturated;
+  }
+
+  const Path& path_;
+  const FrameView& frames_;
+  PixelSamples& pixel_;
+  FrameView::Stride origin_;
+  typename Path::Point point_;
+  SaturationTest levels_;
+};
 
 }  // namespace centerburst

@@ -69,14 +69,14 @@ GatherView view_of(const Gather& gather, const Box& input, const Box& output) {
   return view;
 }
 
-/// `corrected` is null, or has the tile's samples as rows of Precise numbers.
-FrameView view_of(FrameView::Roles roles, const Program& program, const Tile& tile,
-                  const Box& inputs, const Box& outputs, const void* corrected) {
+FrameView view_of(FrameView::Roles roles, FrameView::Task task, const Program& program,
+                  const Tile& tile, const Box& inputs, const Box& outputs) {
   const Index parts = program.format.parts();
   FrameView view{.roles = roles,
+                 .task = task,
                  .stored = tile.samples,
                  .type = program.format.type,
-                 .corrected = corrected,
+
                  .sample_stride = tile.interleave * parts};
   Index input_step = 1;
   Index output_step = 1;
@@ -87,6 +87,7 @@ FrameView view_of(FrameView::Roles roles, const Program& program, const Tile& ti
         .outputs = Divisor(outputs.extent[axis]),
         .first_output = outputs.start[axis],
         .first_input = inputs.start[axis],
+        .inputs = inputs.extent[axis],
         .length = program.gathers.front().input[axis],
         .stride = {input_step < tile.interleave ? input_step * parts : as_rows, input_step}};
     (axis == roles.along    ? view.along
@@ -154,8 +155,13 @@ void KernelExecutor::aim_views(Kernel& kernel, const Tile& tile) const {
             view = view_of(program_.gathers[level - 1], regions_[level - 1], regions_[level]);
           },
           [&](FrameView& view) {
-            view = view_of(view.roles, program_, tile, regions_[0], regions_[1],
-                           kernel.source == Kernel::input ? nullptr : outputs_[kernel.source]);
+            view = view_of(view.roles, view.task, program_, tile, regions_[0], regions_[level]);
+            Index source = kernel.source;
+            if (view.task == FrameView::Task::along_only) {
+              view.shifted = outputs_[source];
+              source = kernels_[source].source;
+            }
+            if (source != Kernel::input) view.corrected = outputs_[source];
           },
           [&](SweepView& view) {
             if (view.is_used) aim(view, tile.verdicts, program_.sweep_axis, regions_[level]);

@@ -247,8 +247,15 @@ class KernelGrouper {
 
   /// Has the next SampleKernel follow a moving scene through the frames, which the ops so far have
   /// corrected.
-  void load_with(const LoadOp& op) {
+  template <class Path>
+  void load_with(Path op) {
     if (!waiting_.empty()) flush_samples(HandedOn::precise, Order::rows);
+    if (op.gains_by_shifting_first()) {
+      op.frames.task = FrameView::Task::across_only;
+      path_ = op;
+      flush_samples(HandedOn::precise, Order::rows);
+      op.frames.task = FrameView::Task::along_only;
+    }
     ++level_;
     path_ = op;
   }

@@ -195,6 +195,17 @@ CENTERBURST_TEAM_CODE Precise median(Precise a, Precise b, Precise c) {
   return a_over_b == (difference(a, c) > 0) ? c : a;
 }
 
+/// The last digit of a Precise, which is worth nothing, can carry a mark.
+constexpr std::uint64_t mark_bit = std::uint64_t{1} << (sizeof(Plain) == 4 ? 32 : 0);
+
+CENTERBURST_TEAM_CODE Precise with_mark(Precise a, bool mark) {
+  return bits_as<Precise>((bits_as<std::uint64_t>(a) & ~mark_bit) | (mark ? mark_bit : 0));
+}
+
+CENTERBURST_TEAM_CODE bool is_marked(Precise a) {
+  return (bits_as<std::uint64_t>(a) & mark_bit) != 0;
+}
+
 using MagnitudeBits = std::conditional_t<sizeof(Plain) == 4, std::int32_t, std::int64_t>;
 
 /// Orders like |a|, with NaN above all.

@@ -51,9 +51,8 @@ Geometry::Geometry(const ArrayInfo& cube, const Options& input, const Options& i
 }
 
 Shape Geometry::fit_source(const Options& source, const ArrayInfo& array, const Shape& pixels,
-                           const std::vector<Index>& opd_lengths,
-                           bool any_sweeps) const {  // It may leave out the OPD axis, the sweeps or
-                                                     // both, or else the image, with or without the
+                           const std::vector<Index>& opd_lengths, bool any_sweeps) const {
+  // It may leave out the OPD axis, the sweeps or both, or else the image, with or without the
   // sweeps. A scan's may leave out the frames too, but its OPD only if it cannot vary with that.
   const Index rank = std::ssize(pixels) + 1;
   const auto bit = [&](std::optional<Index> axis) { return axis ? 1U << stored_axis(*axis) : 0; };

@@ -77,32 +77,32 @@ class Reference final : public ReferenceContext {
   StageVisitor visit;
 
  private:
-  ReferencePixel after(Index stages, const Shape& position, std::optional<Index> sample) {
-    const auto earlier = [&](const Shape& other, std::optional<Index> wanted) {
-      return after(stages - 1, other, wanted ? wanted : sample);
+  ReferencePixel after(Index stages, const Shape& position, std::optional<IndexRange> samples) {
+    const auto earlier = [&](const Shape& other, std::optional<IndexRange> wanted) {
+      return after(stages - 1, other, wanted ? wanted : samples);
     };
     ReferencePixel pixel =
-        stages == 0 ? load(position, sample)
+        stages == 0 ? load(position, samples)
                     : chain_.stages[stages - 1].stage->evaluate(position, {this, earlier});
     if (visit) visit(stages, pixel);
     return pixel;
   }
 
-  ReferencePixel load(const Shape& position, std::optional<Index> sample) {
+  ReferencePixel load(const Shape& position, std::optional<IndexRange> samples) {
+    const auto [start, last] = samples.value_or(IndexRange{0, program_.samples - 1});
     const Index number = inputs_.offset_of(position);
     const Index interleave = tile_->interleave;
     const Index column = number % interleave;
-    const Index first =
-        (number - column) * program_.samples + column + sample.value_or(0) * interleave;
-    ReferencePixel pixel{.context = this,
-                         .position = position,
-                         .x = widen(tile_->samples, program_.format, first, interleave,
-                                    sample ? 1 : program_.samples),
-                         .only_sample = sample};
+    const Index first = (number - column) * program_.samples + column + start * interleave;
+    ReferencePixel pixel{
+        .context = this,
+        .position = position,
+        .x = widen(tile_->samples, program_.format, first, interleave, last - start + 1),
+        .only_samples = samples};
     if (!(pixel.x.abs() <= std::numeric_limits<float>::max()).all()) {
       pixel.flags = flag::not_finite;
     } else {
-      if (!sample && is_constant(pixel.x)) pixel.flags |= flag::constant;
+      if (!samples && is_constant(pixel.x)) pixel.flags |= flag::constant;
       if (pixel.x.maxCoeff() >= program_.saturation.high ||
           pixel.x.minCoeff() <= program_.saturation.low)
         pixel.flags |= flag::saturated;
@@ -112,14 +112,15 @@ class Reference final : public ReferenceContext {
   }
 
   [[nodiscard]] Values table_row(TableSlot slot, const Shape& position,
-                                 std::optional<Index> sample) const override {
+                                 std::optional<IndexRange> samples) const override {
     const auto& [rows, box, memory] = tile_->tables[slot];
     Index row = 0;
     for (std::size_t axis = 0; axis < position.size(); ++axis)
       row = row * box.extent[axis] + (position[axis] - box.start[axis]) % box.extent[axis];
     const TableLayout& layout = program_.tables[slot];
-    return widen(rows, layout.format, row * layout.length + sample.value_or(0) % layout.length, 1,
-                 sample ? 1 : layout.length);
+    const auto [first, last] =
+        samples && layout.length > 1 ? *samples : IndexRange{0, layout.length - 1};
+    return widen(rows, layout.format, row * layout.length + first, 1, last - first + 1);
   }
 
   [[nodiscard]] const SweepVerdict& verdict(Index sweep) const override {
@@ -221,7 +222,7 @@ std::unique_ptr<Backend> make_reference_backend(const Chain& chain) {
 void trace_reference(const Chain& chain, const Tile& tile, Index pixel, const StageVisitor& visit) {
   Reference reference(chain, Reference::Role::comparison);
   reference.visit = [&](Index stages, const ReferencePixel& state) {
-    if (!state.only_sample) visit(stages, state);
+    if (!state.only_samples) visit(stages, state);
   };
   reference.evaluate(tile, pixel);
 }

@@ -1,41 +1,79 @@
 // Sample c of ground line g is column c of frame g + c / v for v > 0, and of frame
 // g + (N - 1 - c) / |v| for v < 0. On an uneven path it is column c at the first moment when the
 // ground has travelled g |v| columns further than that distance from the detector's entry.
+// docs/motion.md has the formulas for ground that turns.
+
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
+#include <complex>
+#include <numbers>
 
 #include "core/error.hpp"
 #include "stages/motion.hpp"
+#include "stages/reference_motion.hpp"
+#include "stages/reference_track.hpp"
 
 namespace centerburst {
 namespace {
 
 /// Keeps the number of lines within a small multiple of the frames.
 constexpr double most_lines_per_frame = 16;
+/// In radians. The lines are those of the first frame, and mean little after a wider turn.
+constexpr double largest_rotation = 0.5;
+/// In columns a frame: 1, and what a measured speed may be off by.
+constexpr double fastest_safe_speed = 1.05;
 
 Flight::Detector describe_detector(const Signal& signal, const StageContext& context) {
   return {signal.pixels, *signal.frame_axis, std::nullopt, signal.length,
           context.input().is_deskewed};
 }
 
-/// Two for each frame, counted from the first frame's.
-std::vector<double> given_offsets(const Options& source, Index frames, StageContext& context) {
-  const std::vector<double> values = read_offsets(
-      source, {{frames, 2}, {frames}},
-      "for each frame, the columns and, if need be, the rows by which the scene has moved",
-      context);
+/// Counted from the first frame, and along its axes.
+Motion given_motion(const Options& source, Index frames, StageContext& context) {
+  const std::vector<double> values =
+      read_offsets(source, {{frames, 2}, {frames, 3}, {frames}},
+                   "for each frame, the columns and, if need be, the rows by which the scene has "
+                   "moved, and then its rotation",
+                   context);
   const Index width = std::ssize(values) / frames;
-  std::vector<double> offsets(2 * frames);
-  for (Index i = 0; i < std::ssize(values); ++i)
-    offsets[i / width * 2 + i % width] = values[i] - values[i % width];
-  return offsets;
+  const auto change = [&](Index frame, Index which) {
+    return which < width ? values[frame * width + which] - values[which] : 0;
+  };
+  const std::complex<double> first_turn = std::polar(1.0, width > 2 ? values[2] : 0);
+  Motion motion;
+  for (Index frame = 0; frame < frames; ++frame) {
+    const std::complex<double> offset =
+        first_turn * std::complex(change(frame, 0), change(frame, 1));
+    motion.offsets.insert(motion.offsets.end(), {offset.real(), offset.imag()});
+    motion.rotations.push_back(std::remainder(change(frame, 2), 2 * std::numbers::pi));
+  }
+  if (std::ranges::count(motion.rotations, 0.0) == frames) motion.rotations = {};
+  return motion;
 }
 
-Flight uneven_flight(const Options& scan, bool follows_swath, Signal& signal,
+void check_rotations(const Options& scan, const Motion& motion, bool has_rows) {
+  if (motion.rotations.empty()) return;
+  if (!has_rows) {
+    fail(ErrorKind::input,
+         "{}: the offsets have rotations, and the frames have no rows. Leave out the third value.",
+         scan.place());
+  }
+  const auto wide = std::ranges::find_if(
+      motion.rotations, [](double angle) { return std::abs(angle) > largest_rotation; });
+  if (wide == motion.rotations.end()) return;
+  fail(
+      ErrorKind::input,
+      "{}: the scene has turned by {:.3g} radians in frame {}, and the limit is {}. Give rotations "
+      "in radians, and restore each straight leg of a flight by itself.",
+      scan.place(), *wide, wide - motion.rotations.begin(), largest_rotation);
+}
+
+Flight uneven_flight(const Options& scan, const Options& options, Signal& signal,
                      StageContext& context) {
   Flight::Detector detector = describe_detector(signal, context);
+  const InterpolationKind kind = read_interpolation(options);
   if (signal.pixels.size() > 2 || signal.sweep_axis) {
     scan.reject(
         "follows an uneven path only through frames of rows and columns, and the input has "
@@ -46,12 +84,14 @@ Flight uneven_flight(const Options& scan, bool follows_swath, Signal& signal,
   const Options* source = scan.find_source("offsets");
   signal.motion =
       source != nullptr
-          ? std::make_shared<const Motion>(Motion{given_offsets(*source, frames, context)})
+          ? std::make_shared<const Motion>(given_motion(*source, frames, context))
           : context.measured_motion({.is_scan = true, .remedy = "instrument.scan.offsets"});
   const auto steps = static_cast<double>(frames - 1);
   // Until the path is measured, one line stands for all.
   if (!signal.motion)
-    return {describe_detector(signal, context), static_cast<double>(signal.length - 1) / steps};
+    return {describe_detector(signal, context), static_cast<double>(signal.length - 1) / steps,
+            kind};
+  check_rotations(scan, *signal.motion, detector.row_axis.has_value());
 
   const double mean_speed = signal.motion->offsets.end()[-2] / steps;
   if (std::abs(mean_speed) * steps < 1) {
@@ -67,7 +107,7 @@ Flight uneven_flight(const Options& scan, bool follows_swath, Signal& signal,
                             "near that, or auto.",
                             speed, mean_speed));
   }
-  return {detector, speed, signal.motion->offsets, follows_swath};
+  return {detector, speed, kind, *signal.motion, options.get<bool>("follow_swath")};
 }
 
 Flight plan_flight(const Options& options, Signal& signal, StageContext& context) {
@@ -84,9 +124,12 @@ Flight plan_flight(const Options& options, Signal& signal, StageContext& context
          scan.place(), frames);
   }
   const bool is_even = speed && scan.find_source("offsets") == nullptr;
-  if (!is_even) context.reserve(frames * 10 * size_of<double>);
-  Flight flight = is_even ? Flight(describe_detector(signal, context), *speed)
-                          : uneven_flight(scan, options.get<bool>("follow_swath"), signal, context);
+  const InterpolationKind kind = read_interpolation(options);
+  // Both the route and a chain have the Flight.
+  const Index knot_bytes = kind == InterpolationKind::linear ? 0 : 2 * size_of<Knot>;
+  if (!is_even) context.reserve(frames * (12 * size_of<double> + knot_bytes));
+  Flight flight = is_even ? Flight(describe_detector(signal, context), *speed, kind)
+                          : uneven_flight(scan, options, signal, context);
   if (flight.lines > 0) return flight;
   fail(ErrorKind::input,
        "{}: the ground needs {:.0f} frames to cross {} columns at {:g} a frame, and the input has "
@@ -94,13 +137,6 @@ Flight plan_flight(const Options& options, Signal& signal, StageContext& context
        scan.place(), std::ceil(static_cast<double>(signal.length - 1) / flight.spacing) + 1,
        signal.length, flight.spacing, frames);
 }
-
-struct Route {
-  Flight flight;
-  std::shared_ptr<const Motion> motion;
-  /// For each frame, the most that the ground has travelled so far.
-  std::vector<double> reached;
-};
 
 class Assemble final : public Stage {
  public:
@@ -110,10 +146,8 @@ class Assemble final : public Stage {
     // Every line of an unchanging frame is that frame.
     if (context.is_on_source() && signal.pixels[*signal.frame_axis] == 1) return;
     route_ = context.once([&] {
-      Route route{plan_flight(options, signal, context), signal.motion, {}};
-      std::partial_sum(route.flight.travelled.begin(), route.flight.travelled.end(),
-                       std::back_inserter(route.reached), std::ranges::max);
-      return route;
+      Flight flight = plan_flight(options, signal, context);
+      return Route(std::move(flight), signal.motion);
     });
     signal.motion = route_->motion;
     // A source may have fewer pixels along the other axes.
@@ -127,36 +161,69 @@ class Assemble final : public Stage {
                                         const Upstream& upstream) const override {
     if (!flight_) return upstream(position);
     const Flight::Detector& detector = flight_->detector;
-    const Index line = position[detector.frame_axis];
-    const double base = flight_->follows_swath && detector.row_axis
-                            ? flight_->drift[first_frame_at(distance(line, 0))]
-                            : 0;
-    Shape place = position;
-    return pixel_from_readings(upstream, position, samples_, parts_, [&](Index column) {
-      const auto [before, share] =
-          moment(line, flight_->is_reversed ? samples_ - 1 - column : column);
-      return interpolate_readings(before, share, [&](Index frame) {
-        place[detector.frame_axis] = frame;
-        if (!detector.row_axis) return read_one(upstream, place, column);
-        const Index axis = *detector.row_axis;
-        return interpolate_on_detector(
-            static_cast<double>(position[axis]) + (flight_->drift[frame] - base),
-            detector.pixels[axis], [&](Index row) {
-              place[axis] = row;
-              return read_one(upstream, place, column);
-            });
-      });
-    });
+    const Index frames = detector.pixels[detector.frame_axis];
+    const ReferenceTrack track(*route_, position);
+    auto in_time = ReferenceAxis::of_frames(flight_->interpolation, frames,
+                                            [&](Index frame) { return track.step(frame); });
+    auto across = ReferenceAxis::of_detector(
+        flight_->interpolation, detector.row_axis ? detector.pixels[*detector.row_axis] : 1);
+    ReadingSum sum(upstream, position, {detector.frame_axis, detector.row_axis.value_or(-1)},
+                   samples_, parts_);
+    for (Index column = 0; column < samples_ && !sum.is_lost(); ++column) {
+      const auto moment = track.moment(column);
+      const ReadingWeights seen =
+          moment ? in_time.between(moment->frame, moment->share) : ReadingWeights{};
+      if (!moment) sum.lose();
+      for (Index i = 0; i < seen.weights.size(); ++i) {
+        const ReadingWeights rows =
+            across.on_detector(detector.row_axis ? track.row(column, seen.first + i) : 0);
+        if (rows.weights.size() == 0) sum.lose();
+        for (Index j = 0; j < rows.weights.size(); ++j)
+          sum.add(column, seen.first + i, rows.first + j, seen.weights[i] * rows.weights[j]);
+      }
+    }
+    return sum.finish(
+        flight_->line_flags.empty() ? 0 : flight_->line_flags[position[detector.frame_axis]]);
   }
 
   void lower(std::vector<Op>& ops) const override {
     if (flight_) ops.emplace_back(op::Assemble(*flight_));
   }
 
-  [[nodiscard]] Index reference_bytes() const override { return 2 * samples_ * size_of<double>; }
+  [[nodiscard]] Index reference_bytes() const override {
+    return flight_ ? ReadingSum::bytes(samples_, flight_->interpolation) : 0;
+  }
 
   [[nodiscard]] std::optional<std::string> warning(Index /*zpd*/) const override {
-    if (!flight_ || !flight_->detector.row_axis || flight_->follows_swath) return {};
+    if (!flight_) return {};
+    std::vector<std::string> found;
+    if (auto warning = warn_of_drift()) found.push_back(std::move(*warning));
+    if (auto warning = warn_of_speed()) found.push_back(std::move(*warning));
+    if (!flight_->line_flags.empty()) {
+      const auto lines = std::ranges::count(flight_->line_flags, flag::gap);
+      found.push_back(describe_gaps(*route_->motion,
+                                    fmt::format("{} of {} lines", lines, flight_->lines),
+                                    "instrument.scan.offsets"));
+    }
+    if (found.empty()) return {};
+    return fmt::to_string(fmt::join(found, " Also, "));
+  }
+
+ private:
+  [[nodiscard]] std::optional<std::string> warn_of_speed() const {
+    const double speed =
+        flight_->is_even() ? flight_->spacing
+                           : flight_->furthest / static_cast<double>(flight_->travelled.size() - 1);
+    if (speed <= fastest_safe_speed) return {};
+    return fmt::format(
+        "the ground moves by {:.3g} columns a frame. Above 1, the frames miss fine detail, and "
+        "sharp edges leak into the spectra whatever the interpolation. Raise the frame rate, or "
+        "scan more slowly.",
+        speed);
+  }
+
+  [[nodiscard]] std::optional<std::string> warn_of_drift() const {
+    if (!flight_->detector.row_axis || flight_->follows_swath) return {};
     const auto [least, most] = std::ranges::minmax(flight_->drift);
     const Index rows = flight_->detector.pixels[*flight_->detector.row_axis];
     if (4 * (most - least) < static_cast<double>(rows)) return {};
@@ -164,33 +231,6 @@ class Assemble final : public Stage {
         "the scene drifts across {:.1f} of the {} rows, and ground that leaves the detector is "
         "NaN. Set assemble.follow_swath to keep what the detector saw.",
         most - least, rows);
-  }
-
- private:
-  /// How far the ground has travelled when a line is so many columns past the entry.
-  [[nodiscard]] double distance(Index line, Index columns) const {
-    return std::min(static_cast<double>(line) * flight_->spacing + static_cast<double>(columns),
-                    flight_->furthest);
-  }
-
-  [[nodiscard]] Index first_frame_at(double distance) const {
-    return std::ranges::lower_bound(route_->reached, distance - Flight::snap) -
-           route_->reached.begin();
-  }
-
-  /// When that is: a frame, and the share of the way to the next.
-  [[nodiscard]] std::pair<Index, double> moment(Index line, Index columns) const {
-    if (flight_->is_even()) {
-      double frames = static_cast<double>(columns) / flight_->spacing;
-      if (std::abs(frames - std::round(frames)) <= Flight::snap) frames = std::round(frames);
-      return {line + (flight_->detector.is_deskewed ? 0 : static_cast<Index>(frames)),
-              frames - std::floor(frames)};
-    }
-    const double due = distance(line, columns);
-    const Index after = first_frame_at(due);
-    const std::vector<double>& travelled = flight_->travelled;
-    if (travelled[after] <= due + Flight::snap) return {after, 0};
-    return {after - 1, (due - travelled[after - 1]) / (travelled[after] - travelled[after - 1])};
   }
 
   Index samples_;
@@ -213,7 +253,8 @@ StageType describe_stage<stage::Assemble>() {
                        .help = "gives each line the rows that the detector had when the line "
                                "entered it, in place of those of the first frame",
                        .fallback = "false",
-                       .field = field<&stage::Assemble::follow_swath>}},
+                       .field = field<&stage::Assemble::follow_swath>},
+                      interpolation_option(field<&stage::Assemble::interpolation>)},
           .follows = {"dark", "flat_field"},
           .follows_motion = true,
           .at_most_once = true,

@@ -26,45 +26,33 @@ std::vector<double> read_offsets(const Options& source, const std::vector<Shape>
   return values;
 }
 
-Reading read_one(const Upstream& upstream, const Shape& position, Index sample) {
-  const ReferencePixel one = upstream.reading(position, sample);
-  return {one.x, one.flags};
+std::string describe_gaps(const Motion& motion, std::string_view flagged, std::string_view remedy) {
+  const std::vector<bool>& bridged = motion.is_bridged;
+  return fmt::format(
+      "the motion could not be measured in {} of {} frames, first in frame {}, as happens over "
+      "water or cloud, "
+      "and was bridged there. {} have flag {} (gap). If you know the motion, give it as {}.",
+      std::count(bridged.begin(), bridged.end(), true), bridged.size(),
+      std::find(bridged.begin(), bridged.end(), true) - bridged.begin(), flagged, flag::gap,
+      remedy);
 }
 
-Reading interpolate_readings(Index index, double share, const std::function<Reading(Index)>& at) {
-  Reading first = at(index);
-  if (share == 0) return first;
-  const Reading second = at(index + 1);
-  first.flags |= second.flags;
-  if ((first.flags & flag::not_finite) == 0) first.value += share * (second.value - first.value);
-  return first;
+OptionSpec interpolation_option(TypedField field) {
+  return {.name = "interpolation",
+          .type = OptionType::choice,
+          .help =
+              "between frames and pixels: a spline or a windowed sinc of 12 taps, or a line, which "
+              "blurs edges into the spectra",
+          .fallback = "cubic",
+          .choices = {"cubic", "linear", "sinc"},
+          .field = field};
 }
 
-Reading interpolate_on_detector(double position, Index length,
-                                const std::function<Reading(Index)>& at) {
-  const auto last = static_cast<double>(length - 1);
-  if (position < -0.5 || position > last + 0.5) return {{}, flag::not_finite};
-  const double inside = std::clamp(position, 0.0, last);
-  return interpolate_readings(static_cast<Index>(inside), inside - std::floor(inside), at);
-}
-
-ReferencePixel pixel_from_readings(const Upstream& upstream, const Shape& position, Index samples,
-                                   Index parts, const std::function<Reading(Index)>& sample) {
-  ReferencePixel pixel{upstream.context, position, Values(samples, parts)};
-  for (Index i = 0; i < samples && pixel.is_usable(); ++i) {
-    const Reading reading = sample(i);
-    pixel.flags |= reading.flags;
-    if (pixel.is_usable()) pixel.x.row(i) = reading.value;
-  }
-  if (!pixel.is_usable()) {
-    pixel.flags = flag::not_finite;
-  } else if (((pixel.x.rowwise() - pixel.x.row(0)).abs() <=
-              op::Load::rounding_share * pixel.x.abs().maxCoeff())
-                 .all()) {
-    pixel.flags |= flag::constant;
-  }
-  if (!pixel.is_usable()) pixel.x.setZero();
-  return pixel;
+InterpolationKind read_interpolation(const Options& options) {
+  const auto name = options.get<std::string>("interpolation");
+  return name == "cubic"    ? InterpolationKind::cubic
+         : name == "linear" ? InterpolationKind::linear
+                            : InterpolationKind::sinc;
 }
 
 }  // namespace centerburst

@@ -2,9 +2,7 @@
 
 // What the stages that follow a moving scene share.
 
-#include <functional>
-
-#include "stages/reference_pixel.hpp"
+#include "stages/stage.hpp"
 
 namespace centerburst {
 
@@ -13,24 +11,11 @@ namespace centerburst {
 std::vector<double> read_offsets(const Options& source, const std::vector<Shape>& shapes,
                                  std::string_view expected, StageContext& context);
 
-/// A sample, as the earlier stages leave it, with the flags of the readings that it is made from.
-struct Reading {
-  Eigen::Array<double, 1, Eigen::Dynamic, Eigen::RowMajor, 1, 2> value;
-  std::uint32_t flags = 0;
-};
+/// The warning for bridged frames. `flagged` is what gets flag `gap`.
+std::string describe_gaps(const Motion& motion, std::string_view flagged, std::string_view remedy);
 
-Reading read_one(const Upstream& upstream, const Shape& position, Index sample);
-
-/// Linear between `index` and the next, which is not read without a share.
-Reading interpolate_readings(Index index, double share, const std::function<Reading(Index)>& at);
-
-/// The same at a position on a detector of `length` pixels, of which each reaches half a pixel to
-/// either side. Off the detector it is not finite.
-Reading interpolate_on_detector(double position, Index length,
-                                const std::function<Reading(Index)>& at);
-
-/// The pixel at `position` with these samples.
-ReferencePixel pixel_from_readings(const Upstream& upstream, const Shape& position, Index samples,
-                                   Index parts, const std::function<Reading(Index)>& sample);
+/// The option `interpolation`, and what it says.
+OptionSpec interpolation_option(TypedField field);
+InterpolationKind read_interpolation(const Options& options);
 
 }  // namespace centerburst

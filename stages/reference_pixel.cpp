@@ -34,8 +34,8 @@ bool is_constant(const Values& values) {
 
 ReferencePixel Upstream::operator()(const Shape& position) const { return evaluate(position, {}); }
 
-ReferencePixel Upstream::reading(const Shape& position, Index sample) const {
-  return evaluate(position, sample);
+ReferencePixel Upstream::readings(const Shape& position, IndexRange samples) const {
+  return evaluate(position, samples);
 }
 
 ReferencePixel PixelStage::evaluate(const Shape& position, const Upstream& upstream) const {

@@ -23,9 +23,9 @@ class ReferenceContext {
  public:
   virtual ~ReferenceContext() = default;
 
-  /// With a `sample`, only the value that serves it.
+  /// With `samples`, only the values that serve those.
   [[nodiscard]] virtual Values table_row(TableSlot slot, const Shape& position,
-                                         std::optional<Index> sample) const = 0;
+                                         std::optional<IndexRange> samples) const = 0;
   /// On the sweep of that number, and on that of a pixel.
   [[nodiscard]] virtual const SweepVerdict& verdict(Index sweep) const = 0;
   [[nodiscard]] virtual const SweepVerdict& verdict_at(const Shape& position) const = 0;
@@ -56,8 +56,8 @@ struct ReferencePixel {
   /// row, and after `fft` its transform.
   Values phase_segment = {};
   Eigen::ArrayXcd phase_spectrum = {};
-  /// Set if x is this one reading alone.
-  std::optional<Index> only_sample = {};
+  /// Set if x is these readings alone.
+  std::optional<IndexRange> only_samples = {};
   Index zpd = 0;
   std::uint32_t flags = 0;
 
@@ -76,7 +76,7 @@ struct ReferencePixel {
     return (flags & (flag::not_finite | flag::replaced)) == flag::not_finite;
   }
   [[nodiscard]] Values table(TableSlot slot) const {
-    return context->table_row(slot, position, only_sample);
+    return context->table_row(slot, position, only_samples);
   }
   /// How far its burst lies from the ZPD, for a chain that follows slips.
   [[nodiscard]] double slip() const { return context->verdict_at(position).slip; }

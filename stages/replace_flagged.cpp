@@ -71,7 +71,7 @@ StageType describe_stage<stage::ReplaceFlagged>() {
                        .fallback = "not_finite, constant, saturated, masked",
                        .choices = {"not_finite", "constant", "saturated", "zpd_at_edge",
                                    "spike_repaired", "partial_block", "no_burst", "sweep_rejected",
-                                   "not_real", "masked"},
+                                   "not_real", "masked", "gap"},
                        .field = write_flags}},
           .follows = {"fft", "average_sweeps", "off_axis", "ratio", "calibration", "resample"},
           .needs = {"fft"},

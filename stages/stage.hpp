@@ -19,11 +19,11 @@ struct ReferencePixel;
 /// Gives what the earlier stages leave.
 struct Upstream {
   ReferencePixel operator()(const Shape& position) const;
-  /// A pixel of that one sample. Only stages that act on single readings may have come earlier.
-  [[nodiscard]] ReferencePixel reading(const Shape& position, Index sample) const;
+  /// A pixel of only these samples. Only stages that act on single readings may have come earlier.
+  [[nodiscard]] ReferencePixel readings(const Shape& position, IndexRange samples) const;
 
   ReferenceContext* context;
-  FunctionRef<ReferencePixel(const Shape&, std::optional<Index> sample)> evaluate;
+  FunctionRef<ReferencePixel(const Shape&, std::optional<IndexRange> samples)> evaluate;
 };
 
 /// A stage bound to its options and its input. Immutable.

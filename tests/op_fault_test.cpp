@@ -269,11 +269,7 @@ Fault fault_in<op::Unshear>() {
 template <>
 Fault fault_in<op::Assemble>() {
   return {.stages = mertz_chain,
-          .inject = change<op::Assemble>([](auto& op) {
-            std::vector<Flight::Wait> waits(op.waits.data, op.waits.data + op.waits.size);
-            for (Flight::Wait& wait : waits) wait.share *= 0.99F;
-            op.waits = kept(std::move(waits));
-          }),
+          .inject = change<op::Assemble>([](auto& op) { enlarge(op.step_weights, 1.01); }),
           .instrument = even_step + ", scan: {columns_per_frame: 1.3}",
           .pixels = {scan_length, 2}};
 }

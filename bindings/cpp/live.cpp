@@ -10,6 +10,7 @@
 #include "kernels/cpu/streaming_copy.hpp"
 #include "pipeline/live/line_collector.hpp"
 #include "pipeline/live/live_queue.hpp"
+#include "stages/motion.hpp"
 
 namespace centerburst {
 namespace {
@@ -23,6 +24,14 @@ void check_scan(const Config& config, const LiveOptions& options) {
   if (scan.get<Index>("frame_axis") != 0) scan.reject("frame_axis", "must be 0 for live frames.");
   if (!scan.find<double>("columns_per_frame") || scan.find_source("offsets") != nullptr)
     scan.reject("needs columns_per_frame as a number, and no offsets, for live frames.");
+}
+
+/// Those that a line is made from, once they are deskewed. `stack` has any number.
+Index frames_per_line(const Config& config, const Layout& stack) {
+  const Geometry geometry(describe_input(stack), config.input, config.instrument);
+  const Options& assemble = config.stages[find_stage(config.stages, "assemble")].options;
+  const auto speed = config.instrument.source("scan").get<double>("columns_per_frame");
+  return 2 + 2 * Index{Flight::margin_at(speed, geometry.samples, read_interpolation(assemble))};
 }
 
 std::unique_ptr<const PlanState> plan_live(Recipe recipe, Layout stack, const LiveOptions& options,
@@ -49,7 +58,10 @@ std::unique_ptr<const PlanState> plan_live(Recipe recipe, Layout stack, const Li
     recipe.overrides.insert(recipe.overrides.begin(),
                             fmt::format("run.tile_pixels={}", limits::tile_inputs));
   Config config = read_recipe(recipe);
-  if (is_scan) check_scan(config, options);
+  if (is_scan) {
+    check_scan(config, options);
+    stack.shape.front() = frames_per_line(config, stack);
+  }
   ArrayInfo input = describe_input(stack);
   input.is_deskewed = is_scan;
   return std::make_unique<const PlanState>(recipe, std::move(config), input, execution, validate);
@@ -77,18 +89,27 @@ struct Live::State {
       : frame(layout),
         plan(plan_live(recipe, layout, options, execution, validate)),
         frames_per_cube(options.frames * options.sweeps),
+        overflow(options.overflow),
         runner(plan->make_runner(Memory::host)),
         results{add_result(plan->products.spectra), add_result(plan->products.zpd),
                 add_result(plan->products.flags),   add_result(plan->products.noise),
                 add_result(plan->products.phase),   add_result(plan->products.uncertainty),
                 add_result(plan->products.slips)},
-        queue(make_slots(*plan, options.queue), options.overflow,
+        queue(make_slots(*plan, options.queue),
               [this, deliver = std::move(handler)](const LiveQueue::Slot& slot) {
                 deliver(restore(slot));
               }) {
     if (const Geometry& geometry = plan->plan.geometry(); geometry.frame_axis) {
       lines.emplace(*plan->plan.spectra().program.gathers.front().flight, Shape(frame.shape),
                     geometry.opd_axis - 1, frame.format);
+    }
+  }
+
+  ~State() {
+    try {
+      submit_last_lines();
+    } catch (...) {
+      // After a failure nothing more is delivered, and only `push` and `finish` can report it.
     }
   }
 
@@ -115,17 +136,25 @@ struct Live::State {
             results.slips};
   }
 
-  bool add_to_line(const std::byte* samples) {
-    if (!lines->add(samples)) return true;
-    LiveQueue::Slot* slot = queue.claim();
+  bool submit_line(Overflow if_full) {
+    LiveQueue::Slot* slot = queue.claim(if_full);
     if (slot == nullptr) return false;
     lines->collect(slot->samples.get());
     queue.submit();
     return true;
   }
 
+  bool add_to_line(const std::byte* samples) {
+    return !lines->add(samples) || submit_line(overflow);
+  }
+
+  /// No camera waits for these, so none is dropped.
+  void submit_last_lines() {
+    while (lines && lines->add_stand_in()) submit_line(Overflow::block);
+  }
+
   bool add_to_cube(const std::byte* samples, Index bytes) {
-    if (filled == 0) filling = queue.claim();
+    if (filled == 0) filling = queue.claim(overflow);
     if (filling != nullptr)
       cpu::streaming_copy(filling->samples.get() + filled * bytes, samples, bytes);
     filled = (filled + 1) % frames_per_cube;
@@ -136,6 +165,7 @@ struct Live::State {
   Layout frame;
   std::unique_ptr<const PlanState> plan;
   Index frames_per_cube;
+  Overflow overflow;
   std::unique_ptr<engine::Runner> runner;
   /// Held while the runner works.
   std::mutex running;
@@ -179,7 +209,13 @@ bool Live::push(const ConstArray& frames) {
   return is_kept;
 }
 
-void Live::finish() { state_->queue.drain(); }
+void Live::finish() {
+  // First, as it refuses a call from the handler.
+  state_->queue.drain();
+  state_->submit_last_lines();
+  state_->queue.drain();
+}
+
 LiveCounts Live::counts() const { return state_->queue.counts(); }
 const Products& Live::products() const { return state_->plan->products; }
 

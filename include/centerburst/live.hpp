@@ -63,14 +63,16 @@ class CENTERBURST_API Live {
        const Execution& execution, Validate validate);
   Live(Live&&) noexcept;
   Live& operator=(Live&&) noexcept;
-  /// Delivers what is in the queue.
+  /// Delivers what is in the queue, and a scan's last lines.
   ~Live();
 
   /// Copies one frame, or a stack of them, from host memory. Returns false if a dropped cube or
   /// line needed one of them. It throws what the handler or the work has thrown; nothing more is
   /// delivered then.
   bool push(const ConstArray& frames);
-  /// Returns when all that is complete has been delivered, and throws as `push` does.
+  /// Returns when all that is complete has been delivered, and throws as `push` does. A line
+  /// waits for five more frames than it crosses, unless its interpolation is linear or its samples
+  /// all fall on frames. Here the last frame stands in for those.
   void finish();
 
   [[nodiscard]] LiveCounts counts() const;

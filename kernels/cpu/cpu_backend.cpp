@@ -83,7 +83,7 @@ double pixel_nanoseconds(const Program& program, const Kernel& kernel, const Sim
     return width * (load_ns + op_ns + nanoseconds_per_value(work.ops));
   };
   const auto lines = [&](const LineKernel& work) {
-    return width * (line_ns + nanoseconds_per_value(work.ops));
+    return width * (line_ns + tap_ns * work.assemble.margin / 2 + nanoseconds_per_value(work.ops));
   };
   const auto map = [&](const MapKernel& work) {
     return static_cast<double>(program.format.parts()) * work.map.taps.size *

@@ -136,10 +136,16 @@ struct SimdKernels {
   void (*finish_chirp)(const FftTables& fft, const ChirpTables& chirp, const BinRequest& request);
 };
 
-/// For each column: two readings, two places, the share, and the terms of each op.
-constexpr Index line_scratch_doubles(Index columns, Index ops) {
+/// Whole bursts, and an odd number of them, which keeps the rows apart in the cache.
+constexpr Index line_pitch(Index columns) {
   constexpr Index longest_burst = 32;
-  return (6 + 2 * ops) * round_up(columns, longest_burst);
+  return round_up(columns, longest_burst) | longest_burst;
+}
+
+/// For each column: the readings from a line's own to the latest, the steps between all its
+/// frames, a stored reading, a place, the share, and the terms of each op.
+constexpr Index line_scratch_doubles(Index columns, Index ops) {
+  return ((tap_margin + 2) + (tap_margin + 1) + 3 + 2 * ops) * line_pitch(columns);
 }
 
 /// The kernels that this processor can run, the fastest first.

@@ -9,8 +9,11 @@ namespace centerburst::cuda {
 namespace {
 
 constexpr int line_threads = 128;
-/// That a thread holds. Each line lies between two, so there is a line less.
+/// That a thread holds.
 constexpr int held_frames = 32;
+
+/// Each lies between two frames, and needs a margin of further ones.
+CENTERBURST_INLINE constexpr int lines_of_block(int margin) { return held_frames - 1 - 2 * margin; }
 
 struct LineArguments {
   ReadingOpList ops;
@@ -29,6 +32,7 @@ struct LineMemory {
   Registers<std::uint32_t, held_frames> flags;
 };
 
+template <int Margin>
 class Column {
  public:
   __device__ Column(const LineArguments& arguments, const Track& track, int first_line, int lines,
@@ -46,17 +50,20 @@ class Column {
   template <class Sample>
   __device__ void fetch() const {
     constexpr int burst = sizeof(Sample) > 4 ? 8 : 16;
-    const Sample* first = static_cast<const Sample*>(arguments_.assemble.frames.stored) +
-                          track_.reading(first_line_ + wait_.frames, number_);
-    const int last = wait_.share != 0 ? lines_ : lines_ - 1;
+    const Sample* column =
+        static_cast<const Sample*>(arguments_.assemble.frames.stored) + track_.reading(0, number_);
+    const int first = first_line_ + wait_.frames - Margin;
+    const int last = min(first + lines_ + 2 * Margin, track_.last_frame());
     const SaturationTest levels(arguments_.assemble.load.saturation);
     bool may_be_saturated = false;
     CENTERBURST_KEEP_LOOP
     for (int turn = -wait_.frames; turn < held_frames - wait_.frames; turn += burst) {
       const auto frame_at = [&](int n) { return (turn + n) & (held_frames - 1); };
       Registers<Sample, burst> some;
-      unrolled<burst>(
-          [&](int n) { some[n] = __ldg(first + min(frame_at(n), last) * track_.frame_stride()); });
+      unrolled<burst>([&](int n) {
+        const int frame = min(max(first + frame_at(n), track_.first_frame()), last);
+        some[n] = __ldg(column + frame * track_.frame_stride());
+      });
       auto low = +some[0];
       auto high = low;
       unrolled<burst>([&](int n) {
@@ -88,35 +95,61 @@ class Column {
   __device__ void write_lines() const {
     const Index first = track_.pixel(first_line_) * arguments_.columns + number_;
     const Index step = (track_.pixel(1) - track_.pixel(0)) * arguments_.columns;
+    Registers<float, steps> weights;
+    unrolled<steps>([&](int n) { weights[n] = weight(n, number_); });
     const auto write = [&](auto* place, const auto& sample) {
+      // Unrolled, so that each step is worked out once and stays in a register.
+      Registers<float, held_frames - 1> rises;
       Precise earlier = reading(0);
-      CENTERBURST_UNROLL_4
-      for (int line = 0; line < lines_; ++line, place += step) {
-        const Precise later = reading(line + 1);
-        *place = sample(earlier, later, line);
+      unrolled<held_frames - 1>([&](int frame) {
+        const Precise later = reading(frame + 1);
+        rises[frame] = difference(later, earlier);
         earlier = later;
-      }
+        const int line = frame - 2 * Margin;
+        if (line < 0 || line >= lines_) return;
+        const float added = towards<Margin>(
+            wait_.share, [&](int n) { return weights[n]; }, [&](int n) { return rises[line + n]; });
+        place[line * step] = sample(reading(line + Margin), added, line);
+      });
     };
     if (arguments_.is_levelled) {
-      write(static_cast<float*>(arguments_.lines) + first, [&](Precise a, Precise b, int line) {
-        return levelled_sample(a, b, wait_.share, memory_.levels[line]);
+      write(static_cast<float*>(arguments_.lines) + first, [&](Precise own, float added, int line) {
+        return levelled_sample(own, added, memory_.levels[line]);
       });
     } else {
       write(static_cast<Precise*>(arguments_.lines) + first,
-            [&](Precise a, Precise b, int /*line*/) { return a + towards(a, b, wait_.share); });
+            [&](Precise own, float added, int /*line*/) { return own + added; });
     }
   }
 
+  /// Of any of the first columns.
+  [[nodiscard]] __device__ Precise sample(int line, int column) const {
+    const auto at = [&](int n) { return memory_.readings[line + n][column]; };
+    return at(Margin) + towards<Margin>(
+                            arguments_.assemble.waits[column].share,
+                            [&](int n) { return weight(n, column); },
+                            [&](int n) { return difference(at(n + 1), at(n)); });
+  }
+
  private:
+  static constexpr int steps = 2 * Margin + 1;
+
+  [[nodiscard]] __device__ float weight(int step, int column) const {
+    return __ldg(&arguments_.assemble.step_weights[step * arguments_.columns + column]);
+  }
+
   [[nodiscard]] __device__ Precise& reading(int frame) const {
     return memory_.readings[frame][threadIdx.x];
   }
 
   __device__ void flag_saturated(const SaturationTest& levels) const {
     CENTERBURST_KEEP_LOOP
-    for (int line = 0; line < lines_; ++line) {
-      if (levels.is_reached(reading(line)) ||
-          (wait_.share != 0 && levels.is_reached(reading(line + 1))))
+    for (int frame = 0; frame < lines_ + steps; ++frame) {
+      if (!levels.is_reached(reading(frame))) continue;
+      const int first = wait_.share != 0 ? frame - steps : frame - Margin;
+      const int last = wait_.share != 0 ? frame : frame - Margin;
+      CENTERBURST_KEEP_LOOP
+      for (int line = max(first, 0); line <= min(last, lines_ - 1); ++line)
         atomicOr(&memory_.flags[line], flag::saturated);
     }
   }
@@ -130,15 +163,16 @@ class Column {
   LineMemory& memory_;
 };
 
+template <int Margin>
 __global__ void __launch_bounds__(line_threads)
     make_lines(const __grid_constant__ LineArguments arguments) {
   __shared__ LineMemory memory;
   const op::Assemble& assemble = arguments.assemble;
   // Neighbouring blocks share sectors of the frames, which they then find in the cache.
   const Track track(assemble.frames, blockIdx.x / arguments.blocks_per_track);
-  const int first_line = blockIdx.x % arguments.blocks_per_track * (held_frames - 1);
-  const int lines =
-      min(static_cast<int>(assemble.frames.along.outputs.value()) - first_line, held_frames - 1);
+  const int first_line = blockIdx.x % arguments.blocks_per_track * lines_of_block(Margin);
+  const int lines = min(static_cast<int>(assemble.frames.along.outputs.value()) - first_line,
+                        lines_of_block(Margin));
   const int own_line = threadIdx.x;
   if (own_line < lines) memory.flags[own_line] = 0;
   __syncthreads();
@@ -146,21 +180,18 @@ __global__ void __launch_bounds__(line_threads)
   CENTERBURST_KEEP_LOOP
   for (int first = 0; first < arguments.columns; first += line_threads) {
     const bool has_column = first + threadIdx.x < arguments.columns;
-    const Column column(arguments, track, first_line, lines, has_column ? first + threadIdx.x : 0,
-                        memory);
+    const Column<Margin> column(arguments, track, first_line, lines,
+                                has_column ? first + threadIdx.x : 0, memory);
     if (has_column) {
       visit_sample_type(assemble.frames.type,
-                        [&]<class Sample>(Sample) { column.fetch<Sample>(); });
+                        [&]<class Sample>(Sample) { column.template fetch<Sample>(); });
       arguments.ops.for_each([&](const auto& op, int /*width*/) { column.correct(op); });
     }
     if (first == 0 && arguments.is_levelled) {
       __syncthreads();
       if (own_line < lines) {
-        memory.levels[own_line] = typical_level(min(arguments.columns, line_threads), [&](int c) {
-          const Precise earlier = memory.readings[own_line][c];
-          return earlier +
-                 towards(earlier, memory.readings[own_line + 1][c], assemble.waits[c].share);
-        });
+        memory.levels[own_line] = typical_level(min(arguments.columns, line_threads),
+                                                [&](int c) { return column.sample(own_line, c); });
       }
       __syncthreads();
     }
@@ -176,7 +207,8 @@ __global__ void __launch_bounds__(line_threads)
 void launch_lines(const LineKernel& kernel, const SampleRows& rows, void* lines,
                   cudaStream_t stream) {
   const FrameView& frames = kernel.assemble.frames;
-  const Index blocks_per_track = ceil_div(frames.along.outputs.value(), held_frames - 1);
+  const Index blocks_per_track =
+      ceil_div(frames.along.outputs.value(), lines_of_block(kernel.assemble.margin));
   const LineArguments arguments{list_of<ReadingOpList>(kernel.ops),
                                 kernel.assemble,
                                 rows.samples,
@@ -185,7 +217,8 @@ void launch_lines(const LineKernel& kernel, const SampleRows& rows, void* lines,
                                 lines,
                                 rows.flags};
   const auto blocks = static_cast<unsigned>(Track::count(frames, rows.pixels) * blocks_per_track);
-  make_lines<<<blocks, line_threads, 0, stream>>>(arguments);
+  (kernel.assemble.margin > 0 ? make_lines<tap_margin>
+                              : make_lines<0>)<<<blocks, line_threads, 0, stream>>>(arguments);
   check_launch();
 }
 

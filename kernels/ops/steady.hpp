@@ -10,34 +10,50 @@ struct Steady {
   /// [sweep][sample][rows, columns]
   ConstantView<double> offsets;
   Index sweep_stride;
+  ConstantView<std::uint32_t> sweep_flags;
+  AxisTaps rows;
+  AxisTaps columns;
   FrameView frames;
   Load load = {};
 
-  auto views() { return std::tie(offsets, frames); }
+  auto views() { return std::tie(offsets, sweep_flags, rows.knots, columns.knots, frames); }
+  [[nodiscard]] bool gains_by_shifting_first() const { return columns.knots.size > 0; }
 
   template <class Team>
   CENTERBURST_TEAM_CODE void run(PixelSamples& pixel, const SampleRows& /*rows*/) const {
-    load_along_path<Team>(*this, pixel);
+    PathLoader(*this, pixel).template run<Team>();
   }
 
   struct Point {
     double row;
-    double column;
+    Index across;
     const double* offsets;
+    std::uint32_t flags;
   };
 
-  [[nodiscard]] CENTERBURST_INLINE Point point(Index pixel) const {
-    return {static_cast<double>(frames.along.position(pixel)),
-            static_cast<double>(frames.across.position(pixel)),
-            offsets.data + frames.sweeps.position(pixel) * sweep_stride};
+  [[nodiscard]] CENTERBURST_TEAM_CODE Point point(Index pixel) const {
+    const Index sweep = frames.sweeps.position(pixel);
+    return {static_cast<double>(frames.along.position(pixel)), frames.across.position(pixel),
+            offsets.data + sweep * sweep_stride, sweep_flags[sweep]};
   }
 
-  [[nodiscard]] CENTERBURST_INLINE Between along(Point point, Index sample, int /*samples*/) const {
-    return Between::on_detector(point.row + point.offsets[2 * sample], frames.along.length);
+  [[nodiscard]] CENTERBURST_TEAM_CODE Taps along(Point point, Index sample, int /*samples*/) const {
+    return rows.on_detector(point.row + point.offsets[2 * sample], frames.along.length);
   }
 
-  [[nodiscard]] CENTERBURST_INLINE Between across(Point point, Index sample, Index /*row*/) const {
-    return Between::on_detector(point.column + point.offsets[2 * sample + 1], frames.across.length);
+  [[nodiscard]] CENTERBURST_TEAM_CODE Taps across(Point point, Index sample, int /*samples*/,
+                                                  Index /*row*/) const {
+    return columns.on_detector(static_cast<double>(point.across) + point.offsets[2 * sample + 1],
+                               frames.across.length);
+  }
+
+  [[nodiscard]] CENTERBURST_TEAM_CODE static Index whole_shift(Point point, Index sample,
+                                                               int /*samples*/, Index /*row*/) {
+    return static_cast<Index>(floor(point.offsets[2 * sample + 1] + 0.5));
+  }
+
+  [[nodiscard]] CENTERBURST_TEAM_CODE static std::uint32_t flags(Point point) {
+    return point.flags;
   }
 };
 

@@ -103,8 +103,9 @@ void NoteTaker::visit(Index stages, const ReferencePixel& pixel) {
         (chain_.makes_table && verdict.is_outlier && !chain_.output.is_co_added))
       return;
   }
-  if (pixel.only_sample) {
-    if (stages == 0 && pixel.is_usable()) readings_.push_back(pixel.x(0, 0));
+  if (pixel.only_samples) {
+    if (stages == 0 && pixel.is_usable())
+      std::ranges::copy(pixel.x.col(0), std::back_inserter(readings_));
     return;
   }
   if (stages == 0 || !readings_.empty()) note_stored(pixel);

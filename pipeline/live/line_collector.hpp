@@ -7,31 +7,41 @@
 
 namespace centerburst {
 
-/// Keeps the frames of one crossing, and takes from them the readings that a line needs. They come
-/// out as the two frames of a deskewed Flight, so a line costs as much as two frames and not as a
+/// Keeps the frames of one crossing, with each column brought forward by its wait. The readings of
+/// a line are then the few frames of a deskewed Flight, so it costs as much as those and not as a
 /// whole crossing.
 class LineCollector {
  public:
   /// A frame has that shape, and its columns along `column_axis`.
   LineCollector(const Flight& deskewed, const Shape& frame, Index column_axis, SampleFormat format);
 
-  /// Returns whether the frame completes a line.
+  /// Returns whether that completes the next line.
   bool add(const std::byte* frame);
-  /// Writes that line's two frames.
+  /// Completes the next line that waits only for its margin, with the last frame in place of those
+  /// to come. Returns false if there is none.
+  bool add_stand_in();
+  /// Writes the frames of the line that was completed last.
   void collect(std::byte* target) const;
 
  private:
   template <Index Bytes>
-  void collect_frame(Index first, std::byte* target) const;
+  void scatter(const std::byte* frame, Index number);
+  void keep(const std::byte* frame, Index number);
 
   std::vector<Index> waits_;
-  bool is_on_frames_;
-  Index window_;
+  Index margin_;
+  /// The frames after its own that a line needs, without the margin.
+  Index crossing_;
   /// The bytes of a frame, and those from one column to the next.
   Index frame_bytes_;
   Index column_bytes_;
+  Index window_;
   std::vector<std::byte> ring_;
+  std::vector<std::byte> last_frame_;
   Index added_ = 0;
+  /// The frames in the ring, with the stand-ins.
+  Index kept_ = 0;
+  Index completed_ = 0;
 };
 
 }  // namespace centerburst

@@ -4,9 +4,8 @@
 
 namespace centerburst {
 
-LiveQueue::LiveQueue(std::vector<Slot> slots, Overflow overflow,
-                     std::function<void(const Slot&)> consume)
-    : slots_(std::move(slots)), overflow_(overflow), consume_(std::move(consume)) {}
+LiveQueue::LiveQueue(std::vector<Slot> slots, std::function<void(const Slot&)> consume)
+    : slots_(std::move(slots)), consume_(std::move(consume)) {}
 
 LiveQueue::~LiveQueue() {
   const std::scoped_lock lock(mutex_);
@@ -20,12 +19,12 @@ void LiveQueue::require_health() const {
     fail(ErrorKind::config, "a handler cannot call push or finish, which would wait for it.");
 }
 
-LiveQueue::Slot* LiveQueue::claim() {
+LiveQueue::Slot* LiveQueue::claim(Overflow overflow) {
   std::unique_lock lock(mutex_);
   const auto has_room = [&] {
     return failure_ || submitted_ - counts_.delivered < std::ssize(slots_);
   };
-  if (!has_room() && overflow_ == Overflow::drop) {
+  if (!has_room() && overflow == Overflow::drop) {
     ++counts_.dropped;
     return nullptr;
   }

@@ -20,13 +20,13 @@ class LiveQueue {
     Stopwatch since_complete = {};
   };
 
-  LiveQueue(std::vector<Slot> slots, Overflow overflow, std::function<void(const Slot&)> consume);
+  LiveQueue(std::vector<Slot> slots, std::function<void(const Slot&)> consume);
   LiveQueue(const LiveQueue&) = delete;
   LiveQueue& operator=(const LiveQueue&) = delete;
   ~LiveQueue();
 
   /// The buffer for the next cube or line, or null if that is to be dropped.
-  Slot* claim();
+  Slot* claim(Overflow overflow);
   /// Hands on the one that was claimed last.
   void submit();
   void drain();
@@ -40,7 +40,7 @@ class LiveQueue {
   void require_health() const;
 
   std::vector<Slot> slots_;
-  Overflow overflow_;
+
   std::function<void(const Slot&)> consume_;
   mutable std::mutex mutex_;
   std::condition_variable changed_;

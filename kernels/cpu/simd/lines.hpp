@@ -1,7 +1,11 @@
 #pragma once
 
-// A LineKernel. For each line it fetches every column's later reading, corrects those side by side,
-// and blends them with the readings that it kept from the line before.
+// A LineKernel. For each line it fetches every column's latest reading, corrects those side by
+// side, and blends them with what it kept from the lines before.
+
+#include <algorithm>
+#include <array>
+#include <utility>
 
 #include "kernels/cpu/simd/one_thread.hpp"
 #include "kernels/cpu/simd_kernels.hpp"
@@ -9,42 +13,57 @@
 
 namespace centerburst::cpu::CENTERBURST_ISA {
 
+template <int Margin>
 class LineMaker {
  public:
   CENTERBURST_INLINE LineMaker(const LineKernel& kernel, const SampleRows& rows, double* scratch)
       : kernel_(kernel),
         rows_(rows),
         columns_(rows.samples),
-        pitch_(line_scratch_doubles(columns_, 1) / 8),
-        earlier_(scratch),
-        later_(scratch + pitch_),
-        stored_(scratch + 2 * pitch_),
-        places_(reinterpret_cast<Index*>(scratch + 3 * pitch_)),
-        last_places_(places_ + pitch_),
-        shares_(reinterpret_cast<float*>(scratch + 5 * pitch_)),
-        terms_(scratch + 6 * pitch_) {}
+        pitch_(line_pitch(columns_)),
+        stored_(scratch),
+        places_(reinterpret_cast<Index*>(scratch + pitch_)),
+        shares_(reinterpret_cast<float*>(scratch + 2 * pitch_)) {
+    double* rest = scratch + 3 * pitch_;
+    for (double*& row : readings_) row = std::exchange(rest, rest + pitch_);
+    for (int n = 0; n < steps; ++n) rises_[n] = reinterpret_cast<float*>(rest) + n * pitch_;
+    terms_ = rest + (Margin + 1) * pitch_;
+  }
 
   CENTERBURST_INLINE void run(const Track& track, void* lines) {
     prepare(track);
-    const Index count = kernel_.assemble.frames.along.outputs.value();
-    Saturated before = fetch(places_, 0);
-    for (Index line = 0; line < count; ++line) {
-      std::swap(earlier_, later_);
-      const Saturated after =
-          fetch(line + 1 < count ? places_ : last_places_, (line + 1) * track.frame_stride());
+    const auto count = static_cast<int>(kernel_.assemble.frames.along.outputs.value());
+    // A bit for each of the latest frames.
+    unsigned saturated_anywhere = 0;
+    unsigned saturated_with_share = 0;
+    for (int line = -steps; line < count; ++line) {
+      std::ranges::rotate(readings_, readings_.begin() + 1);
+      std::ranges::rotate(rises_, rises_.begin() + 1);
+      const Saturated saturated = fetch(track, line + Margin + 1);
+      saturated_anywhere = saturated_anywhere << 1 | (saturated.anywhere ? 1 : 0);
+      saturated_with_share = saturated_with_share << 1 | (saturated.with_share ? 1 : 0);
+      if (line == -steps) continue;
+      OneThread::fill(rises_.back(), columns_, [a = readings_[Margin], b = latest()](int c) {
+        return static_cast<float>(b[c] - a[c]);
+      });
+      if (line < 0) continue;
       const Index pixel = track.pixel(line);
-      rows_.flags[pixel] = before.anywhere || after.with_share ? flag::saturated : 0;
+      const bool is_saturated =
+          (saturated_anywhere & 2U << Margin) != 0 || saturated_with_share % (2U << steps) != 0;
+      rows_.flags[pixel] = is_saturated ? flag::saturated : 0;
       blend(lines, pixel);
-      before = after;
     }
   }
 
  private:
+  static constexpr int steps = 2 * Margin + 1;
   static constexpr Index lines_ahead = 8;
+
+  [[nodiscard]] CENTERBURST_INLINE double* latest() const { return readings_.back(); }
 
   struct Saturated {
     bool anywhere = false;
-    /// In a column whose later reading counts.
+    /// In a column that lies between frames, and so needs more than one.
     bool with_share = false;
   };
 
@@ -52,8 +71,7 @@ class LineMaker {
     for (int c = 0; c < columns_; ++c) {
       const auto [frames, share] = kernel_.assemble.waits[c];
       places_[c] = track.reading(frames, c);
-      // After the last line, a column without a share may have no frame left.
-      last_places_[c] = places_[c] - (share == 0 ? track.frame_stride() : 0);
+
       shares_[c] = share;
     }
     double* terms = terms_;
@@ -67,20 +85,34 @@ class LineMaker {
     }
   }
 
-  /// Makes `later_` the corrected readings.
-  CENTERBURST_INLINE Saturated fetch(const Index* places, Index shift) {
-    double* const x = later_;
+  /// Makes `latest` the corrected readings, so many frames after each column's wait.
+  CENTERBURST_INLINE Saturated fetch(const Track& track, int frame) {
+    const Index* const places = places_;
+    const ConstantView<Flight::Wait> waits = kernel_.assemble.waits;
+    const int shortest = lesser(waits[0].frames, waits[columns_ - 1].frames);
+    const int longest = greater(waits[0].frames, waits[columns_ - 1].frames);
+    const bool is_inside =
+        frame + shortest >= track.first_frame() && frame + longest <= track.last_frame();
+    double* const x = latest();
     const int columns = columns_;
     const FrameView& frames = kernel_.assemble.frames;
     const RowStats extremes = visit_sample_type(frames.type, [&]<class Sample>(Sample) {
-      const Sample* from = static_cast<const Sample*>(frames.stored) + shift;
+      const Sample* from = static_cast<const Sample*>(frames.stored) + frame * track.frame_stride();
       // Each column moves on by a frame a line, which the processor's own prefetcher cannot follow.
       const Sample* ahead = from + lines_ahead * frames.along.stride.stored;
       for (int c = 0; c < columns; c += 32 / static_cast<int>(sizeof(Sample)))
         __builtin_prefetch(ahead + places[c]);
       auto* row = reinterpret_cast<Sample*>(stored_);
+      if (is_inside) {
 #pragma GCC unroll 8
-      for (int c = 0; c < columns; ++c) row[c] = from[places[c]];
+        for (int c = 0; c < columns; ++c) row[c] = from[places[c]];
+      } else {
+        for (int c = 0; c < columns; ++c) {
+          const int there =
+              std::clamp(frame + waits[c].frames, track.first_frame(), track.last_frame());
+          row[c] = static_cast<const Sample*>(frames.stored)[track.reading(there, c)];
+        }
+      }
       return op::Load::convert<OneThread>(row, Constant<1>{}, columns, x);
     });
     const std::uint32_t flags = extremes.flags(kernel_.assemble.load.saturation);
@@ -100,56 +132,70 @@ class LineMaker {
     const SaturationTest levels(kernel_.assemble.load.saturation);
     Saturated found;
     for (int c = 0; c < columns_; ++c) {
-      if (levels.is_reached(later_[c])) found = {true, found.with_share || shares_[c] != 0};
+      if (levels.is_reached(latest()[c])) found = {true, found.with_share || shares_[c] != 0};
     }
     return found;
   }
 
   CENTERBURST_INLINE void correct(const op::Rescale& /*op*/, const double* terms) const {
-    OneThread::fill(later_, columns_, [x = later_, terms, pitch = pitch_](int c) {
+    OneThread::fill(latest(), columns_, [x = latest(), terms, pitch = pitch_](int c) {
       return within_float_range(op::Rescale::Terms{terms[c], terms[pitch + c]}.applied_to(x[c]));
     });
   }
 
   CENTERBURST_INLINE void correct(const op::Polynomial& op, const double* /*terms*/) const {
     const auto peak = bits_as<double>(OneThread::replace(
-        later_, columns_, [&](auto& x, const auto& /*beside*/) { op.apply(x); }));
+        latest(), columns_, [&](auto& x, const auto& /*beside*/) { op.apply(x); }));
     if (!(peak <= FLT_MAX))
-      OneThread::fill(later_, columns_, [x = later_](int c) { return within_float_range(x[c]); });
+      OneThread::fill(latest(), columns_,
+                      [x = latest()](int c) { return within_float_range(x[c]); });
   }
 
   CENTERBURST_INLINE void blend(void* lines, Index pixel) const {
-    const auto sample = [a = earlier_, b = later_, shares = shares_](int c) {
-      return a[c] + towards(a[c], b[c], shares[c]);
+    const auto added = [weights = kernel_.assemble.step_weights.data, columns = Index{columns_},
+                        rises = rises_, shares = shares_](int c) {
+      return towards<Margin>(
+          shares[c], [&](int n) { return weights[n * columns + c]; },
+          [&](int n) { return rises[n][c]; });
     };
+    const double* const own = readings_.front();
+    const auto sample = [own, added](int c) { return own[c] + added(c); };
     if (kernel_.numbers == HandedOn::precise)
       return OneThread::fill(static_cast<double*>(lines) + pixel * columns_, columns_, sample);
     const double level = typical_level(columns_, sample);
-    OneThread::fill(static_cast<float*>(lines) + pixel * columns_, columns_,
-                    [a = earlier_, b = later_, shares = shares_, level](int c) {
-                      return levelled_sample(a[c], b[c], shares[c], level);
-                    });
+    OneThread::fill(
+        static_cast<float*>(lines) + pixel * columns_, columns_,
+        [own, added, level](int c) { return levelled_sample(own[c], added(c), level); });
   }
 
   const LineKernel& kernel_;
   const SampleRows& rows_;
   int columns_;
   Index pitch_;
-  double* earlier_;
-  double* later_;
+
   void* stored_;
   Index* places_;
-  Index* last_places_;
+
   float* shares_;
   double* terms_;
+  /// From the line's own on.
+  std::array<double*, Margin + 2> readings_;
+  std::array<float*, steps> rises_;
 };
 
-[[gnu::flatten]] inline void run_lines(const LineKernel& kernel, const SampleRows& rows,
-                                       void* lines, double* scratch) {
+template <int Margin>
+[[gnu::flatten]] void make_lines(const LineKernel& kernel, const SampleRows& rows, void* lines,
+                                 double* scratch) {
   const FrameView& frames = kernel.assemble.frames;
-  LineMaker maker(kernel, rows, scratch);
+  LineMaker<Margin> maker(kernel, rows, scratch);
   for (Index track = 0; track < Track::count(frames, rows.pixels); ++track)
     maker.run(Track(frames, track), lines);
+}
+
+inline void run_lines(const LineKernel& kernel, const SampleRows& rows, void* lines,
+                      double* scratch) {
+  (kernel.assemble.margin > 0 ? make_lines<tap_margin> : make_lines<0>)(kernel, rows, lines,
+                                                                        scratch);
 }
 
 }  // namespace centerburst::cpu::CENTERBURST_ISA
