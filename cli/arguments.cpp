@@ -32,7 +32,19 @@ void add_restore_options(CLI::App& app, RestoreCommand& command) {
 }
 
 void add_inspection_options(CLI::App& app, InspectionRequest& request) {
-  app.add_option("FILE", request.path, "A file of interferograms")->required()->type_name("");
+  app.add_option("FILE", request.path,
+                 "A file of interferograms, or a folder or a quoted pattern of frames")
+      ->required()
+      ->type_name("");
+  // A shell makes many names of a pattern without quotes.
+  app.add_option_function<std::vector<std::string>>(
+         "MORE",
+         [](const auto& /*names*/) {
+           fail(ErrorKind::config,
+                "FILE is one name. If these are frames, give their folder, or their pattern in "
+                "quotes.");
+         })
+      ->group("");
   app.add_option("--dataset", request.dataset, "The one that is meant, if it has several")
       ->type_name("NAME");
 }

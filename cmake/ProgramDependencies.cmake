@@ -15,6 +15,14 @@ else()
   target_link_libraries(centerburst_inflate INTERFACE ZLIB::ZLIB)
 endif()
 
+# Without libtiff, TIFF files are refused. From 4.5 on it keeps each file's messages apart.
+find_package(TIFF 4.5)
+add_library(centerburst_tiff INTERFACE)
+if(TIFF_FOUND)
+  target_compile_definitions(centerburst_tiff INTERFACE CENTERBURST_HAVE_TIFF)
+  target_link_libraries(centerburst_tiff INTERFACE TIFF::TIFF)
+endif()
+
 # Without liblzf, h5py's LZF needs its HDF5 plugin.
 find_library(LIBLZF_LIBRARY lzf)
 find_path(LIBLZF_INCLUDE_DIR lzf.h PATH_SUFFIXES liblzf)

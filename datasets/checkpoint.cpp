@@ -32,6 +32,7 @@ bool was_biased(const OpenedInput& input) {
 
 std::string settings_of(Config config) {
   config.input.set("path", {});
+  config.input.set("frames", {});
   for (Options* source : config.sources()) source->set("path", {});
   config.output.set("path", {});
   const std::string resolved = config.resolved_without_new_defaults();

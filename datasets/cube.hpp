@@ -40,7 +40,8 @@ struct CubeInfo {
   Shape block;
   /// Reading any part of a block costs as much as reading all of it, as with compression.
   bool blocks_are_packed;
-  /// Every file that is read for the cube, beginning with one that holds samples.
+  /// Every file that is read for the cube, beginning with one that holds samples. A folder or a
+  /// pattern stands for its frames.
   std::vector<std::filesystem::path> files;
   /// As in Storage.
   Saturation saturation = {};
@@ -86,8 +87,8 @@ struct CubeKeys {
   std::string dataset = "input.dataset";
 };
 
-/// Opens a file of any format that we read. Without a `dataset`, takes the one that the file names
-/// as its main one, or its only candidate.
+/// Opens a file of any format that we read, or a folder or a pattern of frames. Without a
+/// `dataset`, takes the one that the file names as its main one, or its only candidate.
 std::unique_ptr<CubeReader> open_cube(const std::filesystem::path& path,
                                       const std::optional<std::string>& dataset,
                                       const CubeKeys& keys = {});

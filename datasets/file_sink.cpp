@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "datasets/frame_files.hpp"
 #include "datasets/output_contents.hpp"
 
 namespace centerburst {
@@ -36,7 +37,8 @@ void refuse_to_replace(const fs::path& target, const std::vector<fs::path>& file
   for (const fs::path& file : files) {
     std::error_code absent;
     if (fs::equivalent(real, file, absent) || fs::equivalent(partial, file, absent) ||
-        real == fs::weakly_canonical(fs::absolute(file), absent)) {
+        real == fs::weakly_canonical(fs::absolute(file), absent) || is_among_frames(real, file) ||
+        is_among_frames(partial, file)) {
       fail(ErrorKind::output,
            "writing {} would replace {}, an input or output of this run. Choose "
            "another name; --force does not change this.",

@@ -8,7 +8,7 @@
 
 namespace centerburst {
 
-/// A file as it was when this was made.
+/// A file, or all frames of a folder or a pattern, as it was when this was made.
 class FileState {
  public:
   explicit FileState(std::filesystem::path path);
@@ -34,9 +34,11 @@ class FileState {
   };
 
   [[nodiscard]] Status status() const;
+  [[nodiscard]] static Status status_of_file(const char* path);
   [[nodiscard]] std::string digest_contents() const;
 
   std::filesystem::path path_;
+  bool is_frames_;
   Status status_;
   std::string contents_;
 };

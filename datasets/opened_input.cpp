@@ -4,10 +4,30 @@
 #include "pipeline/instrument.hpp"
 
 namespace centerburst {
+namespace {
+
+std::string stem_of_input(const Options& input) {
+  const std::filesystem::path named = location_of(input);
+  std::error_code unreachable;
+  const bool is_folder = std::filesystem::is_directory(named, unreachable);
+  if (!is_folder && location_key(input) == "path") return named.stem();
+  const std::filesystem::path inside = is_folder ? named / "*" : named;
+  return std::filesystem::absolute(inside).lexically_normal().parent_path().filename();
+}
+
+}  // namespace
+
+std::string_view location_key(const Options& source) {
+  return source.name() == "input" && source.find<std::string>("frames") ? "frames" : "path";
+}
+
+std::string location_of(const Options& source) {
+  return source.get<std::string>(location_key(source));
+}
 
 std::string with_stem(std::string path, const Config& config) {
   constexpr std::string_view placeholder = "{stem}";
-  const std::string stem = std::filesystem::path(config.input.get<std::string>("path")).stem();
+  const std::string stem = stem_of_input(config.input);
   for (std::size_t at = path.find(placeholder); at != std::string::npos;
        at = path.find(placeholder, at)) {
     path.replace(at, placeholder.size(), stem);
@@ -22,15 +42,16 @@ OpenedFiles::OpenedFiles(Config& config) {
   input_ = &add(config.input);
   for (Options* source : config.sources()) {
     const auto path = source->find<std::string>("path");
-    source->set("path", path ? with_stem(*path, config) : config.input.get<std::string>("path"));
+    source->set("path", path ? with_stem(*path, config) : location_of(config.input));
     add(*source);
   }
 }
 
 const CubeReader& OpenedFiles::add(Options& source) {
-  const auto path = source.get<std::string>("path");
-  auto cube = open_cube(path, source.find<std::string>("dataset"),
-                        {source.name() + ".path", source.name() + ".dataset"});
+  const auto path = location_of(source);
+  auto cube = open_cube(
+      path, source.find<std::string>("dataset"),
+      {fmt::format("{}.{}", source.name(), location_key(source)), source.name() + ".dataset"});
   const std::string dataset = cube->info().dataset;
   source.set("dataset", dataset);
   look_up_attributes(source, *cube, title(source));
@@ -49,16 +70,15 @@ bool OpenedFiles::any_was_misread() const {
 }
 
 const CubeReader& OpenedFiles::cube(const Options& source) const {
-  return *cubes_.at({source.get<std::string>("path"), source.get<std::string>("dataset")});
+  return *cubes_.at({location_of(source), source.get<std::string>("dataset")});
 }
 
 std::shared_ptr<const Source> OpenedFiles::open(const Options& source) const {
-  return cubes_.at({source.get<std::string>("path"), source.get<std::string>("dataset")});
+  return cubes_.at({location_of(source), source.get<std::string>("dataset")});
 }
 
 std::string OpenedFiles::title(const Options& source) const {
-  return fmt::format("{} in {}", source.get<std::string>("dataset"),
-                     source.get<std::string>("path"));
+  return fmt::format("{} in {}", source.get<std::string>("dataset"), location_of(source));
 }
 
 std::shared_ptr<const Callback> OpenedFiles::callback(const Options& stage) const {
@@ -66,7 +86,7 @@ std::shared_ptr<const Callback> OpenedFiles::callback(const Options& stage) cons
 }
 
 std::vector<double> OpenedFiles::wavenumbers(const Options& source) const {
-  return recorded_wavenumbers(cube(source), source.get<std::string>("path"));
+  return recorded_wavenumbers(cube(source), location_of(source));
 }
 
 std::shared_ptr<engine::Plan> plan_files(const Config& config, const OpenedFiles& files) {

@@ -11,7 +11,13 @@
 
 namespace centerburst {
 
-/// `path` with `{stem}` standing for the name of the config's input without its extension.
+/// The key that says where a source or the section `input` is: `path`, or the input's `frames`.
+std::string_view location_key(const Options& source);
+/// Its value: a file, or a folder or a pattern of frames.
+std::string location_of(const Options& source);
+
+/// `path` with `{stem}` standing for the name of the config's input without its extension, or for
+/// that of the folder of its frames.
 std::string with_stem(std::string path, const Config& config);
 
 /// The input and the sources of a config, each opened once.
@@ -23,7 +29,8 @@ class OpenedFiles final : public SourceCatalog {
 
   [[nodiscard]] const CubeReader& input() const { return *input_; }
 
-  /// Every file that is read, in the order in which the config needs them.
+  /// Every file that is read, in the order in which the config needs them. A folder or a pattern
+  /// stands for its frames.
   [[nodiscard]] const std::vector<std::filesystem::path>& paths() const { return paths_; }
 
   /// Of one of those, when it was opened.

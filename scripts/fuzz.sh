@@ -6,14 +6,14 @@ cd "$(dirname "$0")/.."
 
 seconds=${1:-60}
 parsers=("${@:2}")
-((${#parsers[@]})) || parsers=(agilent mosaic envi npy opus)
+((${#parsers[@]})) || parsers=(agilent mosaic envi npy opus frames)
 folder=${BUILD_DIR:-build}/fuzz
 scripts/install-packages.sh build fuzz
 mkdir -p "$folder"
 
 # One unit, without the file that needs HDF5.
-for source in core/{box,sample_type}.cpp datasets/{file,raw_array}.cpp datasets/formats/*.cpp \
-  tests/formats/{fuzz_target,specimens}.cpp; do
+for source in core/{box,sample_type}.cpp datasets/{bus_errors,coordinates,file,mapped_file,raw_array}.cpp \
+  pipeline/source.cpp datasets/formats/*.cpp tests/formats/{fuzz_target,specimens}.cpp; do
   [[ $source == */open_cube.cpp ]] || echo "#include \"$source\""
 done >"$folder/unit.cpp"
 clang++ -std=c++20 -O1 -g1 -I. -Iinclude -D_GLIBCXX_ASSERTIONS -fno-sanitize-recover=all \

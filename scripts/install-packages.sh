@@ -8,7 +8,7 @@ for group in "$@"; do
   case $group in
     build)
       packages+=(g++ libcli11-dev libdeflate-dev libeigen3-dev libfmt-dev libgtest-dev libhdf5-dev
-        liblzf-dev libyaml-cpp-dev)
+        liblzf-dev libtiff-dev libyaml-cpp-dev)
       command -v cmake >/dev/null || packages+=(cmake)
       command -v ninja >/dev/null || packages+=(ninja-build)
       ;;
@@ -17,7 +17,7 @@ for group in "$@"; do
     module) packages+=(python3-dev python3-pip python3-venv) ;;
     tests)
       packages+=(fonts-dejavu-core libopenmpi-dev openmpi-bin python3-jsonschema python3-matplotlib
-        python3-silx python3-spectral python3-yaml strace)
+        python3-pil python3-scipy python3-silx python3-spectral python3-tifffile python3-yaml strace)
       # Ubuntu has Chromium only as a snap.
       grep -q ^ID=ubuntu /etc/os-release || packages+=(chromium)
       ;;

@@ -17,6 +17,11 @@ std::optional<std::filesystem::path> find_envi_header(const std::filesystem::pat
 /// From the header or the data file.
 std::unique_ptr<CubeReader> open_envi(const std::filesystem::path& path, const CubeKeys& keys);
 
+/// `files` are in natural order, and `named` is the folder or the pattern that stands for them.
+std::unique_ptr<CubeReader> open_frame_series(std::vector<std::string> files,
+                                              const std::filesystem::path& named,
+                                              const CubeKeys& keys);
+
 inline constexpr std::string_view npy_signature = "\x93NUMPY";
 std::unique_ptr<CubeReader> open_npy(const std::filesystem::path& path, const CubeKeys& keys);
 
@@ -25,5 +30,8 @@ std::vector<std::string> list_opus_datasets(const std::filesystem::path& path);
 std::unique_ptr<CubeReader> open_opus(const std::filesystem::path& path,
                                       const std::optional<std::string>& dataset,
                                       const CubeKeys& keys);
+
+bool is_tiff(std::string_view head);
+std::unique_ptr<CubeReader> open_tiff(const std::filesystem::path& path, const CubeKeys& keys);
 
 }  // namespace centerburst::formats

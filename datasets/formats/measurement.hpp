@@ -52,6 +52,8 @@ struct Measurement {
   std::string stands_in_for;
   std::optional<Index> opd_axis;
   std::optional<Index> sweep_axis;
+  /// Set if the cube is a stack of camera frames, which follow each other along this axis.
+  std::optional<Index> frame_axis;
   std::optional<double> opd_step_cm;
   Index folding_order = 0;
   std::optional<Index> zpd;

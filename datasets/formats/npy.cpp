@@ -6,8 +6,10 @@
 #include "core/limits.hpp"
 #include "datasets/formats/encoding.hpp"
 #include "datasets/formats/formats.hpp"
+#include "datasets/formats/frame_stack.hpp"
 #include "datasets/formats/input_file.hpp"
 #include "datasets/formats/raw_cube.hpp"
+#include "datasets/formats/samples.hpp"
 #include "datasets/formats/text.hpp"
 
 namespace centerburst::formats {
@@ -67,10 +69,12 @@ SampleFormat format_of_code(const InputFile& file, std::string_view code) {
   return found->second;
 }
 
-}  // namespace
+struct NpyHeader {
+  RawLayout layout;
+  bool is_float16;
+};
 
-std::unique_ptr<CubeReader> open_npy(const std::filesystem::path& path, const CubeKeys& keys) {
-  const InputFile file(path);
+NpyHeader read_npy_header(const InputFile& file) {
   const std::string start = file.read(0, 12);
   const int version = number_at<std::uint8_t>(start, 6);
   if (version < 1 || version > 3)
@@ -93,11 +97,53 @@ std::unique_ptr<CubeReader> open_npy(const std::filesystem::path& path, const Cu
   layout.stored_axes = layout.shape;
   std::iota(layout.stored_axes.begin(), layout.stored_axes.end(), 0);
   if (fortran_order.starts_with("True")) std::ranges::reverse(layout.stored_axes);
-  layout.data_files = {path};
+  layout.data_files = {file.path()};
   layout.offset = first + bytes;
   layout.measurement.format = "NumPy";
-  const auto bits = code.ends_with("f2") ? Encoding::Bits::float16 : Encoding::Bits::as_typed;
+  return {std::move(layout), code.ends_with("f2")};
+}
+
+}  // namespace
+
+std::unique_ptr<CubeReader> open_npy(const std::filesystem::path& path, const CubeKeys& keys) {
+  auto [layout, is_float16] = read_npy_header(InputFile(path));
+  const auto bits = is_float16 ? Encoding::Bits::float16 : Encoding::Bits::as_typed;
   return decode_cube(open_raw_cube(std::move(layout), keys), {.bits = bits});
+}
+
+FrameStack index_npy_frame(const InputFile& file, const CubeKeys& keys) {
+  const auto [layout, is_float16] = read_npy_header(file);
+  check_shape(layout.shape, file.path().string(), keys.path);
+  Shape shape = layout.shape;
+  // Cameras' libraries often add an axis for a single channel or frame.
+  if (shape.size() == 3 && shape.back() == 1) shape.pop_back();
+  if (shape.size() == 3 && shape.front() == 1) shape = without_axis(shape, 0);
+  if (shape.size() == 3 && (shape.back() == 3 || shape.back() == 4))
+    file.reject("is a colour image ({}). Save one grey value for each pixel.", to_string(shape));
+  if (shape.size() > 2) {
+    file.reject(
+        "is {}, and a frame has one or two axes. If it is a whole cube, name it as input.path.",
+        to_string(shape));
+  }
+
+  FrameStack stack{};
+  stack.frame = {shape, layout.format, 8 * layout.format.bytes(), is_float16};
+  if (stack.frame.bytes() > file.size() - layout.offset) {
+    file.reject(
+        "is truncated: it is too short for a frame of {}. Copy it again, or wait until it is "
+        "written.",
+        stack.frame.text());
+  }
+  const bool has_columns = shape.size() == 2 && !std::ranges::is_sorted(layout.stored_axes);
+  stack.frames = {{layout.offset,
+                   has_columns ? StoredFrame::Kind::columns : StoredFrame::Kind::rows,
+                   layout.is_big_endian}};
+  if (has_columns) {
+    stack.band_rows = shape.front();
+    stack.scratch_bytes = stack.frame.bytes();
+  }
+  stack.measurement = layout.measurement;
+  return stack;
 }
 
 }  // namespace centerburst::formats

@@ -50,7 +50,8 @@ const Section& input_section() {
        {.name = "frames",
         .type = OptionType::path,
         .help = "instead, a pattern such as run/*.tif, whose TIFF or .npy files, in natural order, "
-                "are the frames of one cube along axis 0"},
+                "are the frames of one cube along axis 0",
+        .alternative = "path"},
        {.name = "dataset",
         .type = OptionType::text,
         .help = "the dataset in it; may be left out if it is the only numeric array beside "

@@ -171,7 +171,7 @@ Override::Override(const std::string& assignment, const std::string& argument,
   }
   const std::string text = assignment.substr(equals + 1);
   // A name means what it says, even with '#', ': ' or braces in it.
-  const bool is_name = keys.back() == "path" || keys.back() == "dataset";
+  const bool is_name = keys.back() == "path" || keys.back() == "frames" || keys.back() == "dataset";
   value = is_name && !text.empty()
               ? ConfigNode{.kind = Kind::scalar, .text = text, .origin = origin}
               : Converter(origin, false).convert_text(text);

@@ -1,71 +1,18 @@
 #include "tools/campaign/file_list.hpp"
 
-#include <glob.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include <map>
-#include <regex>
 #include <set>
 
+#include "datasets/file_pattern.hpp"
 #include "datasets/file_sink.hpp"
+#include "datasets/frame_files.hpp"
 
 namespace centerburst {
 namespace {
 
 namespace fs = std::filesystem;
-
-std::string escaped_literally(const fs::path& path) {
-  static const std::regex special(R"([\\*?\[])");
-  return std::regex_replace(path.string(), special, R"(\$&)");
-}
-
-/// A folder that exists means itself, even with brackets in its name.
-std::string escape_existing_folders(const fs::path& pattern) {
-  fs::path folder = pattern.parent_path();
-  for (std::error_code unreachable;
-       folder.has_relative_path() && !fs::is_directory(folder, unreachable);)
-    folder = folder.parent_path();
-  return escaped_literally(folder) + pattern.string().substr(folder.string().size());
-}
-
-bool has_wildcard(const std::string& escaped) {
-  static const std::regex wildcard(R"((^|[^\\])[*?\[])");
-  return std::regex_search(escaped, wildcard);
-}
-
-/// Those of folders end in a slash.
-std::vector<fs::path> matches(const std::string& escaped) {
-  glob_t found{};
-  glob(escaped.c_str(), GLOB_MARK, nullptr, &found);
-  std::vector<fs::path> paths(found.gl_pathv, found.gl_pathv + found.gl_pathc);
-  globfree(&found);
-  return paths;
-}
-
-/// glob passes over a folder that it cannot read, and so over its files.
-void require_readable_folders(const fs::path& escaped) {
-  if (!escaped.has_relative_path() || !escaped.has_parent_path()) return;
-  require_readable_folders(escaped.parent_path());
-  const int needed = has_wildcard(escaped.filename()) ? R_OK | X_OK : X_OK;
-  for (const fs::path& folder : matches(escaped.parent_path())) {
-    if (folder.has_filename() || access(folder.c_str(), needed) == 0) continue;
-    fail(ErrorKind::input,
-         "cannot read the folder {}: {}. Its files would be left out: check its permissions, or "
-         "narrow input.path.",
-         folder.string(), std::generic_category().message(errno));
-  }
-}
-
-std::vector<fs::path> expand(const fs::path& pattern) {
-  const std::string escaped = escape_existing_folders(pattern);
-  require_readable_folders(escaped);
-  std::vector<fs::path> files = matches(escaped);
-  std::erase_if(files, [](const fs::path& file) {
-    return !file.has_filename() || file.extension() == ".partial";
-  });
-  return files;
-}
 
 /// What tells a file from all others, whatever its name. Empty if there is none.
 std::optional<std::pair<dev_t, ino_t>> identity_of(const fs::path& path) {
@@ -80,7 +27,8 @@ std::vector<fs::path> files_of_input(const Config& config, const fs::path& input
     Config own = config_for(config, input);
     return OpenedFiles(own).paths();
   } catch (const Error&) {
-    return matches(escaped_literally(fs::path(input).replace_extension()) + "[._]*");
+    const auto alike = matches_after(fs::path(input).replace_extension(), "[._]*");
+    return {alike.begin(), alike.end()};
   }
 }
 
@@ -92,9 +40,8 @@ bool is_an_output(const fs::path& file) {
 }  // namespace
 
 bool has_pattern(const Config& config) {
-  const auto path = config.input.get<std::string>("path");
-  std::error_code unreachable;
-  return !fs::exists(path, unreachable) && has_wildcard(escape_existing_folders(path));
+  const auto path = config.input.find<std::string>("path");
+  return path && is_pattern(*path);
 }
 
 Config config_for(Config config, const fs::path& input) {
@@ -106,9 +53,11 @@ std::vector<fs::path> list_inputs(const Config& config) {
   if (config.output.get<std::string>("path").find("{stem}") == std::string::npos)
     config.output.reject("path",
                          "needs {stem}, since input.path is a pattern. Write it as "
-                         "\"spectra/{stem}.h5\", in quotes.");
+                         "\"spectra/{stem}.h5\", in quotes. If the files are the frames of one "
+                         "cube, give the pattern as input.frames.");
   const auto pattern = config.input.get<std::string>("path");
-  std::vector<fs::path> files = expand(pattern);
+  const std::vector<std::string> names = expand_pattern(pattern, "input.path");
+  std::vector<fs::path> files(names.begin(), names.end());
   if (files.empty()) fail(ErrorKind::input, "no file matches {}. Check input.path.", pattern);
   if (find_stage(config.stages, "fft") >= 0) std::erase_if(files, holds_our_spectra);
   if (files.empty())
@@ -181,6 +130,8 @@ void refuse_to_replace_inputs(const Config& config, const std::vector<fs::path>&
     for (const fs::path& file : files_of_input(config, input)) {
       if (const auto identity = identity_of(file); identity && existing.contains(*identity))
         refuse_to_replace(existing.at(*identity), {file});
+      if (!names_frames(file)) continue;
+      for (const auto& entry : existing) refuse_to_replace(entry.second, {file});
     }
   }
 }

@@ -4,6 +4,7 @@
 
 #include "core/error.hpp"
 #include "core/limits.hpp"
+#include "datasets/frame_files.hpp"
 #include "datasets/recorded_opd.hpp"
 
 namespace centerburst::inspection {
@@ -91,7 +92,9 @@ std::unique_ptr<CubeReader> open_default(const std::filesystem::path& path) {
 
 Findings examine_file(const InspectionRequest& request) {
   std::vector<std::string> names;
-  if (!request.dataset) names = list_datasets(request.path, inspection_keys());
+  // Frames are one cube, and slow to open twice.
+  if (!request.dataset && !names_frames(request.path))
+    names = list_datasets(request.path, inspection_keys());
   auto main = names.size() > 1 ? open_default(request.path)
                                : open_cube(request.path, request.dataset, inspection_keys());
   Findings findings;

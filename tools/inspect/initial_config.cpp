@@ -7,6 +7,7 @@
 
 #include "core/config_node.hpp"
 #include "datasets/formats/text.hpp"
+#include "datasets/frame_files.hpp"
 #include "tools/inspect/findings.hpp"
 
 namespace centerburst {
@@ -79,6 +80,14 @@ void add_main_input(const DatasetFindings& dataset, CommentedConfig& config) {
     config.add(fmt::format("  opd_axis: {}", to_fill_in),
                "counted from 0; no one axis shows centre bursts");
   }
+  if (const auto axis = dataset.measurement.frame_axis) {
+    config.add(
+        "  ",
+        fmt::format(
+            "It is {} for a staring camera, whose frames are the steps in OPD. "
+            "If the fringes lie across each frame, it is -1 along a row, or -2 down a column.",
+            *axis));
+  }
   if (const auto axis = dataset.measurement.sweep_axis) {
     config.add(fmt::format("  sweep_axis: {}", *axis), "each is restored alone, then averaged");
   } else if (info.shape.size() > 3) {
@@ -102,6 +111,15 @@ void add_step_hints(const CubeReader& cube, CommentedConfig& config) {
   }
 }
 
+/// The frames cannot tell whether the scene moves through the fringes or is seen through a slit.
+void add_scan_hint(Index frame_axis, CommentedConfig& config) {
+  config.add("  ",
+             "For a push-broom scan, whose scene moves through the fringes, add these three:");
+  config.add("  ", "scan:");
+  config.add("  ", fmt::format("  frame_axis: {}", frame_axis));
+  config.add("  ", "  columns_per_frame: auto  # measures the path; a number is an even speed");
+}
+
 void add_instrument_section(const DatasetFindings* dataset, CommentedConfig& config) {
   config.add("instrument:");
   const Measurement measurement = dataset != nullptr ? dataset->measurement : Measurement();
@@ -119,12 +137,17 @@ void add_instrument_section(const DatasetFindings* dataset, CommentedConfig& con
     if (const auto level = dataset->opd->statistics.likely_clipping_level())
       config.add("  ", fmt::format("saturation_level: {}  # samples stop at this value", *level));
   }
+  if (measurement.frame_axis) add_scan_hint(*measurement.frame_axis, config);
 }
 
-void add_usual_stages(bool is_complex, CommentedConfig& config) {
+void add_usual_stages(const DatasetFindings* dataset, CommentedConfig& config) {
   config.add("stages:", "the usual ones; `restore options` lists all");
+  if (dataset != nullptr && dataset->measurement.frame_axis) {
+    config.add("  ", "- dark: {frame: {path: dark.tif}}  # for a stack of them, add dataset: mean");
+    config.add("  ", "- flat_field: {frame: {path: flat.tif}}");
+  }
   // Complex samples have no pedestal, and their mean is light within the band.
-  if (!is_complex) config.add("  - dc_removal");
+  if (dataset == nullptr || !dataset->cube->info().format.is_complex) config.add("  - dc_removal");
   config.add("  - apodization: {window: blackman_harris_3}");
   config.add("  - phase_correction: {method: mertz}");
   config.add("  - fft: {zero_fill: 2}");
@@ -180,20 +203,23 @@ std::string output_name(const fs::path& input) {
 std::string config_for(const fs::path& path, const Findings& findings) {
   const DatasetFindings* main = findings.main ? &findings.datasets[*findings.main] : nullptr;
   CommentedConfig config;
-  config.add("", fmt::format("For {}, a file of the format {}.",
-                             formats::printable(path.filename().string()), findings.format));
+  const bool is_frames = names_frames(path);
+  const std::string name = (is_frames ? path.parent_path() : path).filename();
+  config.add("", fmt::format("For {}, {} of the format {}.", formats::printable(name),
+                             is_frames ? "a folder" : "a file", findings.format));
   config.add("", "Save this, fill in any gaps, and run restore --config on it.");
   config.add("input:");
-  config.add("  path: " + formats::in_quotes(path.string()));
+  config.add((is_frames ? "  frames: " : "  path: ") + formats::in_quotes(path.string()));
   main != nullptr ? add_main_input(*main, config) : add_open_input(findings, config);
   add_instrument_section(main, config);
   if (main != nullptr && main->measurement.processing) {
     add_recorded_stages(main->measurement, *main->measurement.processing, config);
   } else {
-    add_usual_stages(main != nullptr && main->cube->info().format.is_complex, config);
+    add_usual_stages(main, config);
   }
   config.add("output:");
-  config.add("  path: " + formats::in_quotes(output_name(path)), "beside this config");
+  config.add("  path: " + formats::in_quotes(is_frames ? name + "_spectra.h5" : output_name(path)),
+             "beside this config");
   return config.text;
 }
 
@@ -202,9 +228,12 @@ std::string config_for(const fs::path& path, const Findings& findings) {
 
 std::string initial_config(const InspectionRequest& request) {
   const inspection::Findings findings = inspection::examine_file(request);
+  namespace fs = std::filesystem;
+  std::error_code absent;
+  const fs::path named =
+      fs::absolute(fs::is_directory(request.path, absent) ? request.path / "*" : request.path);
   // The file itself may be a link, whose companions lie beside it and not beside its target.
-  const std::filesystem::path folder = std::filesystem::absolute(request.path).parent_path();
-  return inspection::config_for(std::filesystem::canonical(folder) / request.path.filename(),
+  return inspection::config_for(fs::weakly_canonical(named.parent_path()) / named.filename(),
                                 findings);
 }
 

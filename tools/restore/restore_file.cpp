@@ -16,7 +16,7 @@ Summary begin_summary(const OpenedInput& input, const RestoreOptions& options,
   const Config& config = input.config;
   const CubeInfo& cube = input.files.input().info();
   Summary summary{};
-  summary.input_path = config.input.get<std::string>("path");
+  summary.input_path = location_of(config.input);
   summary.dataset = cube.dataset;
   summary.input_shape = cube.shape;
   summary.sample_format = cube.format;
