@@ -11,14 +11,14 @@
 namespace centerburst::cli {
 
 void run(const CharacterizeCommand& command) {
-  const Config config = load_config(command.config);
+  Config config = load_config(command.config);
   if (has_pattern(config)) {
     fail(ErrorKind::config,
          "restore characterize takes one file, and input.path is a pattern. Choose one with --set "
          "input.path=FILE.");
   }
-  const OpenedInput input(config);
-  std::vector<std::filesystem::path> files_in_use = input.files.paths();
+  const OpenedFiles files(config);
+  std::vector<std::filesystem::path> files_in_use = files.paths();
   files_in_use.emplace_back(command.config.path);
   characterize::InstrumentFile maps(command.output, files_in_use, command.force);
   files_in_use.emplace_back(command.output);
@@ -26,11 +26,11 @@ void run(const CharacterizeCommand& command) {
 
   const characterize::Characterization result = [&] {
     Terminal terminal;
-    return characterize::characterize_instrument(input, {command.output, command.line},
+    return characterize::characterize_instrument(config, files, {command.output, command.line},
                                                  terminal.monitor());
   }();
   json.prepare(result.to_json().text() + "\n");
-  maps.publish(result, input.config);
+  maps.publish(result, config);
   for (const std::string& warning : result.warnings())
     fmt::print(stderr, "restore: warning: {}\n", warning);
   fmt::print(json.other_stream(), "{}", result.to_yaml());

@@ -15,11 +15,13 @@ struct TitledFinding {
   const Finding& finding;
 };
 
-std::array<TitledFinding, 4> findings_of(const Characterization& all) {
-  return {{{"Bad pixels", all.bad_pixels.finding},
-           {"Nonlinearity", all.nonlinearity.finding},
-           {"Wavenumber scale", all.scale.map.finding},
-           {"Optics", all.scale.optics.finding}}};
+std::vector<TitledFinding> findings_of(const Characterization& all) {
+  std::vector<TitledFinding> findings{{"Bad pixels", all.bad_pixels.finding},
+                                      {"Nonlinearity", all.nonlinearity.finding},
+                                      {"Wavenumber scale", all.scale.map.finding},
+                                      {"Optics", all.scale.optics.finding}};
+  if (all.opd) findings.push_back({"OPD", all.opd->finding});
+  return findings;
 }
 
 std::string_view name_of(Status status) {
@@ -92,6 +94,12 @@ std::vector<Json::Member> numbers_of(const Optics& optics) {
           {"axial_scale", estimate_json(optics.axial_scale)}};
 }
 
+std::vector<Json::Member> numbers_of(const OpdMap& map) {
+  return {{"step_cm", map.step_cm},
+          {"uncertainty_cm", median_of(map.uncertainties_cm)},
+          {"residual", map.residual}};
+}
+
 template <class Value>
 Json result_json(const Result<Value>& result) {
   std::vector<Json::Member> members{{"status", name_of(result.finding.status)},
@@ -121,6 +129,11 @@ std::string Characterization::to_yaml() const {
   std::string keys;
   if (bad_pixels.finding.status == Status::estimated)
     keys += fmt::format("instrument:\n  bad_pixels: {}\n", map_source(maps, "/bad_pixels"));
+  if (opd && opd->value) {
+    keys += fmt::format("instrument:\n  # In place of {}:\n  opd_positions: {}\n",
+                        fmt::join(opd->value->replaced_keys, " and "),
+                        map_source(maps, "/opd_positions"));
+  }
   if (nonlinearity.value || scale.map.value) keys += "stages:\n";
   if (nonlinearity.value) {
     // YAML 1.1 readers take 1e-05 for text unless it has a point.
@@ -137,13 +150,15 @@ std::string Characterization::to_yaml() const {
 }
 
 Json Characterization::to_json() const {
-  return Json::object({{"output", maps.string()},
-                       {"bad_pixels", result_json(bad_pixels)},
-                       {"nonlinearity", result_json(nonlinearity)},
-                       {"scale", result_json(scale.map)},
-                       {"optics", result_json(scale.optics)},
-                       {"warnings", Json::array_of(warnings())},
-                       {"keys", to_yaml()}});
+  std::vector<Json::Member> members{{"output", maps.string()},
+                                    {"bad_pixels", result_json(bad_pixels)},
+                                    {"nonlinearity", result_json(nonlinearity)},
+                                    {"scale", result_json(scale.map)},
+                                    {"optics", result_json(scale.optics)}};
+  if (opd) members.push_back({"opd", result_json(*opd)});
+  members.push_back({"warnings", Json::array_of(warnings())});
+  members.push_back({"keys", to_yaml()});
+  return Json::object(members);
 }
 
 }  // namespace centerburst::characterize

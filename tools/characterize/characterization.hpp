@@ -2,6 +2,7 @@
 
 #include "core/json.hpp"
 #include "tools/characterize/nonlinearity.hpp"
+#include "tools/characterize/opd_map.hpp"
 #include "tools/characterize/wavenumber_scale.hpp"
 
 namespace centerburst::characterize {
@@ -13,6 +14,8 @@ struct Characterization {
   Result<BadPixels> bad_pixels;
   Result<Estimate> nonlinearity;
   WavenumberScale scale;
+  /// Only for a scan with a line.
+  std::optional<Result<OpdMap>> opd = {};
   /// The last of the config's stages that must stay before `nonlinearity`, if it has any.
   std::optional<std::string> stage_before_nonlinearity = {};
   /// Those that belong to no one finding.

@@ -67,6 +67,16 @@ void InstrumentFile::publish(const Characterization& characterization, const Con
     add("/scale_uncertainty", map->uncertainties);
     add("/measured_scale", map->measured);
   }
+  if (characterization.opd && characterization.opd->value) {
+    const OpdMap& map = *characterization.opd->value;
+    const Shape axes = add_axes(layout, map.image, "opd");
+    const auto add = [&](const char* path, const PixelMap& values) {
+      layout.arrays.push_back({path, SampleType::float64, axes, false, {{"units", "cm"}}});
+      contents.push_back(std::as_bytes(std::span(values)));
+    };
+    add("/opd_positions", map.opd_cm);
+    add("/opd_uncertainty", map.uncertainties_cm);
+  }
   const std::vector<Index> offsets = lay_out_hdf5(partial_, layout);
   for (std::size_t i = 0; i < contents.size(); ++i)
     partial_.file().write(offsets[i], contents[i].data(), std::ssize(contents[i]));

@@ -85,10 +85,10 @@ void Pass::visit_tile(const Tile& tile, double share, const Visitor& visit) cons
   }
 }
 
-Readings::Readings(const OpenedInput& input, const std::filesystem::path& scratch_folder,
-                   Monitor monitor)
-    : input_(input), scratch_(scratch_folder), monitor_(std::move(monitor)) {
-  recordings_.push_back({"input", input.files.open(config().input), input.plan->input()});
+Readings::Readings(const engine::Plan& plan, const OpenedFiles& files,
+                   const std::filesystem::path& scratch_folder, Monitor monitor)
+    : plan_(plan), files_(files), scratch_(scratch_folder), monitor_(std::move(monitor)) {
+  recordings_.push_back({"input", files.open(config().input), plan.input()});
   // A view of a moving scene would need a path of its own.
   if (scene_moves()) return;
   const std::initializer_list<std::pair<std::string_view, std::string_view>> keys{
@@ -108,15 +108,15 @@ bool Readings::has_stage(std::string_view name) const {
 }
 
 void Readings::add_view(const Options& view) {
-  Recording recording{view.name(), input_.files.open(view), input_.files.describe(view)};
+  Recording recording{view.name(), files_.open(view), files_.describe(view)};
   const auto is_this = [&](const Recording& other) {
     return other.info.title == recording.info.title;
   };
   if (std::ranges::any_of(recordings_, is_this)) return;
-  const Geometry& geometry = input_.plan->geometry();
+  const Geometry& geometry = plan_.geometry();
   Shape& shape = recording.info.shape;
   try {
-    if (shape.size() != input_.plan->input().shape.size()) {
+    if (shape.size() != plan_.input().shape.size()) {
       shape = geometry.fit_source(view, recording.info, geometry.pixel_shape, {geometry.samples});
       recording.source = repeat_source(recording.source, shape, shape);
     }
@@ -146,7 +146,7 @@ Pass Readings::pass(const Recording& recording,
   }
   // A chain needs a stage, and this one changes no sample.
   derived.stages.push_back(stage_from("zpd: {index: 0}"));
-  return {recording, derived, input_.files, scratch_, monitor_};
+  return {recording, derived, files_, scratch_, monitor_};
 }
 
 }  // namespace centerburst::characterize

@@ -63,10 +63,12 @@ class Pass {
 /// The interferograms that a config names, as the detector gave them.
 class Readings {
  public:
-  /// `input` must outlive this. What does not fit the memory budget goes to `scratch_folder`.
-  Readings(const OpenedInput& input, const std::filesystem::path& scratch_folder, Monitor monitor);
+  /// `plan` and `files` must outlive this. What does not fit the memory budget goes to
+  /// `scratch_folder`.
+  Readings(const engine::Plan& plan, const OpenedFiles& files,
+           const std::filesystem::path& scratch_folder, Monitor monitor);
 
-  [[nodiscard]] const Config& config() const { return input_.config; }
+  [[nodiscard]] const Config& config() const { return plan_.config(); }
   [[nodiscard]] bool has_stage(std::string_view name) const;
   /// Whether the scene moves over the detector during a scan.
   [[nodiscard]] bool scene_moves() const { return has_stage("assemble") || has_stage("steady"); }
@@ -84,7 +86,8 @@ class Readings {
  private:
   void add_view(const Options& view);
 
-  const OpenedInput& input_;
+  const engine::Plan& plan_;
+  const OpenedFiles& files_;
   FileScratch scratch_;
   Monitor monitor_;
   std::vector<Recording> recordings_;
