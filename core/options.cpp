@@ -301,8 +301,11 @@ void Options::set_source(std::string_view key, const Options& other) {
   Entry& entry = entries_[position(key)];
   // Under the other's name, since that is where the user can mend it.
   Options copy(other.name_, entry.spec->members, {.origin = {other.place_, {}}});
-  for (Entry& member : copy.entries_)
-    member.value = other.entries_[other.position(member.spec->name)].value;
+  for (Entry& member : copy.entries_) {
+    const Entry& original = other.entries_[other.position(member.spec->name)];
+    member.value = original.value;
+    member.source = original.source;
+  }
   entry.source = {copy};
 }
 

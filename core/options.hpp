@@ -124,7 +124,7 @@ class Options {
   [[nodiscard]] const std::vector<Options>& source_list(std::string_view key) const;
   /// All sources that are given, those in groups too.
   [[nodiscard]] std::vector<Options*> sources();
-  /// Gives the source `key` the file and dataset of `other`.
+  /// Gives the source `key` the file, the dataset and any other keys of `other` that it has too.
   void set_source(std::string_view key, const Options& other);
 
   /// Records what the program chose or looked up, so that the resolved config shows it.

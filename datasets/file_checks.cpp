@@ -33,7 +33,8 @@ class FileChecker {
   FileChecker(const OpenedInput& input, const Ranks& ranks)
       : input_(input),
         ranks_(ranks),
-        has_positions_(input.config.instrument.find_source("opd_positions") != nullptr) {
+        has_positions_(input.config.instrument.find_source("opd_positions") != nullptr ||
+                       input.config.instrument.find_source("laser_signal") != nullptr) {
     if (!has_positions_) step_cm_ = input.plan->spectra().output.opd_step_cm;
   }
 

@@ -1,5 +1,6 @@
 #include "datasets/opened_input.hpp"
 
+#include "datasets/own_paths.hpp"
 #include "datasets/recorded_values.hpp"
 #include "pipeline/instrument.hpp"
 
@@ -40,6 +41,7 @@ OpenedFiles::OpenedFiles(Config& config) {
   // A mistake in the config is reported before any in the input.
   read_opd_step(config);
   input_ = &add(config.input);
+  locate_own_paths(config);
   for (Options* source : config.sources()) {
     const auto path = source->find<std::string>("path");
     source->set("path", path ? with_stem(*path, config) : location_of(config.input));
@@ -55,6 +57,7 @@ const CubeReader& OpenedFiles::add(Options& source) {
   const std::string dataset = cube->info().dataset;
   source.set("dataset", dataset);
   look_up_attributes(source, *cube, title(source));
+  look_up_unit(source, *cube, title(source));
   for (const std::filesystem::path& file : cube->info().files)
     states_.try_emplace(paths_.emplace_back(file), file);
   return *cubes_.try_emplace({path, dataset}, std::move(cube)).first->second;

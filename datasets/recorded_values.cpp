@@ -7,6 +7,7 @@
 #include "core/error.hpp"
 #include "core/names.hpp"
 #include "core/overloaded.hpp"
+#include "core/units.hpp"
 
 #include "datasets/formats/text.hpp"
 #include "datasets/recorded_opd.hpp"
@@ -62,6 +63,19 @@ void look_up_attributes(Options& options, const CubeReader& cube, const std::str
                 read_attribute(entry.source.front(), entry.spec->type == OptionType::positive_real,
                                cube, title));
   }
+}
+
+void look_up_unit(Options& source, const CubeReader& cube, const std::string& title) {
+  if (!source.name().ends_with(".opd_positions") || source.find<std::string>("unit")) return;
+  const std::vector<Attribute> attributes = cube.attributes();
+  const auto units = std::ranges::find(attributes, "units", &Attribute::name);
+  const auto* text = units != attributes.end() ? std::get_if<std::string>(&units->value) : nullptr;
+  if (const auto symbol = symbol_of_length_unit(text != nullptr ? *text : ""))
+    return source.set("unit", std::string(*symbol));
+  source.reject("unit",
+                fmt::format("is missing, and {} has {}. Add it: m, cm, mm, um or nm.", title,
+                            text != nullptr ? "the units " + formats::in_quotes(*text)
+                                            : "no attribute units"));
 }
 
 std::vector<double> recorded_wavenumbers(const CubeReader& list,

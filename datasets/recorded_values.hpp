@@ -11,6 +11,9 @@ namespace centerburst {
 /// `title` names the cube in messages.
 void look_up_attributes(Options& options, const CubeReader& cube, const std::string& title);
 
+/// Gives `opd_positions` that have no unit the one in their attribute `units`.
+void look_up_unit(Options& source, const CubeReader& cube, const std::string& title);
+
 /// Where the values of a list lie, in cm^-1: at its coordinates, or else at those in a dataset
 /// `wavenumber` beside it. Empty if there are none.
 std::vector<double> recorded_wavenumbers(const CubeReader& list, const std::filesystem::path& file);

@@ -177,7 +177,7 @@ void KernelExecutor::run_kernel(Index number, const Tile& tile) {
   void* output = outputs_[number];
   const bool is_complex = program_.format.is_complex;
   const auto samples = [&](const SampleKernel& work) {
-    const SampleRows rows = sample_rows(kernel, tile);
+    const SampleRows rows = sample_rows(kernel, work.samples, tile);
     op::Store store{output, work.numbers, kernel.width, 1, rows.samples};
     if (work.order == SampleKernel::Order::pairs) {
       store.sample_stride = rows.format.parts();
@@ -189,15 +189,15 @@ void KernelExecutor::run_kernel(Index number, const Tile& tile) {
     run_samples(work, rows, store);
   };
   const auto lines = [&](const LineKernel& work) {
-    run_lines(work, sample_rows(kernel, tile), output);
+    run_lines(work, sample_rows(kernel, program_.samples, tile), output);
   };
   const auto map = [&](const MapKernel& work) {
     run_map(work, outputs_[kernel.source], output, static_cast<int>(program_.samples),
             volume(regions_[kernel.level].extent) * program_.format.parts());
   };
   const auto transform = [&](const TransformKernel& work) {
-    TransformCall call{number, work, sample_rows(kernel, tile), static_cast<float*>(output),
-                       &kernel == &kernels_.back()};
+    TransformCall call{number, work, sample_rows(kernel, work.samples, tile),
+                       static_cast<float*>(output), &kernel == &kernels_.back()};
     run_transform(call);
     if (!is_complex) return;
     // The plane of imaginary parts.
@@ -231,11 +231,12 @@ void KernelExecutor::run_calls(Index number, const Tile& tile) const {
   }
 }
 
-SampleRows KernelExecutor::sample_rows(const Kernel& kernel, const Tile& tile) const {
+SampleRows KernelExecutor::sample_rows(const Kernel& kernel, Index samples,
+                                       const Tile& tile) const {
   const bool reads_input = kernel.source == Kernel::input;
   const bool has_flags = kernel.level > 0 || !program_.has_motion();
   return {reads_input ? tile.samples : outputs_[kernel.source], kernel.format,
-          static_cast<int>(program_.samples), volume(regions_[kernel.level].extent),
+          static_cast<int>(samples), volume(regions_[kernel.level].extent),
           // A kernel that follows a moving scene finds its own samples.
           reads_input && kernel.level == 0 ? tile.interleave : 1,
           kernel.level == program_.zpd_level ? tile.zpd : nullptr,

@@ -49,7 +49,7 @@ class KernelExecutor : public Executor {
   void aim_views(Kernel& kernel, const Tile& tile) const;
   void run_kernel(Index number, const Tile& tile);
   void run_calls(Index number, const Tile& tile) const;
-  [[nodiscard]] SampleRows sample_rows(const Kernel& kernel, const Tile& tile) const;
+  [[nodiscard]] SampleRows sample_rows(const Kernel& kernel, Index samples, const Tile& tile) const;
   [[nodiscard]] RowBuffers row_buffers(Index number) const;
 
   const Program& program_;

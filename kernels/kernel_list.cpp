@@ -86,8 +86,10 @@ class KernelGrouper {
   }
 
   void add(RowOp op) {
-    if (std::holds_alternative<op::BinPixels>(op)) {
+    if (std::holds_alternative<op::BinPixels>(op) ||
+        std::visit([]<class T>(const T& /*op*/) { return follows_path<T>; }, op)) {
       flush_samples(HandedOn::precise, Order::rows);
+      samples_ = output_width(op, samples_);
       return add_row_kernel(op, size_of<Precise>);
     }
     if (const auto* co_add = std::get_if<op::CoAdd>(&op)) return add_co_add(*co_add);
@@ -146,7 +148,7 @@ class KernelGrouper {
   }
 
   void add(const op::Transform& op) {
-    TransformKernel transform{.samples = program_.samples,
+    TransformKernel transform{.samples = samples_,
                               .find_zpd = find_zpd_,
                               .length = op.length,
                               .scale = op.scale,
@@ -322,8 +324,11 @@ class KernelGrouper {
   }
 
   void flush_first(Index count, HandedOn numbers, Order order) {
-    SampleKernel kernel{
-        path_.value_or(op::Load{}), {waiting_.begin(), waiting_.begin() + count}, numbers, order};
+    SampleKernel kernel{path_.value_or(op::Load{}),
+                        {waiting_.begin(), waiting_.begin() + count},
+                        numbers,
+                        order,
+                        samples_};
     std::visit(Overloaded{[&](op::Load& own) { own = next_load(); },
                           [&](auto& along_path) { along_path.load = next_load(); }},
                kernel.load);
@@ -336,7 +341,7 @@ class KernelGrouper {
 
   template <class Work>
   void add_sample_kernel(Work work, HandedOn numbers) {
-    const Index width = program_.samples * program_.format.parts();
+    const Index width = samples_ * program_.format.parts();
     const SampleFormat reads{type_, program_.format.is_complex};
     reads_precise_ = numbers == HandedOn::precise;
     type_ = reads_precise_ ? SampleType::float64 : SampleType::float32;
@@ -359,7 +364,7 @@ class KernelGrouper {
                                       static_cast<int>(transform.length),
                                       static_cast<int>(bins.first),
                                       static_cast<int>(bins.count),
-                                      static_cast<int>(program_.samples),
+                                      static_cast<int>(samples_),
                                       {segment},
                                       {samples}});
   }
@@ -399,6 +404,7 @@ class KernelGrouper {
   std::vector<op::InheritFlags> inherited_flags_;
 
   // What the kernels so far have made of the samples.
+  Index samples_ = program_.samples;
   SampleType type_ = program_.format.type;
   bool reads_precise_ = false;
   FlagRule flag_rule_ = FlagRule::fresh;

@@ -23,6 +23,7 @@ struct SampleKernel {
   std::vector<SampleOp> ops;
   HandedOn numbers;
   Order order;
+  Index samples;
 };
 
 /// Corrects the real readings of push-broom frames and collects them into lines, on an even path.

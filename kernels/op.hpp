@@ -26,11 +26,13 @@
 #include "kernels/ops/invert_planck.hpp"
 #include "kernels/ops/join_transforms.hpp"
 #include "kernels/ops/load.hpp"
+#include "kernels/ops/map_by_path.hpp"
 #include "kernels/ops/map_samples.hpp"
 #include "kernels/ops/mirror.hpp"
 #include "kernels/ops/polynomial.hpp"
 #include "kernels/ops/project_on_table.hpp"
 #include "kernels/ops/ratio.hpp"
+#include "kernels/ops/read_at_instants.hpp"
 #include "kernels/ops/reorder.hpp"
 #include "kernels/ops/repair_spikes.hpp"
 #include "kernels/ops/replace_flagged.hpp"
@@ -61,10 +63,11 @@ inline constexpr Index most_reading_ops = 4;
 /// Each has `run<Team>(const RowBuffers&, Index pixel)`, which writes one pixel's row, and
 /// `output_width(input_width)`, the numbers in that row. One that reads tables of spectra has
 /// `for_each_spectrum(visit)`, by which a GPU asks for them early.
-using RowOp = std::variant<op::SelectBins, op::Mirror, op::JoinTransforms, op::ProjectOnTable,
-                           op::Angle, op::Ratio, op::Calibrate, op::InvertPlanck, op::Interpolate,
-                           op::InheritFlags, op::Blend, op::Unshear, op::BinPixels, op::CoAdd,
-                           op::Average, op::StandardError, op::ReplaceFlagged>;
+using RowOp =
+    std::variant<op::SelectBins, op::Mirror, op::JoinTransforms, op::ProjectOnTable, op::Angle,
+                 op::Ratio, op::Calibrate, op::InvertPlanck, op::Interpolate, op::InheritFlags,
+                 op::Blend, op::Unshear, op::BinPixels, op::CoAdd, op::Average, op::StandardError,
+                 op::ReplaceFlagged, op::ReadAtInstants, op::MapByPath>;
 
 /// Each fills a PixelSamples from the input.
 using LoadOp = std::variant<op::Load, op::Assemble, op::Steady>;
@@ -120,12 +123,17 @@ inline constexpr bool needs_other_rows =
 template <class... Views>
 inline constexpr bool needs_other_rows<std::tuple<Views&...>> = (needs_other_rows<Views> || ...);
 
+/// Whether a RowOp moves Precise samples onto even steps.
+template <class T>
+inline constexpr bool follows_path =
+    std::is_same_v<T, op::ReadAtInstants> || std::is_same_v<T, op::MapByPath>;
+
 /// Whether a RowOp makes a row of the pixel's own row alone, and so can end a TransformKernel.
 /// op::Blend could, but serves only sources, and would add to every fused kernel.
 template <class T>
 inline constexpr bool suits_epilogue =
     !needs_other_rows<decltype(std::declval<T&>().views())> &&
-    !std::is_same_v<T, op::InheritFlags> && !std::is_same_v<T, op::Blend>;
+    !std::is_same_v<T, op::InheritFlags> && !std::is_same_v<T, op::Blend> && !follows_path<T>;
 
 inline bool is_epilogue_op(const RowOp& any_op) {
   return std::visit([]<class T>(const T& /*op*/) { return suits_epilogue<T>; }, any_op);

@@ -28,7 +28,10 @@ struct TableLayout {
 /// The stages own what the ops point to.
 struct Program {
   SampleFormat format;
+  /// In the input, and on even steps of OPD, which the ZPD counts. A laser signal makes them
+  /// differ.
   Index samples = 0;
+  Index even_samples = 0;
   Saturation saturation;
   std::vector<Op> ops;
   std::vector<TableLayout> tables;

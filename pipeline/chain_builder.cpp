@@ -1,5 +1,7 @@
 #include "pipeline/chain_builder.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <numeric>
 #include <utility>
@@ -27,8 +29,12 @@ class ChainBuilder final : private StageContext {
       program_.format = source->storage().format;
       stored = source->storage().saturation;
       signal_.pixels = without_axis(source->storage().shape, geometry_.opd_axis);
+      const auto own =
+          shared.own_paths.find(shared.sources.title(*shared.set.arrays[input.array].source));
+      if (own != shared.own_paths.end()) signal_.paths = own->second;
     }
     program_.samples = geometry_.samples;
+    program_.even_samples = signal_.on_even_steps().length;
     program_.sweep_axis = geometry_.sweep_axis;
     program_.sweeps = signal_.sweeps();
     program_.saturation = read_saturation(config_.instrument)
@@ -166,6 +172,26 @@ class ChainBuilder final : private StageContext {
     });
   }
 
+  TableSlot path_numbers() override {
+    const Paths& paths = *signal_.paths;
+    if (paths.count() == 1) return no_table;
+    for (const Gather& gather : signal_.gathers) {
+      for (Index axis = 0; axis < std::ssize(paths.pixels); ++axis) {
+        if (paths.pixels[axis] > 1 && gather.axes[axis].count > 1)
+          config_.stages[stage_].options.reject(
+              "comes after a stage that joins pixels with different laser signals. Keep those "
+              "pixels apart.");
+      }
+    }
+    return slot_for(fmt::format("paths at {}", fmt::ptr(&paths)), [&] {
+      return TableOrigin{
+          .layout = {.pixels = paths.pixels, .format = {SampleType::float64}, .length = 1},
+          .computed = [all = Box::whole(paths.pixels)](const Shape& pixel) {
+            return static_cast<double>(all.offset_of(pixel));
+          }};
+    });
+  }
+
   TableSlot restored(const Options& source, Product wanted) override {
     return restored_mix({{&source, 1}}, wanted, period());
   }
@@ -254,7 +280,9 @@ class ChainBuilder final : private StageContext {
                     (in_ending_ != nullptr ? *in_ending_ : config_.stages[stage_]).type->name);
   }
 
-  std::shared_ptr<const void>& kept_for_stage() override { return shared_.kept[stage_]; }
+  std::shared_ptr<const void>& kept_for_stage(const void* subject) override {
+    return shared_.kept[{stage_, subject}];
+  }
 
   TableSlot slot_for(const std::string& name, FunctionRef<TableOrigin()> make_origin) {
     std::deque<TableOrigin>& tables = shared_.set.tables;

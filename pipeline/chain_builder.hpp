@@ -19,11 +19,13 @@ struct SharedBinding {
   ChainSet& set;
   /// Before the first stage.
   Signal samples;
+  /// By the titles of the sources that have their own.
+  std::map<std::string, std::shared_ptr<const Paths>> own_paths;
   std::shared_ptr<const Motion> measured_motion;
   /// By a name for what they hold.
   std::map<std::string, Index> table_numbers = {};
-  /// By the stage that made them.
-  std::map<Index, std::shared_ptr<const void>> kept = {};
+  /// By the stage that made them, and their subject.
+  std::map<std::pair<Index, const void*>, std::shared_ptr<const void>> kept = {};
 
   /// That of a source of interferograms, with the input's rank.
   [[nodiscard]] Shape stored_shape(const Options& source) const;

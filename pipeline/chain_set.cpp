@@ -4,6 +4,7 @@
 
 #include "pipeline/chain_builder.hpp"
 #include "pipeline/instrument.hpp"
+#include "pipeline/paths/path_reader.hpp"
 #include "pipeline/survey/survey_plan.hpp"
 
 namespace centerburst {
@@ -73,11 +74,16 @@ Index memory_allowance(const Config& config, const Geometry& geometry) {
 ChainSet::ChainSet(const Config& config, const ArrayInfo& input, const SourceCatalog& sources,
                    std::shared_ptr<const Motion> measured_motion)
     : geometry(input, config.input, config.instrument) {
+  // A mistake in the config is reported before any in the paths.
+  read_opd_step(config);
+  PathSet paths = read_paths(config, geometry, sources);
+  reserved_bytes = paths.bytes;
   SharedBinding shared{config,
                        input,
                        sources,
                        *this,
-                       describe_samples(config, geometry, input.format, sources),
+                       describe_samples(config, geometry, input.format, paths.of_input),
+                       std::move(paths.of_sources),
                        std::move(measured_motion)};
   results.push_back(
       build_chain(shared, Product::spectra, "", {}, stages_before(std::ssize(config.stages))));

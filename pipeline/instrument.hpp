@@ -4,10 +4,12 @@
 
 #include "pipeline/config/config.hpp"
 #include "pipeline/geometry.hpp"
-#include "pipeline/source_catalog.hpp"
 #include "stages/signal.hpp"
 
 namespace centerburst {
+
+/// Refuses a step that no spectrum can carry.
+double checked_opd_step(const Options& instrument, double step_cm);
 
 /// Empty if the section gives each sample's position instead.
 std::optional<double> read_opd_step(const Config& config);
@@ -17,8 +19,8 @@ Saturation read_saturation(const Options& instrument);
 /// Whether a calibration looks for slips. A push-broom's interferometer stands still, and has none.
 bool aligns_with_views(const Config& config);
 
-/// The signal before the first stage.
+/// The signal before the first stage. `paths` is null if the steps are even.
 Signal describe_samples(const Config& config, const Geometry& geometry, SampleFormat format,
-                        const SourceCatalog& sources);
+                        std::shared_ptr<const Paths> paths);
 
 }  // namespace centerburst

@@ -231,7 +231,7 @@ CheckList Plan::checks(const Digest& digest, const Census& census, const SampleN
                       [&] { return explain_empty_result(config_); });
   if (const auto zpd = digest.typical_zpd()) {
     for (std::string& advice : spectra().warnings(*zpd)) checks.advise(std::move(advice));
-    check_short_wing(digest.verdicts, *zpd, geometry().samples, checks);
+    check_short_wing(digest.verdicts, *zpd, spectra().program.even_samples, checks);
   }
   checks += check_chain(spectra(), census, notes);
   checks += check_verdicts("", chains_.arrays.front().tasks, digest.verdicts);

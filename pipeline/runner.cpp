@@ -74,7 +74,9 @@ Digest Runner::digest(const std::int32_t* words) const {
 CheckList Runner::checks(const std::int32_t* words) const {
   const Digest own = digest(words);
   return plan_.checks(
-      own, memory_ == Memory::host ? tally_.census : own.census(plan_.geometry().samples), notes_);
+      own,
+      memory_ == Memory::host ? tally_.census : own.census(plan_.spectra().program.even_samples),
+      notes_);
 }
 
 Runner::ChainWorkers& Runner::workers_for(const Chain& chain) {

@@ -217,7 +217,7 @@ void Worker::inspect(std::int32_t* digest) {
 void Worker::count_pixels(const std::int32_t* zpds) {
   tally_.flagged.count(std::span(tile_.flags, tile_.pixels()));
   if (!chain_.output.zpd_level) return;
-  const int bits = Census::stretch_bits(program_.samples);
+  const int bits = Census::stretch_bits(program_.even_samples);
   for_each_run(program_.region(program_.zpd_level, tile_.box), tile_.box,
                [&](const ContiguousRun& run) {
                  for (Index i = 0; i < run.length; ++i)

@@ -8,6 +8,7 @@
 
 #include "core/error.hpp"
 #include "kernels/planck.hpp"
+#include "stages/path_options.hpp"
 #include "stages/temperature.hpp"
 
 namespace centerburst {
@@ -43,8 +44,8 @@ OptionSpec blackbody_option(std::string_view name, std::string_view help, TypedF
   emissivity.type = OptionType::real;
   emissivity.min = 0;
   emissivity.max = 1;
-  OptionSpec option = source_option(
-      name, help, typed,
+  OptionSpec option = interferograms_option<&Typed::view, &Typed::paths>(
+      name, help,
       {temperature("kelvin", "the blackbody's temperature", field<&Typed::kelvin>), emissivity,
        temperature("surroundings_kelvin",
                    "the temperature of what it reflects, for an emissivity below 1",
@@ -53,7 +54,7 @@ OptionSpec blackbody_option(std::string_view name, std::string_view help, TypedF
                          .type = OptionType::real,
                          .help = "when it was viewed, for a list of views",
                          .field = field<&Typed::time>})});
-  option.members.front().field = field<&Typed::view>;
+  option.field = typed;
   option.may_repeat = true;
   return option;
 }

@@ -19,10 +19,14 @@ namespace {
 
 op::Calibrate::Alignment alignment_for(const Signal& signal) {
   const double step = 1 / static_cast<double>(signal.bins->transform_length);
+  const auto& origins = signal.bins->origins;
+  const Index first = origins ? origins->first : signal.bins->first;
   return {{signal.follows_slips},
-          static_cast<double>(signal.bins->first) * step,
+          static_cast<double>(first) * step,
           step,
-          {signal.bins->scale_table.value_or(no_table)}};
+          {signal.bins->scale_table.value_or(no_table)},
+          origins ? ConstantView(*origins->places).part(signal.bins->first - first, signal.length)
+                  : ConstantView<float>()};
 }
 
 op::ImaginaryRule imaginary_rule(const Signal& signal) {
@@ -194,8 +198,9 @@ ViewDifferences::ViewDifferences(const op::Calibrate& calibrate, const Reference
     if (slip == 0) return spectrum;
     if (alignment.scale.exists()) slip *= pixel.table(alignment.scale.slot)(0, 0);
     for (Index bin = 0; bin < spectrum.size(); ++bin) {
-      const double frequency =
-          alignment.first_frequency + static_cast<double>(bin) * alignment.frequency_step;
+      const double place =
+          alignment.places.size > 0 ? alignment.places[bin] : static_cast<double>(bin);
+      const double frequency = alignment.first_frequency + place * alignment.frequency_step;
       spectrum[bin] *= std::exp(std::complex(0.0, 2 * std::numbers::pi * frequency * slip));
     }
     return spectrum;

@@ -17,7 +17,7 @@ op::RepairSpikes read_rule(const Options& options, const Signal& signal,
   // With uneven steps the range counts other samples than these. `zpd` refuses one that is too
   // long.
   const auto range = configured_zpd_range(context);
-  const IndexRange zpd = range && !signal.positions ? *range : IndexRange{0, -1};
+  const IndexRange zpd = range && !signal.paths ? *range : IndexRange{0, -1};
   return {options.get<double>("threshold"), options.get<Index>("guard"), zpd.first, zpd.last};
 }
 

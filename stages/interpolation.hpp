@@ -1,6 +1,6 @@
 #pragma once
 
-// Reading a spectrum between its bins, which `off_axis` and `resample` share.
+// Reading a spectrum between its bins, which `off_axis`, `axis_correction` and `resample` share.
 
 #include <string>
 

@@ -14,8 +14,12 @@ namespace {
 
 TableSlot read_scales(const Options& options, const Signal& signal, StageContext& context) {
   if (const Options* map = options.find_source("scale")) return context.map(*map, false);
+  if (const auto scale = options.find<double>("scale")) {
+    return context.computed_map(Shape(signal.pixels.size(), 1),
+                                [scale](const Shape& /*pixel*/) { return *scale; });
+  }
   const auto centre = options.find<std::vector<double>>("optical_axis");
-  if (!centre) options.reject("needs a source as its scale, or optical_axis and focal_length.");
+  if (!centre) options.reject("needs a number or a source as its scale, or optical_axis and focal_length.");
   const std::vector<Index> axes = signal.image_axes();
   if (centre->size() != axes.size()) {
     options.reject("optical_axis",
@@ -85,16 +89,26 @@ class OffAxis final : public PixelStage {
   std::shared_ptr<const Interpolation> interpolation_;
 };
 
+Json write_scale(const void* typed, const OptionSpec& option, Recipe& recipe) {
+  return member_of(typed, &stage::OffAxis::scale)
+             ? field<&stage::OffAxis::scale>(typed, option, recipe)
+             : field<&stage::OffAxis::uniform_scale>(typed, option, recipe);
+}
+
 }  // namespace
 
 template <>
 StageType describe_stage<stage::OffAxis>() {
+  OptionSpec scale = source_option(
+      "scale", "a line's apparent wavenumber over its true one, for all pixels or for each",
+      write_scale);
+  scale.type = OptionType::real;
+  scale.min = op::Interpolate::least_scale;
+  scale.max = 1 / op::Interpolate::least_scale;
   return {
       .name = "off_axis",
       .summary = "Puts the spectra of pixels off the optical axis onto the true wavenumbers",
-      .options = {source_option("scale",
-                                "for each pixel, a line's apparent wavenumber over its true one",
-                                field<&stage::OffAxis::scale>),
+      .options = {scale,
                   {.name = "optical_axis",
                    .type = OptionType::reals,
                    .help = "instead, where the axis meets the image, in the input's pixels from "

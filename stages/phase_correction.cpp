@@ -3,6 +3,7 @@
 
 #include <fmt/core.h>
 
+#include "stages/path_options.hpp"
 #include "stages/reference_pixel.hpp"
 #include "stages/windows.hpp"
 #include "stages/zpd.hpp"
@@ -215,8 +216,9 @@ StageType describe_stage<stage::PhaseCorrection>() {
             .fallback = "mertz",
             .choices = {"mertz", "mertz_signed", "stored", "magnitude"},
             .field = field<&stage::PhaseCorrection::method>},
-           source_option("reference", "the interferograms whose phase the method stored applies",
-                         field<&stage::PhaseCorrection::reference>),
+           interferograms_option<&stage::PhaseCorrection::reference,
+                                 &stage::PhaseCorrection::reference_paths>(
+               "reference", "the interferograms whose phase the method stored applies"),
            window_option(field<&stage::PhaseCorrection::window>),
            {.name = "half_width",
             .type = OptionType::integer,

@@ -2,6 +2,7 @@
 
 #include <numbers>
 
+#include "stages/path_options.hpp"
 #include "stages/reference_pixel.hpp"
 
 namespace centerburst {
@@ -46,8 +47,8 @@ StageType describe_stage<stage::Ratio>() {
   return {
       .name = "ratio",
       .summary = "Divides by the spectrum of a background, which passes the same earlier stages",
-      .options = {source_option("background", "the interferograms without the sample",
-                                field<&stage::Ratio::background>),
+      .options = {interferograms_option<&stage::Ratio::background, &stage::Ratio::background_paths>(
+                      "background", "the interferograms without the sample"),
                   {.name = "result",
                    .type = OptionType::choice,
                    .help = "the quotient, or minus its decimal logarithm",

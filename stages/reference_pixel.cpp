@@ -59,6 +59,10 @@ void ReferencePixel::replace_samples(const Values& samples) {
   }
 }
 
+void ReferencePixel::note_resampling() {
+  resampling_error = 4e-6 * (x.colwise().maxCoeff() - x.colwise().minCoeff()).maxCoeff();
+}
+
 void ReferencePixel::set_sensitivity(double norm) {
   sensitivity = fresh_array<Eigen::ArrayXd>(x.rows());
   sensitivity.setConstant(norm);

@@ -70,6 +70,8 @@ struct ReferencePixel {
   Eigen::ArrayXd nan_distance = {};
   /// How far float64 rounding of a subtracted DC level may have moved each sample.
   double rounding = 0;
+  /// How far the fast backends' float32 weights may have moved each sample onto even steps.
+  double resampling_error = 0;
 
   [[nodiscard]] bool is_usable() const { return (flags & flag::unusable) == 0; }
   [[nodiscard]] bool is_lost() const {
@@ -83,8 +85,15 @@ struct ReferencePixel {
   /// A map's value at every sample, in the shape of x.
   [[nodiscard]] Values table_along_opd(TableSlot slot) const;
 
+  /// From the table that StageContext::path_numbers has given.
+  [[nodiscard]] Index path_number(TableSlot slot) const {
+    return slot == no_table ? 0 : static_cast<Index>(table(slot)(0, 0));
+  }
+
   /// Takes new samples, or is lost if float32 cannot hold them. An unusable pixel stays as it is.
   void replace_samples(const Values& samples);
+  /// Sets `resampling_error`, before x is resampled.
+  void note_resampling();
   /// The same for every bin, none of which an error can make NaN.
   void set_sensitivity(double norm);
   /// Turns the zeros of a pixel that is not finite into the NaNs that it shows.

@@ -1,14 +1,18 @@
-// From samples at instrument.opd_positions to as many at even steps over the same range.
+// From samples at instrument.opd_positions to as many at even steps. With a laser signal, the stage
+// is that of resample_in_time.cpp.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
+#include <deque>
 #include <numeric>
+#include <utility>
 
 #include "core/lazy.hpp"
 #include "core/limits.hpp"
 #include "stages/reference_fits.hpp"
 #include "stages/reference_pixel.hpp"
+#include "stages/resample_in_time.hpp"
 
 namespace centerburst {
 namespace {
@@ -43,7 +47,7 @@ struct OpdFit {
   /// The samples that the matrix takes, unless that is all of them as they come.
   std::vector<std::int32_t> order;
   TapMatrix matrix;
-  Lazy<ReferenceFit> reference;
+  std::function<ReferenceFit()> reference;
   std::optional<std::string> warning;
 };
 
@@ -62,7 +66,7 @@ OpdFit spline_through(const std::vector<std::int32_t>& order, const std::vector<
                const Eigen::ArrayXd& values) { return fit(values(order)); };
   };
   return {is_in_order ? std::vector<std::int32_t>() : order, interpolate_by_spline(sorted, samples),
-          Lazy<ReferenceFit>(reference), std::move(warning)};
+          reference, std::move(warning)};
 }
 
 OpdFit choose_fit(const Options& options, const std::vector<double>& positions,
@@ -103,28 +107,79 @@ OpdFit choose_fit(const Options& options, const std::vector<double>& positions,
   const auto damping = options.get<double>("damping");
   return {{},
           fit_sincs(positions, damping),
-          Lazy<ReferenceFit>([=] { return reference_sinc_fit(positions, damping); }),
+          [=] { return reference_sinc_fit(positions, damping); },
           warning};
 }
 
+/// The fits for all paths of an array.
+struct OpdFits {
+  OpdFits(const Options& options, const Paths& paths, StageContext& context)
+      : warnings(paths.warnings) {
+    const bool are_several = paths.count() > 1;
+    if (are_several) context.reserve(paths.count() * paths.samples * size_of<std::int32_t>);
+    bool has_warned = false;
+    for (const std::vector<double>& positions : paths.positions) {
+      OpdFit fit = choose_fit(options, positions, context);
+      if (fit.warning && !std::exchange(has_warned, true)) warnings.push_back(*fit.warning);
+      if (are_several) {
+        append(fit, paths);
+      } else {
+        orders = std::move(fit.order);
+        matrices = std::move(fit.matrix);
+      }
+      references.emplace_back(std::move(fit.reference));
+    }
+  }
+
+  /// Path after path. A single path has no order if it needs none.
+  std::vector<std::int32_t> orders;
+  TapMatrix matrices;
+  std::deque<Lazy<ReferenceFit>> references;
+  std::vector<std::string> warnings;
+
+ private:
+  void append(const OpdFit& fit, const Paths& paths) {
+    // With room to spare, as growing would hold the taps twice. Unused pages take no memory.
+    if (orders.empty()) matrices.taps.reserve(2 * paths.count() * fit.matrix.taps.size());
+    for (std::int32_t i = 0; i < paths.samples; ++i)
+      orders.push_back(i < std::ssize(fit.order) ? fit.order[i] : i);
+    for (TapMatrix::Block block : fit.matrix.blocks) {
+      block.first_tap += static_cast<std::int32_t>(matrices.taps.size());
+      matrices.blocks.push_back(block);
+    }
+    matrices.taps.insert(matrices.taps.end(), fit.matrix.taps.begin(), fit.matrix.taps.end());
+  }
+};
+
 class ResampleOpd final : public PixelStage {
  public:
-  ResampleOpd(const Options& options, Signal& signal, StageContext& context)
-      : samples_(signal.length) {
-    if (!signal.positions)
-      options.reject("needs instrument.opd_positions. Add those, or remove it.");
-    fit_ = context.once([&] { return choose_fit(options, *signal.positions, context); });
-    if (context.is_validated()) fit_->reference.get();
-    signal.positions = nullptr;
+  ResampleOpd(const Options& options, const Paths& paths, TableSlot path_numbers,
+              StageContext& context)
+      : samples_(paths.samples),
+        path_numbers_(path_numbers),
+        fits_(context.once([&] { return OpdFits(options, paths, context); }, &paths)) {
+    if (!context.is_validated()) return;
+    for (const Lazy<ReferenceFit>& reference : fits_->references) reference.get();
   }
 
   void apply(ReferencePixel& pixel) const override {
-    for (auto part : pixel.x.colwise()) part = fit_->reference.get()(part);
+    const ReferenceFit& fit = fits_->references[pixel.path_number(path_numbers_)].get();
+    pixel.note_resampling();
+    for (auto part : pixel.x.colwise()) part = fit(part);
   }
 
   void lower(std::vector<Op>& ops) const override {
-    if (!fit_->order.empty()) ops.emplace_back(op::Reorder{fit_->order});
-    ops.emplace_back(op::MapSamples(fit_->matrix));
+    const TapMatrix& matrices = fits_->matrices;
+    if (path_numbers_ != no_table) {
+      ops.emplace_back(op::MapByPath{fits_->orders,
+                                     matrices.blocks,
+                                     matrices.taps,
+                                     {{path_numbers_}},
+                                     static_cast<int>(samples_)});
+      return;
+    }
+    if (!fits_->orders.empty()) ops.emplace_back(op::Reorder{fits_->orders});
+    ops.emplace_back(op::MapSamples(matrices));
   }
 
   /// The last term is for a sorted copy.
@@ -133,13 +188,28 @@ class ResampleOpd final : public PixelStage {
   }
 
   [[nodiscard]] std::optional<std::string> warning(Index /*zpd*/) const override {
-    return fit_->warning;
+    if (fits_->warnings.empty()) return std::nullopt;
+    return fmt::to_string(fmt::join(fits_->warnings, " Also, "));
   }
 
  private:
   Index samples_;
-  std::shared_ptr<const OpdFit> fit_;
+  TableSlot path_numbers_;
+  std::shared_ptr<const OpdFits> fits_;
 };
+
+std::unique_ptr<Stage> make_resample_opd(const Options& options, Signal& signal,
+                                         StageContext& context) {
+  if (!signal.paths)
+    options.reject("needs instrument.opd_positions or laser_signal. Add one, or remove it.");
+  const bool is_timed = signal.paths->positions.empty();
+  if (is_timed && options.get<std::string>("method") != "auto")
+    options.reject("method", "is for instrument.opd_positions. With a laser signal, remove it.");
+  const TableSlot path_numbers = context.path_numbers();
+  const Signal uneven = std::exchange(signal, signal.on_even_steps());
+  if (is_timed) return make_resample_in_time(uneven, path_numbers, context);
+  return std::make_unique<ResampleOpd>(options, *uneven.paths, path_numbers, context);
+}
 
 }  // namespace
 
@@ -148,12 +218,13 @@ StageType describe_stage<stage::ResampleOpd>() {
   return {
       .name = "resample_opd",
       .summary =
-          "Moves samples from instrument.opd_positions onto even steps. Implied before the ZPD is "
-          "found",
+          "Moves samples onto even steps, by instrument.opd_positions or laser_signal. Implied "
+          "before the ZPD is found",
       .options =
           {{.name = "method",
             .type = OptionType::choice,
-            .help = "auto takes a quintic spline if the positions run one way with no step under a "
+            .help = "for opd_positions; auto takes a quintic spline if they run one way with no "
+                    "step under a "
                     "tenth of the mean, and else a fit of sinc functions",
             .fallback = "auto",
             .choices = {"auto", "spline", "least_squares"},
@@ -167,7 +238,7 @@ StageType describe_stage<stage::ResampleOpd>() {
             .field = field<&stage::ResampleOpd::damping>}},
       .precedes = {"zpd", "fft"},
       .at_most_once = true,
-      .make = make_stage<ResampleOpd>};
+      .make = make_resample_opd};
 }
 
 }  // namespace centerburst

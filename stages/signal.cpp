@@ -55,6 +55,15 @@ std::vector<Index> Signal::image_axes() const {
   return {axes.end() - std::min<Index>(std::ssize(axes), 2), axes.end()};
 }
 
+Signal Signal::on_even_steps() const {
+  Signal even = *this;
+  if (!paths) return even;
+  even.length = paths->samples;
+  even.opd_step_cm = paths->step_cm;
+  even.paths = nullptr;
+  return even;
+}
+
 void Signal::apply(const Gather& gather) {
   gathers.push_back(gather);
   pixels = gather.output();

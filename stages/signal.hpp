@@ -8,6 +8,7 @@
 
 #include "kernels/gather.hpp"
 #include "kernels/motion.hpp"
+#include "stages/paths.hpp"
 
 namespace centerburst {
 
@@ -44,6 +45,12 @@ struct Bins {
   bool is_per_wavelength = false;
   /// The table of the factors by which `off_axis` has stretched each pixel's axis, if it has.
   std::optional<int> scale_table = {};
+  /// Set by `axis_correction`: the value of bin `first` + j comes from `first` + places[j].
+  struct Origins {
+    Index first;
+    Constants<float> places;
+  };
+  std::optional<Origins> origins = {};
 };
 
 /// What the pixels and their values mean at some point of a chain. Each stage turns the signal that
@@ -80,8 +87,8 @@ struct Signal {
 
   // Their axis.
   double opd_step_cm = 0;
-  /// Each sample's OPD in steps from the lowest. Null if the steps are even.
-  Constants<double> positions = {};
+  /// Null if the steps are even. Until they are, the step above is their mean.
+  std::shared_ptr<const Paths> paths = {};
   /// How many gathers precede the ZPD's search. Empty before that.
   std::optional<Index> zpd_level = {};
   /// The narrowest apodization so far, if any was given a width.
@@ -116,6 +123,8 @@ struct Signal {
   [[nodiscard]] std::vector<Index> spatial_axes() const;
   /// The last two of those, or as many as there are.
   [[nodiscard]] std::vector<Index> image_axes() const;
+  /// As `resample_opd` leaves it.
+  [[nodiscard]] Signal on_even_steps() const;
   /// Passes the pixels through a stage that crosses them.
   void apply(const Gather& gather);
 };

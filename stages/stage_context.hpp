@@ -63,6 +63,8 @@ class StageContext {
   /// One value for each position in `pixels`.
   virtual TableSlot computed_map(const Shape& pixels,
                                  std::function<double(const Shape&)> value) = 0;
+  /// The number of each pixel's path among the signal's, or no table if there is only one.
+  virtual TableSlot path_numbers() = 0;
   /// What a source of interferograms becomes in the earlier stages. For a ZPD the stage that asks
   /// is among them, and for a phase segment all up to `fft`. The pixels inherit the source's
   /// flags; with its ZPD, only `no_burst`.
@@ -87,17 +89,18 @@ class StageContext {
   /// Counts the stage's own tables against the memory budget, before they are made.
   virtual void reserve(Index bytes) = 0;
 
-  /// Makes the stage's tables once, however many of a plan's chains have the stage.
+  /// Makes the stage's tables once, however many of a plan's chains have the stage. Tables
+  /// that depend on a `subject` are made once for each.
   template <class Make>
-  auto once(const Make& make) {
+  auto once(const Make& make, const void* subject = nullptr) {
     using Tables = const decltype(make());
-    std::shared_ptr<const void>& kept = kept_for_stage();
+    std::shared_ptr<const void>& kept = kept_for_stage(subject);
     if (!kept) kept = std::shared_ptr<Tables>(new Tables(make()));
     return std::static_pointer_cast<Tables>(kept);
   }
 
  private:
-  virtual std::shared_ptr<const void>& kept_for_stage() = 0;
+  virtual std::shared_ptr<const void>& kept_for_stage(const void* subject) = 0;
 };
 
 }  // namespace centerburst

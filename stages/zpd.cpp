@@ -5,6 +5,7 @@
 
 #include <limits>
 
+#include "stages/path_options.hpp"
 #include "stages/reference_burst.hpp"
 #include "stages/zpd.hpp"
 
@@ -59,7 +60,8 @@ class Zpd final : public PixelStage {
     if (rival < range_.first || rival > range_.last) return found;
     // Float32 rounding could make the rival the largest.
     const double slack = 4 * std::numeric_limits<float>::epsilon();
-    return pixel.x.row(rival).matrix().norm() >= burst.height * (1 - slack) - pixel.rounding
+    return pixel.x.row(rival).matrix().norm() >=
+                   burst.height * (1 - slack) - pixel.rounding - pixel.resampling_error
                ? rival
                : found;
   }
@@ -87,9 +89,8 @@ bool is_zpd_given(const StageContext& context) {
 
 template <>
 StageType describe_stage<stage::Zpd>() {
-  OptionSpec from =
-      source_option("from", "interferograms whose ZPDs are taken in place of the pixels' own",
-                    field<&stage::Zpd::from>);
+  OptionSpec from = interferograms_option<&stage::Zpd::from, &stage::Zpd::from_paths>(
+      "from", "interferograms whose ZPDs are taken in place of the pixels' own");
   from.alternative = "index";
   return {.name = "zpd",
           .summary =

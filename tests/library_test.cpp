@@ -277,7 +277,8 @@ TEST(TypedStages, HaveEveryStageAndEveryOption) {
                              ReplaceFlagged{},
                              stage::MatchedFilter{array},
                              Callback{},
-                             CoAdd{}};
+                             CoAdd{},
+ AxisCorrection{}};
   ASSERT_EQ(all.size(), stage_types().size());
   for (std::size_t i = 0; i < all.size(); ++i) {
     const std::string config = make_recipe({}, {all[i]}).config;
@@ -322,6 +323,30 @@ TEST(TypedStages, GiveTheConfigThatTheyName) {
       - average_sweeps: {write_noise: true}
       - resample: {min: 4, max: 10, step: 0.5, unit: um, method: linear}
       - replace_flagged: {flags: [constant, saturated]})",
+                    {},
+                    typed.sources};
+  EXPECT_EQ(Plan(typed, layout).config(), Plan(text, layout).config());
+}
+
+TEST(TypedStages, NameTheLaserSignalsAndTheCorrectionsOfTheAxis) {
+  using namespace stage;
+  const std::vector<std::uint16_t> view = counts({128}, 0);
+  std::vector<double> fringes(128);
+  for (std::size_t i = 0; i < fringes.size(); ++i) fringes[i] = std::cos(static_cast<double>(i));
+  const ConstArray laser(fringes.data(), {128});
+  const Layout layout{{SampleType::uint16}, {2, 128}};
+  const Recipe typed = make_recipe(
+      {.laser_wavenumber = 15798, .sample_spacing = 1, .laser_signal = laser},
+      {PhaseCorrection{}, Fft{}, OffAxis{.uniform_scale = 0.99}, AxisCorrection{{1010}, {1000}},
+       Ratio{.background = {view.data(), {128}}, .background_paths = {.laser_signal = laser}}});
+  const Recipe text{R"(
+    instrument: {laser_wavenumber: 15798, sample_spacing: 1, laser_signal: array 1}
+    stages:
+      - phase_correction
+      - fft
+      - off_axis: {scale: 0.99}
+      - axis_correction: {apparent: [1010], actual: [1000]}
+      - ratio: {background: {path: array 2, laser_signal: array 3}})",
                     {},
                     typed.sources};
   EXPECT_EQ(Plan(typed, layout).config(), Plan(text, layout).config());

@@ -132,6 +132,16 @@ Fault fault_in<op::Reorder>() {
           "opd_positions: {path: shuffled, unit: cm}"};
 }
 template <>
+Fault fault_in<op::MapByPath>() {
+  return {mertz_chain, change<op::MapByPath>([](auto& op) { op.path = {}; }),
+          "opd_positions: {path: paths, unit: cm}", "sweep_axis: 0"};
+}
+template <>
+Fault fault_in<op::ReadAtInstants>() {
+  return {mertz_chain, change<op::ReadAtInstants>([](auto& op) { enlarge(op.weights); }),
+          "laser_wavenumber: 4000, sample_spacing: 0.5, laser_signal: {path: laser}"};
+}
+template <>
 Fault fault_in<op::SubtractFit>() {
   return {"dc_removal: {method: linear}, fft",
           change<op::SubtractFit>([](auto& op) { op.order = 0; })};
@@ -364,6 +374,12 @@ class OpFaults : public OnEveryBackend {
     const Row positions = uneven_positions();
     Row shuffled = positions;
     std::swap(shuffled[40], shuffled[41]);
+    Row paths;
+    for (const double stretch : {1.0, 1.01, 1.02, 1.03}) {
+      for (const double position : positions) paths.push_back(stretch * position);
+    }
+    Row laser(scan_length);
+    for (Index i = 0; i < scan_length; ++i) laser[i] = std::cos(static_cast<double>(i));
     const Row jitter = noise(2 * scan_length, 2, -0.4, 0.4);
     const Row pulse = noise(9, 3, -1, 1);
     const std::vector<Index> extent(shape.begin(), shape.end());
@@ -376,6 +392,8 @@ class OpFaults : public OnEveryBackend {
                       {"spiked", {spiked.data(), extent}},
                       {"positions", {positions.data(), {scan_length}}},
                       {"shuffled", {shuffled.data(), {scan_length}}},
+                      {"paths", {paths.data(), {4, scan_length}}},
+                      {"laser", {laser.data(), {scan_length}}},
                       {"jitter", {jitter.data(), {scan_length, 2}}},
                       {"pulse", {pulse.data(), {9}}}};
     recipe.callbacks = {{"nudge", nudge}};

@@ -164,7 +164,8 @@ std::unique_ptr<engine::Runner> PlanState::make_runner(Memory memory) const {
 }
 
 std::vector<std::string> PlanState::advice(Index zpd) const {
-  return plan.spectra().warnings(std::clamp<Index>(zpd, 0, plan.geometry().samples - 1));
+  return plan.spectra().warnings(
+      std::clamp<Index>(zpd, 0, plan.spectra().program.even_samples - 1));
 }
 
 void PlanState::run(engine::Runner& runner, const ConstArray& samples, const Results& results,

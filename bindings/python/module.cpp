@@ -107,7 +107,8 @@ Findings findings_of(const PlanState& state, const Readable& words, const Sample
   const void* on_device = view(words).data();
   const nb::gil_scoped_release unlocked;
   const Digest digest = plan.empty_digest().read_from_device(on_device, plan.processor().gpu());
-  return findings_in(plan.checks(digest, digest.census(plan.geometry().samples), notes));
+  return findings_in(
+      plan.checks(digest, digest.census(plan.spectra().program.even_samples), notes));
 }
 
 void bind_plans(nb::module_& module) {

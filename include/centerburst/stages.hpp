@@ -52,6 +52,13 @@ struct Instrument {
   std::optional<double> saturation_level = {};
   std::optional<Scan> scan = {};
   std::optional<ConstArray> bad_pixels = {};
+  std::optional<ConstArray> laser_signal = {};
+};
+
+/// The keys by which a source of interferograms has paths of its own.
+struct OwnPaths {
+  std::optional<ConstArray> laser_signal = {};
+  std::optional<ConstArray> opd_positions_cm = {};
 };
 
 namespace stage {
@@ -112,6 +119,7 @@ struct Zpd {
   std::optional<int> index = {};
   std::optional<std::array<int, 2>> search = {};
   std::optional<ConstArray> from = {};
+  OwnPaths from_paths = {};
 };
 
 struct Apodization {
@@ -129,6 +137,7 @@ struct PhaseCorrection {
   std::optional<double> edge_taper = {};
   std::optional<RampKind> ramp = {};
   bool write_phase = false;
+  OwnPaths reference_paths = {};
 };
 
 struct Fft {
@@ -146,6 +155,13 @@ struct OffAxis {
   std::optional<ConstArray> scale = {};
   std::vector<double> optical_axis = {};
   std::optional<double> focal_length = {};
+  /// `scale` as one number for all pixels.
+  std::optional<double> uniform_scale = {};
+};
+
+struct AxisCorrection {
+  std::vector<double> apparent;
+  std::vector<double> actual;
 };
 
 struct Crop {
@@ -157,6 +173,7 @@ struct Ratio {
   enum class Result { absorbance, transmittance };
   ConstArray background;
   std::optional<Result> result = {};
+  OwnPaths background_paths = {};
 };
 
 struct Calibration {
@@ -167,6 +184,7 @@ struct Calibration {
     std::optional<std::variant<double, ConstArray>> emissivity = {};
     std::optional<double> surroundings_kelvin = {};
     std::optional<double> time = {};
+    OwnPaths paths = {};
   };
   enum class Align { none };
   enum class Result { radiance, brightness_temperature };
@@ -207,7 +225,7 @@ struct MatchedFilter {
 using Any = std::variant<Dark, FlatField, Nonlinearity, Assemble, Steady, Despike,
                          BrightnessCorrection, Binning, DcRemoval, ResampleOpd, Zpd, Apodization,
                          PhaseCorrection, Fft, AverageSweeps, OffAxis, Crop, Ratio, Calibration,
-                         Resample, ReplaceFlagged, MatchedFilter, Callback, CoAdd>;
+                         Resample, ReplaceFlagged, MatchedFilter, Callback, CoAdd, AxisCorrection>;
 
 }  // namespace stage
 

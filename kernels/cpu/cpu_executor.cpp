@@ -22,14 +22,17 @@ Index pixels_per_slice(const Program& program) {
 }
 
 Index scratch_doubles(const Program& program, const KernelList& kernels) {
-  const Index numbers = program.samples * program.format.parts();
+  const Index parts = program.format.parts();
+  const Index numbers = program.samples * parts;
   Index bytes = 0;
   for (const Kernel& kernel : kernels) {
     const auto* transform = std::get_if<TransformKernel>(&kernel.work);
     if (transform != nullptr && transform->has_prologue)
-      bytes = std::max(bytes, pixel_bytes(transform->prologue, numbers, program.samples));
+      bytes = std::max(
+          bytes, pixel_bytes(transform->prologue, transform->samples * parts, transform->samples));
     if (const auto* samples = std::get_if<SampleKernel>(&kernel.work))
-      bytes = std::max(bytes, pixel_bytes(samples->ops, numbers, program.samples));
+      bytes =
+          std::max(bytes, pixel_bytes(samples->ops, samples->samples * parts, samples->samples));
     if (const auto* lines = std::get_if<LineKernel>(&kernel.work))
       bytes =
           std::max(bytes, line_scratch_doubles(numbers, std::ssize(lines->ops)) * size_of<double>);

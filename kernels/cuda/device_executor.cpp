@@ -46,8 +46,9 @@ DeviceExecutor::DeviceExecutor(const Program& program, const KernelList& kernels
   }
   for (const auto& [number, transform] : transforms) {
     if (!transform.fused())
-      cufft_.try_emplace(number, transform.before(), transform.after(), program.samples,
-                         program.passes, program.most_pixels(program.zpd_level, extent));
+      cufft_.try_emplace(number, transform.before(), transform.after(),
+                         std::get<TransformKernel>(kernels[number].work).samples, program.passes,
+                         program.most_pixels(program.zpd_level, extent));
   }
 }
 
@@ -58,11 +59,11 @@ TileSeconds DeviceExecutor::run(const Tile& tile) {
 }
 
 Index DeviceExecutor::bytes_for_pixel(const SampleKernel& kernel) const {
-  return pixel_bytes(kernel.ops, program_.samples * program_.format.parts(), program_.samples);
+  return pixel_bytes(kernel.ops, kernel.samples * program_.format.parts(), kernel.samples);
 }
 
 bool DeviceExecutor::fits_shared_memory(const SampleKernel& kernel) const {
-  const GroupLaunch launch(static_cast<int>(program_.samples), 1);
+  const GroupLaunch launch(static_cast<int>(kernel.samples), 1);
   return launch.block.y * bytes_for_pixel(kernel) <= limits_.most_dynamic_bytes();
 }
 

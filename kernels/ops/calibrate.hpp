@@ -16,6 +16,8 @@ struct Calibrate {
     double frequency_step = 0;
     /// If the bins have been moved to their true wavenumbers, the factor by which they lay apart.
     TableView scale = {};
+    /// If they have been moved unevenly, how many steps from that frequency each one lay.
+    ConstantView<float> places = {};
   };
 
   TableView hot;
@@ -26,7 +28,7 @@ struct Calibrate {
   ImaginaryRule rule;
   Alignment alignment = {};
 
-  auto views() { return std::tie(hot, cold, span, base, alignment.slips, alignment.scale); }
+  auto views() { return std::tie(hot, cold, span, base, alignment.slips, alignment.scale, alignment.places); }
   static Index output_width(Index input_width) { return input_width / 2; }
 
   template <class Visit>
@@ -46,7 +48,8 @@ struct Calibrate {
         alignment.scale.exists() ? precise(*alignment.scale.row<double>(pixel)) : precise(1.0F);
     const auto turn_for = [&](float slip) {
       return Turn{precise(alignment.first_frequency) * scale * slip,
-                  precise(alignment.frequency_step) * scale * slip};
+                  precise(alignment.frequency_step) * scale * slip,
+ alignment.places.size > 0 ? alignment.places.data : nullptr};
     };
     calibrate<Team>(Spectra<Turn>{spectra.scene, spectra.hot, spectra.cold, spectra.bins,
                                   turn_for(verdict->slip), turn_for(verdict->cold_slip)},
@@ -58,13 +61,14 @@ struct Calibrate {
     CENTERBURST_TEAM_CODE ComplexBin operator()(ComplexBin bin, Index /*k*/) const { return bin; }
   };
 
-  /// Turns bin k by start + k step whole turns.
+  /// Turns bin k by start + k step whole turns, with places[k] for k if there are any.
   struct Turn {
     Precise start;
     Precise step;
+    const float* places;
 
     CENTERBURST_TEAM_CODE ComplexBin operator()(ComplexBin bin, Index k) const {
-      const Precise turns = start + step * static_cast<float>(static_cast<int>(k));
+      const Precise turns = start + step * (places != nullptr ? places[k] : static_cast<float>(static_cast<int>(k)));
       const Plain half_turns = 2 * difference(turns, precise(rint(plain(turns))));
 #ifdef __CUDACC__
       ComplexBin phasor;

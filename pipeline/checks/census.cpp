@@ -43,7 +43,7 @@ IndexRange main_cluster(const Census& census, Index gap) {
 }
 
 void check_zpd_spread(const Chain& chain, const Census& census, CheckList& checks) {
-  const Index samples = chain.program.samples;
+  const Index samples = chain.program.even_samples;
   const int bits = Census::stretch_bits(samples);
   const Index reach = BurstRule::for_scan(samples).reach;
   const Index gap = 1 + (2 * reach >> bits);

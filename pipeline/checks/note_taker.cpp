@@ -21,7 +21,7 @@ bool needs_dc_check(const Chain& chain) {
 bool restricts_zpd(const Chain& chain) {
   const auto* find = chain.find_op<op::FindZpd>();
   return find != nullptr &&
-         (find->given.exists() || find->last - find->first + 1 < chain.program.samples);
+         (find->given.exists() || find->last - find->first + 1 < chain.program.even_samples);
 }
 
 bool averages_sweeps(const Chain& chain) {

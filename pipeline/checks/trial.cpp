@@ -130,7 +130,7 @@ class Trial {
       own.seen.push_back(pixel.start);
       own.census.count(tile.flags[0],
                        tile.zpd[program.region(program.zpd_level, pixel).offset_of(pixel.start)],
-                       Census::stretch_bits(program.samples));
+                       Census::stretch_bits(program.even_samples));
     }
     return {std::move(buffer), std::move(tile)};
   }

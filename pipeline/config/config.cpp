@@ -104,9 +104,11 @@ Config read_config(ConfigNode tree, const std::vector<Override>& overrides) {
   };
   Options input = read(input_section());
   Options instrument = read(instrument_section());
-  const Acquisition acquisition{.has_sweeps = input.find<Index>("sweep_axis").has_value(),
-                                .has_positions = instrument.find_source("opd_positions") != nullptr,
-                                .has_scan = instrument.find_source("scan") != nullptr};
+  const Acquisition acquisition{
+      .has_sweeps = input.find<Index>("sweep_axis").has_value(),
+      .has_positions = instrument.find_source("opd_positions") != nullptr,
+      .has_laser_signal = instrument.find_source("laser_signal") != nullptr,
+      .has_scan = instrument.find_source("scan") != nullptr};
   return {std::move(input), std::move(instrument),
           read_stages(tree.child("stages"), within_stages, acquisition), read(output_section()),
           read(run_section())};

@@ -1,15 +1,13 @@
 #include "pipeline/config/sections.hpp"
 
 #include "core/limits.hpp"
-#include "stages/typed_field.hpp"
+#include "stages/path_options.hpp"
 
 namespace centerburst {
 namespace {
 
 Json write_positions(const void* typed, const OptionSpec& /*option*/, Recipe& recipe) {
-  const auto& positions = member_of(typed, &Instrument::opd_positions_cm);
-  if (!positions) return {};
-  return Json::object({{"path", write_typed_array(*positions, recipe)}, {"unit", "cm"}});
+  return write_typed_positions(member_of(typed, &Instrument::opd_positions_cm), recipe);
 }
 
 OptionSpec scan_option() {
@@ -106,13 +104,12 @@ const Section& instrument_section() {
         .help = "the laser's zero crossings from one sample to the next",
         .alternative = "opd_step_cm",
         .field = field<&Instrument::sample_spacing>},
-       source_option("opd_positions",
-                     "each sample's OPD, in any order, with the unit cm, mm, um or nm",
-                     write_positions,
-                     {{.name = "unit",
-                       .type = OptionType::choice,
-                       .help = "cm, mm, um or nm",
-                       .choices = {"cm", "mm", "um", "nm"}}}),
+       source_option(
+           "laser_signal",
+           "for samples at even times, the laser's fringes at the same instants, for each sweep",
+           field<&Instrument::laser_signal>),
+       opd_positions_option("each sample's OPD, in any order, for all sweeps or for each",
+                            write_positions),
        {.name = "folding_order",
         .type = OptionType::integer,
         .help = "k, for light between k and k + 1 times 1 / (2 step)",

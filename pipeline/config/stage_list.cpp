@@ -68,8 +68,14 @@ void insert_implied(StageNodes& stages, const Acquisition& acquisition, const Or
   const auto first_user = std::ranges::find_if(
       stages, [](const ConfigNode& stage) { return type_of(stage.key, stage).needs_zpd; });
   if (first_user != stages.end()) imply("zpd", first_user);
-  if (acquisition.has_positions)
-    imply("resample_opd", std::min({find("co_add"), find("zpd"), find("matched_filter")}));
+  if (acquisition.has_positions || acquisition.has_laser_signal) {
+    auto place = std::min({find("co_add"), find("zpd"), find("matched_filter")});
+    // These fit the samples that are kept, of which a laser signal leaves far fewer.
+    while (acquisition.has_laser_signal && place != stages.begin() &&
+           (place[-1].key == "dc_removal" || place[-1].key == "brightness_correction"))
+      --place;
+    imply("resample_opd", place);
+  }
   const auto before_mean = find("calibration") != stages.end() ? find("calibration") : find("fft");
   if (acquisition.has_sweeps && before_mean != stages.end())
     imply("average_sweeps", before_mean + 1);

@@ -16,6 +16,7 @@ struct StageConfig {
 struct Acquisition {
   bool has_sweeps;
   bool has_positions;
+  bool has_laser_signal;
   bool has_scan;
 };
 

@@ -36,7 +36,7 @@ class SurveyTransform {
   SurveyTransform(const SharedBinding& shared, bool needs_all_bins)
       : order_(corrections_of(shared.config)) {
     const Config& config = shared.config;
-    const Signal& samples = shared.samples;
+    const Signal samples = shared.samples.on_even_steps();
     // A drift would leave a step between the two ends.
     if (!order_.empty() && config.stages[order_.back()].type->name == "dc_removal" &&
         config.stages[order_.back()].options.get<std::string>("method") != "polynomial")
@@ -187,7 +187,7 @@ void plan_surveys(SharedBinding& shared) {
   Chain of_input = transform.build(shared, 0);
   set.sample = {choose_boxes(of_input, set.arrays.front().tasks.co_adds ? co_add_survey_bytes
                                                                         : usual_survey_bytes),
-                {static_cast<int>(set.geometry.samples),
+                {static_cast<int>(set.results.front().program.even_samples),
                  shared.samples.is_complex
                      ? -1
                      : static_cast<int>(shared.config.instrument.get<Index>("folding_order")),

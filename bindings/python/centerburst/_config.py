@@ -11,7 +11,7 @@ Stage = str | Mapping[str, Any]
 USUAL_STAGES = ("dc_removal", "apodization", "phase_correction", "fft")
 INPUT_KEYS = ("opd_axis", "sweep_axis", "sweep_directions", "time")
 # Under any other key, an array is a source.
-LIST_KEYS = ("coefficients", "size", "search", "optical_axis")
+LIST_KEYS = ("coefficients", "size", "search", "optical_axis", "apparent", "actual")
 
 
 def write_config(
