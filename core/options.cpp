@@ -249,9 +249,10 @@ Options::Options(std::string_view name, std::span<const OptionSpec> specs, const
       given.reject(fmt::format("{} has both {} and {}. Keep one of them.", name, spec.name,
                                spec.alternative));
     }
-    if (!superseded && given.kind == Kind::empty && !spec.fallback.empty())
-      given = default_node(spec, given);
-    entries_.push_back({&spec, ValueParser{spec, name}.parse(given), given.origin.place});
+    const bool is_given = given.kind != Kind::empty;
+    if (!superseded && !is_given && !spec.fallback.empty()) given = default_node(spec, given);
+    entries_.push_back(
+        {&spec, ValueParser{spec, name}.parse(given), given.origin.place, {}, is_given});
     Entry& entry = entries_.back();
     if (spec.members.empty() || given.kind == Kind::empty ||
         !std::holds_alternative<std::monostate>(entry.value))

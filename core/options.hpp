@@ -62,6 +62,8 @@ struct OptionSpec {
   bool may_repeat = false;
   /// Whether release 0.1.0 lacked it, which matters for an option with a default.
   bool is_new = false;
+  /// What that release did in its place, if that is not the default.
+  std::string_view released_choice = {};
 
   /// Whether its map names an array.
   [[nodiscard]] bool takes_source() const {
@@ -96,6 +98,7 @@ class Options {
     std::string place;
     /// The map that is given, or the several of a list.
     std::vector<Options> source = {};
+    bool is_given = false;
   };
 
   /// `specs` must outlive the result. `name` is the stage or section, for messages.

@@ -120,7 +120,7 @@ Fingerprint::Fingerprint(const OpenedInput& input, const Processor& processor) {
 
 std::string Fingerprint::change_from(const std::string& earlier) const {
   if (std::ranges::count(texts_, earlier) > 0) return "";
-  const bool has_contents = earlier.find(contents_key) != std::string::npos;
+  const bool has_contents = !is_of_release_0_1(earlier);
   const std::string& present = has_contents || !fault_of_0_1_.empty() ? texts_[0] : texts_[1];
   const auto differs_up_to = [&](std::string_view key) {
     return earlier.substr(0, earlier.find(key)) != present.substr(0, present.find(key));
@@ -135,6 +135,10 @@ std::string Fingerprint::change_from(const std::string& earlier) const {
   };
   return fmt::format("the backend has changed from {} to {}", processor(earlier),
                      processor(present));
+}
+
+bool is_of_release_0_1(const std::string& fingerprint) {
+  return fingerprint.find(contents_key) == std::string::npos;
 }
 
 std::optional<BackendKind> backend_in(const std::string& fingerprint) {

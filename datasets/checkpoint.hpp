@@ -49,5 +49,6 @@ class Fingerprint {
   std::string fault_of_0_1_;
 };
 std::optional<BackendKind> backend_in(const std::string& fingerprint);
+bool is_of_release_0_1(const std::string& fingerprint);
 
 }  // namespace centerburst

@@ -53,6 +53,19 @@ std::string earlier_fingerprint(const OpenedInput& input) {
   return checkpoint ? checkpoint->fingerprint : output->earlier_fingerprint().value_or("");
 }
 
+std::unique_ptr<OpenedInput> open_as_begun(const OpenedInput& input, const Processor& processor) {
+  const std::optional<Config> released = input.config.with_released_choices();
+  if (!released) return nullptr;
+  const std::string earlier = earlier_fingerprint(input);
+  const auto checkpoint =
+      Checkpoint::read(make_output(output_path(input.config), {})->partial_path());
+  const bool is_begun = checkpoint ? checkpoint->versions.front() == "0.1.0"
+                                   : !earlier.empty() && is_of_release_0_1(earlier);
+  if (!is_begun) return nullptr;
+  auto begun = std::make_unique<OpenedInput>(*released);
+  return Fingerprint(*begun, processor).change_from(earlier).empty() ? std::move(begun) : nullptr;
+}
+
 FileSink::FileSink(const OpenedInput& input, const OutputRules& rules, const Ranks& ranks,
                    const Processor& processor)
     : input_(input),

@@ -16,6 +16,10 @@ void refuse_to_replace(const std::filesystem::path& target,
 /// one.
 std::string earlier_fingerprint(const OpenedInput& input);
 
+/// The input with the choices that release 0.1.0 made in place of today's defaults. Null unless
+/// they differ, and that release has begun the output for this very job.
+std::unique_ptr<OpenedInput> open_as_begun(const OpenedInput& input, const Processor& processor);
+
 /// What may be done to an output.
 struct OutputRules {
   /// Replaces a file that is not an earlier output.

@@ -90,7 +90,9 @@ class KernelGrouper {
         std::visit([]<class T>(const T& /*op*/) { return follows_path<T>; }, op)) {
       flush_samples(HandedOn::precise, Order::rows);
       samples_ = output_width(op, samples_);
-      return add_row_kernel(op, size_of<Precise>);
+      const bool has_nodes = std::holds_alternative<op::StraightenFringes>(op);
+      return add_row_kernel(
+          op, size_of<Precise> + (has_nodes ? size_of<op::StraightenFringes::Node> : 0));
     }
     if (const auto* co_add = std::get_if<op::CoAdd>(&op)) return add_co_add(*co_add);
     if (!is_transformed_) throw std::logic_error("a RowOp must come after the transform");

@@ -41,6 +41,7 @@
 #include "kernels/ops/standard_error.hpp"
 #include "kernels/ops/steady.hpp"
 #include "kernels/ops/store.hpp"
+#include "kernels/ops/straighten_fringes.hpp"
 #include "kernels/ops/subtract_fit.hpp"
 #include "kernels/ops/transform.hpp"
 #include "kernels/ops/unshear.hpp"
@@ -67,7 +68,7 @@ using RowOp =
     std::variant<op::SelectBins, op::Mirror, op::JoinTransforms, op::ProjectOnTable, op::Angle,
                  op::Ratio, op::Calibrate, op::InvertPlanck, op::Interpolate, op::InheritFlags,
                  op::Blend, op::Unshear, op::BinPixels, op::CoAdd, op::Average, op::StandardError,
-                 op::ReplaceFlagged, op::ReadAtInstants, op::MapByPath>;
+                 op::ReplaceFlagged, op::ReadAtInstants, op::MapByPath, op::StraightenFringes>;
 
 /// Each fills a PixelSamples from the input.
 using LoadOp = std::variant<op::Load, op::Assemble, op::Steady>;
@@ -126,7 +127,8 @@ inline constexpr bool needs_other_rows<std::tuple<Views&...>> = (needs_other_row
 /// Whether a RowOp moves Precise samples onto even steps.
 template <class T>
 inline constexpr bool follows_path =
-    std::is_same_v<T, op::ReadAtInstants> || std::is_same_v<T, op::MapByPath>;
+    std::is_same_v<T, op::ReadAtInstants> || std::is_same_v<T, op::MapByPath> ||
+    std::is_same_v<T, op::StraightenFringes>;
 
 /// Whether a RowOp makes a row of the pixel's own row alone, and so can end a TransformKernel.
 /// op::Blend could, but serves only sources, and would add to every fused kernel.

@@ -177,10 +177,11 @@ class ChainBuilder final : private StageContext {
     if (paths.count() == 1) return no_table;
     for (const Gather& gather : signal_.gathers) {
       for (Index axis = 0; axis < std::ssize(paths.pixels); ++axis) {
-        if (paths.pixels[axis] > 1 && gather.axes[axis].count > 1)
+        if (paths.pixels[axis] > 1 && gather.axes[axis].count > 1 && !gather.flight) {
           config_.stages[stage_].options.reject(
-              "comes after a stage that joins pixels with different laser signals. Keep those "
-              "pixels apart.");
+              "comes after a stage that joins pixels with different paths. List resample_opd "
+              "before binning.");
+        }
       }
     }
     return slot_for(fmt::format("paths at {}", fmt::ptr(&paths)), [&] {

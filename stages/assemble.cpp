@@ -150,6 +150,7 @@ class Assemble final : public Stage {
       return Route(std::move(flight), signal.motion);
     });
     signal.motion = route_->motion;
+    signal.route = route_;
     // A source may have fewer pixels along the other axes.
     auto flight = std::make_shared<Flight>(route_->flight);
     flight->detector.pixels = signal.pixels;

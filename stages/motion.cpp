@@ -45,7 +45,9 @@ OptionSpec interpolation_option(TypedField field) {
               "blurs edges into the spectra",
           .fallback = "cubic",
           .choices = {"cubic", "linear", "sinc"},
-          .field = field};
+          .field = field,
+          .is_new = true,
+          .released_choice = "linear"};
 }
 
 InterpolationKind read_interpolation(const Options& options) {

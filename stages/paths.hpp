@@ -22,6 +22,9 @@ struct Paths {
   /// From `opd_positions`, for each path: each sample's OPD, in even steps from the first of those.
   std::vector<std::vector<double>> positions = {};
 
+  /// Whether they differ between the rows of a scan. They then all rise, or all fall.
+  bool are_fringes = false;
+
   /// From `laser_signal`, path after path: when each of the even steps was reached.
   std::vector<Instant> instants = {};
   /// The samples in one step where a mirror was fastest.

@@ -1,5 +1,6 @@
 // From samples at instrument.opd_positions to as many at even steps. With a laser signal, the stage
-// is that of resample_in_time.cpp.
+// is that of resample_in_time.cpp, and with a path for each row of a scan that of
+// resample_fringes.cpp.
 
 #include <fmt/format.h>
 
@@ -12,6 +13,7 @@
 #include "core/limits.hpp"
 #include "stages/reference_fits.hpp"
 #include "stages/reference_pixel.hpp"
+#include "stages/resample_fringes.hpp"
 #include "stages/resample_in_time.hpp"
 
 namespace centerburst {
@@ -203,11 +205,15 @@ std::unique_ptr<Stage> make_resample_opd(const Options& options, Signal& signal,
   if (!signal.paths)
     options.reject("needs instrument.opd_positions or laser_signal. Add one, or remove it.");
   const bool is_timed = signal.paths->positions.empty();
-  if (is_timed && options.get<std::string>("method") != "auto")
-    options.reject("method", "is for instrument.opd_positions. With a laser signal, remove it.");
+  if ((is_timed || signal.paths->are_fringes) && options.get<std::string>("method") != "auto") {
+    options.reject("method",
+                   "offers no choice with a laser signal, or with opd_positions for each row of a "
+                   "scan. Remove it.");
+  }
   const TableSlot path_numbers = context.path_numbers();
   const Signal uneven = std::exchange(signal, signal.on_even_steps());
   if (is_timed) return make_resample_in_time(uneven, path_numbers, context);
+  if (uneven.paths->are_fringes) return make_resample_fringes(uneven, path_numbers, context);
   return std::make_unique<ResampleOpd>(options, *uneven.paths, path_numbers, context);
 }
 

@@ -12,6 +12,8 @@
 
 namespace centerburst {
 
+struct Route;
+
 /// Numbers that the chains of a plan share.
 template <class T>
 using Constants = std::shared_ptr<const std::vector<T>>;
@@ -71,6 +73,8 @@ struct Signal {
   std::optional<Index> frame_axis = {};
   /// Set if a stage follows an uneven path.
   std::shared_ptr<const Motion> motion = {};
+  /// Set once `assemble` has made lines of the frames.
+  std::shared_ptr<const Route> route = {};
   /// One for each stage so far that has crossed pixels.
   std::vector<Gather> gathers = {};
 

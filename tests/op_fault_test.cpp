@@ -137,6 +137,13 @@ Fault fault_in<op::MapByPath>() {
           "opd_positions: {path: paths, unit: cm}", "sweep_axis: 0"};
 }
 template <>
+Fault fault_in<op::StraightenFringes>() {
+  return {.stages = mertz_chain,
+          .inject = change<op::StraightenFringes>([](auto& op) { op.path = {}; }),
+          .instrument = "opd_positions: {path: paths, unit: cm}, scan: {columns_per_frame: 1}",
+          .pixels = {scan_length + 1, 4}};
+}
+template <>
 Fault fault_in<op::ReadAtInstants>() {
   return {mertz_chain, change<op::ReadAtInstants>([](auto& op) { enlarge(op.weights); }),
           "laser_wavenumber: 4000, sample_spacing: 0.5, laser_signal: {path: laser}"};

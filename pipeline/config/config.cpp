@@ -74,8 +74,10 @@ std::string Config::resolved_without_new_defaults() const {
   Config copy = *this;
   for (auto& [type, options] : copy.stages) {
     for (const Options::Entry& entry : options.entries()) {
-      if (entry.spec->is_new && format_value(entry) == entry.spec->fallback)
-        options.set(entry.spec->name, {});
+      const OptionSpec& spec = *entry.spec;
+      if (spec.is_new && format_value(entry) ==
+                             (spec.released_choice.empty() ? spec.fallback : spec.released_choice))
+        options.set(spec.name, {});
     }
     if (type->name != "replace_flagged" || instrument.find_source("bad_pixels") != nullptr)
       continue;
@@ -84,6 +86,19 @@ std::string Config::resolved_without_new_defaults() const {
     options.set("flags", flags);
   }
   return copy.resolved();
+}
+
+std::optional<Config> Config::with_released_choices() const {
+  Config copy = *this;
+  bool differs = false;
+  for (auto& [type, options] : copy.stages) {
+    for (const Options::Entry& entry : options.entries()) {
+      if (entry.is_given || entry.spec->released_choice.empty()) continue;
+      options.set(entry.spec->name, std::string(entry.spec->released_choice));
+      differs = true;
+    }
+  }
+  return differs ? std::optional(copy) : std::nullopt;
 }
 
 Config read_config(ConfigNode tree, const std::vector<Override>& overrides) {

@@ -21,6 +21,9 @@ struct Config {
   [[nodiscard]] std::string resolved() const;
   /// The same as release 0.1.0 would have written it, if the config needs nothing newer.
   [[nodiscard]] std::string resolved_without_new_defaults() const;
+  /// With what that release did for each option that is not given and has another default today.
+  /// Empty if there is no such option.
+  [[nodiscard]] std::optional<Config> with_released_choices() const;
 };
 
 Config read_config(ConfigNode tree, const std::vector<Override>& overrides = {});

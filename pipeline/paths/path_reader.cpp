@@ -118,6 +118,8 @@ class PathReader {
         arrays_.emplace_back(PathArray{&source, sources_.describe(source), std::move(owner)});
     const Shape shape = fit_shape(array, pixels);
     array.paths = {.pixels = without_axis(shape, geometry_.opd_axis)};
+    array.paths.are_fringes =
+        geometry_.frame_axis && array.paths.count() > sweeps_in(array.paths.pixels);
     if (has_laser_ && sweeps_in(array.paths.pixels) < sweeps_in(pixels)) {
       warn(fmt::format(
           "{} has fewer sweeps than the samples, so several share a path, which smears their lines "
@@ -157,12 +159,14 @@ class PathReader {
         geometry_.fit_source(*array.source, array.info, pixels, {geometry_.samples});
     for (Index axis = 0; axis < std::ssize(pixels); ++axis) {
       const Index length = shape[geometry_.stored_axis(axis)];
-      // Each tile of a mosaic has a laser signal of its own.
-      if (length == 1 || axis == geometry_.sweep_axis || (has_laser_ && length == pixels[axis]))
+      // Each tile of a mosaic has a laser signal of its own, and each row of a scan its fringes.
+      const bool is_row = geometry_.frame_axis && axis != geometry_.frame_axis;
+      if (length == 1 || axis == geometry_.sweep_axis ||
+          ((has_laser_ || is_row) && length == pixels[axis]))
         continue;
       array.refuse(
-          fmt::format("changes along the input's axis {}, which is not that of the sweeps. Check "
-                      "it and input.sweep_axis.",
+          fmt::format("changes along the input's axis {}, which is neither that of the sweeps nor "
+                      "all the rows of a scan. Check it, input.sweep_axis and instrument.scan.",
                       geometry_.stored_axis(axis)));
     }
     return shape;
@@ -184,6 +188,13 @@ class PathReader {
                                        "Add it, as in {}: {{dataset: NAME}}. If the two were "
                                        "recorded together, name the input's.",
                                        key()));
+    }
+    const Shape pixels = pixels_of(source);
+    for (Index axis = 0; axis < std::ssize(paths); ++axis) {
+      if (axis == geometry_.sweep_axis || pixels[axis] >= paths[axis]) continue;
+      source.reject(key(),
+                    "is missing, and this source lacks the rows whose OPDs the instrument "
+                    "gives. Give it all rows, or opd_positions of its own.");
     }
     if (sweeps_in(paths) == 1) return;
     warn(fmt::format(
@@ -279,6 +290,25 @@ class PathReader {
       array.paths.samples = geometry_.samples;
       array.paths.step_cm = checked_opd_step(config_.instrument, step * unit);
       array.paths.positions = std::move(array.rows);
+      if (array.paths.are_fringes) check_fringes(array, share_origin);
+    }
+  }
+
+  /// Rows of a scan are blended, and so must have one origin and one direction.
+  static void check_fringes(const PathArray& array, bool share_origin) {
+    if (!share_origin)
+      array.refuse("has rows that share less than half of their range. Count all from one origin.");
+    const auto& rows = array.paths.positions;
+    const double direction = rows[0].back() < rows[0].front() ? -1 : 1;
+    for (Index row = 0; row < std::ssize(rows); ++row) {
+      const auto crowded = std::ranges::adjacent_find(rows[row], [&](double own, double next) {
+        return direction * (next - own) < op::StraightenFringes::least_step;
+      });
+      if (crowded == rows[row].end()) continue;
+      array.refuse(fmt::format(
+          "turns back or nearly stops in row {} after column {}. In a scan, the OPDs of all rows "
+          "must run one way, in steps of at least a tenth of the mean.",
+          row, crowded - rows[row].begin()));
     }
   }
 

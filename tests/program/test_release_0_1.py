@@ -34,6 +34,8 @@ OUTPUTS = {
 }
 ENVI = "pushbroom", "pushbroom_spectra.hdr"
 CSV = "camera", "camera_spectra.csv"
+# The release interpolated linearly, which is no longer the default.
+AS_RELEASED = {"pushbroom_frames_spectra.h5": ["stages.assemble.interpolation=linear"]}
 
 
 def test_the_frozen_files_are_untouched():
@@ -190,7 +192,7 @@ def assert_as_frozen(path):
 def test_its_configs_give_the_same_spectra(shop, config, kind):
     output = shop.folder / "data" / OUTPUTS[config]
     output.unlink()
-    restore(shop, config, f"run.backend={kind}")
+    restore(shop, config, f"run.backend={kind}", *AS_RELEASED.get(output.name, []))
     assert_as_frozen(output)
 
 
@@ -205,7 +207,7 @@ def test_the_config_in_its_outputs_gives_the_same_spectra(shop, name):
             stored = file.attrs["config"]
     output.unlink()
     (shop.folder / "configs/stored.yaml").write_text(stored.replace(FOLDER, str(shop.folder)))
-    restore(shop, "stored")
+    restore(shop, "stored", *AS_RELEASED.get(name, []))
     assert_as_frozen(output)
 
 

@@ -74,33 +74,9 @@ void fill(const OpenedInput& input, const RestoreOptions& options, engine::Runne
     summary.resolution = plan.spectra().resolution(*summary.typical_zpd);
 }
 
-}  // namespace
-
-BackendChoice choose_for_files(const OpenedInput& input, const RestoreOptions& options) {
-  const engine::Plan& plan = *input.plan;
-  const Ranks& ranks = options.ranks;
-  if (input.config.run.get<std::string>("backend") != "auto") return choose_backend(plan);
-  const auto earlier =
-      options.output.resume ? backend_in(earlier_fingerprint(input)) : std::nullopt;
-  const BackendChoice own = earlier && (earlier != BackendKind::cuda || !find_gpu_obstacle(plan))
-                                ? BackendChoice{*earlier, "the earlier run used it"}
-                                : choose_backend(plan, static_cast<double>(options.files) /
-                                                           static_cast<double>(ranks.count()));
-  // One rank without a usable GPU takes all to the CPU.
-  const std::vector<BackendKind> kinds = ranks.exchange_values(own.kind);
-  const auto rank = (std::ranges::find(kinds, BackendKind::cpu) - kinds.begin()) % ranks.count();
-  return {kinds[rank], ranks.exchange(own.reason)[rank]};
-}
-
-Summary restore_file(const OpenedInput& input, const RestoreOptions& options) {
-  const auto [kind, reason] = choose_for_files(input, options);
-  FileWorkspace workspace;
-  return restore_file(input, options, Processor(kind, input.config.run), reason, workspace);
-}
-
-Summary restore_file(const OpenedInput& input, const RestoreOptions& options,
-                     const Processor& processor, const std::string& reason,
-                     FileWorkspace& workspace) {
+Summary restore_as_opened(const OpenedInput& input, const RestoreOptions& options,
+                          const Processor& processor, const std::string& reason,
+                          FileWorkspace& workspace) {
   engine::Plan& plan = *input.plan;
   FileSink sink(input, options.output, options.ranks, processor);
   const Stopwatch measuring;
@@ -155,6 +131,45 @@ Summary restore_file(const OpenedInput& input, const RestoreOptions& options,
                 options.ranks.count() * options.rank_groups, "", summary.timings.to_json().text(),
                 to_json(summary.validation).text(), summary.checks.to_json().text()});
   return summary;
+}
+
+}  // namespace
+
+BackendChoice choose_for_files(const OpenedInput& input, const RestoreOptions& options) {
+  const engine::Plan& plan = *input.plan;
+  const Ranks& ranks = options.ranks;
+  if (input.config.run.get<std::string>("backend") != "auto") return choose_backend(plan);
+  const auto earlier =
+      options.output.resume ? backend_in(earlier_fingerprint(input)) : std::nullopt;
+  const BackendChoice own = earlier && (earlier != BackendKind::cuda || !find_gpu_obstacle(plan))
+                                ? BackendChoice{*earlier, "the earlier run used it"}
+                                : choose_backend(plan, static_cast<double>(options.files) /
+                                                           static_cast<double>(ranks.count()));
+  // One rank without a usable GPU takes all to the CPU.
+  const std::vector<BackendKind> kinds = ranks.exchange_values(own.kind);
+  const auto rank = (std::ranges::find(kinds, BackendKind::cpu) - kinds.begin()) % ranks.count();
+  return {kinds[rank], ranks.exchange(own.reason)[rank]};
+}
+
+Summary restore_file(const OpenedInput& input, const RestoreOptions& options) {
+  const auto [kind, reason] = choose_for_files(input, options);
+  FileWorkspace workspace;
+  return restore_file(input, options, Processor(kind, input.config.run), reason, workspace);
+}
+
+Summary restore_file(const OpenedInput& input, const RestoreOptions& options,
+                     const Processor& processor, const std::string& reason,
+                     FileWorkspace& workspace) {
+  const auto begun = options.output.resume ? open_as_begun(input, processor) : nullptr;
+  if (!begun) return restore_as_opened(input, options, processor, reason, workspace);
+  if (options.output.tell && options.ranks.is_first()) {
+    options.output.tell(fmt::format(
+        "{} keeps the linear interpolation of release 0.1.0. Run without --resume for cubic, which "
+        "is better at edges.",
+        output_path(input.config).string()));
+  }
+  FileWorkspace own;
+  return restore_as_opened(*begun, options, processor, reason, own);
 }
 
 }  // namespace centerburst
