@@ -109,7 +109,7 @@ class BasicTaps {
     const float sinc = tap == 0   ? 1 - s
                        : tap == 1 ? s
                                   : (tap % 2 == 0 ? -s : s) * (1 - s) / distance;
-    return sinc * (parabola * parabola) * (parabola * parabola);
+    return sinc * (parabola * parabola * parabola);
   }
 
   const Knot* start_ = nullptr;

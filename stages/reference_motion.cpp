@@ -84,7 +84,7 @@ ReadingWeights ReferenceAxis::between(Index index, double share) {
         Eigen::Array<double, taps, 1>::LinSpaced(-tap_margin, tap_margin + 1) - share;
     const Eigen::Array<double, taps, 1> sinc =
         (t == 0).select(std::numbers::pi, (std::numbers::pi * t).sin() / t) *
-        (1 - (t / (tap_margin + 1)).square()).square().square();
+        (1 - (t / (tap_margin + 1)).square()).cube();
     found.weights += sinc / sinc.sum() - spline(0, share, 1, even[0], even[1]).weights;
   }
   // The ends stand for what lies beyond them.

@@ -1,10 +1,13 @@
 """Push-broom assembly and steadying along a known path, against the formulas in NumPy."""
 
+import functools
+
 import h5py
 import numpy as np
 import pytest
 import xarray
 from formulas import assert_close, bursts
+from scipy.interpolate import CubicSpline
 
 CHAIN = "dc_removal, apodization, phase_correction, fft: {zero_fill: 2}"
 # Leaves the assembled interferograms in the output.
@@ -25,29 +28,54 @@ def shear(cube, speed):
     return frames
 
 
-def sample_at(values, position):
-    """Linear along the first axis."""
+@functools.cache
+def curvature(knots, own):
+    """The natural spline's at one of its knots, as weights of their values."""
+    return CubicSpline(knots, np.eye(len(knots)), bc_type="natural")(knots[own], 2)
+
+
+def sample_at(value_of, position, kind, knots=None):
+    """`knots` has the place of each index near this one. Without it the steps are even."""
     index = int(np.floor(position + 1e-9))
     share = position - index
-    return (
-        values[index] if share < 1e-9 else (1 - share) * values[index] + share * values[index + 1]
-    )
+    if share < 1e-9:
+        return value_of(index)
+    knots = knots or {index + i: i for i in range(-5, 7)}
+    if kind == "sinc":
+        distances = np.arange(-5, 7) - share
+        weights = np.sinc(distances) * (1 - (distances / 6) ** 2) ** 3
+        return np.average([value_of(i) for i in knots], axis=0, weights=weights)
+    value = (1 - share) * value_of(index) + share * value_of(index + 1)
+    if kind == "linear":
+        return value
+    for own, part in ((index, 1 - share), (index + 1, share)):
+        near = [i for i in range(own - 5, own + 6) if i in knots]
+        weights = curvature(tuple(knots[i] for i in near), near.index(own))
+        bend = (part**3 - part) * (knots[index + 1] - knots[index]) ** 2 / 6
+        value = value + bend * np.tensordot(weights, [value_of(i) for i in near], 1)
+    return value
 
 
-def on_detector(values, position):
+def in_time(frames):
+    """The first and the last frame stand for those beyond."""
+    return lambda frame: frames[min(max(frame, 0), len(frames) - 1)]
+
+
+def on_detector(values, position, kind):
     if not -0.5 <= position <= len(values) - 0.5:
         return np.nan * values[0]
-    return sample_at(values, np.clip(position, 0, len(values) - 1))
+    knots = {i: i for i in range(len(values))}
+    return sample_at(values.__getitem__, np.clip(position, 0, len(values) - 1), kind, knots)
 
 
-def unshear(frames, speed):
+def unshear(frames, speed, kind="cubic"):
     frames = frames.astype(np.result_type(frames, float))
     count, samples = len(frames), frames.shape[-1]
     lines = int(np.floor(count - 1 - (samples - 1) / abs(speed) + 1e-9)) + 1
     cube = np.empty((lines, *frames.shape[1:]), frames.dtype)
     for line, column in np.ndindex(lines, samples):
         wait = (column if speed > 0 else samples - 1 - column) / abs(speed)
-        cube[line, ..., column] = sample_at(frames[..., column], line + wait)
+        cube[line, ..., column] = sample_at(in_time(frames[..., column]), line + wait, kind)
     return cube
 
 
@@ -73,10 +101,12 @@ def test_one_column_a_frame_gives_the_unsheared_cubes_spectra(lab, speed, dtype)
 
 
 @pytest.mark.parametrize("speed", [0.5, -0.25, 0.7, -1.3, 2, 1 / 3, 0.1])
-def test_any_speed_follows_the_formula(lab, speed):
-    frames = noise(210, 3, 20)
+@pytest.mark.parametrize("kind", ["cubic", "linear", "sinc"])
+def test_any_speed_follows_the_formula(lab, speed, kind):
+    frames = noise(int(20 / abs(speed)) + 30, 3, 20)
     lab.write_cube(frames)
-    assert_close(lab.result(ASSEMBLE, scan(speed)).spectra, unshear(frames, speed), 1e-6)
+    found = lab.result(f"assemble: {{interpolation: {kind}}}", scan(speed))
+    assert_close(found.spectra, unshear(frames, speed, kind), 1e-6)
 
 
 @pytest.mark.parametrize("order", [(0, 2, 1), (1, 0, 2), (2, 1, 0), (1, 2, 0)])
@@ -111,14 +141,32 @@ def test_detector_stages_act_on_the_frames(lab):
     assert_close(lab.result(stages, scan(0.7)).spectra, expected, 1e-6)
 
 
-def test_a_bad_reading_spoils_only_the_lines_that_use_it(lab):
+@pytest.mark.parametrize(
+    ("kind", "lines"), [("linear", [21, 22]), ("cubic", range(16, 28)), ("sinc", range(16, 28))]
+)
+def test_a_bad_reading_spoils_only_the_lines_that_use_it(lab, kind, lines):
     frames = noise(60, 3, 20).astype(float)
-    frames[30, 1, 7], frames[25, 2, 3] = np.nan, 5000
+    # Column 8 falls on whole frames.
+    frames[30, 1, 7], frames[25, 2, 3], frames[14, 0, 8] = np.nan, 5000, np.nan
     lab.write_cube(frames)
-    found = lab.result(ASSEMBLE, scan(0.8), "instrument.saturation_level=5000")
-    assert_close(found.spectra, lose_whole_pixels(unshear(frames, 0.8)), 1e-6)
-    assert {tuple(pixel) for pixel in np.argwhere(found.flags == 1)} == {(21, 1), (22, 1)}
-    assert {tuple(pixel) for pixel in np.argwhere(found.flags == 4)} == {(21, 2), (22, 2)}
+    stage = f"assemble: {{interpolation: {kind}}}"
+    found = lab.result(stage, scan(0.8), "instrument.saturation_level=5000")
+    assert_close(found.spectra, lose_whole_pixels(unshear(frames, 0.8, kind)), 1e-6)
+    expected = np.zeros(found.flags.shape)
+    expected[4, 0], expected[lines, 1], expected[lines, 2] = 1, 1, 4
+    np.testing.assert_array_equal(found.flags, expected)
+
+
+def test_a_saturated_reading_flags_as_far_as_the_taps_reach_along_both_axes(lab):
+    frames = noise(60, 30, 20)
+    frames[30, 15, 4] = 5000
+    drift = np.minimum(np.arange(60), 0.25)
+    lab.write_arrays(cube=frames, path=np.column_stack([0.7 * np.arange(60), drift]))
+    settings = "instrument.scan={offsets: {dataset: path}}", "instrument.saturation_level=5000"
+    flags = lab.result(ASSEMBLE, *settings, "run.tile_pixels=50").flags
+    expected = np.zeros(flags.shape)
+    expected[19:31, 9:21] = 4
+    np.testing.assert_array_equal(flags, expected)
 
 
 def test_later_stages_and_sources_see_lines(lab):
@@ -137,46 +185,65 @@ def wandering_path(count, speed):
 
 @pytest.mark.parametrize("speed", [0.8, -1.2])
 @pytest.mark.parametrize("follow_swath", [False, True])
-def test_offsets_from_navigation_data(lab, speed, follow_swath):
-    frames, path = noise(70, 12, 20), wandering_path(70, speed)
+@pytest.mark.parametrize("kind", ["cubic", "linear"])
+def test_offsets_from_navigation_data(lab, speed, follow_swath, kind):
+    frames, path = noise(50, 14, 20), wandering_path(50, speed)
     lab.write_arrays(cube=frames, path=path + np.array([100, -7]))
     settings = "instrument.scan={offsets: {dataset: path}}", "run.tile_pixels=40"
-    found = lab.result(f"assemble: {{follow_swath: {follow_swath}}}", *settings)
+    stage = f"assemble: {{follow_swath: {follow_swath}, interpolation: {kind}}}"
+    found = lab.result(stage, *settings)
     np.testing.assert_allclose(found.offsets, path, atol=1e-12)
 
     travelled = np.abs(path[:, 0])
-    spacing = travelled[-1] / 69
-    expected = np.empty((int((travelled[-1] + 0.05 - 19) / spacing) + 1, 12, 20))
-    for line, row, column in np.ndindex(expected.shape):
+    spacing = travelled[-1] / 49
+    steps = np.pad(np.diff(travelled), 6, mode="edge")
+    knots = dict(enumerate(np.cumsum(steps), -5))
+    expected = np.empty((int((travelled[-1] + 0.05 - 19) / spacing) + 1, 14, 20))
+    for line, column in np.ndindex(len(expected), 20):
         due = line * spacing + (column if speed > 0 else 19 - column)
         base = path[np.searchsorted(travelled, line * spacing), 1] if follow_swath else 0
-        moment = np.interp(due, travelled, np.arange(70))
-        seen = {
-            frame: on_detector(frames[frame, :, column], row + path[frame, 1] - base)
-            for frame in (int(moment), min(int(moment) + 1, 69))
-        }
-        expected[line, row, column] = sample_at(seen, moment)
+        if column == 0 and (follow_swath or line == 0):
+            seen = np.array(
+                [
+                    [on_detector(frame, row + drift - base, kind) for row in range(14)]
+                    for frame, drift in zip(frames.astype(float), path[:, 1], strict=True)
+                ]
+            )
+        moment = np.interp(due, travelled, np.arange(50))
+        expected[line, :, column] = sample_at(in_time(seen[..., column]), moment, kind, knots)
     assert_close(found.spectra, lose_whole_pixels(expected), 1e-6)
 
 
 @pytest.mark.parametrize("axis", [0, 2])
-def test_steady_takes_each_sample_from_where_the_scene_was(lab, axis):
-    cube = noise(9, 8, 20)
+@pytest.mark.parametrize("kind", ["cubic", "linear"])
+def test_steady_takes_each_sample_from_where_the_scene_was(lab, axis, kind):
+    cube = noise(14, 8, 20).astype(float)
     path = np.random.default_rng(3).uniform(-1.4, 0.9, (20, 2))
     lab.write_arrays(cube=np.moveaxis(cube, 2, axis), path=path)
     settings = f"input.opd_axis={axis}", "run.tile_pixels=12"
-    found = lab.result("steady: {offsets: {dataset: path}}", *settings)
+    found = lab.result(f"steady: {{offsets: {{dataset: path}}, interpolation: {kind}}}", *settings)
     expected = np.empty(cube.shape)
     for y, x, i in np.ndindex(cube.shape):
-        expected[y, x, i] = on_detector(on_detector(cube[..., i], y + path[i, 0]), x + path[i, 1])
+        row = on_detector(cube[..., i], y + path[i, 0], kind)
+        expected[y, x, i] = on_detector(row, x + path[i, 1], kind)
     assert_close(found.spectra, lose_whole_pixels(expected), 1e-6)
 
 
 @pytest.mark.parametrize(
-    "path", [scan(-1), scan(0.7), "instrument.scan={offsets: {dataset: path}}"]
+    "path",
+    [
+        scan(-1),
+        scan(0.7),
+        *(
+            f"instrument.scan={{offsets: {name}}}"
+            for name in ("{dataset: path}", "{dataset: turning}")
+        ),
+    ],
 )
 def test_the_bits_do_not_depend_on_tiles_or_threads(lab, path):
-    lab.write_arrays(cube=noise(90, 9, 24), path=wandering_path(90, 0.9))
+    offsets = wandering_path(90, 0.9)
+    turning = np.column_stack([offsets, np.sin(np.arange(90) / 20) / 20])
+    lab.write_arrays(cube=noise(90, 19, 24), path=offsets, turning=turning)
     whole = lab.result(CHAIN, path, "run.threads=1").spectra
     for setting in ("run.tile_pixels=1", "run.tile_pixels=50", "run.memory_mb=1.2"):
         found = lab.result(CHAIN, path, "run.threads=3", setting).spectra
@@ -209,9 +276,13 @@ def test_the_output_names_lines_and_offsets(shop):
         (3, ["instrument.scan={offsets: {dataset: gap}}"], "Fill the gap"),
         (3, ["instrument.scan={offsets: {dataset: still}}"], "no ground crosses"),
         (3, ["stages=[steady]"], "too small"),
+        (3, ["instrument.scan={offsets: {dataset: degrees}}"], "Give rotations in radians"),
     ],
 )
 def test_a_scan_that_cannot_work_is_refused(shop, code, settings, words):
     gap = np.where(np.arange(40) == 7, np.nan, np.arange(40))
-    shop.write_arrays(cube=noise(40, 3, 20), dark=noise(3, 20), gap=gap, still=np.ones(40))
+    degrees = np.arange(40)[:, None] * [1, 0, 0.03]
+    shop.write_arrays(
+        cube=noise(40, 3, 20), dark=noise(3, 20), gap=gap, still=np.ones(40), degrees=degrees
+    )
     assert words in shop.refusal(code, "input.dataset=cube", *settings)
