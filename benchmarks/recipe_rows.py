@@ -114,9 +114,14 @@ def detector_maps(scan: Scan) -> tuple[Any, Any]:
     return (400 + 20 * spread[0]).astype("float32"), (1 + 1e-3 * spread[1]).astype("float32")
 
 
-def flight(scan: Scan) -> list[Any]:
+def assembly(interpolation: str) -> dict[str, Any]:
+    return {"assemble": {"interpolation": interpolation}}
+
+
+def flight(scan: Scan, interpolation: str = "cubic") -> list[Any]:
     dark, gain = detector_maps(scan)
-    return [{"dark": {"frame": dark}}, {"flat_field": {"gain": gain}}, "assemble", *usual(scan)]
+    detector = {"dark": {"frame": dark}}, {"flat_field": {"gain": gain}}
+    return [*detector, assembly(interpolation), *usual(scan)]
 
 
 def with_sweeps(_: Scan) -> dict[str, Any]:
@@ -135,6 +140,17 @@ def wavering(scan: Scan) -> dict[str, Any]:
     return {"opd_step_cm": STEP_CM, "scan": {"frame_axis": 0, "offsets": path}}
 
 
+def tilted(scan: Scan) -> dict[str, Any]:
+    steps = np.arange(scan.samples) + 0.01 * np.arange(scan.pixels[-1])[:, None]
+    positions = {"array": STEP_CM * steps, "unit": "cm"}
+    return {"opd_positions": positions, "scan": wavering(scan)["scan"]}
+
+
+def steadied(scan: Scan, interpolation: str = "cubic") -> list[Any]:
+    offsets = np.random.default_rng(0).uniform(-0.4, 0.4, (scan.samples, 2))
+    return [{"steady": {"offsets": offsets, "interpolation": interpolation}}, *usual(scan)]
+
+
 def off_axis(scan: Scan) -> list[Any]:
     optics = {"optical_axis": [side // 2 for side in scan.pixels], "focal_length": 5000}
     return [*usual(scan), {"off_axis": optics}, crop(ABSORBANCE_BAND)]
@@ -150,6 +166,7 @@ CAMERA = Scan((512, 640), 2000, 1000, 2048)
 MICROSCOPE = Scan((256, 256), 4096, 512, 8192)
 FLIGHT = replace(PUSHBROOM, pixels=(1344, 1024))
 SHORTER_FLIGHT = replace(PUSHBROOM, pixels=(1279, 1024))
+SHAKEN = replace(CAMERA, pixels=(256, 320), opd_axis=0)
 THERMAL = replace(CAMERA, pixels=(2, 256, 320), opd_axis=1)
 SWEEPS = replace(MICROSCOPE, pixels=(16, 64, 64))
 SCAN_3000 = Scan((256, 640), 3000, 1500, 4096)
@@ -165,7 +182,9 @@ RECIPES = {
     "unaligned": Recipe(THERMAL, lambda s: radiance(s, "none"), with_sweeps),
     "radiance": Recipe(THERMAL, radiance, with_sweeps, "unaligned", "radiance"),
     "slipped": Recipe(replace(THERMAL, slip=3), radiance, with_sweeps, "unaligned"),
-    "frames": Recipe(FLIGHT, flight, flying(COLUMNS_PER_FRAME), "pushbroom", "frames"),
+    "frames": Recipe(
+        FLIGHT, lambda s: flight(s, "linear"), flying(COLUMNS_PER_FRAME), "pushbroom", "frames"
+    ),
     "sweeps": Recipe(SWEEPS, after(fit="linear"), with_sweeps, "microscope", "sweeps"),
     "co_add": Recipe(SWEEPS, after("co_add", fit="linear"), with_sweeps, "sweeps"),
     "rejecting": Recipe(SWEEPS, rejecting, with_sweeps, "sweeps"),
@@ -182,7 +201,12 @@ RECIPES = {
     "uneven": Recipe(MICROSCOPE, options=wobbling, base="microscope"),
     "all_five": Recipe(MICROSCOPE, after(*CORRECTIONS, fit="linear"), wobbling, "microscope"),
     "whole_frames": Recipe(SHORTER_FLIGHT, usual, flying(1), "pushbroom"),
-    "wavering_frames": Recipe(SHORTER_FLIGHT, usual, wavering, "pushbroom"),
+    "wavering_frames": Recipe(SHORTER_FLIGHT, after(assembly("linear")), wavering, "pushbroom"),
+    "cubic_frames": Recipe(FLIGHT, flight, flying(COLUMNS_PER_FRAME), "frames"),
+    "cubic_wavering": Recipe(SHORTER_FLIGHT, usual, wavering, "wavering_frames"),
+    "tilted_fringes": Recipe(SHORTER_FLIGHT, usual, tilted, "cubic_wavering"),
+    "shaken": Recipe(SHAKEN, lambda s: steadied(s, "linear")),
+    "cubic_shaken": Recipe(SHAKEN, steadied, base="shaken"),
     "off_axis": Recipe(MICROSCOPE, off_axis, base="microscope"),
     "camera_float32": Recipe(replace(CAMERA, dtype="float32"), base="camera"),
     "camera_int32": Recipe(replace(CAMERA, dtype="int32"), base="camera"),

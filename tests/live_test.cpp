@@ -90,6 +90,31 @@ TEST_P(LiveFrames, GiveTheLinesOfAScan) {
   }
 }
 
+TEST_P(LiveFrames, WaitForTheTapsOfALineUntilTheyAreFinished) {
+  const std::vector<std::uint16_t> frames = counts({90, 3, 32}, 2);
+  for (const auto& [kind, waiting] : {std::pair{"linear", 0}, {"cubic", 5}, {"sinc", 5}}) {
+    const Recipe recipe =
+        recipe_for(std::string("assemble: {interpolation: ") + kind + "}, " + usual_stages,
+                   {"instrument.scan.columns_per_frame=0.8"});
+    Recorder recorder;
+    Live live(recipe, {{SampleType::uint16}, {3, 32}}, {}, std::ref(recorder), execution());
+    live.push({frames.data(), {60, 3, 32}});
+    live.finish();
+    std::vector<float> expected = restored(recipe, {frames.data(), {60, 3, 32}}, execution());
+    EXPECT_EQ(recorder.spectra, expected) << kind;
+
+    // Only the lines that had to do without later frames differ from an unbroken run's.
+    const std::vector<float> whole = restored(recipe, {frames.data(), {90, 3, 32}}, execution());
+    const Index line_floats = std::ssize(whole) / 51;
+    EXPECT_TRUE(
+        std::equal(expected.begin(), expected.end() - waiting * line_floats, whole.begin()));
+    expected.insert(expected.end(), whole.begin() + std::ssize(expected), whole.end());
+    live.push({&frames[std::size_t{60} * 3 * 32], {30, 3, 32}});
+    live.finish();
+    EXPECT_EQ(recorder.spectra, expected) << kind;
+  }
+}
+
 TEST(Live, CopiesLargeFramesOfAnyAlignment) {
   const std::vector<std::uint16_t> frames = counts({4, 20011}, 0);
   Recorder recorder;
