@@ -11,6 +11,11 @@ namespace centerburst::formats {
 /// From a .seq or the .bsp beside it, or from a mosaic's .dmt.
 std::unique_ptr<CubeReader> open_agilent(const std::filesystem::path& path, const CubeKeys& keys);
 
+std::vector<std::string> list_csv_columns(const std::filesystem::path& path);
+std::unique_ptr<CubeReader> open_csv(const std::filesystem::path& path,
+                                     const std::optional<std::string>& dataset,
+                                     const CubeKeys& keys);
+
 /// `head` is the start of a file.
 bool is_envi_header(std::string_view head);
 std::optional<std::filesystem::path> find_envi_header(const std::filesystem::path& data);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "datasets/formats/channel.hpp"
 #include "datasets/formats/formats.hpp"
 #include "datasets/formats/input_file.hpp"
 #include "datasets/formats/mean_frame.hpp"
@@ -15,7 +16,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-enum class FileFormat { agilent, envi, frames, hdf5, npy, opus, tiff };
+enum class FileFormat { agilent, csv, envi, frames, hdf5, npy, opus, tiff };
 
 struct IdentifiedFile {
   fs::path path;
@@ -55,8 +56,9 @@ FileFormat format_of_file(const formats::InputFile& file, const CubeKeys& keys) 
     file.reject("is a part of an Agilent mosaic. Set {} to the .dmt beside it.", keys.path);
   reject_near_relatives(file, head);
   if (extension != ".hdr" && formats::find_envi_header(file.path())) return FileFormat::envi;
+  if (extension == ".csv" || extension == ".tsv" || extension == ".txt") return FileFormat::csv;
   file.reject(
-      "is not an HDF5 file, nor an Agilent, OPUS, ENVI, TIFF or NumPy file, and no ENVI header "
+      "is not an HDF5 file, nor an Agilent, OPUS, ENVI, TIFF, NumPy or CSV file, and no ENVI header "
       "describes it. Check {}.",
       keys.path);
 }
@@ -98,9 +100,13 @@ std::unique_ptr<CubeReader> open_cube(const fs::path& path,
   const IdentifiedFile file = identify(path, keys);
   if (file.format == FileFormat::hdf5) return hdf5::open_dataset(file.path, dataset, keys);
   if (file.format == FileFormat::opus) return formats::open_opus(file.path, dataset, keys);
+  if (file.format == FileFormat::csv) return formats::open_csv(file.path, dataset, keys);
   auto cube = open_only_cube(file, keys);
   const fs::path wanted = fs::path("/") / dataset.value_or(cube->info().dataset);
   if (wanted == cube->info().dataset) return cube;
+  if (file.format == FileFormat::npy) {
+    if (auto channel = formats::find_channel(*cube, wanted)) return channel;
+  }
   const bool has_mean = cube->info().shape.size() > 1 &&
                         (cube->measurement().frame_axis || file.format == FileFormat::npy);
   if (has_mean && wanted == formats::mean_dataset) return formats::mean_of_frames(std::move(cube));
@@ -113,6 +119,7 @@ std::vector<std::string> list_datasets(const fs::path& path, const CubeKeys& key
   const IdentifiedFile file = identify(path, keys);
   if (file.format == FileFormat::hdf5) return hdf5::list_candidates(file.path);
   if (file.format == FileFormat::opus) return formats::list_opus_datasets(file.path);
+  if (file.format == FileFormat::csv) return formats::list_csv_columns(file.path);
   return {open_only_cube(file, keys)->info().dataset};
 }
 

@@ -183,10 +183,9 @@ class PathReader {
   /// A source without paths of its own takes the input's, which only a fixed geometry makes right.
   void lend_paths_to(const Options& source) {
     const Shape& paths = arrays_.front().paths.pixels;
-    if (has_laser_ || sweeps_in(pixels_of(source)) % sweeps_in(paths) != 0) {
+    if (sweeps_in(pixels_of(source)) % sweeps_in(paths) != 0) {
       source.reject(key(), fmt::format("is missing, and the input's paths are not this source's. "
-                                       "Add it, as in {}: {{dataset: NAME}}. If the two were "
-                                       "recorded together, name the input's.",
+                                       "Add it, as in {}: {{dataset: NAME}}.",
                                        key()));
     }
     const Shape pixels = pixels_of(source);
@@ -196,11 +195,11 @@ class PathReader {
                     "is missing, and this source lacks the rows whose OPDs the instrument "
                     "gives. Give it all rows, or opd_positions of its own.");
     }
-    if (sweeps_in(paths) == 1) return;
+    if (!has_laser_ && sweeps_in(paths) == 1) return;
     warn(fmt::format(
-        "{0} is taken along the paths of the input's sweeps, which smears its lines unless the "
-        "mirror repeats them exactly. Give it opd_positions of its own.",
-        source.name()));
+        "{} is taken along the paths of the input's sweeps, which smears its lines unless the "
+        "mirror repeats them exactly. Give it its own, as in {}: {{dataset: NAME}}.",
+        source.name(), key()));
   }
 
   [[nodiscard]] std::vector<double> times_of_steps(const ZeroCrossings& crossings) const {
