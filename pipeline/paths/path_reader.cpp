@@ -204,7 +204,11 @@ class PathReader {
 
   [[nodiscard]] std::vector<double> times_of_steps(const ZeroCrossings& crossings) const {
     const auto spacing = config_.instrument.get<double>("sample_spacing");
-    const double count = std::floor(static_cast<double>(crossings.count() - 1) / spacing) + 1;
+    // Steps of whole fringes all lie on rising crossings, so that sweeps differ by whole fringes.
+    const auto first =
+        static_cast<double>(std::fmod(spacing, 2) == 0 ? crossings.first_rising() : 0);
+    const double count =
+        std::floor((static_cast<double>(crossings.count() - 1) - first) / spacing) + 1;
     if (count < 2 || count > limits::samples) {
       config_.instrument.reject(
           "sample_spacing",
@@ -214,7 +218,7 @@ class PathReader {
     require(2 * static_cast<Index>(count) * size_of<double>);
     std::vector<double> times(static_cast<Index>(count));
     for (Index j = 0; j < std::ssize(times); ++j)
-      times[j] = crossings.time_of(static_cast<double>(j) * spacing);
+      times[j] = crossings.time_of(first + static_cast<double>(j) * spacing);
     return times;
   }
 

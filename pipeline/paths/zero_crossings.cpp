@@ -199,6 +199,7 @@ ZeroCrossings::ZeroCrossings(std::span<const double> laser, Refuse refuse) {
 
   const LaserFringes fringes(trace, half_period.value_or(1));
   times_ = find_crossings(fringes);
+  first_rising_ = fringes.values[fringes.margin] < 0 ? 0 : 1;
   if (count() < fewest_crossings) {
     refuse(
         fmt::format("has {} zero crossings, and it takes {}. Check that it is the laser's "

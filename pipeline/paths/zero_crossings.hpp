@@ -24,12 +24,15 @@ class ZeroCrossings {
   ZeroCrossings(std::span<const double> laser, Refuse refuse);
 
   [[nodiscard]] Index count() const { return std::ssize(times_); }
+  /// The number of the first crossing at which the signal rises.
+  [[nodiscard]] Index first_rising() const { return first_rising_; }
   /// Of the crossing of that number, which need not be whole. It is fitted to the crossings around
   /// it, which evens out their noise and any difference between the rising and the falling ones.
   [[nodiscard]] double time_of(double number) const;
 
  private:
   std::vector<double> times_;
+  Index first_rising_ = 0;
 };
 
 }  // namespace centerburst

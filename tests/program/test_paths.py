@@ -45,7 +45,9 @@ def truth(wavenumber, bands=BANDS):
 
 
 def fringes(opd, noise=0.02):
-    return 1.4 + np.cos(2 * np.pi * LASER * opd) + np.random.default_rng(7).normal(0, noise, opd.shape)
+    return (
+        1.4 + np.cos(2 * np.pi * LASER * opd) + np.random.default_rng(7).normal(0, noise, opd.shape)
+    )
 
 
 def line_error(result):
@@ -65,11 +67,12 @@ def test_each_sweep_follows_its_own_laser_signal(lab, per_fringe):
     assert lab.summary["warnings"] == []
 
 
-@pytest.mark.parametrize("spacing", [1, 3, 0.25, 2.5])
+@pytest.mark.parametrize("spacing", [1, 2, 3, 0.25, 2.5])
 @pytest.mark.parametrize("turn", [0, 0.7j])
 def test_the_samples_land_on_the_zero_crossings(lab, spacing, turn):
     """Without a sweep axis, each row is a pixel with a path of its own."""
     opd = paths(3, 7.3, 300)
+    opd += ([[0], [0.5], [7]] / np.array(LASER)) - opd[:, :1]
 
     def tone(x):
         return 5 + np.cos(2 * np.pi * 900 * x) * np.exp(turn)
@@ -78,9 +81,11 @@ def test_the_samples_land_on_the_zero_crossings(lab, spacing, turn):
     spaced = f"instrument.sample_spacing={spacing}"
     result = lab.result("resample_opd", WITH_LASER, spaced, "input.opd_axis=0")
     first, last = (2 * LASER * opd[:, [0, -1]] - 0.5).T
-    count = int((np.floor(last) - np.ceil(first)).min() / spacing) + 1
+    # The rising crossings have odd numbers.
+    first = np.ceil(first).astype(int) | (spacing == 2)
+    count = int((np.floor(last) - first).min() / spacing) + 1
     np.testing.assert_allclose(result.opd, np.arange(count) * spacing / (2 * LASER))
-    even = (np.ceil(first)[:, None] + 0.5) / (2 * LASER) + result.opd
+    even = (first[:, None] + 0.5) / (2 * LASER) + result.opd
     np.testing.assert_allclose(result.spectra[:, 16:-16], tone(even)[:, 16:-16], atol=1e-3)
 
 
@@ -101,9 +106,8 @@ def test_a_poor_laser_signal_will_do(shop, spoil):
     noise = np.random.default_rng(2).normal(size=opd.size)
     laser = spoil(np.cos(2 * np.pi * LASER * opd), np.linspace(0, 1, opd.size), noise)
     np.save(shop.folder / "laser.npy", laser)
-    shop.write_arrays(cube=light(opd, BANDS[1:]))
-    stages = "dc_removal, apodization: {window: boxcar}, phase_correction: {method: magnitude}, fft"
-    assert line_error(shop.result(stages, WITH_LASER, "instrument.laser_signal=laser.npy")) < 0.01
+    shop.write_arrays(cube=light(opd))
+    assert line_error(shop.result(CHAIN, WITH_LASER, "instrument.laser_signal=laser.npy")) < 0.01
 
 
 def test_all_samples_count_against_the_noise(lab):
@@ -116,7 +120,9 @@ def test_a_folded_band_passes_the_filter(lab):
     opd = paths(1, 9)[0]
     bands = [(5500, 300, 1)]
     lab.write_arrays(cube=light(opd, bands), laser=fringes(opd, 0))
-    result = lab.result(CHAIN, WITH_LASER, "instrument.sample_spacing=4", "instrument.folding_order=1")
+    result = lab.result(
+        CHAIN, WITH_LASER, "instrument.sample_spacing=4", "instrument.folding_order=1"
+    )
     np.testing.assert_allclose(result.spectra, truth(result.wavenumber, bands), atol=5e-3)
 
 
@@ -164,7 +170,11 @@ def test_a_mirror_that_turns_round_is_refused_with_the_place(shop, braking):
         (3, "samples a fringe", "instrument.laser_signal.dataset=fast"),
         (2, "the limits are 2 and", "instrument.sample_spacing=1e-9"),
         (2, "the limits are 2 and", "instrument.sample_spacing=1e9"),
-        (2, "needs laser_wavenumber", "instrument={opd_step_cm: 1, laser_signal: {dataset: laser}}"),
+        (
+            2,
+            "needs laser_wavenumber",
+            "instrument={opd_step_cm: 1, laser_signal: {dataset: laser}}",
+        ),
         (2, "Keep one", "instrument.opd_positions={dataset: laser, unit: cm}"),
         (2, "is for instrument.opd_positions", "stages.resample_opd.method=spline"),
         (2, "numbered 0 to 1", "stages.zpd.index=4000"),
@@ -262,6 +272,7 @@ def test_a_background_has_paths_of_its_own(lab, instrument, own, directions):
         cube=light(opd) / 2,
         laser=fringes(opd, 0),
         opd=opd,
+        twin=light(opd),
         other=light(other),
         other_laser=fringes(other, 0),
         other_opd=10 * other,
@@ -272,6 +283,8 @@ def test_a_background_has_paths_of_its_own(lab, instrument, own, directions):
     np.testing.assert_allclose(result.spectra, 0.5, atol=3e-3)
     stages = f"stages=[{CHAIN}, {ratio % 'dataset: other'}]"
     assert "not this source's" in lab.refusal(2, "input.dataset=cube", stages, *settings)
+    lab.result(f"{CHAIN}, {ratio % 'dataset: twin'}", *settings)
+    assert "along the paths of the input" in lab.summary["warnings"][0]
 
 
 def test_blackbodies_have_laser_signals_of_their_own(lab):
@@ -300,7 +313,7 @@ def test_each_file_of_a_campaign_and_its_background_take_their_own_signals(shop)
             file.update(cube=light(opd) / (1 + seed), laser=fringes(opd, 0))
     shop.restore(
         "input={path: scan_*.h5, dataset: cube}",
-        'output.path="out_{stem}.h5"',
+        "output.path=out_{stem}.h5",
         WITH_LASER,
         f"stages=[{CHAIN}, crop: {{min: 1400, max: 4000}}, "
         "ratio: {result: transmittance, background: {path: background.h5, dataset: cube}}]",
@@ -317,8 +330,7 @@ def test_a_plan_keeps_the_signal_that_it_was_made_with(backend):
     opd = paths(2)
     cube, laser = light(opd), fringes(opd)
     plan = centerburst.Plan(
-        cube.shape,
-        cube.dtype,
+        cube,
         stages=["dc_removal", "phase_correction", {"fft": {"zero_fill": 2}},
                 {"axis_correction": {"apparent": np.ones(1), "actual": np.ones(1)}}],
         laser_wavenumber=LASER,
