@@ -19,7 +19,8 @@ TableSlot read_scales(const Options& options, const Signal& signal, StageContext
                                 [scale](const Shape& /*pixel*/) { return *scale; });
   }
   const auto centre = options.find<std::vector<double>>("optical_axis");
-  if (!centre) options.reject("needs a number or a source as its scale, or optical_axis and focal_length.");
+  if (!centre)
+    options.reject("needs a number or a source as its scale, or optical_axis and focal_length.");
   const std::vector<Index> axes = signal.image_axes();
   if (centre->size() != axes.size()) {
     options.reject("optical_axis",

@@ -32,6 +32,7 @@ class PhaseCorrection final : public PixelStage {
   PhaseCorrection(const Options& options, Signal& signal, const StageContext& context)
       : input_(signal),
         is_zpd_given_(is_zpd_given(context)),
+        has_laser_signal_(context.instrument().find_source("laser_signal") != nullptr),
         method_(read_method(options)),
         window_(read_window(options)),
         ramp_(read_ramp(options)) {
@@ -70,6 +71,11 @@ class PhaseCorrection final : public PixelStage {
   }
 
   [[nodiscard]] std::optional<std::string> warning(Index zpd) const override {
+    if (method_ == PhaseMethod::stored && has_laser_signal_) {
+      return "a stored phase needs the ZPDs of the input and of phase_correction.reference on the "
+             "same fringe, and a laser signal does not tell which that is. Where they differ, "
+             "bands are wrong or change sign. Take method: mertz if the bursts are strong enough.";
+    }
     if (method_ == PhaseMethod::stored && !is_zpd_given_) {
       return "the input and phase_correction.reference each find their own ZPD. Where the two lie "
              "on different fringes, bands change sign. Give the reference as zpd.from too, or set "
@@ -98,6 +104,7 @@ class PhaseCorrection final : public PixelStage {
 
   Signal input_;
   bool is_zpd_given_;
+  bool has_laser_signal_;
   PhaseMethod method_;
   Window window_;
   op::Weigh ramp_;

@@ -73,7 +73,8 @@ StageType describe_stage<stage::ReplaceFlagged>() {
                                    "spike_repaired", "partial_block", "no_burst", "sweep_rejected",
                                    "not_real", "masked", "gap"},
                        .field = write_flags}},
-          .follows = {"fft", "average_sweeps", "off_axis", "axis_correction", "ratio", "calibration", "resample"},
+          .follows = {"fft", "average_sweeps", "off_axis", "axis_correction", "ratio",
+                      "calibration", "resample"},
           .needs = {"fft"},
           .at_most_once = true,
           .make = make_stage<ReplaceFlagged>};

@@ -278,7 +278,7 @@ TEST(TypedStages, HaveEveryStageAndEveryOption) {
                              stage::MatchedFilter{array},
                              Callback{},
                              CoAdd{},
- AxisCorrection{}};
+                             AxisCorrection{}};
   ASSERT_EQ(all.size(), stage_types().size());
   for (std::size_t i = 0; i < all.size(); ++i) {
     const std::string config = make_recipe({}, {all[i]}).config;

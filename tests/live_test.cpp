@@ -1,5 +1,6 @@
 #include "centerburst/live.hpp"
 
+#include <cmath>
 #include <semaphore>
 #include <thread>
 
@@ -49,6 +50,24 @@ TEST_P(LiveFrames, GiveTheCubesThatARunnerDoes) {
                        {frames.data(), shape}, execution()));
     EXPECT_EQ(live.counts().frames, 320 * sweeps + 7);
   }
+}
+
+TEST_P(LiveFrames, FollowTheLaserSignalOfEachSweep) {
+  const Shape shape{3, 2, 256, 3, 5};
+  const std::vector<std::uint16_t> frames = counts(shape, 2);
+  std::vector<double> laser(512);
+  for (std::size_t i = 0; i < laser.size(); ++i)
+    laser[i] = std::cos(static_cast<double>(i) + std::sin(0.03 * static_cast<double>(i)));
+  Recipe recipe =
+      recipe_for(usual_stages,
+                 {"instrument={laser_wavenumber: 15798, sample_spacing: 1, laser_signal: laser}"});
+  recipe.sources.emplace("laser", ConstArray(laser.data(), {2, 256}));
+  Recorder recorder;
+  Live live(recipe, small_frame, {.frames = 256, .sweeps = 2}, std::ref(recorder), execution());
+  live.push({frames.data(), {1536, 3, 5}});
+  live.finish();
+  recipe.overrides.emplace_back("input={opd_axis: 2, sweep_axis: 1}");
+  EXPECT_EQ(recorder.spectra, restored(recipe, {frames.data(), shape}, execution()));
 }
 
 TEST_P(LiveFrames, AreValidatedOnRequestAndWarnedOf) {

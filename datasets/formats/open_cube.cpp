@@ -58,7 +58,8 @@ FileFormat format_of_file(const formats::InputFile& file, const CubeKeys& keys) 
   if (extension != ".hdr" && formats::find_envi_header(file.path())) return FileFormat::envi;
   if (extension == ".csv" || extension == ".tsv" || extension == ".txt") return FileFormat::csv;
   file.reject(
-      "is not an HDF5 file, nor an Agilent, OPUS, ENVI, TIFF, NumPy or CSV file, and no ENVI header "
+      "is not an HDF5 file, nor an Agilent, OPUS, ENVI, TIFF, NumPy or CSV file, and no ENVI "
+      "header "
       "describes it. Check {}.",
       keys.path);
 }

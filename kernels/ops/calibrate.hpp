@@ -28,7 +28,9 @@ struct Calibrate {
   ImaginaryRule rule;
   Alignment alignment = {};
 
-  auto views() { return std::tie(hot, cold, span, base, alignment.slips, alignment.scale, alignment.places); }
+  auto views() {
+    return std::tie(hot, cold, span, base, alignment.slips, alignment.scale, alignment.places);
+  }
   static Index output_width(Index input_width) { return input_width / 2; }
 
   template <class Visit>
@@ -49,7 +51,7 @@ struct Calibrate {
     const auto turn_for = [&](float slip) {
       return Turn{precise(alignment.first_frequency) * scale * slip,
                   precise(alignment.frequency_step) * scale * slip,
- alignment.places.size > 0 ? alignment.places.data : nullptr};
+                  alignment.places.size > 0 ? alignment.places.data : nullptr};
     };
     calibrate<Team>(Spectra<Turn>{spectra.scene, spectra.hot, spectra.cold, spectra.bins,
                                   turn_for(verdict->slip), turn_for(verdict->cold_slip)},
@@ -68,7 +70,8 @@ struct Calibrate {
     const float* places;
 
     CENTERBURST_TEAM_CODE ComplexBin operator()(ComplexBin bin, Index k) const {
-      const Precise turns = start + step * (places != nullptr ? places[k] : static_cast<float>(static_cast<int>(k)));
+      const Precise turns =
+          start + step * (places != nullptr ? places[k] : static_cast<float>(static_cast<int>(k)));
       const Plain half_turns = 2 * difference(turns, precise(rint(plain(turns))));
 #ifdef __CUDACC__
       ComplexBin phasor;

@@ -82,14 +82,14 @@ void insert_implied(StageNodes& stages, const Acquisition& acquisition, const Or
 }
 
 /// A stored phase holds about the reference's ZPD, and the views of a calibration need one ZPD.
-void share_zpd(std::vector<StageConfig>& stages, bool is_implied) {
+void share_zpd(std::vector<StageConfig>& stages, bool follows_reference) {
   const Index zpd = find_stage(stages, "zpd");
   if (zpd < 0) return;
   Options& options = stages[zpd].options;
   if (options.find<Index>("index") || options.find_source("from") != nullptr) return;
   for (const auto& [type, other] : stages) {
     const Options* source = type->name == "calibration" ? &other.source("hot")
-                            : type->name == "phase_correction" && is_implied
+                            : type->name == "phase_correction" && follows_reference
                                 ? other.find_source("reference")
                                 : nullptr;
     if (source != nullptr) options.set_source("from", *source);
@@ -190,7 +190,8 @@ std::vector<StageConfig> read_stages(const ConfigNode& list, const std::vector<O
     const StageType& type = type_of(node.key, node);
     stages.push_back({&type, Options(type.name, type.options, node)});
   }
-  share_zpd(stages, zpd_is_implied);
+  // A laser signal counts each record's samples from its own start, so an index cannot be shared.
+  share_zpd(stages, zpd_is_implied && !acquisition.has_laser_signal);
   return stages;
 }
 

@@ -155,6 +155,15 @@ class PathReader {
     }
     if (volume(stored) == geometry_.samples)
       return with_axis(Shape(pixels.size(), 1), geometry_.opd_axis, geometry_.samples);
+    // A list for each sweep might fit a row of pixels too, which only a scan could mean.
+    if (geometry_.sweep_axis && !geometry_.frame_axis && stored.size() == 2) {
+      Shape for_sweeps = with_axis(Shape(pixels.size(), 1), geometry_.opd_axis, geometry_.samples);
+      const Index sweep_axis = geometry_.stored_axis(*geometry_.sweep_axis);
+      const Index place = sweep_axis < geometry_.opd_axis ? 0 : 1;
+      for_sweeps[sweep_axis] = stored[place];
+      if (stored[1 - place] == geometry_.samples && sweeps_in(pixels) % stored[place] == 0)
+        return for_sweeps;
+    }
     const Shape shape =
         geometry_.fit_source(*array.source, array.info, pixels, {geometry_.samples});
     for (Index axis = 0; axis < std::ssize(pixels); ++axis) {
@@ -192,8 +201,8 @@ class PathReader {
     for (Index axis = 0; axis < std::ssize(paths); ++axis) {
       if (axis == geometry_.sweep_axis || pixels[axis] >= paths[axis]) continue;
       source.reject(key(),
-                    "is missing, and this source lacks the rows whose OPDs the instrument "
-                    "gives. Give it all rows, or opd_positions of its own.");
+                    "is missing, and this source lacks the rows or tiles whose paths the "
+                    "instrument gives. Give it all of them, or paths of its own.");
     }
     if (!has_laser_ && sweeps_in(paths) == 1) return;
     warn(fmt::format(

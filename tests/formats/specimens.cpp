@@ -118,6 +118,7 @@ void use_cube(const CubeReader& cube) {
 }  // namespace
 
 std::string specimen(std::string_view parser) {
+  if (parser == "csv") return "Model;\"A 1\"\r\n\nTime;CH1\ns;s\n0;1,5\n# cut\n1e-3;+2;\n";
   return parser == "envi"   ? envi_specimen()
          : parser == "npy"  ? npy_specimen()
          : parser == "opus" ? opus_specimen()
@@ -147,6 +148,7 @@ std::unique_ptr<CubeReader> Bench::open(std::string_view bytes) const {
                      : parser_ == "mosaic" ? "cube.dmt"
                                            : "cube.hdr";
   write(name, bytes);
+  if (parser_ == "csv") return formats::open_csv(folder_ / name, "channel_1", {});
   if (parser_ == "envi") return formats::open_envi(folder_ / name, {});
   if (parser_ == "npy") return formats::open_npy(folder_ / name, {});
   if (parser_ == "opus") return formats::open_opus(folder_ / name, std::nullopt, {});

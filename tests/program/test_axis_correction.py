@@ -92,7 +92,10 @@ def test_slips_are_undone_at_the_apparent_wavenumbers(lab):
     ("stages", "phrase"),
     [
         (f"crop: {{min: 1000, max: 2000}}, {LINES}", "Move crop below it"),
-        (f"crop: {{min: 800, max: 2300}}, {LINES}, resample: {{min: 1100, max: 2000, step: 9}}", ""),
+        (
+            f"crop: {{min: 800, max: 2300}}, {LINES}, resample: {{min: 1100, max: 2000, step: 9}}",
+            "",
+        ),
         (
             "axis_correction: {apparent: [1000, 2000, 2010.2], actual: [1000, 2000, 2010]}",
             "close together",

@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 from conftest import ROOT, failed_checks, needs_plain_library, output_of
 from formulas import assert_close
+from test_resume import contents, interrupt, resume
 from thermal_model import kelvin_of, planck
 
 LASER = 15798.0
@@ -176,7 +177,7 @@ def test_a_mirror_that_turns_round_is_refused_with_the_place(shop, braking):
             "instrument={opd_step_cm: 1, laser_signal: {dataset: laser}}",
         ),
         (2, "Keep one", "instrument.opd_positions={dataset: laser, unit: cm}"),
-        (2, "is for instrument.opd_positions", "stages.resample_opd.method=spline"),
+        (2, "offers no choice", "stages.resample_opd.method=spline"),
         (2, "numbered 0 to 1", "stages.zpd.index=4000"),
         (2, "Raise it", "run.memory_mb=0.2"),
     ],
@@ -287,6 +288,37 @@ def test_a_background_has_paths_of_its_own(lab, instrument, own, directions):
     assert "along the paths of the input" in lab.summary["warnings"][0]
 
 
+def test_a_stored_phase_is_applied_at_each_sweeps_own_burst(lab):
+    opd, other = paths(2), paths(2, seed=1)
+    lab.write_arrays(
+        cube=light(opd), laser=fringes(opd, 0), other=light(other), its_laser=fringes(other, 0)
+    )
+    stored = "{method: stored, reference: {dataset: other, laser_signal: {dataset: its_laser}}}"
+    result = lab.result(CHAIN, WITH_LASER, SWEEPS, f"stages.phase_correction={stored}")
+    assert line_error(result) < 0.01
+    assert "on the same fringe" in lab.summary["warnings"][0]
+
+
+def test_each_tile_of_a_mosaic_has_its_own_signals(lab):
+    opd = paths(6).reshape(3, 2, 1, -1)
+    lab.write_arrays(cube=light(opd).repeat(2, axis=2), laser=fringes(opd, 0))
+    result = lab.result(CHAIN, WITH_LASER, "input.sweep_axis=1", "run.tile_pixels=1")
+    assert line_error(result) < 0.01
+
+
+def test_a_killed_run_goes_on_unless_the_signal_has_changed(shop):
+    opd = paths(2, fringes=60)
+    shop.write_cube(np.stack([light(opd)] * 600, axis=1))
+    np.save(shop.folder / "laser.npy", fringes(opd))
+    settings = WITH_LASER, "instrument.laser_signal=laser.npy", SWEEPS, "run.backend=cpu"
+    shop.restore(*settings, "output.path=unbroken.h5")
+    interrupt(shop, *settings)
+    assert resume(shop, *settings)[0]["resumed_pixels"] > 0
+    assert contents(shop.output) == contents(shop.folder / "unbroken.h5")
+    np.save(shop.folder / "laser.npy", fringes(opd, 0))
+    assert resume(shop, *settings)[0]["status"] != "skipped"
+
+
 def test_blackbodies_have_laser_signals_of_their_own(lab):
     sigma = np.arange(700, 1300, 4.0)
     response = np.exp(-(((sigma - 1000) / 200) ** 4) + 0.4j)
@@ -340,7 +372,7 @@ def test_a_plan_keeps_the_signal_that_it_was_made_with(backend):
         backend=backend,
     )  # fmt: skip
     laser[:] = 0
-    assert line_error(plan.run(cube)) < 0.01
+    assert line_error(plan(cube)) < 0.01
 
 
 def test_the_worked_config(shop):
