@@ -313,7 +313,7 @@ def test_a_killed_run_goes_on_unless_the_signal_has_changed(shop):
     settings = WITH_LASER, "instrument.laser_signal=laser.npy", SWEEPS, "run.backend=cpu"
     shop.restore(*settings, "output.path=unbroken.h5")
     interrupt(shop, *settings)
-    assert resume(shop, *settings)[0]["resumed_pixels"] > 0
+    assert resume(shop, *settings, "run.tile_pixels=1")[0]["resumed_pixels"] > 0
     assert contents(shop.output) == contents(shop.folder / "unbroken.h5")
     np.save(shop.folder / "laser.npy", fringes(opd, 0))
     assert resume(shop, *settings)[0]["status"] != "skipped"
