@@ -175,8 +175,9 @@ class PathReader {
         continue;
       array.refuse(
           fmt::format("changes along the input's axis {}, which is neither that of the sweeps nor "
-                      "all the rows of a scan. Check it, input.sweep_axis and instrument.scan.",
-                      geometry_.stored_axis(axis)));
+                      "all the rows of a scan. Give a list of {} numbers, or check "
+                      "input.sweep_axis and instrument.scan.",
+                      geometry_.stored_axis(axis), geometry_.samples));
     }
     return shape;
   }
