@@ -60,15 +60,7 @@ Flight::Flight(Detector of, double speed, InterpolationKind kind, const Motion& 
     detector.row_axis.reset();
   const auto width = static_cast<double>(detector.columns - 1);
   frame_knots = knots_of_frames(kind, distances());
-  if (detector.row_axis) {
-    row_knots = knots_of_detector(kind, detector.pixels[*detector.row_axis]);
-    for (std::size_t frame = 0; frame < drift.size(); ++frame) {
-      const double slope = turns.empty() ? 0 : turns[frame].tangent;
-      // The limit is far off any detector, and fits an int.
-      const double start = std::clamp(drift[frame] + 0.5 - slope * width / 2, -0x1p30, 0x1p30);
-      shifts.push_back({static_cast<float>(start), static_cast<float>(slope)});
-    }
-  }
+  if (detector.row_axis) row_knots = knots_of_detector(kind, detector.pixels[*detector.row_axis]);
   furthest = std::ranges::max(travelled);
   lines = std::max<Index>(whole_part((furthest + shortfall - width) / spacing + snap) + 1, 0);
   if (lines == 0) return;
@@ -113,15 +105,15 @@ void Flight::weigh_steps() {
   step_weights.resize((2 * margin + 1) * columns);
   const AxisTaps in_time{interpolation, frame_knots};
   for (Index column = 0; column < columns; ++column) {
-    const Taps taps = in_time.between(0, waits[column].share);
+    const Taps taps = in_time.around({margin, waits[column].share}, Taps::count);
     // A step counts for each tap that lies beyond it.
     const auto set = [&](int step, double weight) {
       step_weights[(step + margin) * columns + column] = static_cast<float>(weight);
     };
     double later = 0;
-    for (int tap = taps.last; tap > 0; --tap) set(tap - 1, later += taps.weight(tap));
+    for (int tap = taps.last; tap > 0; --tap) set(tap - 1, later += taps.weights[tap + tap_margin]);
     double earlier = 0;
-    for (int tap = taps.first; tap < 0; ++tap) set(tap, earlier -= taps.weight(tap));
+    for (int tap = taps.first; tap < 0; ++tap) set(tap, earlier -= taps.weights[tap + tap_margin]);
   }
 }
 
@@ -191,7 +183,11 @@ Box Flight::needs(Box lines_wanted) const {
   set(detector.frame_axis, frames_of(some_lines));
   if (const auto axis = detector.row_axis) {
     const Span reach = row_reach(some_lines);
-    set(*axis, {span_of(*axis).first + reach.first, span_of(*axis).last + reach.last});
+    const Span rows = span_of(*axis);
+    // Never fewer rows than the lines have, which FrameView::Task::across_only relies on.
+    const Index spare = detector.pixels[*axis] - box.extent[*axis];
+    set(*axis, {std::min(rows.first + reach.first, spare),
+                std::max(rows.last + reach.last, box.extent[*axis] - 1)});
   }
   return box;
 }

@@ -47,12 +47,6 @@ class Flight {
     double stretch;
   };
 
-  /// The rows by which a frame has moved in column c are floor(start + slope c), to the nearest.
-  struct Shift {
-    float start;
-    float slope;
-  };
-
   /// At an even speed, in columns a frame.
   Flight(Detector of, double speed, InterpolationKind kind);
   /// `motion` starts with zeros. It can turn only if the detector has rows.
@@ -100,7 +94,7 @@ class Flight {
   double furthest = 0;
   /// Empty if the rows stand still.
   std::vector<Knot> row_knots;
-  std::vector<Shift> shifts;
+
   /// Empty if the ground does not turn.
   std::vector<Turn> turns;
   /// Ground further than so many rows from the middle is off the detector however it has turned.

@@ -55,9 +55,8 @@ struct FlightPath {
     return {line, across, follows_swath && drift.size > 0 ? drift[entry[line]] : 0};
   }
 
-  [[nodiscard]] CENTERBURST_TEAM_CODE Taps along(Point point, int sample, int samples) const {
-    if (travelled.size == 0)
-      return in_time.between(point.line + waits[sample].frames, waits[sample].share);
+  [[nodiscard]] CENTERBURST_TEAM_CODE Between along(Point point, int sample, int samples) const {
+    if (travelled.size == 0) return {point.line + waits[sample].frames, waits[sample].share};
     const double distance = is_reversed ? samples - 1 - sample : sample;
     const double due = lesser(static_cast<double>(point.line) * spacing + distance, furthest);
     const auto lines_before = static_cast<Index>(floor((distance - skew) / spacing));
@@ -69,7 +68,7 @@ struct FlightPath {
     if (reached <= due + Flight::snap)
       return {frame, reached < due - Flight::turned_shortfall ? NAN : 0};
     const double earlier = travel(frame - 1);
-    return in_time.between(frame - 1, (due - earlier) / (reached - earlier));
+    return {frame - 1, (due - earlier) / (reached - earlier)};
   }
 
   /// Where the point lies among the detector's rows.

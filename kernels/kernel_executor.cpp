@@ -76,7 +76,6 @@ FrameView view_of(FrameView::Roles roles, FrameView::Task task, const Program& p
                  .task = task,
                  .stored = tile.samples,
                  .type = program.format.type,
-
                  .sample_stride = tile.interleave * parts};
   Index input_step = 1;
   Index output_step = 1;
@@ -156,6 +155,10 @@ void KernelExecutor::aim_views(Kernel& kernel, const Tile& tile) const {
           },
           [&](FrameView& view) {
             view = view_of(view.roles, view.task, program_, tile, regions_[0], regions_[level]);
+            if (view.task == FrameView::Task::across_only) {
+              view.first_shifted = regions_[1].start[view.roles.across];
+              view.shifted_count = regions_[1].extent[view.roles.across];
+            }
             Index source = kernel.source;
             if (view.task == FrameView::Task::along_only) {
               view.shifted = outputs_[source];
@@ -177,7 +180,9 @@ void KernelExecutor::run_kernel(Index number, const Tile& tile) {
   void* output = outputs_[number];
   const bool is_complex = program_.format.is_complex;
   const auto samples = [&](const SampleKernel& work) {
-    const SampleRows rows = sample_rows(kernel, work.samples, tile);
+    SampleRows rows = sample_rows(kernel, work.samples, tile);
+    // An op that follows a moving scene finds its own samples.
+    if (!std::holds_alternative<op::Load>(work.load)) rows.interleave = 1;
     op::Store store{output, work.numbers, kernel.width, 1, rows.samples};
     if (work.order == SampleKernel::Order::pairs) {
       store.sample_stride = rows.format.parts();
@@ -237,7 +242,7 @@ SampleRows KernelExecutor::sample_rows(const Kernel& kernel, Index samples,
   const bool has_flags = kernel.level > 0 || !program_.has_motion();
   return {reads_input ? tile.samples : outputs_[kernel.source], kernel.format,
           static_cast<int>(samples), volume(regions_[kernel.level].extent),
-          // A kernel that follows a moving scene finds its own samples.
+          // A LineKernel, whose level is 1, finds its own samples.
           reads_input && kernel.level == 0 ? tile.interleave : 1,
           kernel.level == program_.zpd_level ? tile.zpd : nullptr,
           has_flags ? flags_[kernel.level] : nullptr};

@@ -17,7 +17,7 @@ constexpr int margin_of(InterpolationKind kind) {
 }
 
 /// A frame, row or column as the spline sees it.
-struct Knot {
+struct alignas(16) Knot {
   /// The spline's second derivative here, as weights of the neighbours. The knot's own is in the
   /// middle, and there is a 0 at each end.
   Registers<float, 2 * tap_margin + 3> curvature;
@@ -26,10 +26,6 @@ struct Knot {
   /// The neighbours that count.
   int before;
   int after;
-
-  [[nodiscard]] CENTERBURST_TEAM_CODE float weight(int neighbour) const {
-    return read_only(&curvature[neighbour + tap_margin + 1]);
-  }
 };
 
 // Each of these tables ends with a knot in the midst of even steps, and is empty for `linear`.
@@ -40,109 +36,140 @@ std::vector<Knot> knots_of_detector(InterpolationKind kind, Index length);
 /// stand for those beyond the ends.
 std::vector<Knot> knots_of_frames(InterpolationKind kind, std::span<const double> positions);
 
-/// The readings from which one value is made, and their weights. Taps count from `index`. `Real`
-/// is Plain.
-template <class Real>
-class BasicTaps {
- public:
-  /// Between `index` and the next. A share of NaN gives NaN.
-  CENTERBURST_TEAM_CODE BasicTaps(Index from, double part)
-      : index(from), share(static_cast<Real>(part)) {
-    last = share > 0 ? 1 : 0;
-  }
-
-  /// Turns linear interpolation into the spline's, or the sinc's where that has all its taps.
-  CENTERBURST_TEAM_CODE void bend(const Knot& start, const Knot& end, const Knot* even) {
-    const auto s = static_cast<float>(share);
-    start_ = &start;
-    end_ = &end;
-    start_factor_ = -start.bend * s * (1 - s) * (2 - s);
-    end_factor_ = -start.bend * s * (1 - s) * (1 + s);
-    first = -greater(start.before, end.before - 1);
-    last = greater(start.after, end.after + 1);
-    if (even == nullptr || last - first <= 2 * tap_margin) return;
-    even_ = even;
-    CENTERBURST_KEEP_LOOP
-    for (int tap = first; tap <= last; ++tap) sinc_sum_ += windowed_sinc(tap);
-  }
-
-  /// Of any tap but 0, whose weight is what the others leave of 1.
-  [[nodiscard]] CENTERBURST_TEAM_CODE Real weight(int tap) const {
-    const Real linear = tap == 1 ? share : 0;
-    if (start_ == nullptr) return linear;
-    const float curve = start_factor_ * start_->weight(tap) + end_factor_ * end_->weight(tap - 1);
-    if (even_ == nullptr) return linear + curve;
-    // The sinc knows only even steps, so it takes over what uneven ones change in the spline.
-    const auto s = static_cast<float>(share);
-    const float even_curve = -even_->bend * s * (1 - s) *
-                             ((2 - s) * even_->weight(tap) + (1 + s) * even_->weight(tap - 1));
-    return windowed_sinc(tap) / sinc_sum_ + (curve - even_curve);
-  }
-
-  /// Sums differences, so that equal readings give their value exactly. Without a share it reads
-  /// only one. `value_at` is asked for indices from 0 to `length` - 1.
-  template <class Value>
-  [[nodiscard]] CENTERBURST_TEAM_CODE Precise blend(Index length, const Value& value_at) const {
-    if (!(share >= 0)) return precise(share);
-    const Precise centre = value_at(index);
-    Real sum = 0;
-    CENTERBURST_KEEP_LOOP
-    for (int tap = first; tap <= last; ++tap) {
-      if (tap == 0) continue;
-      const Index place = lesser(greater<Index>(index + tap, 0), length - 1);
-      sum += weight(tap) * difference(value_at(place), centre);
-    }
-    return centre + sum;
-  }
-
+/// A position between `index` and the next. The share is NaN where there is no reading.
+struct Between {
   Index index;
-  Real share;
-  int first = 0;
-  int last;
+  double share;
 
- private:
-  /// But for a factor that all taps share.
-  [[nodiscard]] CENTERBURST_TEAM_CODE float windowed_sinc(int tap) const {
-    const auto s = static_cast<float>(share);
-    const float distance = static_cast<float>(tap) - s;
-    const float parabola = 1 - distance * distance / ((tap_margin + 1) * (tap_margin + 1));
-    const float sinc = tap == 0   ? 1 - s
-                       : tap == 1 ? s
-                                  : (tap % 2 == 0 ? -s : s) * (1 - s) / distance;
-    return sinc * (parabola * parabola * parabola);
+  /// The outer half of an edge pixel has that pixel's value.
+  CENTERBURST_INLINE static Between on_detector(double position, Index length) {
+    const auto last = static_cast<double>(length - 1);
+    if (position < -0.5 || position > last + 0.5) return {0, NAN};
+    position = lesser(greater(position, 0.0), last);
+    const auto index = static_cast<Index>(position);
+    return {index, position - static_cast<double>(index)};
   }
 
-  const Knot* start_ = nullptr;
-  const Knot* end_ = nullptr;
-  const Knot* even_ = nullptr;
-  float start_factor_ = 0;
-  float end_factor_ = 0;
-  float sinc_sum_ = 0;
+  [[nodiscard]] CENTERBURST_INLINE bool is_lost() const { return !(share >= 0); }
+
+  /// Linear. Leaves a neighbour without a share unread, and gives equal neighbours' value exactly.
+  template <class Value>
+  [[nodiscard]] CENTERBURST_TEAM_CODE Precise blend(const Value& value_at) const {
+    const auto weight = static_cast<Plain>(share);
+    if (!(weight >= 0)) return precise(weight);
+    const Precise first = value_at(index);
+    return weight == 0 ? first : first + weight * difference(value_at(index + 1), first);
+  }
 };
 
-using Taps = BasicTaps<Plain>;
+/// The weights of the readings around a position. Taps count from its index.
+struct Taps {
+  static constexpr int count = 2 * tap_margin + 2;
+
+  /// From the tap -tap_margin on. That of tap 0 is what the others leave of 1, and is not used.
+  Registers<float, count> weights = {};
+  /// The taps that may be read. They stand for those beyond.
+  int first = 0;
+  int last = 0;
+
+  /// Calls visit(tap, weight) for all but tap 0.
+  template <class Visit>
+  CENTERBURST_TEAM_CODE void each(const Visit& visit) const {
+    if (last - first == count - 1) {
+      unrolled<count>([&](int n) {
+        if (n != tap_margin) visit(n - tap_margin, weights[n]);
+      });
+    } else if (last != first) {
+      each_in_turn(visit);
+    }
+  }
+
+  /// The same in less code.
+  template <class Visit>
+  CENTERBURST_TEAM_CODE void each_in_turn(const Visit& visit) const {
+    // A copy, so that the weights themselves can stay in a GPU's registers.
+    const Registers<float, count> own = weights;
+    CENTERBURST_KEEP_LOOP
+    for (int n = 0; n < count; ++n) {
+      if (n != tap_margin) visit(lesser(greater(n - tap_margin, first), last), own[n]);
+    }
+  }
+
+  /// Sums differences, so that equal readings give their value exactly.
+  template <class Value>
+  [[nodiscard]] CENTERBURST_TEAM_CODE Precise blend(const Value& value_at) const {
+    const Precise centre = value_at(0);
+    // Two sums, so that an addition need not wait for the one before.
+    Registers<Plain, 2> sums{};
+    each([&](int tap, float weight) {
+      sums = {{sums[1], sums[0] + weight * difference(value_at(tap), centre)}};
+    });
+    return centre + (sums[0] + sums[1]);
+  }
+};
 
 /// Gives the taps along one axis.
 struct AxisTaps {
   InterpolationKind kind;
   ConstantView<Knot> knots;
 
-  [[nodiscard]] CENTERBURST_TEAM_CODE Taps between(Index index, double share) const {
-    Taps taps(index, share);
-    if (knots.size == 0 || taps.last == 0) return taps;
-    const Index even = knots.size - 1;
-    taps.bend(knots[lesser(index, even)], knots[lesser(index + 1, even)],
-              kind == InterpolationKind::sinc ? &knots[even] : nullptr);
+  /// For a position that is not lost, on an axis of this length.
+  [[nodiscard]] CENTERBURST_TEAM_CODE Taps around(Between place, Index length) const {
+    Taps taps;
+    if (place.share == 0) return taps;
+    const auto s = static_cast<float>(place.share);
+    Index first = 0;
+    Index last = 1;
+    if (knots.size > 0) {
+      const Knot& even = knots[knots.size - 1];
+      const Knot& start = knots[lesser<Index>(place.index, knots.size - 1)];
+      const Knot& end = knots[lesser<Index>(place.index + 1, knots.size - 1)];
+      taps.weights = curve(start, end, s);
+      first = -greater(start.before, end.before - 1);
+      last = greater(start.after, end.after + 1);
+      if (kind == InterpolationKind::sinc && last - first == Taps::count - 1) {
+        // The sinc knows only even steps, so it takes over what uneven ones change in the spline.
+        const Weights even_curve = curve(even, even, s);
+        const Weights sinc = windowed_sinc(s);
+        unrolled<Taps::count>([&](int n) { taps.weights[n] += sinc[n] - even_curve[n]; });
+        taps.weights[tap_margin + 1] -= s;
+      }
+    }
+    taps.weights[tap_margin + 1] += s;
+    taps.first = static_cast<int>(greater(first, -place.index));
+    taps.last = static_cast<int>(lesser(last, length - 1 - place.index));
     return taps;
   }
 
-  /// The outer half of an edge pixel has that pixel's value, and what lies beyond is NaN.
-  [[nodiscard]] CENTERBURST_TEAM_CODE Taps on_detector(double position, Index length) const {
-    const auto last = static_cast<double>(length - 1);
-    if (position < -0.5 || position > last + 0.5) return {0, NAN};
-    position = lesser(greater(position, 0.0), last);
-    const auto index = static_cast<Index>(position);
-    return between(index, position - static_cast<double>(index));
+ private:
+  using Weights = Registers<float, Taps::count>;
+
+  /// What the spline adds to a straight line.
+  CENTERBURST_TEAM_CODE static Weights curve(const Knot& start, const Knot& end, float s) {
+    const float sag = -start.bend * s * (1 - s);
+    Weights weights;
+    unrolled<Taps::count>([&](int n) {
+      weights[n] = sag * (2 - s) * start.curvature[n + 1] + sag * (1 + s) * end.curvature[n];
+    });
+    return weights;
+  }
+
+  CENTERBURST_TEAM_CODE static Weights windowed_sinc(float s) {
+    Weights weights;
+    float sum = 0;
+    unrolled<Taps::count>([&](int n) {
+      const int tap = n - tap_margin;
+      const float distance = static_cast<float>(tap) - s;
+      const float parabola = 1 - distance * distance / ((tap_margin + 1) * (tap_margin + 1));
+      // But for a factor that all taps share.
+      const float sinc = tap == 0   ? 1 - s
+                         : tap == 1 ? s
+                                    : quick_quotient((tap % 2 == 0 ? -s : s) * (1 - s), distance);
+      sum += weights[n] = sinc * (parabola * parabola * parabola);
+    });
+    const float scale = 1 / sum;
+    unrolled<Taps::count>([&](int n) { weights[n] *= scale; });
+    return weights;
   }
 };
 

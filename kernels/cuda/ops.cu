@@ -7,7 +7,7 @@ namespace centerburst::cuda {
 namespace {
 
 struct SampleArguments {
-  OpList<LoadOp, 1024> load;
+  OpList<LoadOp, sizeof(LoadOp) + 16> load;
   SampleOpList ops;
   op::Store store;
   SampleRows rows;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "kernels/flight_path.hpp"
-#include "kernels/frame_view.hpp"
+#include "kernels/path_loader.hpp"
 
 namespace centerburst::op {
 
@@ -13,7 +13,7 @@ struct Assemble : FlightPath {
   bool is_deskewed;
   int margin;
   AxisTaps rows;
-  ConstantView<Flight::Shift> shifts;
+
   ConstantView<std::uint32_t> line_flags;
   ConstantView<float> step_weights;
   FrameView frames;
@@ -25,14 +25,13 @@ struct Assemble : FlightPath {
         is_deskewed(flight.detector.is_deskewed),
         margin(flight.margin),
         rows{flight.interpolation, flight.row_knots},
-        shifts(flight.shifts),
+
         line_flags(flight.line_flags),
         step_weights(flight.step_weights),
         frames{{flight.detector.frame_axis, flight.detector.row_axis.value_or(-1)}} {}
 
   auto views() {
-    return std::tuple_cat(path_views(),
-                          std::tie(rows.knots, shifts, line_flags, step_weights, frames));
+    return std::tuple_cat(path_views(), std::tie(rows.knots, line_flags, step_weights, frames));
   }
   /// Lines that follow the swath each have rows of their own, and so share nothing.
   [[nodiscard]] bool gains_by_shifting_first() const {
@@ -48,17 +47,15 @@ struct Assemble : FlightPath {
     return point_at(frames.along.position(pixel), frames.across.position(pixel));
   }
 
-  [[nodiscard]] CENTERBURST_TEAM_CODE Taps across(Point point, int sample, int samples,
-                                                  Index frame) const {
+  [[nodiscard]] CENTERBURST_TEAM_CODE Between across(Point point, int sample, int samples,
+                                                     Index frame) const {
     if (drift.size == 0) return {point.across, 0};
-    return rows.on_detector(row(point, sample, samples, frame), frames.across.length);
+    return Between::on_detector(row(point, sample, samples, frame), frames.across.length);
   }
 
-  [[nodiscard]] CENTERBURST_TEAM_CODE Index whole_shift(Point /*point*/, int sample,
-                                                        int /*samples*/, Index frame) const {
-    const auto [start, slope] = shifts[frame];
-    return static_cast<int>(floorf(fmaf(slope, static_cast<float>(sample), start)));
-  }
+  [[nodiscard]] CENTERBURST_TEAM_CODE const AxisTaps& taps_along() const { return in_time; }
+  [[nodiscard]] CENTERBURST_TEAM_CODE const AxisTaps& taps_across() const { return rows; }
+  [[nodiscard]] CENTERBURST_TEAM_CODE bool moves_samples_alike() const { return turns.size == 0; }
 
   [[nodiscard]] CENTERBURST_TEAM_CODE std::uint32_t flags(Point point) const {
     return line_flags.size > 0 ? line_flags[point.line] : 0;

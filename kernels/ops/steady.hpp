@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernels/frame_view.hpp"
+#include "kernels/path_loader.hpp"
 
 namespace centerburst::op {
 
@@ -37,20 +37,20 @@ struct Steady {
             offsets.data + sweep * sweep_stride, sweep_flags[sweep]};
   }
 
-  [[nodiscard]] CENTERBURST_TEAM_CODE Taps along(Point point, Index sample, int /*samples*/) const {
-    return rows.on_detector(point.row + point.offsets[2 * sample], frames.along.length);
+  [[nodiscard]] CENTERBURST_TEAM_CODE Between along(Point point, Index sample,
+                                                    int /*samples*/) const {
+    return Between::on_detector(point.row + point.offsets[2 * sample], frames.along.length);
   }
 
-  [[nodiscard]] CENTERBURST_TEAM_CODE Taps across(Point point, Index sample, int /*samples*/,
-                                                  Index /*row*/) const {
-    return columns.on_detector(static_cast<double>(point.across) + point.offsets[2 * sample + 1],
-                               frames.across.length);
+  [[nodiscard]] CENTERBURST_TEAM_CODE Between across(Point point, Index sample, int /*samples*/,
+                                                     Index /*row*/) const {
+    return Between::on_detector(static_cast<double>(point.across) + point.offsets[2 * sample + 1],
+                                frames.across.length);
   }
 
-  [[nodiscard]] CENTERBURST_TEAM_CODE static Index whole_shift(Point point, Index sample,
-                                                               int /*samples*/, Index /*row*/) {
-    return static_cast<Index>(floor(point.offsets[2 * sample + 1] + 0.5));
-  }
+  [[nodiscard]] CENTERBURST_TEAM_CODE const AxisTaps& taps_along() const { return rows; }
+  [[nodiscard]] CENTERBURST_TEAM_CODE const AxisTaps& taps_across() const { return columns; }
+  CENTERBURST_TEAM_CODE static bool moves_samples_alike() { return false; }
 
   [[nodiscard]] CENTERBURST_TEAM_CODE static std::uint32_t flags(Point point) {
     return point.flags;

@@ -77,11 +77,14 @@ struct StraightenFringes {
                          (positions[(above + 1) * samples + column] - start);
     };
     // Blended as the readings were.
-    const Taps taps = flight.along(point, column, samples);
-    const double centre = in_frame(taps.index);
-    return centre + plain(taps.blend(flight.drift.size, [&](Index frame) {
-             return precise(in_frame(frame) - centre);
-           }));
+    const Between moment = flight.along(point, column, samples);
+    if (moment.is_lost()) return NAN;
+    const double centre = in_frame(moment.index);
+    double sum = 0;
+    flight.in_time.around(moment, flight.drift.size).each_in_turn([&](int tap, float weight) {
+      if (weight != 0) sum += weight * (in_frame(moment.index + tap) - centre);
+    });
+    return centre + sum;
   }
 
   /// What uneven steps change in the weight that Lagrange's formula gives a sample.

@@ -63,3 +63,8 @@ def test_the_tutorial(tmp_path, monkeypatch):
 def test_the_tutorial_on_radiance(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     follow((ROOT / "docs/radiance.md").read_text(), tmp_path)
+
+
+def test_the_tutorial_on_push_broom_frames(tmp_path, monkeypatch, libtiff):
+    monkeypatch.chdir(tmp_path)
+    follow((ROOT / "docs/pushbroom.md").read_text(), tmp_path)

@@ -71,7 +71,6 @@ class LineMaker {
     for (int c = 0; c < columns_; ++c) {
       const auto [frames, share] = kernel_.assemble.waits[c];
       places_[c] = track.reading(frames, c);
-
       shares_[c] = share;
     }
     double* terms = terms_;
@@ -175,7 +174,6 @@ class LineMaker {
 
   void* stored_;
   Index* places_;
-
   float* shares_;
   double* terms_;
   /// From the line's own on.
