@@ -107,15 +107,6 @@ def test_uneven_columns(shop, columns):
     assert errors(characterize(shop, "--line", LASER), opd).max() < 1e-3
 
 
-@pytest.mark.parametrize("fringes_a_column", [0.7, 1.2, 1.85])
-def test_the_step_chooses_the_alias(shop, fringes_a_column):
-    line = fringes_a_column / STEP
-    configure(shop, cube=laser_frames(true_opd(line), line))
-    found = characterize(shop, "--line", line)
-    assert errors(found, true_opd(line), line).max() < 1e-3
-    assert "aliased" in found.warnings[0]
-
-
 def test_positions_in_the_config_give_the_direction_and_the_start(shop):
     positions = 1e4 * STEP * (150 - COLUMN[0])
     opd = "opd_positions: {dataset: /positions, unit: um}"
@@ -131,14 +122,9 @@ def test_the_detectors_stages_act_first_in_any_order_of_the_axes(shop, order):
     dark, gain = rng.uniform(100, 900, X.shape), rng.uniform(0.5, 1.5, X.shape)
     gain[5, 7] = 0
     light = laser_frames(true_opd(), phases=(0, 1, 3))
-    bent = (np.sqrt(1 + 4e-3 * light) - 1) / 2e-3
-    stages = (
-        "dark: {frame: {dataset: /dark}}",
-        "flat_field: {gain: {dataset: /gain}}",
-        "nonlinearity: {coefficients: [1, 1.0e-3]}",
-    )
+    stages = "dark: {frame: {dataset: /dark}}", "flat_field: {gain: {dataset: /gain}}"
     maps = {"dark": dark, "gain": gain} if order[0] == 0 else {"dark": dark.T, "gain": gain.T}
-    cube = (dark + gain * bent).transpose(order)
+    cube = (dark + gain * light).transpose(order)
     configure(shop, stages, axes=(order.index(0), order.index(2)), cube=cube, **maps)
     found = characterize(shop, "--line", LASER)
     assert errors(found, true_opd() if order[0] == 0 else true_opd().T).max() < 1e-4
@@ -168,6 +154,20 @@ def test_speckle_averages_out_over_frames_whose_phase_drifts(shop):
         error = rms(errors(found, true_opd()))
         assert error < limit
         assert 0.4 < error / rms(LASER * found.maps["opd_uncertainty"]) < 2.5
+
+
+def test_coarse_speckle_is_not_taken_for_uneven_columns(shop):
+    rng = np.random.default_rng(7)
+    near = [np.exp(-((np.arange(n) - np.arange(n)[:, None]) ** 2) / 18) for n in X.shape]
+    waves = rng.normal(size=(32, ROWS, COLUMNS, 2)) @ [1, 1j]
+    grains = np.abs(near[0] @ waves @ near[1]) ** 2
+    configure(shop, cube=laser_frames(true_opd()) * grains)
+    assert rms(errors(characterize(shop, "--line", LASER), true_opd())) < 4e-3
+
+
+def test_fringes_that_narrow_to_two_rows_are_refused(shop):
+    configure(shop, cube=laser_frames(STEP * COLUMN + 0.009 * ROW**2 / LASER))
+    assert "no map of the OPD" in refusal(shop)
 
 
 def band_frames(wavenumbers, weights):
@@ -205,6 +205,6 @@ def test_a_flight_line_gives_no_map_and_its_other_findings(shop):
 def test_a_line_that_does_not_fit_the_step_is_refused(shop):
     configure(shop, cube=laser_frames(true_opd()))
     assert "Check both" in refusal(shop, 1.2 * LASER)
-    assert "cannot tell from 0.5" in refusal(shop, 0.499 / STEP)
-    assert "which alias" in refusal(shop, 2.03 / STEP)
+    for fringes_a_column in 0.01, 0.499, 1.2:
+        assert "2.5 to 30 columns" in refusal(shop, fringes_a_column / STEP)
     assert "--line is wrong" in characterize(shop, "--line", 1.05 * LASER).warnings[0]

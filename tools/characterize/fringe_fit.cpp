@@ -53,7 +53,6 @@ FringeFit::FringeFit(const Field& frame, Field rough_phase, double frequency)
   evaluate();
   weights_ = is_finite_ * (deviations <= 4 * field_quantile(deviations, 0.9)).cast<double>();
   improve(false);
-
   weigh(1);
   improve(false);
 
@@ -138,11 +137,14 @@ void FringeFit::choose_phase() {
         SurfaceFit({{at_most(finest_, smooth.surface.detail.rows, 6), &slope_}}, weights_)
             .solve(values)
             .front();
-    SurfaceChoice rest = choose_surface(values - slope_.rowwise() * offsets_from(coarse, values),
-                                        slope_, weights_, start, most);
+    SurfaceChoice rest =
+        choose_surface(values - slope_.rowwise() * offsets_in(values - slope_ * coarse, weights_),
+                       slope_, weights_, start, most);
+    const Field misfit = values - slope_ * rest.surface.values;
     const double price = std::min(smooth.price, rest.price);
-    if (rest.cost(price) + price * static_cast<double>(frame_.cols()) < smooth.cost(price)) {
-      offsets_ = offsets_from(rest.surface.values, values);
+    if (rest.cost(price) + price * static_cast<double>(frame_.cols()) < smooth.cost(price) &&
+        halves_agree_on_offsets(misfit)) {
+      offsets_ = offsets_in(misfit, weights_);
       smooth = std::move(rest);
     }
   }
@@ -150,9 +152,18 @@ void FringeFit::choose_phase() {
   evaluate();
 }
 
-FringeFit::ColumnValues FringeFit::offsets_from(const Field& surface, const Field& values) const {
-  const ColumnValues evidence = (weights_ * slope_.square()).colwise().sum();
-  const ColumnValues pulls = (weights_ * slope_ * (values - slope_ * surface)).colwise().sum();
+bool FringeFit::halves_agree_on_offsets(const Field& misfit) const {
+  constexpr double least_power_ratio = 8;
+  Field upper = weights_;
+  upper.bottomRows(upper.rows() / 2) = 0;
+  const ColumnValues above = offsets_in(misfit, upper);
+  const ColumnValues below = offsets_in(misfit, weights_ - upper);
+  return (above + below).square().sum() > least_power_ratio * (above - below).square().sum();
+}
+
+FringeFit::ColumnValues FringeFit::offsets_in(const Field& misfit, const Field& weights) const {
+  const ColumnValues evidence = (weights * slope_.square()).colwise().sum();
+  const ColumnValues pulls = (weights * slope_ * misfit).colwise().sum();
   const double least = least_column_evidence * evidence.mean();
   return ColumnValues::NullaryExpr(evidence.size(), [&](Index column) {
     // A dead column follows its neighbours.

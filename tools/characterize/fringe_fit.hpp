@@ -17,7 +17,6 @@ class FringeFit {
   /// In radians. The second is without any offsets of single columns.
   [[nodiscard]] Field phase() const { return phase_.values.rowwise() + offsets_; }
   [[nodiscard]] const Field& smooth_phase() const { return phase_.values; }
-  [[nodiscard]] const Field& level() const { return waves_[0].values; }
   [[nodiscard]] const Field& amplitude() const { return waves_[1].values; }
 
   /// 0 where the frame is not finite.
@@ -38,8 +37,10 @@ class FringeFit {
   void weigh(double tolerated_share);
   void choose_waves(std::size_t count);
   void choose_phase();
-  /// What each column's phase is off the surface, if `values` are the slope times the phase.
-  [[nodiscard]] ColumnValues offsets_from(const Field& surface, const Field& values) const;
+  /// The phase by which each column would best explain the misfit.
+  [[nodiscard]] ColumnValues offsets_in(const Field& misfit, const Field& weights) const;
+  /// Coarse speckle looks like such offsets, but like other ones in each half of the rows.
+  [[nodiscard]] bool halves_agree_on_offsets(const Field& misfit) const;
   [[nodiscard]] SurfaceFit linearized(bool with_phase) const;
   void improve(bool with_phase);
 

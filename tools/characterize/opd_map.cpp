@@ -17,8 +17,6 @@ namespace centerburst::characterize {
 namespace {
 
 constexpr double radians_a_fringe = 2 * std::numbers::pi;
-/// How far the fringes' spacing may be from what the config's step and the laser give.
-constexpr double largest_step_error = 0.1;
 
 /// The config's own OPD along the middle row.
 struct NominalOpd {
@@ -45,9 +43,6 @@ NominalOpd nominal_opd(const Config& config, const OpenedFiles& files, const Sca
   return {first, (last - first) / static_cast<double>(columns - 1)};
 }
 
-/// Where sampling puts fringes of so many cycles a column.
-double folded(double cycles) { return std::abs(cycles - std::round(cycles)); }
-
 Result<OpdMap> without_map(const std::string& cause) { return {{Status::refused, cause}}; }
 
 Result<OpdMap> without_fringes(const std::string& sign) {
@@ -57,17 +52,45 @@ Result<OpdMap> without_fringes(const std::string& sign) {
 }
 
 /// Of a few frames from all over the recording, the one with the strongest fringes.
-std::pair<ScanFrames::Frame, Carrier> clearest_frame(const ScanFrames& frames, double lowest) {
+std::pair<Field, Carrier> clearest_frame(const ScanFrames& frames, double lowest) {
   const Index candidates = std::min<Index>(frames.count(), 8);
-  std::pair<ScanFrames::Frame, Carrier> best{{}, {0, -1}};
+  std::pair<Field, Carrier> best{{}, {0, -1}};
   for (Index candidate = 0; candidate < candidates; ++candidate) {
     const Index number = (2 * candidate + 1) * frames.count() / (2 * candidates);
     frames.for_each(number, number + 1, [&](const ScanFrames::Frame& frame) {
-      const Carrier carrier = find_carrier(without_extremes(frame.values), lowest);
-      if (carrier.power > best.second.power) best = {frame, carrier};
+      const Field tame = without_extremes(frame.values);
+      const Carrier carrier = find_carrier(tame, lowest);
+      if (carrier.power > best.second.power) best = {tame, carrier};
     });
   }
   return best;
+}
+
+/// A weighted sum of all frames, in which their fringes add up wherever the laser's phase has
+/// drifted. Any such sum has the same phase but for a constant, so `phase` may be rough.
+ScanFrames::Frame coherent_sum(const ScanFrames& frames, const Field& phase,
+                               const Monitor& monitor) {
+  const Field cosine = phase.cos() - phase.cos().mean();
+  const Field sine = phase.sin() - phase.sin().mean();
+  const Field zero = Field::Zero(phase.rows(), phase.cols());
+  std::array<Field, 2> sums{zero, zero};
+  Field sound_power = zero;
+  std::complex<double> squares = 0;
+  Progress progress(monitor, "adding the frames", frames.count());
+  frames.for_each(0, frames.count(), [&](const ScanFrames::Frame& frame) {
+    const Field tame = without_extremes(frame.values);
+    const std::complex<double> fringes((tame * cosine).mean(), (tame * sine).mean());
+    const Field finite = frame.values.isFinite().select(frame.values, tame);
+    sums[0] += fringes.real() * finite;
+    sums[1] += fringes.imag() * finite;
+    sound_power += std::norm(fringes) * frame.is_sound.cast<double>();
+    squares += fringes * fringes;
+    progress.advance(1);
+  });
+  // The phase that most frames have gives the strongest fringes.
+  const double usual = std::arg(squares) / 2;
+  return {std::cos(usual) * sums[0] + std::sin(usual) * sums[1],
+          sound_power > 0.5 * sound_power.maxCoeff()};
 }
 
 /// Why the fit is not one of a laser's fringes, if it is not.
@@ -107,55 +130,6 @@ std::optional<std::string> doubt_about(const FringeFit& fit, double frequency) {
   return std::nullopt;
 }
 
-/// A sum of all frames, in which their fringes add up wherever the laser's phase has drifted. Any
-/// such sum has the same phase, but for a constant. `fit` is that of one frame.
-Field coherent_sum(const ScanFrames& frames, const FringeFit& fit, const Monitor& monitor) {
-  const Field phase = fit.phase();
-  const Field cosine = fit.amplitude() * phase.cos();
-  const Field sine = fit.amplitude() * phase.sin();
-  const Field zero = Field::Zero(phase.rows(), phase.cols());
-  // The fit's weights keep hot pixels out of each frame's phase.
-  const SurfaceFit shares({{{1, 1}, &cosine}, {{1, 1}, &sine}, {{1, 1}, &fit.level()}},
-                          fit.weights());
-  std::array<Field, 2> sums{zero, zero};
-  Field readings = zero;
-  std::complex<double> squares = 0;
-  Progress progress(monitor, "adding the frames", frames.count());
-  frames.for_each(0, frames.count(), [&](const ScanFrames::Frame& frame) {
-    // A missing reading is filled in from the model, which improves with each round.
-    const auto is_read = frame.unsaturated.isFinite().eval();
-    Field whole = frame.values.isFinite().select(frame.values, fit.level());
-    std::vector<Field> share;
-    const bool lacks_readings = (!is_read && fit.weights() > 0).any();
-    for (int round = 0; round < (lacks_readings ? 6 : 1); ++round) {
-      share = shares.solve(whole);
-      whole = is_read.select(whole, share[0] * cosine + share[1] * sine + share[2] * fit.level());
-    }
-    const std::complex<double> fringes(share[0](0), share[1](0));
-    sums[0] += fringes.real() * whole;
-    sums[1] += fringes.imag() * whole;
-    readings += std::norm(fringes) * is_read.cast<double>();
-    squares += fringes * fringes;
-    progress.advance(1);
-  });
-  // The phase that most frames have gives the strongest fringes.
-  const double usual = std::arg(squares) / 2;
-  return (readings > 0.5 * readings.maxCoeff())
-      .select(std::cos(usual) * sums[0] + std::sin(usual) * sums[1], std::nan(""));
-}
-
-/// The fit's phase, plus the constant by which that of the sum differs.
-Field aligned_with(const Field& sum, const FringeFit& fit) {
-  const Field phase = fit.phase();
-  const Field cosine = fit.amplitude() * phase.cos();
-  const Field sine = fit.amplitude() * phase.sin();
-  const Field weights = fit.weights() * sum.isFinite().cast<double>();
-  const std::vector<Field> share =
-      SurfaceFit({{{1, 1}, &cosine}, {{1, 1}, &sine}, {{1, 1}, &fit.level()}}, weights)
-          .solve(sum.isFinite().select(sum, 0));
-  return phase - std::atan2(share[1](0), share[0](0));
-}
-
 PixelMap in_input_order(const Field& field, const ScanFrames& frames) {
   const Field ordered = frames.rows_come_last() ? field : Field(field.transpose());
   return {ordered.data(), ordered.data() + ordered.size()};
@@ -169,14 +143,22 @@ double mean_step(const Field& field) {
   return steps_along_rows(field).row(field.rows() / 2).mean();
 }
 
+/// Whether the phase rises along each row, and no step between neighbours could be another's alias.
+bool is_unambiguous(const Field& waves) {
+  constexpr double steepest_tilt = 0.45;
+  const Field steps = steps_along_rows(waves);
+  return (steps > 0 && steps < 0.5).all() &&
+         (steps_along_rows(waves.transpose()).abs() < steepest_tilt).all();
+}
+
 /// Turns the phase into an OPD, if the fit can be trusted.
 Result<OpdMap> judge_fringes(const FringeFit& fit, const ScanFrames& frames,
                              const NominalOpd& nominal, double line) {
   constexpr double largest_uncertainty = 0.1;
   constexpr double notable_uncertainty = 0.01;
+  constexpr double largest_step_error = 0.1;
   constexpr double notable_step_error = 0.02;
-  const Field steps = steps_along_rows(fit.smooth_phase()) / radians_a_fringe;
-  const Field seen = fit.phase() / radians_a_fringe;
+  const Field waves = fit.phase() / radians_a_fringe;
   const Field uncertainties = fit.phase_uncertainty() / radians_a_fringe;
   const double worst = uncertainties.maxCoeff();
   if (!(worst < largest_uncertainty)) {
@@ -185,33 +167,20 @@ Result<OpdMap> judge_fringes(const FringeFit& fit, const ScanFrames& frames,
         "wavelengths. Light the whole frame, and record more frames while the diffuser moves.",
         worst));
   }
-
-  // Sampling hides whole cycles a column, and whether the rest is to be added or taken off.
   const double expected = std::abs(nominal.step_cm) * line;
-  const double frequency = mean_step(seen);
-  const double whole = std::round(expected);
-  const double sense = expected < whole ? -1 : 1;
-  const double cycles = whole + sense * frequency;
-  const double error = std::abs(cycles / expected - 1);
-  const double rival_error = std::min(std::abs((whole - sense * frequency) / expected - 1),
-                                      std::abs((whole + sense * (1 - frequency)) / expected - 1));
-  const bool is_aliased = expected > 0.5;
-  if (error > largest_step_error || (is_aliased && 3 * error > rival_error)) {
+  const double error = std::abs(mean_step(waves) / expected - 1);
+  if (error > largest_step_error) {
     return without_map(fmt::format(
-        "the fringes have {:.4g} columns each, where --line and the config's OPD step give "
-        "{:.4g}{}. "
+        "the fringes have {:.4g} columns each, where --line and the config's OPD step give {:.4g}. "
         "Check both.",
-        1 / frequency, 1 / folded(expected),
-        is_aliased ? " after aliasing, so the step does not tell which alias they are" : ""));
+        1 / mean_step(waves), 1 / expected));
   }
-  const Index columns = seen.cols();
-  Field waves = sense * seen;
-  waves.rowwise() +=
-      whole * Eigen::ArrayXd::LinSpaced(columns, 0, static_cast<double>(columns - 1)).transpose();
-  if (steps.minCoeff() <= 0 || steps.maxCoeff() >= 0.5 || steps_along_rows(waves).minCoeff() <= 0) {
+  if (!is_unambiguous(fit.smooth_phase() / radians_a_fringe) ||
+      steps_along_rows(waves).minCoeff() <= 0) {
     return without_map(
-        "somewhere in the frame the fringes stand still or narrow to two columns, and the OPD "
-        "could go on either way from there. Choose a laser with 2.5 to 30 columns a fringe.");
+        "in places the fringes cannot be followed: they seem to stand still, or to narrow to two "
+        "columns or rows. Choose a longer wavelength if they are that narrow, or else record "
+        "more frames while the diffuser moves.");
   }
   const Field opd = nominal.first_cm +
                     (waves - waves(waves.rows() / 2, 0)) / std::copysign(line, nominal.step_cm);
@@ -228,12 +197,6 @@ Result<OpdMap> judge_fringes(const FringeFit& fit, const ScanFrames& frames,
                   (waves.colwise().maxCoeff() - waves.colwise().minCoeff()).maxCoeff(),
                   field_quantile(uncertainties, 0.5), worst, 100 * residual, (weights == 0).count(),
                   weights.size())};
-  if (is_aliased) {
-    finding.warnings.push_back(fmt::format(
-        "the laser is aliased, and was taken to have {:.4f} fringes a column, which is nearest to "
-        "the config's OPD step. The map is wrong if that step is off by {:.2g}% or more.",
-        cycles, 100 * rival_error));
-  }
   if (error > notable_step_error) {
     finding.warnings.push_back(fmt::format(
         "the laser gives an OPD step that is {:.1f}% from the config's. If the config's is right, "
@@ -265,14 +228,10 @@ void relate_to_config(const Config& config, const ScanFrames& frames, Result<Opd
     if (instrument.find<double>(key)) map.replaced_keys.emplace_back(key);
   }
   if (map.replaced_keys.empty()) map.replaced_keys.emplace_back("the present one");
-  if (instrument.get<Index>("folding_order") > 0) {
-    result.finding.warnings.emplace_back(
-        "a config with folding_order cannot have opd_positions. Take only the step from the map.");
-  }
   if (frames.row_axes().empty()) {
     result.finding.warnings.emplace_back(
-        "the input was read as frames of one row each. If it is a single frame, give it an axis of "
-        "frames, or name it as input.frames.");
+        "the input was read as frames of one row each. If it is a single frame, put it into a "
+        "folder of its own, and name that as input.frames.");
   }
 }
 
@@ -291,12 +250,11 @@ Result<OpdMap> estimate_opd_map(const Config& config, const OpenedFiles& files, 
   const double cycles = std::abs(nominal.step_cm) * line;
   const auto columns = static_cast<double>(frames.columns());
   const double margin = least_fringes / columns;
-  if (columns < 32 || folded(cycles) < margin || folded(cycles) > 0.5 - margin) {
+  if (columns < 32 || cycles < margin || cycles > 0.5 - margin) {
     return without_map(fmt::format(
-        "--line and the config's OPD step give {:.4g} fringes a column, which {} columns cannot "
-        "tell from {:g}. It takes 32 columns, and a laser with 2.5 to 30 columns a fringe after "
-        "any aliasing.",
-        cycles, columns, std::round(2 * cycles) / 2));
+        "--line and the config's OPD step give {:.4g} columns a fringe, in frames of {} columns. "
+        "It takes 32 columns, and a laser with about 2.5 to 30 columns a fringe.",
+        1 / cycles, columns));
   }
   // The fields of a fit and of the sum of the frames, and the largest normal equations.
   constexpr Index bytes_per_pixel = 48 * size_of<double>;
@@ -306,21 +264,15 @@ Result<OpdMap> estimate_opd_map(const Config& config, const OpenedFiles& files, 
                    frames.reading_bytes(),
                "fitting the fringes");
 
-  // Shading and speckle are strongest far below the fringes. Aliased ones may lie anywhere.
-  const double lowest = std::max(0.8 * margin, cycles < 0.5 ? cycles / 2 : 0);
-  const auto [frame, carrier] = clearest_frame(frames, lowest);
+  // Shading and speckle are strongest far below the fringes.
+  const auto [clearest, carrier] = clearest_frame(frames, std::max(0.8 * margin, cycles / 2));
   if (!(carrier.power > 0)) return without_fringes("they are blank");
-  std::optional<FringeFit> fit;
-  fit.emplace(without_flat_runs(frame.unsaturated, carrier.frequency),
-              rough_phase(without_extremes(frame.values), carrier.frequency), carrier.frequency);
-  if (const auto doubt = doubt_about(*fit, carrier.frequency)) return without_fringes(*doubt);
-  if (frames.count() > 1) {
-    const Field sum = coherent_sum(frames, *fit, monitor);
-    Field phase = aligned_with(sum, *fit);
-    fit.emplace(without_flat_runs(sum, carrier.frequency), std::move(phase), carrier.frequency);
-    if (const auto doubt = doubt_about(*fit, carrier.frequency)) return without_fringes(*doubt);
-  }
-  Result<OpdMap> result = judge_fringes(*fit, frames, nominal, line);
+  const double frequency = carrier.frequency;
+  const ScanFrames::Frame sum = coherent_sum(frames, rough_phase(clearest, frequency), monitor);
+  const FringeFit fit(without_flat_runs(sum.is_sound.select(sum.values, std::nan("")), frequency),
+                      rough_phase(without_extremes(sum.values), frequency), frequency);
+  if (const auto doubt = doubt_about(fit, frequency)) return without_fringes(*doubt);
+  Result<OpdMap> result = judge_fringes(fit, frames, nominal, line);
   if (result.value) relate_to_config(config, frames, result);
   return result;
 }

@@ -50,35 +50,30 @@ Field ScanFrames::take(const std::vector<double>& values, const Box& box, Index 
                         stride(geometry_.opd_axis), row_axis_ ? stride(*row_axis_) : 1));
 }
 
-Field ScanFrames::map_at(const Options& source, const Box& frame) const {
-  const ArrayInfo array = files_.describe(source);
-  if (array.format.is_complex) source.reject("is complex. It must be real.");
-  const Shape stored = geometry_.fit_source(source, array, geometry_.pixel_shape, {1, columns()});
-  const auto repeated = repeat_source(files_.open(source), stored, storage_.shape);
-  return take(read_as_doubles(*repeated, frame), frame, 0);
+Field ScanFrames::map_of(std::string_view stage, std::string_view key,
+                         const Field& otherwise) const {
+  const Index place = find_stage(config_.stages, stage);
+  const Options* source = place < 0 ? nullptr : config_.stages[place].options.find_source(key);
+  if (source == nullptr) return otherwise;
+  const ArrayInfo array = files_.describe(*source);
+  if (array.format.is_complex) source->reject("is complex. It must be real.");
+  const Shape stored = geometry_.fit_source(*source, array, geometry_.pixel_shape, {1, columns()});
+  const Box first = box_of(0, 1);
+  return take(read_as_doubles(*repeat_source(files_.open(*source), stored, storage_.shape), first),
+              first, 0);
 }
 
-Field ScanFrames::corrected(Field readings, const Box& frame) const {
-  Field dark = Field::Zero(readings.rows(), readings.cols());
-  for (const auto& [type, options] : config_.stages) {
-    if (type->name == "dark") {
-      dark = map_at(options.source("frame"), frame);
-      readings -= dark;
-    } else if (type->name == "flat_field") {
-      const Options* lit = options.find_source("frame");
-      readings /=
-          lit != nullptr ? map_at(*lit, frame) - dark : map_at(options.source("gain"), frame);
-    } else if (type->name == "nonlinearity") {
-      Field sum = Field::Zero(readings.rows(), readings.cols());
-      const auto coefficients = options.get<std::vector<double>>("coefficients");
-      for (std::size_t i = coefficients.size(); i > 0; --i)
-        sum = (sum + coefficients[i - 1]) * readings;
-      readings = sum;
-    } else {
-      break;
-    }
+Box ScanFrames::box_of(Index first, Index most) const {
+  const Index per_sweep = storage_.shape[frame_axis_];
+  Box box = Box::whole(storage_.shape);
+  if (geometry_.sweep_axis) {
+    const Index axis = geometry_.stored_axis(*geometry_.sweep_axis);
+    box.start[axis] = first / per_sweep;
+    box.extent[axis] = 1;
   }
-  return readings;
+  box.start[frame_axis_] = first % per_sweep;
+  box.extent[frame_axis_] = std::min(most, per_sweep - first % per_sweep);
+  return box;
 }
 
 void ScanFrames::for_each(Index first, Index end,
@@ -86,28 +81,19 @@ void ScanFrames::for_each(Index first, Index end,
   const Saturation saturation = read_saturation(config_.instrument)
                                     .within(storage_.saturation)
                                     .within(saturation_of(storage_.format.type));
-  const Index per_sweep = storage_.shape[frame_axis_];
-  for (Box box = Box::whole(storage_.shape); first < end; first += box.extent[frame_axis_]) {
-    if (geometry_.sweep_axis) {
-      const Index axis = geometry_.stored_axis(*geometry_.sweep_axis);
-      box.start[axis] = first / per_sweep;
-      box.extent[axis] = 1;
-    }
-    box.start[frame_axis_] = first % per_sweep;
-    box.extent[frame_axis_] =
-        std::min({frames_at_once_, end - first, per_sweep - first % per_sweep});
-    const std::vector<double> values = read_as_doubles(*source_, box);
-    Box one = box;
-    one.extent[frame_axis_] = 1;
-    for (Index i = 0; i < box.extent[frame_axis_]; ++i, ++one.start[frame_axis_]) {
-      const Field readings = take(values, box, i);
+  const Field zero = Field::Zero(volume(row_axes_), columns());
+  const Field dark = map_of("dark", "frame", zero);
+  const Field gain = map_of("flat_field", "gain", map_of("flat_field", "frame", dark + 1) - dark);
+  while (first < end) {
+    const Box box = box_of(first, std::min(frames_at_once_, end - first));
+    const std::vector<double> stored = read_as_doubles(*source_, box);
+    for (Index i = 0; i < box.extent[frame_axis_]; ++i, ++first) {
+      const Field readings = take(stored, box, i);
       const double top = readings.isFinite().select(readings, 0).maxCoeff();
       const double high =
           piles_up_at(top, readings) ? std::min(top, saturation.high) : saturation.high;
-      Frame frame{corrected(readings, one), {}};
-      frame.unsaturated =
-          (readings > saturation.low && readings < high).select(frame.values, std::nan(""));
-      visit(frame);
+      const Field values = (readings - dark) / gain;
+      visit({values, values.isFinite() && readings > saturation.low && readings < high});
     }
   }
 }

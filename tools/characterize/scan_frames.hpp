@@ -7,14 +7,14 @@
 
 namespace centerburst::characterize {
 
-/// A scan's whole frames, after the stages that act on the detector. Nothing is assembled, so
+/// A scan's whole frames, after `dark` and `flat_field`. Nothing is assembled, so
 /// there may be any number, and a bad reading spoils no other. Sweeps count as further frames.
 class ScanFrames {
  public:
   struct Frame {
     Field values;
-    /// The same, with NaN for the saturated ones.
-    Field unsaturated;
+    /// Finite, and not saturated.
+    Eigen::ArrayXX<bool> is_sound;
   };
 
   /// Both must outlive this.
@@ -36,8 +36,11 @@ class ScanFrames {
  private:
   /// One frame out of the values of a box.
   [[nodiscard]] Field take(const std::vector<double>& values, const Box& box, Index frame) const;
-  [[nodiscard]] Field map_at(const Options& source, const Box& frame) const;
-  [[nodiscard]] Field corrected(Field readings, const Box& frame) const;
+  /// The source of a stage's option, if the config has it.
+  [[nodiscard]] Field map_of(std::string_view stage, std::string_view key,
+                             const Field& otherwise) const;
+  /// Up to `most` frames from `first` on, within one sweep.
+  [[nodiscard]] Box box_of(Index first, Index most) const;
 
   const Config& config_;
   const OpenedFiles& files_;

@@ -93,20 +93,21 @@ SurfaceFit::SurfaceFit(const std::vector<Term>& terms, const Field& weights) : w
                       SplineBasis(weights.cols(), term.detail.columns), term.factor, size});
     size += term.detail.coefficients();
   }
-  normal_.setZero(size, size);
+  Eigen::MatrixXd normal = Eigen::MatrixXd::Zero(size, size);
   ridge_.resize(size);
   for (std::size_t late = 0; late < parts_.size(); ++late) {
-    for (std::size_t early = 0; early <= late; ++early) add_products(parts_[early], parts_[late]);
+    for (std::size_t early = 0; early <= late; ++early)
+      add_products(parts_[early], parts_[late], normal);
     const Index start = parts_[late].start;
     const Index count = terms[late].detail.coefficients();
     ridge_.segment(start, count)
-        .setConstant(ridge_share * normal_.diagonal().segment(start, count).mean() + tiny_weight);
+        .setConstant(ridge_share * normal.diagonal().segment(start, count).mean() + tiny_weight);
   }
-  normal_.diagonal() += ridge_;
-  factorize();
+  normal.diagonal() += ridge_;
+  cholesky_.compute(normal);
 }
 
-void SurfaceFit::add_products(const Part& early, const Part& late) {
+void SurfaceFit::add_products(const Part& early, const Part& late, Eigen::MatrixXd& normal) const {
   const Eigen::MatrixXd products = weights_ * *early.factor * *late.factor;
   const Eigen::MatrixXd sums = sum_under_overlaps(
       sum_under_overlaps(products, early.columns, late.columns).transpose(), early.rows, late.rows);
@@ -114,38 +115,18 @@ void SurfaceFit::add_products(const Part& early, const Part& late) {
   const auto columns = overlaps(early.columns, late.columns);
   for (Index r = 0; r < sums.cols(); ++r) {
     for (Index c = 0; c < sums.rows(); ++c) {
-      normal_(early.start + columns[c][0] * early.rows.values.cols() + rows[r][0],
-              late.start + columns[c][1] * late.rows.values.cols() + rows[r][1]) = sums(c, r);
+      normal(early.start + columns[c][0] * early.rows.values.cols() + rows[r][0],
+             late.start + columns[c][1] * late.rows.values.cols() + rows[r][1]) = sums(c, r);
     }
   }
 }
 
-void SurfaceFit::factorize() {
-  // Splines that lie apart leave zeros at the top of a column, which the factor keeps.
-  std::vector<Index> tops(normal_.cols());
-  for (Index j = 0; j < normal_.cols(); ++j) {
-    while (normal_(tops[j], j) == 0) ++tops[j];
-    for (Index i = tops[j]; i <= j; ++i) {
-      const Index top = std::max(tops[i], tops[j]);
-      const double rest =
-          normal_(i, j) -
-          normal_.col(i).segment(top, i - top).dot(normal_.col(j).segment(top, i - top));
-      normal_(i, j) = i < j ? rest / normal_(i, i) : std::sqrt(std::max(rest, ridge_[j]));
-    }
-  }
-}
-
-std::vector<Field> SurfaceFit::surfaces_for(Eigen::VectorXd sums) const {
-  for (Index j = 0; j < sums.size(); ++j)
-    sums[j] = (sums[j] - normal_.col(j).head(j).dot(sums.head(j))) / normal_(j, j);
-  for (Index j = sums.size() - 1; j >= 0; --j) {
-    sums[j] /= normal_(j, j);
-    sums.head(j) -= sums[j] * normal_.col(j).head(j);
-  }
+std::vector<Field> SurfaceFit::surfaces_for(const Eigen::VectorXd& sums) const {
+  const Eigen::VectorXd solution = cholesky_.solve(sums);
   std::vector<Field> surfaces;
   for (const Part& part : parts_) {
     const Eigen::MatrixXd coefficients = Eigen::MatrixXd::Map(
-        &sums[part.start], part.rows.values.cols(), part.columns.values.cols());
+        &solution[part.start], part.rows.values.cols(), part.columns.values.cols());
     const Eigen::MatrixXd along_rows = coefficients * part.columns.values.transpose();
     surfaces.emplace_back(Eigen::MatrixXd(part.rows.values * along_rows));
   }
@@ -153,21 +134,21 @@ std::vector<Field> SurfaceFit::surfaces_for(Eigen::VectorXd sums) const {
 }
 
 std::vector<Field> SurfaceFit::solve(const Field& values) const {
-  Eigen::VectorXd sums(normal_.cols());
+  Eigen::VectorXd sums(ridge_.size());
   for (const Part& part : parts_) {
     const Eigen::MatrixXd products = weights_ * *part.factor * values;
     const Eigen::MatrixXd along_rows = part.rows.values.transpose() * products;
     const Eigen::MatrixXd own = along_rows * part.columns.values;
     std::copy_n(own.data(), own.size(), &sums[part.start]);
   }
-  return surfaces_for(std::move(sums));
+  return surfaces_for(sums);
 }
 
 Field SurfaceFit::share_without_data() const {
   // Here the ridge pulls the first surface towards 1, and the data pull it towards 0.
   Eigen::VectorXd pull = ridge_;
   if (parts_.size() > 1) pull.tail(pull.size() - parts_[1].start).setZero();
-  return surfaces_for(std::move(pull)).front().abs();
+  return surfaces_for(pull).front().abs();
 }
 
 SurfaceChoice choose_surface(const Field& values, const Field& factor, const Field& weights,

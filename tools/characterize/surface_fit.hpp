@@ -2,7 +2,7 @@
 
 // Least-squares fits of smooth surfaces over a frame.
 
-#include <Eigen/Core>
+#include <Eigen/Cholesky>
 #include <array>
 #include <vector>
 
@@ -41,7 +41,7 @@ class SurfaceFit {
     const Field* factor;
   };
 
-  /// The factors and the weights must outlive this. It is fastest with the finest term first.
+  /// The factors and the weights must outlive this.
   SurfaceFit(const std::vector<Term>& terms, const Field& weights);
 
   /// The surface of each term.
@@ -58,14 +58,13 @@ class SurfaceFit {
     Index start;
   };
 
-  void add_products(const Part& early, const Part& late);
-  void factorize();
-  [[nodiscard]] std::vector<Field> surfaces_for(Eigen::VectorXd sums) const;
+  void add_products(const Part& early, const Part& late, Eigen::MatrixXd& normal) const;
+  [[nodiscard]] std::vector<Field> surfaces_for(const Eigen::VectorXd& sums) const;
 
   std::vector<Part> parts_;
   const Field& weights_;
-  /// The upper triangle of the normal equations, and then of their Cholesky factor.
-  Eigen::MatrixXd normal_;
+  /// Of the normal equations.
+  Eigen::LLT<Eigen::MatrixXd, Eigen::Upper> cholesky_;
   /// What was added to their diagonal, so that a spline without data stays 0.
   Eigen::VectorXd ridge_;
 };
