@@ -14,7 +14,7 @@ bool is_laid_out_like_input(const Options& source, const Config& config) {
   std::error_code unreachable;
   return dataset_of(source) == dataset_of(config.input) &&
          !std::filesystem::equivalent(with_stem(source.get<std::string>("path"), config),
-                                      config.input.get<std::string>("path"), unreachable);
+                                      location_of(config.input), unreachable);
 }
 
 }  // namespace

@@ -10,6 +10,8 @@ import h5py
 import numpy as np
 import pytest
 from conftest import RESTORE, Workshop, interferograms
+from test_characterize import characterize
+from test_characterize_fringes import LASER, STEP, errors, laser_frames, true_opd
 from test_memory import peak_mb
 
 tifffile = pytest.importorskip("tifffile")
@@ -181,7 +183,7 @@ def test_packed_bits_saturate_at_their_own_maximum(studio, bits):
     write_packed(studio.frames / "3.tif", frames[3], bits)
     studio.restore(FOLDER)
     with h5py.File(studio.output) as file:
-        saturated = file["flags"][...] & 2
+        saturated = file["flags"][...] & 4
     assert np.argwhere(saturated).tolist() == [[4, 5]]
 
 
@@ -437,6 +439,20 @@ def test_dark_frames(studio, backend, source):
 
 
 @needs_libtiff
+def test_a_background_and_a_flat(studio, backend):
+    scene = np.moveaxis(interferograms(), -1, 0)
+    tifffile.imwrite(studio.stack, scene)
+    tifffile.imwrite(studio.folder / "flat.tif", frames_of(pixels=(5, 7))[0])
+    studio.save_frames(4 * scene, "empty_{}.tif", compression="zlib")
+    stages = (
+        "stages=[{flat_field: {frame: {path: flat.tif}}}, dc_removal, phase_correction, fft,"
+        " {crop: {min: 1200, max: 2000}},"
+        " {ratio: {background: {path: run/*.tif}, result: transmittance}}]"
+    )
+    np.testing.assert_allclose(studio.spectra(STACK, stages, f"run.backend={backend}"), 0.25, 1e-5)
+
+
+@needs_libtiff
 @pytest.mark.parametrize("named", ["stack.tif", "run", "run/", "run/*.tif"])
 def test_inspect_and_init_for_a_staring_camera(studio, named):
     frames = np.moveaxis(interferograms(), -1, 0)
@@ -449,7 +465,9 @@ def test_inspect_and_init_for_a_staring_camera(studio, named):
     studio.config.write_text(studio.run("init", named).stdout)
     step = "instrument.opd_step_cm=1.25e-4"
     summary = studio.restore(step)
-    assert summary["output"]["path"].endswith("stack_spectra.h5" if named == "stack.tif" else "run_spectra.h5")
+    assert summary["output"]["path"].endswith(
+        "stack_spectra.h5" if named == "stack.tif" else "run_spectra.h5"
+    )
     assert summary["output"]["shape"][:2] == [5, 7]
 
 
@@ -468,6 +486,18 @@ def test_init_for_a_scan(studio):
     in_hdf5 = "input.frames=", "input.path=cube.h5", "input.dataset=interferogram"
     np.testing.assert_array_equal(spectra, studio.spectra(*settings, *in_hdf5))
     assert len(spectra) < len(frames) - 32
+
+
+@needs_libtiff
+@pytest.mark.parametrize("source", [STACK, FOLDER])
+def test_characterize_reads_frames_of_a_laser(studio, source):
+    frames = laser_frames(true_opd(), phases=(0, 0.5)).round().astype("u2")
+    studio.save_with_pillow(frames, compression="tiff_lzw")
+    studio.save_frames(frames, "laser_{}.tif")
+    instrument = f"{{opd_step_cm: {STEP}, scan: {{frame_axis: 0, columns_per_frame: 1}}}}"
+    settings = source, "input.opd_axis=2", f"instrument={instrument}"
+    found = characterize(studio, "--line", LASER, *(f"--set={setting}" for setting in settings))
+    assert errors(found, true_opd()).max() < 1e-4
 
 
 def test_a_pattern_that_the_shell_has_expanded(studio):
