@@ -260,7 +260,7 @@ Result<OpdMap> estimate_opd_map(const Config& config, const OpenedFiles& files, 
   constexpr Index bytes_per_pixel = 48 * size_of<double>;
   const Index pixels = volume(frames.row_axes()) * frames.columns();
   MemoryBudget(config.run)
-      .require(pixels * bytes_per_pixel + std::min(pixels * 2048, 32 * mebibyte) +
+      .require(pixels * bytes_per_pixel + std::min(pixels * 4096, 64 * mebibyte) +
                    frames.reading_bytes(),
                "fitting the fringes");
 
