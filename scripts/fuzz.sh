@@ -12,7 +12,7 @@ scripts/install-packages.sh build fuzz
 mkdir -p "$folder"
 
 # One unit, without the file that needs HDF5.
-for source in core/{box,sample_type}.cpp datasets/{bus_errors,coordinates,file,mapped_file,raw_array}.cpp \
+for source in core/{box,sample_type,utf8}.cpp datasets/{bus_errors,coordinates,file,mapped_file,raw_array}.cpp \
   pipeline/source.cpp datasets/formats/*.cpp tests/formats/{fuzz_target,specimens}.cpp; do
   [[ $source == */open_cube.cpp ]] || echo "#include \"$source\""
 done >"$folder/unit.cpp"
