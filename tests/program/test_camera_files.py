@@ -13,6 +13,7 @@ from conftest import RESTORE, Workshop, interferograms
 from test_characterize import characterize
 from test_characterize_fringes import LASER, STEP, errors, laser_frames, true_opd
 from test_memory import peak_mb
+from test_resume import interrupt, resume
 
 tifffile = pytest.importorskip("tifffile")
 Image = pytest.importorskip("PIL.Image")
@@ -327,7 +328,7 @@ def test_faults_of_numbering_name_the_file(studio, names, words):
     assert words in studio.refusal(3, FOLDER)
 
 
-@pytest.mark.parametrize("ending", ["npy", pytest.param("tif", marks=needs_libtiff)])
+@pytest.mark.parametrize("ending", ["npy", "tif"])
 @pytest.mark.parametrize(
     ("odd", "words"),
     [
@@ -339,7 +340,9 @@ def test_faults_of_numbering_name_the_file(studio, names, words):
         (0, "is empty"),
     ],
 )
-def test_an_odd_frame_is_named(studio, ending, odd, words):
+def test_an_odd_frame_is_named(studio, ending, odd, words, request):
+    if ending == "tif":
+        request.getfixturevalue("libtiff")
     name = f"frame_7.{ending}"
     studio.save_frames(frames_of(), "frame_{}." + ending)
     if isinstance(odd, int):
@@ -398,6 +401,16 @@ def test_no_output_replaces_a_frame(studio):
         assert "would replace" in studio.refusal(4, FOLDER, flags=["--force", flag])
     studio.run("inspect", "run", "--force", f"--json={frame}", code=4)
     assert frame.read_bytes() == before
+
+
+def test_a_killed_run_on_frames_goes_on(studio):
+    studio.save_frames(np.moveaxis(interferograms((40, 30)), -1, 0))
+    settings = FOLDER, "run.backend=cpu", "run.tile_pixels=10"
+    interrupt(studio, *settings)
+    assert 0 < resume(studio, *settings)[0]["resumed_pixels"] < 1200
+    with h5py.File(studio.output) as file:
+        resumed = file["spectra"][...]
+    np.testing.assert_array_equal(resumed, studio.spectra(*settings))
 
 
 def test_resuming_notices_any_frame(studio):
