@@ -145,7 +145,7 @@ void FileSink::open(std::optional<LayoutTemplate>& layout) {
   if (checkpoint_.versions.back() != version) checkpoint_.versions.emplace_back(version);
   output_->adopt(checkpoint_.placement);
   if (const auto& motion = plan.spectra().output.motion; motion && ranks_.is_first())
-    output_->write(Part::offsets, {}, motion->offsets.data());
+    output_->write(Part::offsets, {}, motion->table().data());
 }
 
 bool FileSink::wants(Part part) const { return part != Part::zpd || output_->contents().has_zpd; }

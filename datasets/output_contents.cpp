@@ -58,8 +58,11 @@ Axis of_lines(Axis frames, const Flight& flight) {
 
 std::optional<OutputContents::Path> path_of(const Signal& signal, const Geometry& geometry) {
   if (!signal.motion) return std::nullopt;
-  if (const auto axis = geometry.frame_axis)
-    return {{geometry.pixel_shape[*axis], false, {"along", "across"}}};
+  if (const auto axis = geometry.frame_axis) {
+    OutputContents::Path path{geometry.pixel_shape[*axis], false, {"along", "across"}};
+    if (!signal.motion->rotations.empty()) path.directions.emplace_back("rotation");
+    return path;
+  }
   return {{geometry.samples, geometry.sweep_axis.has_value(), {"rows", "columns"}}};
 }
 

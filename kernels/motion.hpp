@@ -19,6 +19,14 @@ struct Motion {
   std::vector<bool> is_bridged = {};
 
   [[nodiscard]] Index frames() const { return std::ssize(offsets) / 2; }
+  /// For each frame its offsets, and then any rotation.
+  [[nodiscard]] std::vector<double> table() const {
+    if (rotations.empty()) return offsets;
+    std::vector<double> values;
+    for (std::size_t i = 0; i < rotations.size(); ++i)
+      values.insert(values.end(), {offsets[2 * i], offsets[2 * i + 1], rotations[i]});
+    return values;
+  }
 };
 
 }  // namespace centerburst

@@ -38,6 +38,8 @@ struct MotionRequest {
   bool is_scan;
   /// The key that gives the offsets instead.
   std::string_view remedy;
+  /// Whether to measure as release 0.1.0 did, unless that loses a frame.
+  bool tries_key_frames;
 };
 
 /// What a stage can ask of the plan while it is made. A source whose shape does not fit is refused.

@@ -73,7 +73,10 @@ Products describe_products(const engine::Plan& plan) {
   products.axis_name = signal.axis_name();
   products.axis_unit = signal.axis_unit();
   products.axis = coordinates_of(signal);
-  if (signal.motion) products.offsets = signal.motion->offsets;
+  if (signal.motion) {
+    products.offsets = signal.motion->offsets;
+    products.rotations = signal.motion->rotations;
+  }
   return products;
 }
 

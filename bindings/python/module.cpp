@@ -119,7 +119,8 @@ void bind_plans(nb::module_& module) {
       .def_ro("axis_unit", &Products::axis_unit)
       .def_ro("axis", &Products::axis)
       .def_ro("phase_axis", &Products::phase_axis)
-      .def_ro("offsets", &Products::offsets);
+      .def_ro("offsets", &Products::offsets)
+      .def_ro("rotations", &Products::rotations);
   const nb::class_<SampleNotes> notes(module, "SampleNotes");
   nb::class_<PlanState>(module, "Plan")
       .def("__init__", &make_plan, "config"_a, "sources"_a, "moving_frames"_a.none(), "kind"_a,

@@ -9,7 +9,8 @@ std::optional<Shape> OutputContents::shape(Part part) const {
     return std::nullopt;
   if (part == Part::slips) return Shape{input_sweeps};
   if (part != Part::offsets) return box(part, Box::whole(pixel_shape)).extent;
-  return path->has_sweeps ? Shape{input_sweeps, path->frames, 2} : Shape{path->frames, 2};
+  const Shape table{path->frames, std::ssize(path->directions)};
+  return path->has_sweeps ? with_axis(table, 0, input_sweeps) : table;
 }
 
 SampleFormat OutputContents::format(Part part) const {

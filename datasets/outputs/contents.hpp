@@ -9,7 +9,7 @@ namespace centerburst {
 
 /// What an output holds, whatever its format.
 struct OutputContents {
-  /// The scene's two offsets in each frame.
+  /// The scene's offsets in each frame, and any rotation.
   struct Path {
     Index frames;
     /// Whether each of the input's sweeps has frames of its own.

@@ -63,14 +63,14 @@ void add_offsets(const OutputContents& contents, const OutputContents::Path& pat
   Shape axes{std::ssize(layout.scales), std::ssize(layout.scales) + 1};
 
   layout.scales.push_back({"/frame", path.frames});
-  layout.scales.push_back({"/direction", 2, {}, path.directions});
+  layout.scales.push_back({"/direction", std::ssize(path.directions), {}, path.directions});
   if (path.has_sweeps) axes = with_axis(axes, 0, scale_of_input_sweeps(contents, layout));
   layout.arrays.push_back(
       {"/offsets",
        SampleType::float64,
        axes,
        false,
-       {{"long_name", "the scene's motion over the detector"}, {"units", "pixels"}}});
+       {{"long_name", "the scene's motion over the detector"}, {"units", path.directions.size() > 2 ? "pixels, pixels, rad" : "pixels"}}});
 }
 
 void add_slips(const OutputContents& contents, FileLayout& layout) {

@@ -42,6 +42,8 @@ struct Products {
   std::optional<Layout> uncertainty;
   /// Float32, one for each sweep of the input, if a stage aligns them.
   std::optional<Layout> slips;
+  /// In radians, one for each frame of `offsets` if the scene turns.
+  std::vector<double> rotations;
 };
 
 /// A recipe made ready for inputs of one layout, with its sources restored. Every mistake in the

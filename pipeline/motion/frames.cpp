@@ -40,6 +40,11 @@ Frames::Frames(const ChainSet& chains, const Source& input)
       row_axis_ ? narrow(*row_axis_, std::min(patch_side, patch_pixels / size_.columns)) : 1;
 }
 
+Plane Frames::whole_size() const {
+  const Shape whole = input_.storage().shape;
+  return {row_axis_ ? whole[*row_axis_] : 1, whole[column_axis_]};
+}
+
 bool Frames::are_interleaved() const { return time_axis_ > column_axis_; }
 
 Frames::Readings Frames::take_frame(const std::vector<double>& values, const Box& box,

@@ -9,11 +9,17 @@ namespace centerburst {
 /// on through its sweeps.
 class Frames {
  public:
+  static constexpr Index least_columns = 20;
+  /// With fewer rows, the scene is taken to move along them only.
+  static constexpr Index least_rows = 8;
+
   /// Both must outlive this.
   Frames(const ChainSet& chains, const Source& input);
 
   [[nodiscard]] Index count() const { return count_; }
   [[nodiscard]] Plane size() const { return size_; }
+  /// Of the frames from which the middle is taken.
+  [[nodiscard]] Plane whole_size() const;
   /// Whether neighbouring frames lie closer in the input than neighbouring pixels.
   [[nodiscard]] bool are_interleaved() const;
 

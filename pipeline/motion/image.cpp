@@ -22,4 +22,16 @@ void fill_gaps(Image& image, float otherwise) {
   }
 }
 
+Image without_gaps(const Image& image) { return image.isFinite().select(image, 0); }
+
+Image filter(const Image& image, std::span<const float> taps, Index row_sums) {
+  Image sums = Image::Zero(image.rows(), image.cols() + 1 - std::ssize(taps));
+  for (Index tap = 0; tap < std::ssize(taps); ++tap)
+    sums += taps[tap] * image.middleCols(tap, sums.cols());
+  for (Index rows = image.rows() - 1; rows >= image.rows() - row_sums; --rows) {
+    for (Index row = 0; row < rows; ++row) sums.row(row) += sums.row(row + 1);
+  }
+  return sums.topRows(image.rows() - row_sums);
+}
+
 }  // namespace centerburst

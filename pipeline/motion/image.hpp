@@ -2,6 +2,7 @@
 
 #include <Eigen/Core>
 #include <algorithm>
+#include <span>
 
 #include "kernels/fourier.hpp"
 
@@ -25,6 +26,13 @@ float finite_mean(const Eigen::Ref<const Image>& image, float otherwise);
 
 /// Gives each pixel that is not finite that mean of its neighbours.
 void fill_gaps(Image& image, float otherwise);
+
+/// With 0 for each pixel that is not finite.
+Image without_gaps(const Image& image);
+
+/// Applies the taps along each row, and then takes the sum of neighbouring rows so many times. Only
+/// whole results are kept.
+Image filter(const Image& image, std::span<const float> taps, Index row_sums);
 
 /// Gives the sum over any rectangle of an image in constant time.
 class AreaSums {

@@ -1,6 +1,5 @@
-// A push-broom's fringes are fixed to the detector, as its offsets and gains are. Over time each
-// pixel sees the same ground as its neighbours, so taking off its mean and dividing by its spread
-// leaves the ground alone. A staring camera's fringes light a whole frame alike, and do no harm.
+// The frames are cut into stretches, which workers follow side by side. docs/motion.md tells the
+// method.
 
 #include "pipeline/motion/registration.hpp"
 
@@ -9,8 +8,10 @@
 
 #include "core/error.hpp"
 #include "core/thread_pool.hpp"
+#include "pipeline/motion/bridging.hpp"
+#include "pipeline/motion/fixed_pattern.hpp"
 #include "pipeline/motion/frames.hpp"
-#include "pipeline/motion/tracker.hpp"
+#include "pipeline/motion/key_frame.hpp"
 
 namespace centerburst {
 namespace {
@@ -19,20 +20,40 @@ namespace {
 constexpr Index stretch_frames = 128;
 /// The stretches of a scan from which its fixed pattern is taken.
 constexpr Index surveyed_stretches = 8;
-/// For each pixel of a frame: in a Tracker and the corrections, and for each frame that is read at
-/// once.
-constexpr Index tracker_bytes = 184;
+/// The frames that a track needs to learn the fringes and the ground.
+constexpr Index warm_up_frames = 24;
+/// For each pixel of a frame: in the tracks, the search and the corrections, and for each frame that
+/// is read at once.
+constexpr Index tracking_bytes = 224;
 constexpr Index reading_bytes = 16;
 constexpr Index few_frames = 8;
 
-/// What turns each pixel's reading into the scene. The gain is NaN for a pixel that never changes.
-struct FixedPattern {
-  Image offset;
-  Image gain;
+/// Keeps a track going. A frame that does not fit it may be the first of a new one, which takes
+/// over once a second frame fits that, and not the old.
+struct Follower {
+  Freedom freedom;
+  ShiftSearch& search;
+  std::optional<Track> track = {};
+  std::optional<Track> candidate = {};
 
-  void remove_from(Image& frame) const {
-    frame = (frame - offset) * gain;
-    fill_gaps(frame, NAN);
+  std::optional<Link> follow(Index number, const Image& frame) {
+    for (std::optional<Track>* tried : {&track, &candidate}) {
+      if (!*tried) continue;
+      const auto fix = (*tried)->locate(frame, (*tried)->extrapolate(number), search);
+      if (!fix) continue;
+      const Link link = (*tried)->add(number, frame, *fix);
+      if (tried == &candidate) track.swap(candidate);
+      candidate.reset();
+      return link;
+    }
+    candidate.emplace(number, frame, freedom);
+    return std::nullopt;
+  }
+
+  /// Keeps only what has been learnt of the fringes.
+  void start_over(Index number, const Image& frame) {
+    candidate = track ? track->restarted(number, frame) : Track(number, frame, freedom);
+    track.reset();
   }
 };
 
@@ -45,12 +66,12 @@ class MotionMeter {
         frames_(chains, input),
         progress_(monitor, "measuring the motion", frames_.count() - 1) {
     const auto [rows, columns] = frames_.size();
-    if (columns < Tracker::least_columns || (!request_.is_scan && rows < Tracker::least_rows)) {
+    if (columns < Frames::least_columns || (!request_.is_scan && rows < Frames::least_rows)) {
       fail(ErrorKind::input,
            "frames of {} x {} pixels are too small to measure the motion in. Give {}.", rows,
            columns, request_.remedy);
     }
-    const Index worker_bytes = input.storage().scratch_bytes + rows * columns * tracker_bytes;
+    const Index worker_bytes = input.storage().scratch_bytes + rows * columns * tracking_bytes;
     const Index frame_bytes = rows * columns * reading_bytes;
     workers_ = std::clamp<Index>(
         bytes / (worker_bytes + few_frames * frame_bytes), 1,
@@ -59,93 +80,146 @@ class MotionMeter {
                                  frames_.are_interleaved() ? stretch_frames : few_frames);
   }
 
-  std::vector<double> run() {
+  Motion run() {
     const FixedPattern pattern = find_fixed_pattern();
-    // Once the track is lost, later stretches are of no use.
-    std::atomic<Index> last_wanted = stretches_;
-    std::vector<std::optional<Tracker>> trackers(workers_);
-    ThreadPool(workers_).for_each(stretches_, [&](Index worker, Index stretch) {
-      std::optional<Tracker>& tracker = trackers[worker];
-      if (stretch > last_wanted) return;
-      if (!tracker) {
-        processor_.make_current();
-        tracker.emplace(processor_.kind(), frames_.size());
-        if (!request_.is_scan) take_key(0, pattern, *tracker);
-      }
-      if (!follow(stretch * stretch_frames, pattern, *tracker)) last_wanted = stretch;
-    });
-    std::vector<double> offsets;
-    for (Index frame = 0; frame < frames_.count(); ++frame) {
-      Shift& shift = shifts_[frame];
-      if (shift.hasNaN()) refuse(frame);
-      if (request_.is_scan && frame > 0)
-        shift += shifts_[(frame - 1) / stretch_frames * stretch_frames];
-      offsets.insert(offsets.end(),
-                     {shift[request_.is_scan ? 1 : 0], shift[request_.is_scan ? 0 : 1]});
-    }
-    return offsets;
+    std::optional<Motion> motion;
+    if (request_.tries_key_frames) motion = follow_key_frames(pattern);
+    if (!motion) motion = request_.is_scan ? follow_scan(pattern) : follow_jitter(pattern);
+    if (motion) return std::move(*motion);
+    fail(ErrorKind::input,
+         "the motion cannot be measured in any of the {} frames: the scene is featureless or has "
+         "only stripes, or it moves by over a quarter of the {} x {} pixels that are compared. Give "
+         "{}.",
+         frames_.count(), frames_.size().rows, frames_.size().columns, request_.remedy);
   }
 
  private:
-  [[nodiscard]] FixedPattern find_fixed_pattern() {
-    const auto [rows, columns] = frames_.size();
-    using Sums = Eigen::Array<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
-    Sums count = Sums::Zero(rows, columns);
-    Sums mean = count;
-    Sums squares = count;
-    const Index parts = request_.is_scan ? std::min(stretches_, surveyed_stretches) : 1;
-    for (Index part = 0; part < parts; ++part) {
-      const Index first = part * stretches_ / parts * stretch_frames;
-      frames_.for_each(first, std::min(first + stretch_frames, frames_.count()), at_once_,
-                       [&](Index /*number*/, const Image& frame) {
-                         const Sums step = frame.isFinite().select(frame.cast<double>() - mean, 0);
-                         count += frame.isFinite().cast<double>();
-                         mean += step / count.max(1);
-                         squares += step.square() * (1 - 1 / count.max(1));
-                         progress_.advance(0);
-                       });
-    }
-    const Sums spread = (squares / count.max(1)).sqrt();
-    const Image is_alive = (spread > 0).select(Image::Ones(rows, columns), NAN);
-    if (!request_.is_scan) return {Image::Zero(rows, columns), is_alive};
-    // In a dark fringe a pixel sees little but noise, which must not be raised to the scene's
-    // level.
-    return {mean.cast<float>(), is_alive / spread.max(spread.mean() / 4).cast<float>()};
+  /// Visits up to `count` frames.
+  void read(Index first, Index count, const std::function<void(Index, Image&)>& visit) {
+    frames_.for_each(first, std::min(first + count, frames_.count()), at_once_,
+                     [&](Index number, Image& frame) {
+                       progress_.advance(0);
+                       visit(number, frame);
+                     });
   }
 
-  void take_key(Index number, const FixedPattern& pattern, Tracker& tracker) const {
-    frames_.for_each(number, number + 1, 1, [&](Index /*number*/, Image& frame) {
-      pattern.remove_from(frame);
-      tracker.set_key(frame);
+  /// Calls `work` with the frame before each stretch, and the tool that `make` gave its worker.
+  template <class Make, class Work>
+  void for_each_stretch(const Make& make, const Work& work) {
+    std::vector<std::optional<decltype(make())>> tools(workers_);
+    ThreadPool(workers_).for_each(stretches_, [&](Index worker, Index stretch) {
+      processor_.make_current();
+      auto& tool = tools[worker];
+      work(stretch * stretch_frames, tool ? *tool : tool.emplace(make()));
+      progress_.advance(stretch_frames);
     });
   }
 
-  /// Measures the frames after `start`: a scan's from that one, and else from the very first. A
-  /// shift that cannot be measured is NaN, and ends the stretch.
-  bool follow(Index start, const FixedPattern& pattern, Tracker& tracker) {
-    if (request_.is_scan) take_key(start, pattern, tracker);
-    Shift of_key = Shift::Zero();
-    Shift expected = Shift::Zero();
-    frames_.for_each(start + 1, std::min(start + stretch_frames + 1, frames_.count()), at_once_,
-                     [&](Index number, Image& frame) {
-                       if (expected.hasNaN()) return;
-                       pattern.remove_from(frame);
-                       expected = tracker.find(frame, request_.is_scan ? expected : Shift::Zero());
-                       shifts_[number] = of_key + expected;
-                       progress_.advance(1);
-                       if (!request_.is_scan || !(expected.abs() > tracker.reach()).any()) return;
-                       tracker.set_key(frame);
-                       of_key = shifts_[number];
-                       expected.setZero();
-                     });
-    return !expected.hasNaN();
+  [[nodiscard]] ShiftSearch make_search() const {
+    return Track::make_search(processor_.kind(), frames_.size());
   }
 
-  [[noreturn]] void refuse(Index frame) const {
-    fail(ErrorKind::input,
-         "the motion cannot be measured at frame {}: the scene there is featureless, or has moved "
-         "by a quarter of the {} x {} pixels that are compared. Give {}.",
-         frame, frames_.size().rows, frames_.size().columns, request_.remedy);
+  [[nodiscard]] FixedPattern find_fixed_pattern() {
+    PixelStatistics statistics(frames_.size());
+    const Index parts = std::min(stretches_, surveyed_stretches);
+    for (Index part = 0; part < parts; ++part) {
+      read(part * stretches_ / parts * stretch_frames,
+           request_.is_scan ? stretch_frames : stretch_frames / parts,
+           [&](Index /*number*/, const Image& frame) { statistics.add(frame); });
+    }
+    return {statistics, request_.is_scan};
+  }
+
+  std::optional<Motion> follow_scan(const FixedPattern& pattern) {
+    const Freedom freedom =
+        frames_.size().rows < Frames::least_rows ? Freedom::along_rows : Freedom::shift_and_turn;
+    std::vector<std::optional<Link>> links(frames_.count());
+    for_each_stretch([&] { return make_search(); },
+                     [&](Index start, ShiftSearch& search) {
+                       Follower follower{freedom, search};
+                       // The first stretch has nothing before it, and warms up on its own frames.
+                       read(std::max<Index>(start - warm_up_frames, 0), warm_up_frames + 1,
+                            [&](Index number, const Image& frame) {
+                              follower.follow(number, pattern.detail_of(frame));
+                            });
+                       if (start == 0) {
+                         read(0, 1, [&](Index number, const Image& frame) {
+                           follower.start_over(number, pattern.detail_of(frame));
+                         });
+                       }
+                       read(start + 1, stretch_frames, [&](Index number, const Image& frame) {
+                         links[number] = follower.follow(number, pattern.detail_of(frame));
+                       });
+                     });
+    return bridge_scan(std::move(links), frames_.whole_size());
+  }
+
+  /// All frames are placed on one picture of the scene, so no errors add up.
+  std::optional<Motion> follow_jitter(const FixedPattern& pattern) {
+    const std::optional<Track> scene = find_first_track(pattern);
+    if (!scene) return std::nullopt;
+    std::vector<std::optional<Point>> places(frames_.count());
+    for_each_stretch([&] { return make_search(); },
+                     [&](Index start, ShiftSearch& search) {
+                       const Index first = start == 0 ? 0 : start + 1;
+                       Pose latest;
+                       read(first, start + stretch_frames + 1 - first,
+                            [&](Index number, const Image& frame) {
+                              const auto fix = scene->locate(pattern.detail_of(frame), latest, search);
+                              if (fix) places[number] = (latest = fix->pose).shift;
+                            });
+                     });
+    return bridge_jitter(places);
+  }
+
+  std::optional<Track> find_first_track(const FixedPattern& pattern) {
+    processor_.make_current();
+    ShiftSearch search = make_search();
+    Follower follower{Freedom::shift, search};
+    const Index least = std::min(least_links, frames_.count() - 1);
+    for (Index first = 0; first < frames_.count(); first += warm_up_frames) {
+      read(first, warm_up_frames, [&](Index number, const Image& frame) {
+        follower.follow(number, pattern.detail_of(frame));
+      });
+      if (follower.track && follower.track->links() >= least) return follower.track;
+    }
+    return std::nullopt;
+  }
+
+  /// Gives nothing unless every frame fits.
+  std::optional<Motion> follow_key_frames(const FixedPattern& pattern) {
+    std::vector<Shift> shifts(frames_.count(), Shift::Zero());
+    std::atomic<bool> is_lost = false;
+    for_each_stretch(
+        [&] { return KeyFrame(processor_.kind(), frames_.size()); },
+        [&](Index start, KeyFrame& key) {
+          if (is_lost) return;
+          read(request_.is_scan ? start : 0, 1,
+               [&](Index /*number*/, const Image& frame) { key.set(pattern.standardised(frame)); });
+          Shift of_key = Shift::Zero();
+          Shift expected = Shift::Zero();
+          read(start + 1, stretch_frames, [&](Index number, const Image& frame) {
+            if (is_lost) return;
+            const Image scene = pattern.standardised(frame);
+            expected = key.find(scene, request_.is_scan ? expected : Shift::Zero());
+            shifts[number] = of_key + expected;
+            if (expected.hasNaN()) is_lost = true;
+            if (!request_.is_scan || !key.is_out_of_reach(expected)) return;
+            key.set(scene);
+            of_key = shifts[number];
+            expected.setZero();
+          });
+        });
+    if (is_lost) return std::nullopt;
+    Motion motion;
+    for (Index frame = 0; frame < frames_.count(); ++frame) {
+      Shift& shift = shifts[frame];
+      if (request_.is_scan && frame > 0)
+        shift += shifts[(frame - 1) / stretch_frames * stretch_frames];
+      motion.offsets.insert(motion.offsets.end(),
+                            {shift[request_.is_scan ? 1 : 0], shift[request_.is_scan ? 0 : 1]});
+    }
+    return motion;
   }
 
   MotionRequest request_;
@@ -155,7 +229,6 @@ class MotionMeter {
   Index stretches_ = ceil_div(frames_.count() - 1, stretch_frames);
   Index workers_;
   Index at_once_;
-  std::vector<Shift> shifts_ = std::vector<Shift>(frames_.count(), Shift::Zero());
 };
 
 }  // namespace
@@ -164,7 +237,7 @@ std::shared_ptr<const Motion> register_frames(const ChainSet& chains, const Sour
                                               const Processor& processor, Index bytes,
                                               const Monitor& monitor) {
   return std::make_shared<const Motion>(
-      Motion{MotionMeter(chains, frames, processor, bytes, monitor).run()});
+      MotionMeter(chains, frames, processor, bytes, monitor).run());
 }
 
 }  // namespace centerburst

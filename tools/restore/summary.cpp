@@ -39,7 +39,9 @@ Json motion_json(const std::optional<MotionSummary>& motion) {
   if (!motion) return {};
   return Json::object({{"frames", motion->frames},
                        {"columns_per_frame", or_null(motion->speed)},
-                       {"range", Json::array({motion->range[0], motion->range[1]})}});
+                       {"range", Json::array({motion->range[0], motion->range[1]})},
+{"rotation_range", or_null(motion->rotation_range)},
+{"bridged_frames", motion->bridged_frames}});
 }
 
 Json sweeps_json(const Summary& summary) {
@@ -72,7 +74,13 @@ std::optional<MotionSummary> Summary::motion() const {
     path.row(0) -= Eigen::ArrayXd::LinSpaced(frames, 0, path(0, frames - 1)).transpose();
   }
   const Eigen::Array2d range = path.rowwise().maxCoeff() - path.rowwise().minCoeff();
-  return MotionSummary{frames, speed, {range[0], range[1]}};
+  std::optional<double> rotation_range;
+  if (!output.motion->rotations.empty()) {
+    const auto [least, most] = std::ranges::minmax(output.motion->rotations);
+    rotation_range = most - least;
+  }
+  const std::vector<bool>& is_bridged = output.motion->is_bridged;
+  return MotionSummary{frames, speed, {range[0], range[1]}, rotation_range, std::count(is_bridged.begin(), is_bridged.end(), true)};
 }
 
 std::vector<Index> Summary::rejected_sweeps() const {

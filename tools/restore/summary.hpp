@@ -26,6 +26,9 @@ struct MotionSummary {
   std::optional<double> speed;
   /// In pixels: how far apart the offsets lie, after the mean speed is taken off.
   std::array<double, 2> range;
+  /// In radians: how far apart the rotations lie, if there are any.
+  std::optional<double> rotation_range;
+  Index bridged_frames;
 };
 
 struct Summary {

@@ -30,6 +30,7 @@ class Products:
     axis: list[float]
     phase_axis: list[float]
     offsets: list[float]
+    rotations: list[float]
 
 class SampleNotes: ...
 

@@ -8,7 +8,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from . import _core
 from ._arrays import dtype_of, on_host, place_of
@@ -36,7 +36,7 @@ class Result:
     axis_unit: str
     quantity: str
     units: str
-    # Two for each frame, if the scene was followed along an uneven path.
+    # If the scene was followed along an uneven path: two for each frame, and then any rotation.
     offsets: NDArray[np.float64] | None
     # As in the summary of `restore`. For device arrays, reading the last two waits for the GPU.
     validation: Mapping[str, Any] = field(default_factory=dict)
@@ -53,11 +53,18 @@ class Result:
         return self.axis
 
 
-def frozen(values: list[float]) -> NDArray[np.float64]:
+def frozen(values: ArrayLike) -> NDArray[np.float64]:
     """All results of a plan share it."""
     array = np.array(values, np.float64)
     array.flags.writeable = False
     return array
+
+
+def path_of(products: _core.Products) -> NDArray[np.float64] | None:
+    if not products.offsets:
+        return None
+    shifts = np.reshape(products.offsets, (-1, 2))
+    return frozen(np.column_stack([shifts, products.rotations]) if products.rotations else shifts)
 
 
 class Plan:
@@ -113,7 +120,7 @@ class Plan:
             "quantity": products.quantity,
             "units": products.units,
             "config": self._plan.config(),
-            "offsets": frozen(products.offsets).reshape(-1, 2) if products.offsets else None,
+            "offsets": path_of(products),
         }
 
     @property

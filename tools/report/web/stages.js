@@ -83,12 +83,12 @@ function showMotion() {
         curves: offsets.map(({parts: [points]}, i) => ({points, colour: palette[i]})),
         size: [1150, 240],
         xTitle: 'frame (index)',
-        yTitle: 'offset (pixels)',
+        yTitle: offsets.length > 2 ? 'offset (pixels), rotation (degrees)' : 'offset (pixels)',
       }),
       legend(speed === null ? ['rows', 'columns'] : [
         `along the track, without the mean speed of ${formatNumber(speed)} columns a frame`,
-        'across the track'
-      ]));
+        'across the track', 'rotation'
+      ].slice(0, offsets.length)));
   const {isThinned, group} = offsets[0].layout;
   if (isThinned) section.append(note(`Thinned to the extremes of each ${group} frames.`));
 }

@@ -2,13 +2,13 @@
 // uneven lighting and broad fringes; the smoothing drops noise, and widens the peak for
 // interpolation.
 
-#include "pipeline/motion/tracker.hpp"
+#include "pipeline/motion/key_frame.hpp"
 
 #include <Eigen/LU>
 #include <array>
 #include <cmath>
 
-#include "pipeline/fourier.hpp"
+#include "pipeline/motion/frames.hpp"
 
 namespace centerburst {
 namespace {
@@ -17,7 +17,7 @@ constexpr std::array<float, 9> curvature_taps{1, 4, 4, -4, -10, -4, 4, 4, 1};
 /// After the smoothing, about this many pixels make one independent sample of the noise.
 constexpr double pixels_per_sample = 10;
 /// The peak is interpolated through the scores this far to each side.
-constexpr Index fit_reach = 2;
+constexpr Index fit_reach = ShiftSearch::peak_reach;
 constexpr Index fit_points = 2 * fit_reach + 1;
 
 using PeakScores = Eigen::Matrix<double, fit_points, fit_points>;
@@ -72,72 +72,33 @@ bool is_distinct(const Summit& summit, double lead, Index pixels) {
 
 }  // namespace
 
-Tracker::Tracker(BackendKind backend, Plane frame)
-    : smoothing_rows_(frame.rows >= 2 * least_rows ? 4
-                      : frame.rows >= least_rows   ? 2
-                                                   : 0),
-      size_{frame.rows - smoothing_rows_, frame.columns + 1 - std::ssize(curvature_taps)},
-      reach_{smoothing_rows_ > 0 ? size_.rows / 4 : 0, size_.columns / 4},
-      most_lag_{reach_.rows > 0 ? 2 * reach_.rows + fit_reach : 0, 2 * reach_.columns + fit_reach},
-      products_(2 * most_lag_.rows + 1, 2 * most_lag_.columns + 1) {
-  correlator_ = make_correlator(
-      backend, Correlation::linear(size_, size_, {-most_lag_.rows, -most_lag_.columns},
-                                   size_of_image(products_)));
+KeyFrame::KeyFrame(BackendKind backend, Plane frame)
+    : row_sums_(frame.rows >= 2 * Frames::least_rows ? 4
+                : frame.rows >= Frames::least_rows   ? 2
+                                                     : 0),
+      search_(backend, {frame.rows - row_sums_, frame.columns + 1 - std::ssize(curvature_taps)},
+              row_sums_ > 0) {}
+
+void KeyFrame::set(const Image& frame) {
+  search_.set_key(filter(frame, curvature_taps, row_sums_));
 }
 
-void Tracker::extract_features(const Image& frame) {
-  Image bends = Image::Zero(frame.rows(), size_.columns);
-  for (Index tap = 0; tap < std::ssize(curvature_taps); ++tap)
-    bends += curvature_taps[tap] * frame.middleCols(tap, size_.columns);
-  for (Index rows = frame.rows() - 1; rows >= size_.rows; --rows) {
-    for (Index row = 0; row < rows; ++row) bends.row(row) += bends.row(row + 1);
-  }
-  features_ = bends.topRows(size_.rows).isFinite().select(bends.topRows(size_.rows), 0);
-  // The products of two frames must stay within float32, whatever the detector's unit.
-  if (const float largest = features_.abs().maxCoeff(); largest > 0) features_ /= largest;
-}
-
-void Tracker::set_key(const Image& frame) {
-  extract_features(frame);
-  correlator_->set_reference({features_.data(), false});
-  key_power_.assign(features_.square());
-}
-
-Plane Tracker::overlap(Plane lag) const {
-  return {size_.rows - std::abs(lag.rows), size_.columns - std::abs(lag.columns)};
-}
-
-double Tracker::score(Plane lag) const {
-  const Plane in_frame{std::max<Index>(lag.rows, 0), std::max<Index>(lag.columns, 0)};
-  const Plane in_key{in_frame.rows - lag.rows, in_frame.columns - lag.columns};
-  const double power =
-      frame_power_.over(in_frame, overlap(lag)) * key_power_.over(in_key, overlap(lag));
-  // Below this, the transforms' rounding would outweigh the products.
-  if (power <= 1e-6 * frame_power_.over({0, 0}, size_) * key_power_.over({0, 0}, size_)) return 0;
-  return products_(lag.rows + most_lag_.rows, lag.columns + most_lag_.columns) / std::sqrt(power);
-}
-
-Shift Tracker::find(const Image& frame, const Shift& near) {
-  extract_features(frame);
-  correlator_->run({features_.data(), false}, {products_.data(), false}, 1, {});
-  frame_power_.assign(features_.square());
-
-  const Plane first{std::llround(near[0]) - reach_.rows, std::llround(near[1]) - reach_.columns};
-  Image scores = Image::NullaryExpr(
-      2 * reach_.rows + 1, 2 * reach_.columns + 1, [&](Eigen::Index row, Eigen::Index column) {
-        return static_cast<float>(score({first.rows + row, first.columns + column}));
-      });
+Shift KeyFrame::find(const Image& frame, const Shift& near) {
+  search_.compare(filter(frame, curvature_taps, row_sums_));
+  const Plane middle{std::llround(near[0]), std::llround(near[1])};
+  const Plane reach = search_.reach();
+  Image scores = search_.scores_around(middle);
   Plane at{};
   const float highest = scores.maxCoeff(&at.rows, &at.columns);
   surroundings(scores, at, {fit_reach, fit_reach}) = -1;
-  const Plane best{first.rows + at.rows, first.columns + at.columns};
-  const bool has_rows = reach_.rows > 0;
+  const Plane best{middle.rows - reach.rows + at.rows, middle.columns - reach.columns + at.columns};
+  const bool has_rows = reach.rows > 0;
   const Summit summit = climb(PeakScores::NullaryExpr([&](Eigen::Index row, Eigen::Index column) {
-                                return score({has_rows ? best.rows + row - fit_reach : 0,
-                                              best.columns + column - fit_reach});
+                                return search_.score({has_rows ? best.rows + row - fit_reach : 0,
+                                                      best.columns + column - fit_reach});
                               }),
                               has_rows);
-  if (!is_distinct(summit, highest - scores.maxCoeff(), overlap(best).area()))
+  if (!is_distinct(summit, highest - scores.maxCoeff(), search_.overlap(best).area()))
     return Shift::Constant(NAN);
   return summit.offset + Shift(static_cast<double>(best.rows), static_cast<double>(best.columns));
 }

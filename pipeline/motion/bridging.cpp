@@ -1,0 +1,168 @@
+#include "pipeline/motion/bridging.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+namespace centerburst {
+namespace {
+
+using Links = std::vector<std::optional<Link>>;
+using Points = std::vector<std::optional<Point>>;
+
+/// The speed beside a gap is the mean over so many frames.
+constexpr Index bridge_frames = 48;
+/// A rotation is reported if it moves the frame's corners by so many pixels within one crossing,
+/// and by so many standard errors.
+constexpr double least_turn_pixels = 0.1;
+constexpr double least_turn_errors = 8;
+
+/// Drops the chains of links that are too short, or far slower than the flight. Over dull ground,
+/// those follow what is left of the detector's own pattern.
+void drop_false_chains(Links& links) {
+  struct Chain {
+    Index links = 0;
+    double frames = 0;
+    double columns = 0;
+    [[nodiscard]] double speed() const { return std::abs(columns) / std::max(frames, 1.0); }
+  };
+  // A chain is kept under the number of its first frame.
+  std::vector<Index> first(links.size());
+  std::vector<Chain> chains(links.size());
+  for (Index frame = 0; frame < std::ssize(links); ++frame) {
+    const std::optional<Link>& link = links[frame];
+    first[frame] = link ? first[link->from] : frame;
+    if (!link) continue;
+    Chain& chain = chains[first[frame]];
+    ++chain.links;
+    chain.frames += static_cast<double>(frame - link->from);
+    chain.columns += link->motion.shift.real();
+  }
+  const Index least = std::min(least_links, std::ssize(links) - 1);
+  double distance = 0;
+  double speeds = 0;
+  for (const Chain& chain : chains) {
+    if (chain.links < least) continue;
+    distance += std::abs(chain.columns);
+    speeds += std::abs(chain.columns) * chain.speed();
+  }
+  for (Index frame = 0; frame < std::ssize(links); ++frame) {
+    const Chain& chain = chains[first[frame]];
+    if (chain.links < least || 4 * chain.speed() * distance < speeds) links[frame].reset();
+  }
+}
+
+/// The mean of the first `count` known values, if there are any.
+template <class Iterator>
+std::optional<Point> mean_of_nearest(Iterator next, Iterator end, Index count) {
+  Point sum = 0;
+  Index found = 0;
+  for (; next != end && found < count; ++next) {
+    sum += next->value_or(0);
+    found += next->has_value() ? 1 : 0;
+  }
+  return found > 0 ? std::optional(sum / static_cast<double>(found)) : std::nullopt;
+}
+
+/// Fills each gap with a line between the means of `count` values on each side, or with one of
+/// these at an end.
+std::vector<Point> interpolate_gaps(const Points& values, Index count) {
+  std::vector<Point> filled;
+  for (auto next = values.begin(); next != values.end();) {
+    if (const std::optional<Point>& value = *next) {
+      filled.push_back(*value);
+      ++next;
+      continue;
+    }
+    const auto end = std::find_if(next, values.end(), [](auto value) { return value.has_value(); });
+    const auto before = mean_of_nearest(std::reverse_iterator(next), values.rend(), count);
+    const auto after = mean_of_nearest(end, values.end(), count);
+    const Point from = before.value_or(after.value_or(0));
+    const Point step = (after.value_or(from) - from) / static_cast<double>(end - next + 1);
+    for (double steps = 1; next != end; ++next) filled.push_back(from + steps++ * step);
+  }
+  return filled;
+}
+
+/// Each frame's pose relative to the first.
+std::vector<Pose> add_up(const Links& links, bool turns) {
+  Points speeds(links.size());
+  for (Index frame = 0; frame < std::ssize(links); ++frame) {
+    if (const std::optional<Link>& link = links[frame]) {
+      std::fill(speeds.begin() + link->from + 1, speeds.begin() + frame + 1,
+                link->motion.shift / static_cast<double>(frame - link->from));
+    }
+  }
+  const std::vector<Point> steps = interpolate_gaps(speeds, bridge_frames);
+  std::vector<Pose> poses(1);
+  for (Index frame = 1; frame < std::ssize(links); ++frame) {
+    const Link link = links[frame].value_or(Link{frame - 1, {steps[frame]}, 0});
+    poses.push_back(Pose{link.motion.shift, turns ? link.motion.angle : 0}.after(poses[link.from]));
+  }
+  return poses;
+}
+
+bool turns_clearly(const Links& links, Plane frame) {
+  const std::vector<Pose> poses = add_up(links, true);
+  const auto columns = static_cast<double>(frame.columns);
+  const double least_angle =
+      least_turn_pixels / std::hypot(columns / 2, static_cast<double>(frame.rows) / 2);
+  // Crossings, each of which begins in the middle of the one before.
+  for (Index first = 0, end = 0; end < std::ssize(poses); first = (first + end + 1) / 2) {
+    double error = 0;
+    double least = poses[first].angle;
+    double most = least;
+    double travel = 0;
+    for (end = first + 1; end < std::ssize(poses) && std::abs(travel) < columns; ++end) {
+      travel += poses[end].after(poses[end - 1].inverse()).shift.real();
+      least = std::min(least, poses[end].angle);
+      most = std::max(most, poses[end].angle);
+      error += links[end].value_or(Link{}).angle_error;
+    }
+    error /= static_cast<double>(end - first);
+    if (getenv("TURN")) fprintf(stderr, "turn %ld px %.3f se %.1f\n", first, (most-least)/least_angle*.1, (most-least)/error);
+    if (most - least > std::max(least_angle, least_turn_errors * error)) return true;
+  }
+  return false;
+}
+
+/// Empty if every value is known.
+template <class Value>
+std::vector<bool> unknown_among(const std::vector<std::optional<Value>>& values) {
+  std::vector<bool> is_unknown;
+  for (const auto& value : values) is_unknown.push_back(!value);
+  return std::count(is_unknown.begin(), is_unknown.end(), true) > 0 ? is_unknown
+                                                                    : std::vector<bool>();
+}
+
+}  // namespace
+
+std::optional<Motion> bridge_scan(Links links, Plane frame) {
+  drop_false_chains(links);
+  if (std::ranges::none_of(links, &std::optional<Link>::has_value)) return std::nullopt;
+  const bool turns = turns_clearly(links, frame);
+  Motion motion;
+  for (const Pose& pose : add_up(links, turns)) {
+    // Motion shifts before it turns.
+    const Point offset = Pose{0, -pose.angle}(pose.shift);
+    motion.offsets.insert(motion.offsets.end(), {offset.real(), offset.imag()});
+    if (turns) motion.rotations.push_back(pose.angle);
+  }
+  // The first frame needs no link, if the second has one.
+  links[0] = links[1];
+  motion.is_bridged = unknown_among(links);
+  return motion;
+}
+
+std::optional<Motion> bridge_jitter(const Points& places) {
+  if (std::ranges::none_of(places, &std::optional<Point>::has_value)) return std::nullopt;
+  const std::vector<Point> filled = interpolate_gaps(places, 1);
+  Motion motion{.offsets = {}, .is_bridged = unknown_among(places)};
+  for (const Point place : filled) {
+    const Point offset = place - filled.front();
+    motion.offsets.insert(motion.offsets.end(), {offset.imag(), offset.real()});
+  }
+  return motion;
+}
+
+}  // namespace centerburst

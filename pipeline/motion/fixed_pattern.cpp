@@ -1,0 +1,40 @@
+#include "pipeline/motion/fixed_pattern.hpp"
+
+#include <cmath>
+
+#include "pipeline/motion/track.hpp"
+
+namespace centerburst {
+namespace {
+
+Image with_gaps_filled(Image image) {
+  fill_gaps(image, NAN);
+  return image;
+}
+
+}  // namespace
+
+FixedPattern::FixedPattern(const PixelStatistics& statistics, bool is_scan) {
+  const PixelStatistics::Values spread = statistics.spread();
+  const Image is_alive = (spread > 0).select(Image::Ones(spread.rows(), spread.cols()), NAN);
+  unit_gain_ = is_alive / static_cast<float>(spread.mean());
+  // In a dark fringe a pixel sees little but noise, which must not be raised to the scene's level.
+  standard_gain_ = is_scan ? is_alive / spread.max(spread.mean() / 4).cast<float>() : is_alive;
+  mean_ = statistics.mean().cast<float>() * (is_scan ? 1.0F : 0.0F);
+  mean_detail_ = without_gaps(Track::detail(with_gaps_filled(mean_ * unit_gain_)));
+}
+
+Image FixedPattern::detail_of(const Image& frame) const {
+  // With the mean taken off first, a gap in the frame is filled with the ground and not the fringes.
+  Image detail = Track::detail(with_gaps_filled((frame - mean_) * unit_gain_));
+  // A dark or saturated frame has less of the pattern than the mean has, and a bright one more.
+  if (const float power = mean_detail_.square().sum(); power > 0)
+    detail -= mean_detail_ * ((without_gaps(detail) * mean_detail_).sum() / power);
+  return detail;
+}
+
+Image FixedPattern::standardised(const Image& frame) const {
+  return with_gaps_filled((frame - mean_) * standard_gain_);
+}
+
+}  // namespace centerburst

@@ -1,0 +1,129 @@
+#include "pipeline/motion/track.hpp"
+
+#include <array>
+#include <cmath>
+
+#include "pipeline/motion/frames.hpp"
+
+namespace centerburst {
+namespace {
+
+constexpr std::array<float, 7> gradient_taps{-1, -4, -5, 0, 5, 4, 1};
+constexpr int most_steps = 8;
+/// In pixels: a step after which the next would not matter, and the longest that can be trusted.
+constexpr double settled_step = 0.03;
+constexpr double longest_step = 0.75;
+/// The frames over which the running means are taken.
+constexpr Index speed_frames = 8;
+constexpr Index score_frames = 32;
+/// Shares of the usual score. A frame that is where it was expected may be partly covered; one that
+/// is elsewhere must leave no doubt.
+constexpr double sure_score = 0.9;
+constexpr double least_score_nearby = 0.6;
+constexpr double least_score_elsewhere = 0.8;
+constexpr double nearby_pixels = 1.5;
+/// The fringes are learnt from so many frames at first, and then from one in so many.
+constexpr Index learning_frames = 8;
+
+Index row_sums(Index rows) { return rows >= Frames::least_rows ? 2 : 0; }
+
+/// Of shifts that fit alike, as in a repeating pattern, the shortest wins.
+Point best_shift(const ShiftSearch& search) {
+  const Plane reach = search.reach();
+  const auto taper = [](Index most) {
+    return Eigen::ArrayXf(1 - Eigen::ArrayXf::LinSpaced(2 * most + 1, -0.25F, 0.25F).abs());
+  };
+  Plane at{};
+  ((search.scores_around({0, 0}).colwise() * taper(reach.rows)).rowwise() *
+   taper(reach.columns).transpose())
+      .maxCoeff(&at.rows, &at.columns);
+  return {static_cast<double>(at.columns - reach.columns),
+          static_cast<double>(at.rows - reach.rows)};
+}
+
+}  // namespace
+
+Image Track::detail(const Image& frame) {
+  return filter(frame, gradient_taps, row_sums(frame.rows()));
+}
+
+ShiftSearch Track::make_search(BackendKind backend, Plane frame) {
+  const Index columns = frame.columns + 1 - std::ssize(gradient_taps);
+  return {backend,
+          {frame.rows - row_sums(frame.rows), columns - FringeFilter::order(columns)},
+          frame.rows >= Frames::least_rows};
+}
+
+Track::Track(Index number, const Image& frame, Freedom freedom)
+    : Track(number, frame, freedom, FringeFilter(frame)) {}
+
+Track::Track(Index number, const Image& frame, Freedom freedom, FringeFilter fringes)
+    : freedom_(freedom),
+      fringes_(std::move(fringes)),
+      ground_(size_of_image(frame)),
+      latest_(number) {
+  ground_.add(frame, {}, fringes_.weights());
+}
+
+Track Track::restarted(Index number, const Image& frame) const {
+  return {number, frame, freedom_, fringes_};
+}
+
+Pose Track::extrapolate(Index number) const {
+  return Pose{speed_ * static_cast<double>(number - latest_)}.after(latest_pose_);
+}
+
+std::optional<Track::Fix> Track::refine(const Image& filtered, Pose pose) const {
+  const double radius = static_cast<double>(filtered.cols()) / 4;
+  for (int step = 0; step < most_steps; ++step) {
+    const Comparison fit = compare(filtered, fringes_.apply(ground_.view(pose)), freedom_,
+                                   pose.angle - latest_pose_.angle);
+    if (!(fit.score > 0)) break;
+    const double length = std::abs(fit.correction.shift) + std::abs(fit.correction.angle) * radius;
+    const double share = longest_step / std::max(length, longest_step);
+    pose = Pose{fit.correction.shift * share, fit.correction.angle * share}.after(pose);
+    if (length < settled_step) return fit.is_conclusive ? std::optional(Fix{pose, fit}) : std::nullopt;
+  }
+  return std::nullopt;
+}
+
+std::optional<Track::Fix> Track::locate(const Image& frame, const Pose& expected,
+                                        ShiftSearch& search) const {
+  const Point way = expected.shift - latest_pose_.shift;
+  if (std::abs(way.real()) > 0.75 * static_cast<double>(frame.cols())) return std::nullopt;
+  const Image filtered = fringes_.apply(frame);
+  const auto is_near = [](Point one, Point other) { return std::abs(one - other) < nearby_pixels; };
+  std::optional<Fix> fix = refine(filtered, expected);
+  if (fix && links_ > 0 && is_near(fix->pose.shift, expected.shift) &&
+      fix->fit.score > sure_score * usual_score_)
+    return fix;
+
+  search.set_key(fringes_.apply(ground_.view(expected)));
+  search.compare(filtered);
+  const Pose found = Pose{best_shift(search)}.after(expected);
+  if (!fix || !is_near(fix->pose.shift, found.shift)) {
+    const std::optional<Fix> other = refine(filtered, found);
+    if (other && (!fix || other->fit.score > fix->fit.score)) fix = other;
+  }
+  if (!fix) return std::nullopt;
+  const double least_score =
+      is_near(fix->pose.shift, expected.shift) ? least_score_nearby : least_score_elsewhere;
+  return fix->fit.score > least_score * usual_score_ ? fix : std::nullopt;
+}
+
+Link Track::add(Index number, const Image& frame, const Fix& fix) {
+  const Link link{latest_, fix.pose.after(latest_pose_.inverse()), fix.fit.angle_error};
+  ++links_;
+  speed_ += (link.motion.shift / static_cast<double>(number - latest_) - speed_) /
+            static_cast<double>(std::min(links_, speed_frames));
+  usual_score_ +=
+      (fix.fit.score - usual_score_) / static_cast<double>(std::min(links_, score_frames));
+  if (links_ < learning_frames || links_ % (learning_frames / 2) == 0)
+    fringes_.learn(frame - ground_.view(fix.pose));
+  ground_.add(frame, fix.pose, fringes_.weights());
+  latest_ = number;
+  latest_pose_ = fix.pose;
+  return link;
+}
+
+}  // namespace centerburst
