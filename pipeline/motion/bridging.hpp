@@ -3,7 +3,7 @@
 // From what could be measured to a place for every frame. Both give nothing if too little could.
 
 #include "kernels/motion.hpp"
-#include "pipeline/motion/track.hpp"
+#include "pipeline/motion/tracker.hpp"
 
 namespace centerburst {
 

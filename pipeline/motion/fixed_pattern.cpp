@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "pipeline/motion/track.hpp"
+#include "pipeline/motion/tracker.hpp"
 
 namespace centerburst {
 namespace {
@@ -21,12 +21,13 @@ FixedPattern::FixedPattern(const PixelStatistics& statistics, bool is_scan) {
   // In a dark fringe a pixel sees little but noise, which must not be raised to the scene's level.
   standard_gain_ = is_scan ? is_alive / spread.max(spread.mean() / 4).cast<float>() : is_alive;
   mean_ = statistics.mean().cast<float>() * (is_scan ? 1.0F : 0.0F);
-  mean_detail_ = without_gaps(Track::detail(with_gaps_filled(mean_ * unit_gain_)));
+  mean_detail_ = without_gaps(Tracker::detail(with_gaps_filled(mean_ * unit_gain_)));
 }
 
 Image FixedPattern::detail_of(const Image& frame) const {
-  // With the mean taken off first, a gap in the frame is filled with the ground and not the fringes.
-  Image detail = Track::detail(with_gaps_filled((frame - mean_) * unit_gain_));
+  // With the mean taken off first, a gap in the frame is filled with the ground and not the
+  // fringes.
+  Image detail = Tracker::detail(with_gaps_filled((frame - mean_) * unit_gain_));
   // A dark or saturated frame has less of the pattern than the mean has, and a bright one more.
   if (const float power = mean_detail_.square().sum(); power > 0)
     detail -= mean_detail_ * ((without_gaps(detail) * mean_detail_).sum() / power);

@@ -37,7 +37,7 @@ class FixedPattern {
  public:
   FixedPattern(const PixelStatistics& statistics, bool is_scan);
 
-  /// What a Track takes.
+  /// What a Tracker takes.
   [[nodiscard]] Image detail_of(const Image& frame) const;
   /// What a KeyFrame takes: in a scan, each pixel less its mean and over its spread.
   [[nodiscard]] Image standardised(const Image& frame) const;

@@ -17,7 +17,7 @@ constexpr std::array<float, 9> curvature_taps{1, 4, 4, -4, -10, -4, 4, 4, 1};
 /// After the smoothing, about this many pixels make one independent sample of the noise.
 constexpr double pixels_per_sample = 10;
 /// The peak is interpolated through the scores this far to each side.
-constexpr Index fit_reach = ShiftSearch::peak_reach;
+constexpr Index fit_reach = LagSearch::peak_reach;
 constexpr Index fit_points = 2 * fit_reach + 1;
 
 using PeakScores = Eigen::Matrix<double, fit_points, fit_points>;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "pipeline/motion/shift_search.hpp"
+#include "pipeline/motion/lag_search.hpp"
 
 namespace centerburst {
 
@@ -26,7 +26,7 @@ class KeyFrame {
 
  private:
   Index row_sums_;
-  ShiftSearch search_;
+  LagSearch search_;
 };
 
 }  // namespace centerburst

@@ -22,8 +22,8 @@ constexpr Index stretch_frames = 128;
 constexpr Index surveyed_stretches = 8;
 /// The frames that a track needs to learn the fringes and the ground.
 constexpr Index warm_up_frames = 24;
-/// For each pixel of a frame: in the tracks, the search and the corrections, and for each frame that
-/// is read at once.
+/// For each pixel of a frame: in the tracks, the search and the corrections, and for each frame
+/// that is read at once.
 constexpr Index tracking_bytes = 224;
 constexpr Index reading_bytes = 16;
 constexpr Index few_frames = 8;
@@ -32,12 +32,12 @@ constexpr Index few_frames = 8;
 /// over once a second frame fits that, and not the old.
 struct Follower {
   Freedom freedom;
-  ShiftSearch& search;
-  std::optional<Track> track = {};
-  std::optional<Track> candidate = {};
+  LagSearch& search;
+  std::optional<Tracker> track = {};
+  std::optional<Tracker> candidate = {};
 
   std::optional<Link> follow(Index number, const Image& frame) {
-    for (std::optional<Track>* tried : {&track, &candidate}) {
+    for (std::optional<Tracker>* tried : {&track, &candidate}) {
       if (!*tried) continue;
       const auto fix = (*tried)->locate(frame, (*tried)->extrapolate(number), search);
       if (!fix) continue;
@@ -52,7 +52,7 @@ struct Follower {
 
   /// Keeps only what has been learnt of the fringes.
   void start_over(Index number, const Image& frame) {
-    candidate = track ? track->restarted(number, frame) : Track(number, frame, freedom);
+    candidate = track ? track->restarted(number, frame) : Tracker(number, frame, freedom);
     track.reset();
   }
 };
@@ -86,11 +86,12 @@ class MotionMeter {
     if (request_.tries_key_frames) motion = follow_key_frames(pattern);
     if (!motion) motion = request_.is_scan ? follow_scan(pattern) : follow_jitter(pattern);
     if (motion) return std::move(*motion);
-    fail(ErrorKind::input,
-         "the motion cannot be measured in any of the {} frames: the scene is featureless or has "
-         "only stripes, or it moves by over a quarter of the {} x {} pixels that are compared. Give "
-         "{}.",
-         frames_.count(), frames_.size().rows, frames_.size().columns, request_.remedy);
+    fail(
+        ErrorKind::input,
+        "the motion cannot be measured in any of the {} frames: the scene is featureless or has "
+        "only stripes, or it moves by over a quarter of the {} x {} pixels that are compared. Give "
+        "{}.",
+        frames_.count(), frames_.size().rows, frames_.size().columns, request_.remedy);
   }
 
  private:
@@ -115,8 +116,8 @@ class MotionMeter {
     });
   }
 
-  [[nodiscard]] ShiftSearch make_search() const {
-    return Track::make_search(processor_.kind(), frames_.size());
+  [[nodiscard]] LagSearch make_search() const {
+    return Tracker::make_search(processor_.kind(), frames_.size());
   }
 
   [[nodiscard]] FixedPattern find_fixed_pattern() {
@@ -135,7 +136,7 @@ class MotionMeter {
         frames_.size().rows < Frames::least_rows ? Freedom::along_rows : Freedom::shift_and_turn;
     std::vector<std::optional<Link>> links(frames_.count());
     for_each_stretch([&] { return make_search(); },
-                     [&](Index start, ShiftSearch& search) {
+                     [&](Index start, LagSearch& search) {
                        Follower follower{freedom, search};
                        // The first stretch has nothing before it, and warms up on its own frames.
                        read(std::max<Index>(start - warm_up_frames, 0), warm_up_frames + 1,
@@ -156,25 +157,25 @@ class MotionMeter {
 
   /// All frames are placed on one picture of the scene, so no errors add up.
   std::optional<Motion> follow_jitter(const FixedPattern& pattern) {
-    const std::optional<Track> scene = find_first_track(pattern);
+    const std::optional<Tracker> scene = find_first_track(pattern);
     if (!scene) return std::nullopt;
     std::vector<std::optional<Point>> places(frames_.count());
-    for_each_stretch([&] { return make_search(); },
-                     [&](Index start, ShiftSearch& search) {
-                       const Index first = start == 0 ? 0 : start + 1;
-                       Pose latest;
-                       read(first, start + stretch_frames + 1 - first,
-                            [&](Index number, const Image& frame) {
-                              const auto fix = scene->locate(pattern.detail_of(frame), latest, search);
-                              if (fix) places[number] = (latest = fix->pose).shift;
-                            });
-                     });
+    for_each_stretch(
+        [&] { return make_search(); },
+        [&](Index start, LagSearch& search) {
+          const Index first = start == 0 ? 0 : start + 1;
+          Pose latest;
+          read(first, start + stretch_frames + 1 - first, [&](Index number, const Image& frame) {
+            const auto fix = scene->locate(pattern.detail_of(frame), latest, search);
+            if (fix) places[number] = (latest = fix->pose).shift;
+          });
+        });
     return bridge_jitter(places);
   }
 
-  std::optional<Track> find_first_track(const FixedPattern& pattern) {
+  std::optional<Tracker> find_first_track(const FixedPattern& pattern) {
     processor_.make_current();
-    ShiftSearch search = make_search();
+    LagSearch search = make_search();
     Follower follower{Freedom::shift, search};
     const Index least = std::min(least_links, frames_.count() - 1);
     for (Index first = 0; first < frames_.count(); first += warm_up_frames) {

@@ -9,7 +9,7 @@ namespace centerburst {
 enum class Freedom { along_rows, shift, shift_and_turn };
 
 /// How well a view of the ground fits a frame, and what would improve it.
-struct Comparison {
+struct ViewFit {
   /// One step of Newton's method, which moves the view towards the frame.
   Pose correction;
   /// The correlation coefficient.
@@ -23,6 +23,6 @@ struct Comparison {
 
 /// The view must be within about a pixel of the frame. `turned` is the angle by which it has been
 /// turned since the frame before; where the frame says little, the correction takes that back.
-Comparison compare(const Image& frame, const Image& view, Freedom freedom, double turned);
+ViewFit fit_view(const Image& frame, const Image& view, Freedom freedom, double turned);
 
 }  // namespace centerburst

@@ -8,12 +8,12 @@ namespace centerburst {
 
 /// Scores each shift by whole pixels between a key and another image of its size. Pixels that are
 /// not finite are left out. Serves one thread.
-class ShiftSearch {
+class LagSearch {
  public:
   /// Scores are known up to twice reach() and this much.
   static constexpr Index peak_reach = 2;
 
-  ShiftSearch(BackendKind backend, Plane size, bool moves_rows);
+  LagSearch(BackendKind backend, Plane size, bool moves_rows);
 
   void set_key(const Image& key);
   void compare(const Image& image);

@@ -1,4 +1,4 @@
-#include "pipeline/motion/shift_search.hpp"
+#include "pipeline/motion/lag_search.hpp"
 
 #include <cmath>
 
@@ -16,7 +16,7 @@ Image scaled_to_one(const Image& image) {
 
 }  // namespace
 
-ShiftSearch::ShiftSearch(BackendKind backend, Plane size, bool moves_rows)
+LagSearch::LagSearch(BackendKind backend, Plane size, bool moves_rows)
     : size_(size),
       reach_{moves_rows ? size.rows / 4 : 0, size.columns / 4},
       most_lag_{reach_.rows > 0 ? 2 * reach_.rows + peak_reach : 0,
@@ -27,23 +27,23 @@ ShiftSearch::ShiftSearch(BackendKind backend, Plane size, bool moves_rows)
                                    size_of_image(products_)));
 }
 
-void ShiftSearch::set_key(const Image& key) {
+void LagSearch::set_key(const Image& key) {
   const Image scaled = scaled_to_one(key);
   correlator_->set_reference({scaled.data(), false});
   key_power_.assign(scaled.square());
 }
 
-void ShiftSearch::compare(const Image& image) {
+void LagSearch::compare(const Image& image) {
   const Image scaled = scaled_to_one(image);
   correlator_->run({scaled.data(), false}, {products_.data(), false}, 1, {});
   image_power_.assign(scaled.square());
 }
 
-Plane ShiftSearch::overlap(Plane lag) const {
+Plane LagSearch::overlap(Plane lag) const {
   return {size_.rows - std::abs(lag.rows), size_.columns - std::abs(lag.columns)};
 }
 
-double ShiftSearch::score(Plane lag) const {
+double LagSearch::score(Plane lag) const {
   const Plane in_image{std::max<Index>(lag.rows, 0), std::max<Index>(lag.columns, 0)};
   const Plane in_key{in_image.rows - lag.rows, in_image.columns - lag.columns};
   const double power =
@@ -53,7 +53,7 @@ double ShiftSearch::score(Plane lag) const {
   return products_(lag.rows + most_lag_.rows, lag.columns + most_lag_.columns) / std::sqrt(power);
 }
 
-Image ShiftSearch::scores_around(Plane lag) const {
+Image LagSearch::scores_around(Plane lag) const {
   return Image::NullaryExpr(
       2 * reach_.rows + 1, 2 * reach_.columns + 1, [&](Eigen::Index row, Eigen::Index column) {
         return static_cast<float>(

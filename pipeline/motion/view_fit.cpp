@@ -1,7 +1,7 @@
 // Least squares on the images' gradients, as Lucas and Kanade's. Sums are taken over small blocks,
 // and a block counts less the worse it fits, so that the edge of a cloud does not steer the result.
 
-#include "pipeline/motion/comparison.hpp"
+#include "pipeline/motion/view_fit.hpp"
 
 #include <Eigen/Eigenvalues>
 #include <Eigen/LU>
@@ -112,7 +112,7 @@ bool shares_detail(const Eigen::Matrix<double, 6, 6>& products, double pixels, b
 
 }  // namespace
 
-Comparison compare(const Image& frame, const Image& view, Freedom freedom, double turned) {
+ViewFit fit_view(const Image& frame, const Image& view, Freedom freedom, double turned) {
   const bool moves_rows = freedom != Freedom::along_rows;
   const std::vector<BlockSums> blocks = sum_blocks(frame, view, moves_rows);
   if (blocks.empty()) return {};
@@ -147,8 +147,8 @@ Comparison compare(const Image& frame, const Image& view, Freedom freedom, doubl
   if (!step.allFinite()) return {};
   return {.correction = {{step[0], step[1]}, step[2]},
           .score = total(0, 3) / std::sqrt(total(0, 0) * total(3, 3)),
-          .is_conclusive = shares_detail(total, pixels, moves_rows) &&
-                           (errors.head<2>() < largest_error).all(),
+          .is_conclusive =
+              shares_detail(total, pixels, moves_rows) && (errors.head<2>() < largest_error).all(),
           .angle_error = errors[2]};
 }
 

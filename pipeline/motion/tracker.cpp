@@ -1,4 +1,4 @@
-#include "pipeline/motion/track.hpp"
+#include "pipeline/motion/tracker.hpp"
 
 #include <array>
 #include <cmath>
@@ -28,7 +28,7 @@ constexpr Index learning_frames = 8;
 Index row_sums(Index rows) { return rows >= Frames::least_rows ? 2 : 0; }
 
 /// Of shifts that fit alike, as in a repeating pattern, the shortest wins.
-Point best_shift(const ShiftSearch& search) {
+Point best_shift(const LagSearch& search) {
   const Plane reach = search.reach();
   const auto taper = [](Index most) {
     return Eigen::ArrayXf(1 - Eigen::ArrayXf::LinSpaced(2 * most + 1, -0.25F, 0.25F).abs());
@@ -43,21 +43,21 @@ Point best_shift(const ShiftSearch& search) {
 
 }  // namespace
 
-Image Track::detail(const Image& frame) {
+Image Tracker::detail(const Image& frame) {
   return filter(frame, gradient_taps, row_sums(frame.rows()));
 }
 
-ShiftSearch Track::make_search(BackendKind backend, Plane frame) {
+LagSearch Tracker::make_search(BackendKind backend, Plane frame) {
   const Index columns = frame.columns + 1 - std::ssize(gradient_taps);
   return {backend,
           {frame.rows - row_sums(frame.rows), columns - FringeFilter::order(columns)},
           frame.rows >= Frames::least_rows};
 }
 
-Track::Track(Index number, const Image& frame, Freedom freedom)
-    : Track(number, frame, freedom, FringeFilter(frame)) {}
+Tracker::Tracker(Index number, const Image& frame, Freedom freedom)
+    : Tracker(number, frame, freedom, FringeFilter(frame)) {}
 
-Track::Track(Index number, const Image& frame, Freedom freedom, FringeFilter fringes)
+Tracker::Tracker(Index number, const Image& frame, Freedom freedom, FringeFilter fringes)
     : freedom_(freedom),
       fringes_(std::move(fringes)),
       ground_(size_of_image(frame)),
@@ -65,30 +65,31 @@ Track::Track(Index number, const Image& frame, Freedom freedom, FringeFilter fri
   ground_.add(frame, {}, fringes_.weights());
 }
 
-Track Track::restarted(Index number, const Image& frame) const {
+Tracker Tracker::restarted(Index number, const Image& frame) const {
   return {number, frame, freedom_, fringes_};
 }
 
-Pose Track::extrapolate(Index number) const {
+Pose Tracker::extrapolate(Index number) const {
   return Pose{speed_ * static_cast<double>(number - latest_)}.after(latest_pose_);
 }
 
-std::optional<Track::Fix> Track::refine(const Image& filtered, Pose pose) const {
+std::optional<Tracker::Fix> Tracker::refine(const Image& filtered, Pose pose) const {
   const double radius = static_cast<double>(filtered.cols()) / 4;
   for (int step = 0; step < most_steps; ++step) {
-    const Comparison fit = compare(filtered, fringes_.apply(ground_.view(pose)), freedom_,
-                                   pose.angle - latest_pose_.angle);
+    const ViewFit fit = fit_view(filtered, fringes_.apply(ground_.view(pose)), freedom_,
+                                 pose.angle - latest_pose_.angle);
     if (!(fit.score > 0)) break;
     const double length = std::abs(fit.correction.shift) + std::abs(fit.correction.angle) * radius;
     const double share = longest_step / std::max(length, longest_step);
     pose = Pose{fit.correction.shift * share, fit.correction.angle * share}.after(pose);
-    if (length < settled_step) return fit.is_conclusive ? std::optional(Fix{pose, fit}) : std::nullopt;
+    if (length < settled_step)
+      return fit.is_conclusive ? std::optional(Fix{pose, fit}) : std::nullopt;
   }
   return std::nullopt;
 }
 
-std::optional<Track::Fix> Track::locate(const Image& frame, const Pose& expected,
-                                        ShiftSearch& search) const {
+std::optional<Tracker::Fix> Tracker::locate(const Image& frame, const Pose& expected,
+                                            LagSearch& search) const {
   const Point way = expected.shift - latest_pose_.shift;
   if (std::abs(way.real()) > 0.75 * static_cast<double>(frame.cols())) return std::nullopt;
   const Image filtered = fringes_.apply(frame);
@@ -111,7 +112,7 @@ std::optional<Track::Fix> Track::locate(const Image& frame, const Pose& expected
   return fix->fit.score > least_score * usual_score_ ? fix : std::nullopt;
 }
 
-Link Track::add(Index number, const Image& frame, const Fix& fix) {
+Link Tracker::add(Index number, const Image& frame, const Fix& fix) {
   const Link link{latest_, fix.pose.after(latest_pose_.inverse()), fix.fit.angle_error};
   ++links_;
   speed_ += (link.motion.shift / static_cast<double>(number - latest_) - speed_) /

@@ -2,10 +2,10 @@
 
 #include <optional>
 
-#include "pipeline/motion/comparison.hpp"
 #include "pipeline/motion/fringe_filter.hpp"
+#include "pipeline/motion/lag_search.hpp"
 #include "pipeline/motion/mosaic.hpp"
-#include "pipeline/motion/shift_search.hpp"
+#include "pipeline/motion/view_fit.hpp"
 
 namespace centerburst {
 
@@ -19,35 +19,35 @@ struct Link {
 
 /// Frames whose places on the ground are known relative to each other. They are given as their
 /// detail(), with their numbers.
-class Track {
+class Tracker {
  public:
   /// Where a frame lies on the ground of the track's first.
   struct Fix {
     Pose pose;
-    Comparison fit;
+    ViewFit fit;
   };
 
   /// The gradient along the rows, smoothed. It drops shading, and what is alike along a row.
   static Image detail(const Image& frame);
   /// What `locate` needs for frames of this size.
-  static ShiftSearch make_search(BackendKind backend, Plane frame);
+  static LagSearch make_search(BackendKind backend, Plane frame);
 
-  Track(Index number, const Image& frame, Freedom freedom);
+  Tracker(Index number, const Image& frame, Freedom freedom);
   /// Begins again with what has been learnt of the fringes.
-  [[nodiscard]] Track restarted(Index number, const Image& frame) const;
+  [[nodiscard]] Tracker restarted(Index number, const Image& frame) const;
 
   /// Where the frame would lie at the latest speed.
   [[nodiscard]] Pose extrapolate(Index number) const;
   /// Looks within a quarter of the frame of `expected`.
   [[nodiscard]] std::optional<Fix> locate(const Image& frame, const Pose& expected,
-                                          ShiftSearch& search) const;
+                                          LagSearch& search) const;
   /// Links the frame to the one that was added before it.
   Link add(Index number, const Image& frame, const Fix& fix);
 
   [[nodiscard]] Index links() const { return links_; }
 
  private:
-  Track(Index number, const Image& frame, Freedom freedom, FringeFilter fringes);
+  Tracker(Index number, const Image& frame, Freedom freedom, FringeFilter fringes);
   [[nodiscard]] std::optional<Fix> refine(const Image& filtered, Pose pose) const;
 
   Freedom freedom_;
