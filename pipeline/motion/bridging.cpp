@@ -12,10 +12,14 @@ using Points = std::vector<std::optional<Point>>;
 
 /// The speed beside a gap is the mean over so many frames.
 constexpr Index bridge_frames = 48;
-/// A rotation is reported if it moves the frame's corners by so many pixels within one crossing,
-/// and by so many standard errors.
-constexpr double least_turn_pixels = 0.1;
-constexpr double least_turn_errors = 8;
+/// A rotation is reported if its rms within one crossing moves the frame's corners by so many
+/// pixels, and is so many standard errors.
+constexpr double least_turn_pixels = 0.045;
+constexpr double least_turn_errors = 2.5;
+
+/// A rotation is smoothed over so many frames to each side, but by no more standard errors than this.
+constexpr Index turn_smoothing_frames = 16;
+constexpr double turn_smoothing_errors = 2;
 
 /// Drops the chains of links that are too short, or far slower than the flight. Over dull ground,
 /// those follow what is left of the detector's own pattern.
@@ -109,21 +113,39 @@ bool turns_clearly(const Links& links, Plane frame) {
       least_turn_pixels / std::hypot(columns / 2, static_cast<double>(frame.rows) / 2);
   // Crossings, each of which begins in the middle of the one before.
   for (Index first = 0, end = 0; end < std::ssize(poses); first = (first + end + 1) / 2) {
+    std::vector<double> angles{poses[first].angle};
     double error = 0;
-    double least = poses[first].angle;
-    double most = least;
     double travel = 0;
     for (end = first + 1; end < std::ssize(poses) && std::abs(travel) < columns; ++end) {
       travel += poses[end].after(poses[end - 1].inverse()).shift.real();
-      least = std::min(least, poses[end].angle);
-      most = std::max(most, poses[end].angle);
+      angles.push_back(poses[end].angle);
       error += links[end].value_or(Link{}).angle_error;
     }
-    error /= static_cast<double>(end - first);
-    if (getenv("TURN")) fprintf(stderr, "turn %ld px %.3f se %.1f\n", first, (most-least)/least_angle*.1, (most-least)/error);
-    if (most - least > std::max(least_angle, least_turn_errors * error)) return true;
+    error /= static_cast<double>(angles.size());
+    const auto all = Eigen::ArrayXd::Map(angles.data(), std::ssize(angles));
+    const double spread = std::sqrt((all - all.mean()).square().mean());
+    if (getenv("TURN")) fprintf(stderr, "turn %ld px %.7f se %.1f\n", first, spread/least_angle*.1, spread/error);
+    if (spread > std::max(least_angle, least_turn_errors * error)) return true;
   }
   return false;
+}
+
+/// Each angle moves towards the straight line through its neighbours. Fast turns survive, as they
+/// exceed the noise.
+std::vector<double> smooth_angles(const std::vector<Pose>& poses, const Links& links) {
+  std::vector<double> angles;
+  for (Index frame = 0; frame < std::ssize(poses); ++frame) {
+    const Index first = std::max<Index>(frame - turn_smoothing_frames, 0);
+    const Index count = std::min(frame + turn_smoothing_frames + 1, std::ssize(poses)) - first;
+    const Eigen::ArrayXd near =
+        Eigen::ArrayXd::NullaryExpr(count, [&](Index i) { return poses[first + i].angle; });
+    const Eigen::ArrayXd times = Eigen::ArrayXd::LinSpaced(count, -1, 1);
+    const double line =
+        near.mean() + times[frame - first] * (times * near).sum() / times.square().sum();
+    const double most = turn_smoothing_errors * links[frame].value_or(Link{}).angle_error;
+    angles.push_back(std::clamp(line, poses[frame].angle - most, poses[frame].angle + most));
+  }
+  return angles;
 }
 
 /// Empty if every value is known.
@@ -141,15 +163,18 @@ std::optional<Motion> bridge_scan(Links links, Plane frame) {
   drop_false_chains(links);
   if (std::ranges::none_of(links, &std::optional<Link>::has_value)) return std::nullopt;
   const bool turns = turns_clearly(links, frame);
-  Motion motion;
-  for (const Pose& pose : add_up(links, turns)) {
-    // Motion shifts before it turns.
-    const Point offset = Pose{0, -pose.angle}(pose.shift);
-    motion.offsets.insert(motion.offsets.end(), {offset.real(), offset.imag()});
-    if (turns) motion.rotations.push_back(pose.angle);
-  }
+  const std::vector<Pose> poses = add_up(links, turns);
   // The first frame needs no link, if the second has one.
   links[0] = links[1];
+  const std::vector<double> angles =
+      turns ? smooth_angles(poses, links) : std::vector<double>(poses.size());
+  Motion motion;
+  for (std::size_t i = 0; i < poses.size(); ++i) {
+    // Motion shifts along the first frame's axes, and then turns.
+    const Point offset = Pose{0, angles[0] - poses[i].angle}(poses[i].shift);
+    motion.offsets.insert(motion.offsets.end(), {offset.real(), offset.imag()});
+    if (turns) motion.rotations.push_back(angles[i] - angles[0]);
+  }
   motion.is_bridged = unknown_among(links);
   return motion;
 }

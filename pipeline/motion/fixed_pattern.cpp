@@ -25,6 +25,8 @@ FixedPattern::FixedPattern(const PixelStatistics& statistics, bool is_scan) {
 }
 
 Image FixedPattern::detail_of(const Image& frame) const {
+  // What rounding would leave of a blank frame is the same in each, and could be followed.
+  if (frame.minCoeff() == frame.maxCoeff()) return Image::Constant(mean_detail_.rows(), mean_detail_.cols(), NAN);
   // With the mean taken off first, a gap in the frame is filled with the ground and not the
   // fringes.
   Image detail = Tracker::detail(with_gaps_filled((frame - mean_) * unit_gain_));

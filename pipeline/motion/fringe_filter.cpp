@@ -6,11 +6,12 @@ namespace centerburst {
 namespace {
 
 /// Of the first frame's variance.
-constexpr float least_variance = 3e-4F;
+constexpr float least_variance = 1e-3F;
 /// White noise of this share of a column's variance is assumed, which keeps its filter mild.
 constexpr float white_share = 0.02F;
-/// The weight of the latest residual.
-constexpr float learning_rate = 0.25F;
+/// The first frame counts as this much of a residual, and the mean is over so many.
+constexpr float first_weight = 0.03F;
+constexpr float most_residuals = 12;
 
 }  // namespace
 
@@ -20,11 +21,13 @@ FringeFilter::FringeFilter(const Image& frame)
       weights_(frame.cols()) {
   covariances_.assign(taps_.cols(), Covariance::Zero(taps_.rows(), taps_.rows()));
   learn(frame);
+  count_ = first_weight;
 }
 
 void FringeFilter::learn(const Image& residual) {
   const Index taps = taps_.rows();
   const Index columns = residual.cols();
+  count_ = std::min(count_ + 1, most_residuals);
   // Row k has the sums of the products of each column with the k-th after it.
   Image products = Image::Zero(taps, columns);
   const Image known = without_gaps(residual);
@@ -41,7 +44,7 @@ void FringeFilter::learn(const Image& residual) {
       const Covariance latest = Covariance::NullaryExpr(taps, taps, [&](Index i, Index j) {
         return products(std::abs(i - j), first + std::min(i, j)) / count;
       });
-      covariance += learning_rate * (latest - covariance);
+      covariance += (latest - covariance) / count_;
     }
     const float variance = covariance.diagonal().mean();
     Covariance assumed = covariance;

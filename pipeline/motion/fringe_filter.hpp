@@ -21,6 +21,8 @@ class FringeFilter {
   /// For each column, one over the variance of its fringes and noise.
   [[nodiscard]] const Eigen::ArrayXf& weights() const { return weights_; }
 
+  [[nodiscard]] bool is_new() const { return count_ < 4; }
+
   static Index order(Index columns) { return std::min(most_order, columns / 6); }
 
  private:
@@ -30,6 +32,8 @@ class FringeFilter {
 
   /// No column is trusted to a smaller variance.
   float floor_;
+  /// The residuals in the running mean.
+  float count_ = 0;
   /// Of each run of order() + 1 columns.
   std::vector<Covariance> covariances_;
   /// A row for each tap.

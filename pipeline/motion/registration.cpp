@@ -20,7 +20,7 @@ namespace {
 constexpr Index stretch_frames = 128;
 /// The stretches of a scan from which its fixed pattern is taken.
 constexpr Index surveyed_stretches = 8;
-/// The frames that a track needs to learn the fringes and the ground.
+/// A scan's stretch begins so many frames early, to know the ground by then.
 constexpr Index warm_up_frames = 24;
 /// For each pixel of a frame: in the tracks, the search and the corrections, and for each frame
 /// that is read at once.
@@ -31,29 +31,23 @@ constexpr Index few_frames = 8;
 /// Keeps a track going. A frame that does not fit it may be the first of a new one, which takes
 /// over once a second frame fits that, and not the old.
 struct Follower {
-  Freedom freedom;
   LagSearch& search;
-  std::optional<Tracker> track = {};
+  std::function<Tracker(Index number, const Image& frame)> start;
+  std::optional<Tracker> tracker = {};
   std::optional<Tracker> candidate = {};
 
   std::optional<Link> follow(Index number, const Image& frame) {
-    for (std::optional<Tracker>* tried : {&track, &candidate}) {
+    for (std::optional<Tracker>* tried : {&tracker, &candidate}) {
       if (!*tried) continue;
       const auto fix = (*tried)->locate(frame, (*tried)->extrapolate(number), search);
       if (!fix) continue;
       const Link link = (*tried)->add(number, frame, *fix);
-      if (tried == &candidate) track.swap(candidate);
+      if (tried == &candidate) tracker.swap(candidate);
       candidate.reset();
       return link;
     }
-    candidate.emplace(number, frame, freedom);
+    candidate = start(number, frame);
     return std::nullopt;
-  }
-
-  /// Keeps only what has been learnt of the fringes.
-  void start_over(Index number, const Image& frame) {
-    candidate = track ? track->restarted(number, frame) : Tracker(number, frame, freedom);
-    track.reset();
   }
 };
 
@@ -84,7 +78,8 @@ class MotionMeter {
     const FixedPattern pattern = find_fixed_pattern();
     std::optional<Motion> motion;
     if (request_.tries_key_frames) motion = follow_key_frames(pattern);
-    if (!motion) motion = request_.is_scan ? follow_scan(pattern) : follow_jitter(pattern);
+    if (const auto trained = motion ? std::nullopt : train(pattern))
+      motion = request_.is_scan ? follow_scan(pattern, *trained) : follow_jitter(pattern, *trained);
     if (motion) return std::move(*motion);
     fail(
         ErrorKind::input,
@@ -131,60 +126,61 @@ class MotionMeter {
     return {statistics, request_.is_scan};
   }
 
-  std::optional<Motion> follow_scan(const FixedPattern& pattern) {
-    const Freedom freedom =
-        frames_.size().rows < Frames::least_rows ? Freedom::along_rows : Freedom::shift_and_turn;
+  /// Follows the first frames that can be followed, to learn the fringes and the scene from them.
+  std::optional<Tracker> train(const FixedPattern& pattern) {
+    const Freedom freedom = !request_.is_scan ? Freedom::shift : frames_.size().rows < Frames::least_rows ? Freedom::along_rows : Freedom::shift_and_turn;
+    processor_.make_current();
+    LagSearch search = make_search();
+    Follower follower{search, [&](Index number, const Image& frame) { return Tracker(number, frame, freedom); }};
+    std::optional<Tracker> best;
+    double most = 0;
+    for (Index first = 0; first < frames_.count() && most < 1; first += warm_up_frames) {
+      read(first, warm_up_frames, [&](Index number, const Image& frame) {
+        follower.follow(number, pattern.detail_of(frame));
+      });
+      if (follower.tracker && follower.tracker->maturity() > most) {
+        most = follower.tracker->maturity();
+        best = follower.tracker;
+      }
+    }
+    return best;
+  }
+
+  std::optional<Motion> follow_scan(const FixedPattern& pattern, const Tracker& trained) {
     std::vector<std::optional<Link>> links(frames_.count());
-    for_each_stretch([&] { return make_search(); },
-                     [&](Index start, LagSearch& search) {
-                       Follower follower{freedom, search};
-                       // The first stretch has nothing before it, and warms up on its own frames.
-                       read(std::max<Index>(start - warm_up_frames, 0), warm_up_frames + 1,
-                            [&](Index number, const Image& frame) {
-                              follower.follow(number, pattern.detail_of(frame));
-                            });
-                       if (start == 0) {
-                         read(0, 1, [&](Index number, const Image& frame) {
-                           follower.start_over(number, pattern.detail_of(frame));
-                         });
-                       }
-                       read(start + 1, stretch_frames, [&](Index number, const Image& frame) {
-                         links[number] = follower.follow(number, pattern.detail_of(frame));
-                       });
-                     });
+    const auto follow_stretch = [&](Index start, LagSearch& search) {
+      Follower follower{search, std::bind_front(&Tracker::restarted, &trained)};
+      const auto warm_up = [&](Index number, const Image& frame) {
+        follower.follow(number, pattern.detail_of(frame));
+      };
+      if (start > 0) read(start - warm_up_frames, warm_up_frames + 1, warm_up);
+      // Nothing lies before the first frame, so that is approached from behind.
+      for (Index number = warm_up_frames; start == 0 && number >= 0; --number)
+        read(number, 1, warm_up);
+      read(start + 1, stretch_frames, [&](Index number, const Image& frame) {
+        const std::optional<Link> link = follower.follow(number, pattern.detail_of(frame));
+        if (link && link->from < number) links[number] = link;
+      });
+    };
+    for_each_stretch([&] { return make_search(); }, follow_stretch);
     return bridge_scan(std::move(links), frames_.whole_size());
   }
 
   /// All frames are placed on one picture of the scene, so no errors add up.
-  std::optional<Motion> follow_jitter(const FixedPattern& pattern) {
-    const std::optional<Tracker> scene = find_first_track(pattern);
-    if (!scene) return std::nullopt;
+  std::optional<Motion> follow_jitter(const FixedPattern& pattern, const Tracker& trained) {
     std::vector<std::optional<Point>> places(frames_.count());
-    for_each_stretch(
-        [&] { return make_search(); },
-        [&](Index start, LagSearch& search) {
-          const Index first = start == 0 ? 0 : start + 1;
-          Pose latest;
-          read(first, start + stretch_frames + 1 - first, [&](Index number, const Image& frame) {
-            const auto fix = scene->locate(pattern.detail_of(frame), latest, search);
-            if (fix) places[number] = (latest = fix->pose).shift;
-          });
-        });
-    return bridge_jitter(places);
-  }
-
-  std::optional<Tracker> find_first_track(const FixedPattern& pattern) {
-    processor_.make_current();
-    LagSearch search = make_search();
-    Follower follower{Freedom::shift, search};
-    const Index least = std::min(least_links, frames_.count() - 1);
-    for (Index first = 0; first < frames_.count(); first += warm_up_frames) {
-      read(first, warm_up_frames, [&](Index number, const Image& frame) {
-        follower.follow(number, pattern.detail_of(frame));
+    const auto follow_stretch = [&](Index start, LagSearch& search) {
+      const Index first = start == 0 ? 0 : start + 1;
+      Pose latest;
+      read(first, start + stretch_frames + 1 - first, [&](Index number, const Image& frame) {
+        const auto fix = trained.locate(pattern.detail_of(frame), latest, search);
+        if (!fix) return;
+        latest = fix->pose;
+        places[number] = latest.shift;
       });
-      if (follower.track && follower.track->links() >= least) return follower.track;
-    }
-    return std::nullopt;
+    };
+    for_each_stretch([&] { return make_search(); }, follow_stretch);
+    return bridge_jitter(places);
   }
 
   /// Gives nothing unless every frame fits.

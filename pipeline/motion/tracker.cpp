@@ -22,8 +22,11 @@ constexpr double sure_score = 0.9;
 constexpr double least_score_nearby = 0.6;
 constexpr double least_score_elsewhere = 0.8;
 constexpr double nearby_pixels = 1.5;
-/// The fringes are learnt from so many frames at first, and then from one in so many.
-constexpr Index learning_frames = 8;
+/// A mature track has so many links, and in a scan has moved so far.
+constexpr double mature_links = 64;
+constexpr double mature_columns = 8;
+/// Once the fringes are roughly known, they are learnt from one frame in so many.
+constexpr Index learning_interval = 4;
 
 Index row_sums(Index rows) { return rows >= Frames::least_rows ? 2 : 0; }
 
@@ -73,6 +76,12 @@ Pose Tracker::extrapolate(Index number) const {
   return Pose{speed_ * static_cast<double>(number - latest_)}.after(latest_pose_);
 }
 
+double Tracker::maturity() const {
+  const double by_frames = static_cast<double>(links_) / mature_links;
+  if (freedom_ == Freedom::shift) return by_frames;
+  return std::min(by_frames, std::abs(latest_pose_.shift.real()) / mature_columns);
+}
+
 std::optional<Tracker::Fix> Tracker::refine(const Image& filtered, Pose pose) const {
   const double radius = static_cast<double>(filtered.cols()) / 4;
   for (int step = 0; step < most_steps; ++step) {
@@ -115,11 +124,11 @@ std::optional<Tracker::Fix> Tracker::locate(const Image& frame, const Pose& expe
 Link Tracker::add(Index number, const Image& frame, const Fix& fix) {
   const Link link{latest_, fix.pose.after(latest_pose_.inverse()), fix.fit.angle_error};
   ++links_;
-  speed_ += (link.motion.shift / static_cast<double>(number - latest_) - speed_) /
+  if (number != latest_) speed_ += (link.motion.shift / static_cast<double>(number - latest_) - speed_) /
             static_cast<double>(std::min(links_, speed_frames));
   usual_score_ +=
       (fix.fit.score - usual_score_) / static_cast<double>(std::min(links_, score_frames));
-  if (links_ < learning_frames || links_ % (learning_frames / 2) == 0)
+  if (fringes_.is_new() || links_ % learning_interval == 0)
     fringes_.learn(frame - ground_.view(fix.pose));
   ground_.add(frame, fix.pose, fringes_.weights());
   latest_ = number;

@@ -44,7 +44,8 @@ class Tracker {
   /// Links the frame to the one that was added before it.
   Link add(Index number, const Image& frame, const Fix& fix);
 
-  [[nodiscard]] Index links() const { return links_; }
+  /// Reaches 1 when the track is long enough to have shown the fringes.
+  [[nodiscard]] double maturity() const;
 
  private:
   Tracker(Index number, const Image& frame, Freedom freedom, FringeFilter fringes);

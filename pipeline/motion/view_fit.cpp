@@ -16,14 +16,12 @@ constexpr Plane block_size{8, 16};
 /// After the filters, about this many pixels make one independent sample of the noise.
 constexpr double pixels_per_noise_sample = 6;
 /// What a frame is expected to turn by at most, in radians.
-constexpr double usual_turn = 2e-3;
-/// Differences of neighbours understate the steepest gradients, and whole steps would overshoot.
-constexpr double step_share = 0.8;
+constexpr double usual_turn = 1.5e-3;
 /// What is asked of the direction with the least detail: that the correlation is so many standard
 /// deviations above chance, that it has this share of the most detail, and this standard error in
 /// pixels.
 constexpr double least_significance = 6;
-constexpr double least_detail_share = 0.02;
+constexpr double least_detail_share = 0.03;
 constexpr double largest_error = 0.2;
 
 /// The sums of the products of six images: the view, its gradient along x and along y, and the same
@@ -142,7 +140,7 @@ ViewFit fit_view(const Image& frame, const Image& view, Freedom freedom, double 
   slope[2] -= stiffness * turned;
   if (!moves_rows) curvature(1, 1) = 1;
   const Eigen::Matrix3d inverse = curvature.inverse();
-  const Eigen::Vector3d step = step_share * inverse * slope;
+  const Eigen::Vector3d step = inverse * slope;
   const Eigen::Array3d errors = (inverse * scatter * inverse.transpose()).diagonal().array().sqrt();
   if (!step.allFinite()) return {};
   return {.correction = {{step[0], step[1]}, step[2]},

@@ -5,7 +5,7 @@
 
 namespace centerburst {
 
-/// How a frame may move.
+/// How a frame may move: in a scan with few rows, in a staring camera, and in any other scan.
 enum class Freedom { along_rows, shift, shift_and_turn };
 
 /// How well a view of the ground fits a frame, and what would improve it.
