@@ -2,7 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
+#include <functional>
+#include <map>
 
 namespace centerburst {
 namespace {
@@ -15,24 +16,26 @@ constexpr Index bridge_frames = 48;
 /// A rotation is reported if its rms within one crossing moves the frame's corners by so many
 /// pixels, and is so many standard errors.
 constexpr double least_turn_pixels = 0.045;
-constexpr double least_turn_errors = 2.5;
+constexpr double least_turn_errors = 3.5;
 
 /// A rotation is smoothed over so many frames to each side, but by no more standard errors than this.
 constexpr Index turn_smoothing_frames = 16;
 constexpr double turn_smoothing_errors = 2;
 
-/// Drops the chains of links that are too short, or far slower than the flight. Over dull ground,
-/// those follow what is left of the detector's own pattern.
-void drop_false_chains(Links& links) {
+/// Over dull ground, a chain of links may follow a shore or the detector's own pattern. A chain is
+/// believed if it crosses the frame, or has about the speed of the one that goes furthest.
+void drop_false_chains(Links& links, Plane size) {
   struct Chain {
     Index links = 0;
     double frames = 0;
-    double columns = 0;
-    [[nodiscard]] double speed() const { return std::abs(columns) / std::max(frames, 1.0); }
+    Point way = 0;
+
+    [[nodiscard]] double columns() const { return std::abs(way.real()); }
+    [[nodiscard]] Point speed() const { return way / frames; }
   };
   // A chain is kept under the number of its first frame.
   std::vector<Index> first(links.size());
-  std::vector<Chain> chains(links.size());
+  std::map<Index, Chain> chains;
   for (Index frame = 0; frame < std::ssize(links); ++frame) {
     const std::optional<Link>& link = links[frame];
     first[frame] = link ? first[link->from] : frame;
@@ -40,19 +43,19 @@ void drop_false_chains(Links& links) {
     Chain& chain = chains[first[frame]];
     ++chain.links;
     chain.frames += static_cast<double>(frame - link->from);
-    chain.columns += link->motion.shift.real();
+    chain.way += link->motion.shift;
   }
-  const Index least = std::min(least_links, std::ssize(links) - 1);
-  double distance = 0;
-  double speeds = 0;
-  for (const Chain& chain : chains) {
-    if (chain.links < least) continue;
-    distance += std::abs(chain.columns);
-    speeds += std::abs(chain.columns) * chain.speed();
+  std::erase_if(chains, [](const auto& entry) { return entry.second.links < Tracker::least_links; });
+  Chain furthest;
+  for (const auto& [start, chain] : chains) {
+    if (chain.columns() >= furthest.columns()) furthest = chain;
   }
+  std::erase_if(chains, [&](const auto& entry) {
+    return entry.second.columns() < static_cast<double>(size.columns) &&
+           std::abs(entry.second.speed() - furthest.speed()) > std::abs(furthest.speed()) / 3;
+  });
   for (Index frame = 0; frame < std::ssize(links); ++frame) {
-    const Chain& chain = chains[first[frame]];
-    if (chain.links < least || 4 * chain.speed() * distance < speeds) links[frame].reset();
+    if (!chains.contains(first[frame])) links[frame].reset();
   }
 }
 
@@ -111,6 +114,9 @@ bool turns_clearly(const Links& links, Plane frame) {
   const auto columns = static_cast<double>(frame.columns);
   const double least_angle =
       least_turn_pixels / std::hypot(columns / 2, static_cast<double>(frame.rows) / 2);
+  // Beside a gap, partly covered frames turn by more than their standard errors tell.
+  const bool has_gaps = !std::all_of(links.begin() + 1, links.end(), std::mem_fn(&std::optional<Link>::has_value));
+  const double least_errors = has_gaps ? 1.5 * least_turn_errors : least_turn_errors;
   // Crossings, each of which begins in the middle of the one before.
   for (Index first = 0, end = 0; end < std::ssize(poses); first = (first + end + 1) / 2) {
     std::vector<double> angles{poses[first].angle};
@@ -124,8 +130,7 @@ bool turns_clearly(const Links& links, Plane frame) {
     error /= static_cast<double>(angles.size());
     const auto all = Eigen::ArrayXd::Map(angles.data(), std::ssize(angles));
     const double spread = std::sqrt((all - all.mean()).square().mean());
-    if (getenv("TURN")) fprintf(stderr, "turn %ld px %.7f se %.1f\n", first, spread/least_angle*.1, spread/error);
-    if (spread > std::max(least_angle, least_turn_errors * error)) return true;
+    if (spread > std::max(least_angle, least_errors * error)) return true;
   }
   return false;
 }
@@ -160,7 +165,7 @@ std::vector<bool> unknown_among(const std::vector<std::optional<Value>>& values)
 }  // namespace
 
 std::optional<Motion> bridge_scan(Links links, Plane frame) {
-  drop_false_chains(links);
+  drop_false_chains(links, frame);
   if (std::ranges::none_of(links, &std::optional<Link>::has_value)) return std::nullopt;
   const bool turns = turns_clearly(links, frame);
   const std::vector<Pose> poses = add_up(links, turns);

@@ -7,9 +7,6 @@
 
 namespace centerburst {
 
-/// Fewer frames in a row may have fitted by chance.
-inline constexpr Index least_links = 4;
-
 /// Adds up the frames' links. Over a gap, the speed goes evenly from that before it to that after
 /// it. A rotation is reported only if it matters to frames of this size, and is beyond doubt.
 std::optional<Motion> bridge_scan(std::vector<std::optional<Link>> links, Plane frame);

@@ -14,6 +14,13 @@ Image with_gaps_filled(Image image) {
 
 }  // namespace
 
+void drop_clipped(Image& frame) {
+  const Image known = without_gaps(frame);
+  for (const float extreme : {known.minCoeff(), known.maxCoeff()}) {
+    if (20 * (frame == extreme).count() > frame.size()) frame = (frame == extreme).select(NAN, frame);
+  }
+}
+
 FixedPattern::FixedPattern(const PixelStatistics& statistics, bool is_scan) {
   const PixelStatistics::Values spread = statistics.spread();
   const Image is_alive = (spread > 0).select(Image::Ones(spread.rows(), spread.cols()), NAN);
@@ -25,12 +32,10 @@ FixedPattern::FixedPattern(const PixelStatistics& statistics, bool is_scan) {
 }
 
 Image FixedPattern::detail_of(const Image& frame) const {
-  // What rounding would leave of a blank frame is the same in each, and could be followed.
-  if (frame.minCoeff() == frame.maxCoeff()) return Image::Constant(mean_detail_.rows(), mean_detail_.cols(), NAN);
   // With the mean taken off first, a gap in the frame is filled with the ground and not the
   // fringes.
   Image detail = Tracker::detail(with_gaps_filled((frame - mean_) * unit_gain_));
-  // A dark or saturated frame has less of the pattern than the mean has, and a bright one more.
+  // A dark frame has less of the pattern than the mean has, and a bright one more.
   if (const float power = mean_detail_.square().sum(); power > 0)
     detail -= mean_detail_ * ((without_gaps(detail) * mean_detail_).sum() / power);
   return detail;

@@ -77,22 +77,24 @@ Pose Tracker::extrapolate(Index number) const {
 }
 
 double Tracker::maturity() const {
+  if (links_ < least_links) return 0;
   const double by_frames = static_cast<double>(links_) / mature_links;
   if (freedom_ == Freedom::shift) return by_frames;
   return std::min(by_frames, std::abs(latest_pose_.shift.real()) / mature_columns);
 }
 
-std::optional<Tracker::Fix> Tracker::refine(const Image& filtered, Pose pose) const {
-  const double radius = static_cast<double>(filtered.cols()) / 4;
+std::optional<Tracker::Fix> Tracker::refine(const Image& frame, const Image& filtered, Pose pose) const {
+  const double radius = static_cast<double>(frame.cols()) / 4;
   for (int step = 0; step < most_steps; ++step) {
-    const ViewFit fit = fit_view(filtered, fringes_.apply(ground_.view(pose)), freedom_,
-                                 pose.angle - latest_pose_.angle);
+    const Image view = ground_.view(pose);
+    const ViewFit fit = fit_view(filtered, fringes_.apply(view), freedom_, pose.angle - latest_pose_.angle);
     if (!(fit.score > 0)) break;
     const double length = std::abs(fit.correction.shift) + std::abs(fit.correction.angle) * radius;
     const double share = longest_step / std::max(length, longest_step);
     pose = Pose{fit.correction.shift * share, fit.correction.angle * share}.after(pose);
-    if (length < settled_step)
-      return fit.is_conclusive ? std::optional(Fix{pose, fit}) : std::nullopt;
+    if (length > settled_step) continue;
+    if (!fit.is_conclusive || (freedom_ != Freedom::along_rows && share_only_stripes(frame, view, fringes_.weights()))) break;
+    return Fix{pose, fit};
   }
   return std::nullopt;
 }
@@ -103,7 +105,7 @@ std::optional<Tracker::Fix> Tracker::locate(const Image& frame, const Pose& expe
   if (std::abs(way.real()) > 0.75 * static_cast<double>(frame.cols())) return std::nullopt;
   const Image filtered = fringes_.apply(frame);
   const auto is_near = [](Point one, Point other) { return std::abs(one - other) < nearby_pixels; };
-  std::optional<Fix> fix = refine(filtered, expected);
+  std::optional<Fix> fix = refine(frame, filtered, expected);
   if (fix && links_ > 0 && is_near(fix->pose.shift, expected.shift) &&
       fix->fit.score > sure_score * usual_score_)
     return fix;
@@ -112,7 +114,7 @@ std::optional<Tracker::Fix> Tracker::locate(const Image& frame, const Pose& expe
   search.compare(filtered);
   const Pose found = Pose{best_shift(search)}.after(expected);
   if (!fix || !is_near(fix->pose.shift, found.shift)) {
-    const std::optional<Fix> other = refine(filtered, found);
+    const std::optional<Fix> other = refine(frame, filtered, found);
     if (other && (!fix || other->fit.score > fix->fit.score)) fix = other;
   }
   if (!fix) return std::nullopt;

@@ -21,6 +21,9 @@ struct Link {
 /// detail(), with their numbers.
 class Tracker {
  public:
+  /// Fewer frames in a row may have fitted by chance.
+  static constexpr Index least_links = 6;
+
   /// Where a frame lies on the ground of the track's first.
   struct Fix {
     Pose pose;
@@ -49,7 +52,7 @@ class Tracker {
 
  private:
   Tracker(Index number, const Image& frame, Freedom freedom, FringeFilter fringes);
-  [[nodiscard]] std::optional<Fix> refine(const Image& filtered, Pose pose) const;
+  [[nodiscard]] std::optional<Fix> refine(const Image& frame, const Image& filtered, Pose pose) const;
 
   Freedom freedom_;
   FringeFilter fringes_;

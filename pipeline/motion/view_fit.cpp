@@ -14,7 +14,7 @@ namespace {
 
 constexpr Plane block_size{8, 16};
 /// After the filters, about this many pixels make one independent sample of the noise.
-constexpr double pixels_per_noise_sample = 6;
+constexpr double pixels_per_noise_sample = 8;
 /// What a frame is expected to turn by at most, in radians.
 constexpr double usual_turn = 1.5e-3;
 /// What is asked of the direction with the least detail: that the correlation is so many standard
@@ -103,8 +103,7 @@ bool shares_detail(const Eigen::Matrix<double, 6, 6>& products, double pixels, b
   const auto along = [&](const Eigen::Matrix2d& sums) { return weakest.dot(sums * weakest); };
   const double correlation = along(shared) / std::sqrt(along(products.block<2, 2>(1, 1)) *
                                                        along(products.block<2, 2>(4, 4)));
-  return along(shared) > least_detail_share * solver.eigenvalues()[1] &&
-         std::atanh(std::min(correlation, 1.0)) * std::sqrt(pixels / pixels_per_noise_sample) >
+  return          std::atanh(std::min(correlation, 1.0)) * std::sqrt(pixels / pixels_per_noise_sample) >
              least_significance;
 }
 
@@ -148,6 +147,31 @@ ViewFit fit_view(const Image& frame, const Image& view, Freedom freedom, double 
           .is_conclusive =
               shares_detail(total, pixels, moves_rows) && (errors.head<2>() < largest_error).all(),
           .angle_error = errors[2]};
+}
+
+bool share_only_stripes(const Image& frame, const Image& view, const Eigen::ArrayXf& weights) {
+  const Index columns = frame.cols() - 2;
+  using Row = Eigen::Array<float, 1, Eigen::Dynamic>;
+  Row xx = Row::Zero(columns);
+  Row xy = xx;
+  Row yy = xx;
+  const Index stride = frame.cols();
+  for (Index row = 1; row + 1 < frame.rows(); ++row) {
+    for (Index c = 0; c < columns; ++c) {
+      const float* f = &frame(row, c + 1);
+      const float* v = &view(row, c + 1);
+      const std::array all{f[1] - f[-1], f[stride] - f[-stride], v[1] - v[-1], v[stride] - v[-stride]};
+      if (std::isnan(all[0] + all[1] + all[2] + all[3])) continue;
+      xx[c] += all[0] * all[2];
+      xy[c] += (all[0] * all[3] + all[1] * all[2]) / 2;
+      yy[c] += all[1] * all[3];
+    }
+  }
+  const auto sum = [&](const Row& sums) { return (sums.transpose() * weights.segment(1, columns)).sum(); };
+  // The eigenvalues are (trace - spread) / 2 and (trace + spread) / 2.
+  const double trace = sum(xx) + sum(yy);
+  const double spread = std::hypot(sum(xx) - sum(yy), 2 * sum(xy));
+  return trace - spread <= least_detail_share * (trace + spread);
 }
 
 }  // namespace centerburst

@@ -14,7 +14,7 @@ struct ViewFit {
   Pose correction;
   /// The correlation coefficient.
   double score = 0;
-  /// Whether the two share detail in every direction, which noise and stripes do not, and enough
+  /// Whether the two share detail in every direction, which noise does not, and enough
   /// of it to place the frame.
   bool is_conclusive = false;
   /// The standard error of the turn, in radians.
@@ -24,5 +24,9 @@ struct ViewFit {
 /// The view must be within about a pixel of the frame. `turned` is the angle by which it has been
 /// turned since the frame before; where the frame says little, the correction takes that back.
 ViewFit fit_view(const Image& frame, const Image& view, Freedom freedom, double turned);
+
+/// Whether what the two have in common runs one way, which leaves the motion along it open. Each
+/// column counts with its weight. A filter that varies from column to column would hide this.
+bool share_only_stripes(const Image& frame, const Image& view, const Eigen::ArrayXf& weights);
 
 }  // namespace centerburst
