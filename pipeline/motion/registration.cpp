@@ -75,12 +75,16 @@ class MotionMeter {
   }
 
   Motion run() {
+    if (request_.tries_key_frames) {
+      if (auto motion = follow_key_frames(find_fixed_pattern())) return std::move(*motion);
+    }
+    drops_clipped_ = request_.is_scan;
     const FixedPattern pattern = find_fixed_pattern();
-    std::optional<Motion> motion;
-    if (request_.tries_key_frames) motion = follow_key_frames(pattern);
-    if (const auto trained = motion ? std::nullopt : train(pattern))
-      motion = request_.is_scan ? follow_scan(pattern, *trained) : follow_jitter(pattern, *trained);
-    if (motion) return std::move(*motion);
+    if (const auto trained = train(pattern)) {
+      if (auto motion =
+              request_.is_scan ? follow_scan(pattern, *trained) : follow_jitter(pattern, *trained))
+        return std::move(*motion);
+    }
     fail(
         ErrorKind::input,
         "the motion cannot be measured in any of the {} frames: the scene is featureless or has "
@@ -95,6 +99,7 @@ class MotionMeter {
     frames_.for_each(first, std::min(first + count, frames_.count()), at_once_,
                      [&](Index number, Image& frame) {
                        progress_.advance(0);
+                       if (drops_clipped_) drop_clipped(frame);
                        visit(number, frame);
                      });
   }
@@ -117,6 +122,7 @@ class MotionMeter {
 
   [[nodiscard]] FixedPattern find_fixed_pattern() {
     PixelStatistics statistics(frames_.size());
+    // Of a staring camera, only the dead pixels are wanted, and fewer frames show them.
     const Index parts = std::min(stretches_, surveyed_stretches);
     for (Index part = 0; part < parts; ++part) {
       read(part * stretches_ / parts * stretch_frames,
@@ -128,10 +134,13 @@ class MotionMeter {
 
   /// Follows the first frames that can be followed, to learn the fringes and the scene from them.
   std::optional<Tracker> train(const FixedPattern& pattern) {
-    const Freedom freedom = !request_.is_scan ? Freedom::shift : frames_.size().rows < Frames::least_rows ? Freedom::along_rows : Freedom::shift_and_turn;
+    const Freedom freedom = !request_.is_scan                          ? Freedom::shift
+                            : frames_.size().rows < Frames::least_rows ? Freedom::along_rows
+                                                                       : Freedom::shift_and_turn;
     processor_.make_current();
     LagSearch search = make_search();
-    Follower follower{search, [&](Index number, const Image& frame) { return Tracker(number, frame, freedom); }};
+    Follower follower{
+        search, [&](Index number, const Image& frame) { return Tracker(number, frame, freedom); }};
     std::optional<Tracker> best;
     double most = 0;
     for (Index first = 0; first < frames_.count() && most < 1; first += warm_up_frames) {
@@ -226,6 +235,7 @@ class MotionMeter {
   Index stretches_ = ceil_div(frames_.count() - 1, stretch_frames);
   Index workers_;
   Index at_once_;
+  bool drops_clipped_ = false;
 };
 
 }  // namespace

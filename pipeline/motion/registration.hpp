@@ -6,7 +6,7 @@
 
 namespace centerburst {
 
-/// Measures the offsets that `chains.pending_motion` asks for, in the input `frames`. Its workers
+/// Measures the motion that `chains.pending_motion` asks for, in the input `frames`. Its workers
 /// share `bytes`, though one runs in any case, on a few megabytes. The result depends on neither.
 std::shared_ptr<const Motion> register_frames(const ChainSet& chains, const Source& frames,
                                               const Processor& processor, Index bytes,

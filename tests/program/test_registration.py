@@ -77,7 +77,7 @@ def test_the_offsets_do_not_depend_on_threads_or_memory(shop):
 def test_a_featureless_scene_is_refused(shop, motion, remedy, noise):
     Trial(shop, "cpu", f"{SIZE} {motion} --texture 0", "40x40", noise)
     message = shop.refusal(3)
-    assert "at frame 1: the scene there is featureless" in message
+    assert "frames: the scene is featureless" in message
     assert remedy in message
 
 
@@ -89,10 +89,3 @@ def test_stripes_leave_the_motion_along_them_open(shop, noise, slant):
     stripes = sum(np.sin(place * pitch + 7 * pitch) for pitch in (0.21, 0.37, 0.58, 0.83))
     shop.write_cube(5000 + 200 * stripes + np.random.default_rng(0).normal(0, noise, stripes.shape))
     assert "featureless" in shop.refusal(3, "instrument.scan={columns_per_frame: auto}")
-
-
-def test_a_cloud_is_named_by_its_frame(shop):
-    Trial(shop, "cpu", f"{SIZE} --scan 1 --shake 0.2", "200x24", 5)
-    with h5py.File(shop.cube, "a") as file:
-        file["interferogram"][190:280] = 30000
-    assert "at frame 190:" in shop.refusal(3)

@@ -1,89 +1,38 @@
-"""The motion is measured over sharp edges, gaps and turns, in scenes that are modelled here."""
+"""The motion is measured over sharp edges, gaps and turns, on a ground apart from the simulator."""
 
-from pathlib import Path
+from functools import cache
 
 import h5py
 import numpy as np
 import pytest
-from scipy import ndimage, spatial
+from ground_model import FINE, SIZE, Ground, interferograms, spectral_error
+from test_measured import MEASURED
 
 GAP = 4096
-ROWS, COLUMNS, MARGIN = 40, 96, 12
-FINE = 4
-MATERIALS = 6
+ROWS, COLUMNS = 40, 96
+OPD = np.broadcast_to(np.arange(COLUMNS) - COLUMNS // 2, (ROWS, COLUMNS))
 AUTO = "instrument.scan={frame_axis: 0, columns_per_frame: auto}"
 GIVEN = "instrument.scan={frame_axis: 0, offsets: {dataset: path}}"
-INDIAN_PINES = Path("/nowhere")
 
 
-def fringes(frequencies):
-    """The interferogram of a line at each frequency, in cycles a column."""
-    return 1 + np.cos(2 * np.pi * np.outer(frequencies, np.arange(COLUMNS) - COLUMNS // 4))
-
-
-def interferograms(rng):
-    """Each material has three bands and a brightness of its own."""
-    frequencies = np.linspace(0.01, 0.49, 200)
-    centres = rng.uniform(0.12, 0.38, (MATERIALS, 3, 1))
-    spectra = np.exp(-(((frequencies - centres) / 0.06) ** 2)).sum(axis=1)
-    spectra *= rng.uniform(4000, 10000, (MATERIALS, 1)) / spectra.sum(axis=1, keepdims=True)
-    return spectra @ fringes(frequencies)
-
-
-def cells(rng, y, x):
-    seeds = rng.uniform(0, [y.max(), x.max()], (y.size // (10 * FINE) ** 2, 2))
-    nearest = spatial.cKDTree(seeds).query(np.stack([y, x], axis=-1))[1]
-    return rng.integers(MATERIALS, size=len(seeds))[nearest]
-
-
-def rectangles(rng, y, x):
-    labels = np.zeros(y.shape, int)
-    for _ in range(y.size // (8 * FINE) ** 2):
-        (top, left), (high, wide) = rng.integers(y.shape), rng.integers(4 * FINE, 16 * FINE, 2)
-        labels[top : top + high, left : left + wide] = rng.integers(MATERIALS)
-    return labels
-
-
-def fields(rng, y, x):
-    return rng.integers(MATERIALS, size=y.shape)[(y // 9).astype(int), (x // 9).astype(int)]
-
-
-def chessboard(_, y, x):
-    return (y // 9 + x // 9).astype(int) % 2
-
-
-class Ground:
-    """Patches of materials behind a blur of half a pixel, which can be read at any place."""
-
-    def __init__(self, layout, length):
-        rng = np.random.default_rng(3)
-        shape = np.array([ROWS, COLUMNS + int(length)]) + 2 * MARGIN
-        labels = layout(rng, *np.indices(FINE * shape) / FINE)
-        patches = [(labels == material).astype("f4") for material in range(MATERIALS)]
-        self.shares = [ndimage.gaussian_filter(patch, FINE / 2) for patch in patches]
-        self.interferograms = interferograms(rng)
-
-    def shares_at(self, y, x):
-        place = FINE * (np.array(np.broadcast_arrays(y, x)) + MARGIN)
-        return np.stack([ndimage.map_coordinates(s, place, order=1) for s in self.shares], axis=-1)
-
-    def readings(self, y, x):
-        """The last axis of the places runs along the detector's columns."""
-        return np.einsum("...cm,mc->...c", self.shares_at(y, x), self.interferograms)
-
-
-class RealGround:
-    def __init__(self, path):
-        with h5py.File(path) as file:
-            wavelength = file["wavelength"][...]
-            self.cube = file["scene"][...] @ fringes(0.42 * wavelength.min() / wavelength) / 30
-
-    def readings(self, y, x):
-        columns = [
-            ndimage.map_coordinates(self.cube[..., c], [y[..., c], x[..., c]], mode="mirror")
-            for c in range(COLUMNS)
-        ]
-        return np.stack(columns, axis=-1)
+@cache
+def ground_of(layout):
+    if layout == "cells":
+        return Ground.of_fields()
+    if layout == "real":
+        if not MEASURED.is_dir():
+            pytest.skip("no measured data")
+        with h5py.File(MEASURED / "indian_pines.h5") as file:
+            return Ground.of_scene(file["scene"][...])
+    random = np.random.default_rng(3)
+    row, column = np.indices((SIZE * FINE, SIZE * FINE)) * 16 // (SIZE * FINE)
+    materials = (
+        (row + column) % 2 if layout == "chess" else random.integers(0, 4, (16, 16))[row, column]
+    )
+    for _ in range(300 if layout == "rectangles" else 0):
+        (top, left), (high, wide) = random.integers(row.shape), random.integers(20, 100, 2)
+        materials[top : top + high, left : left + wide] = random.integers(4)
+    return Ground((materials == np.arange(4)[:, None, None]).astype(float))
 
 
 def flight(speed, count, degrees=0):
@@ -94,13 +43,8 @@ def flight(speed, count, degrees=0):
 
 
 def film(ground, path):
-    """What lay at P in the first frame is at M + R (P + d - M)."""
-    middle = (COLUMNS - 1 + 1j * (ROWS - 1)) / 2
-    pixels = np.arange(COLUMNS) + 1j * np.arange(ROWS)[:, None]
-    along, across, angle = path.T[..., None, None]
-    place = middle + np.exp(-1j * angle) * (pixels - middle) - along - 1j * across
-    readings = ground.readings(place.imag, place.real + max(path[-1, 0], 0))
-    return np.random.default_rng(0).normal(readings, 5).astype("f4")
+    frames = ground.frames(path[:, 0] + 1j * path[:, 1], OPD, path[:, 2])
+    return np.random.default_rng(0).normal(frames, 2).astype("f4")
 
 
 def measure(shop, frames, *settings):
@@ -115,41 +59,29 @@ def rms(miss):
 @pytest.mark.parametrize(
     ("layout", "speed"),
     [
-        (cells, 0.5),
-        (cells, -1.3),
-        (rectangles, 1.3),
-        (rectangles, -0.7),
-        (fields, 1),
-        (chessboard, 1.3),
+        ("cells", 0.5),
+        ("cells", -1.3),
+        ("rectangles", 1.3),
+        ("squares", -0.7),
+        ("chess", 1.3),
+        ("real", 0.7),
     ],
 )
 def test_sharp_edges_are_tracked(shop, layout, speed):
     path = flight(speed, 220)
-    found = measure(shop, film(Ground(layout, abs(path[-1, 0])), path))
-    assert rms(found.offsets - path[:, :2]) < 0.05
+    assert rms(measure(shop, film(ground_of(layout), path)).offsets - path[:, :2]) < 0.05
     assert shop.summary["motion"]["bridged_frames"] == 0
 
 
-@pytest.mark.parametrize("speed", [0.5, -1.3])
-def test_a_real_scene_is_tracked(shop, speed):
-    if not INDIAN_PINES.exists():
-        pytest.skip("no measured data")
-    path = flight(speed, 220)
-    assert rms(measure(shop, film(RealGround(INDIAN_PINES), path)).offsets - path[:, :2]) < 0.05
-
-
 def error_at_edges(ground, path, lines):
-    """The median error of the spectra, which is that of the interferograms without their means."""
     speed = path[-1, 0] / (len(path) - 1)
-    x = path[-1, 0] - speed * np.arange(len(lines))
-    shares = ground.shares_at(np.arange(ROWS), x[:, None])
-    truth = shares @ ground.interferograms
-    errors = (lines - truth).std(axis=-1) / truth.std(axis=-1)
-    return np.nanmedian(errors[shares.max(axis=-1) < 0.9])
+    places = 1j * np.arange(ROWS) - speed * np.arange(len(lines))[:, None]
+    truth = ground.shares(places) @ interferograms(OPD[0]).T
+    return np.nanmedian(spectral_error(lines, truth)[ground.is_edge(places)])
 
 
 def test_a_rotation_is_measured_and_can_be_given_again(shop):
-    ground = Ground(cells, 160)
+    ground = ground_of("cells")
     straight, turning = flight(0.7, 220), flight(0.7, 220, degrees=1)
     plain = error_at_edges(ground, straight, measure(shop, film(ground, straight)).spectra)
     assert shop.summary["motion"]["rotation_range"] is None
@@ -170,18 +102,17 @@ def test_a_rotation_is_measured_and_can_be_given_again(shop):
 @pytest.fixture(scope="module")
 def long_flight():
     path = flight(1, 400)
-    return path, film(Ground(cells, 400), path)
+    return path, film(ground_of("cells"), path)
 
 
 def water(shape):
-    fringes = interferograms(np.random.default_rng(8))[0]
-    return np.random.default_rng(1).normal(0.3 * fringes, 30, shape)
+    return np.random.default_rng(1).normal(0.5 * interferograms(OPD)[..., 0], 10, shape)
 
 
 COVERS = {
     "water": water,
     "saturated": lambda shape: np.full(shape, 65535),
-    "noise": lambda shape: np.random.default_rng(1).normal(7000, 2000, shape),
+    "noise": lambda shape: np.random.default_rng(1).normal(2000, 500, shape),
     "lost": lambda shape: np.full(shape, np.nan),
 }
 
@@ -205,7 +136,7 @@ def test_a_gap_is_bridged_and_flagged(shop, long_flight, cover, first, end, tole
     path, frames = long_flight[0], long_flight[1].copy()
     frames[first:end] = COVERS[cover](frames[first:end].shape)
     # The detector's own pattern stands still, and must not be taken for the ground.
-    found = measure(shop, frames + np.random.default_rng(2).uniform(0, 300, frames.shape[1:]))
+    found = measure(shop, frames + np.random.default_rng(2).uniform(0, 100, frames.shape[1:]))
     miss = found.offsets - path[:, :2]
     assert abs(miss).max() < tolerance
     for part in miss[:first], miss[end:]:
@@ -242,10 +173,11 @@ def test_water_alone_is_refused(shop):
 @pytest.mark.parametrize(("sweep", "samples"), [(0, np.s_[:30]), (1, np.s_[50:51])])
 def test_a_staring_camera_flags_the_sweep_with_the_gap(lab, sweep, samples):
     jitter = np.random.default_rng(4).normal(0, 0.7, (2, COLUMNS, 2))
-    rows, columns = np.ogrid[:32, :32]
-    y, x = rows[..., None] - jitter[:, None, None, :, 0], columns[..., None] - jitter[:, None, None, :, 1]
-    cube = np.random.default_rng(0).normal(Ground(cells, 0).readings(y, x), 5)
-    cube[sweep, ..., samples] = np.random.default_rng(1).normal(900, 30, cube[sweep, ..., samples].shape)
+    pixels = np.arange(32) + 1j * np.arange(32)[:, None]
+    places = pixels[..., None] - (jitter @ [1j, 1])[:, None, None]
+    cube = ground_of("rectangles").seen(places, OPD[0])
+    cube[sweep, ..., samples] = 900
+    cube = np.random.default_rng(0).normal(cube, 2)
     lab.write_cube(cube)
     found = lab.result("steady", "input.sweep_axis=0", "run.validate=sample")
     is_clear = np.ones((2, COLUMNS), bool)
