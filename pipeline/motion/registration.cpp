@@ -28,8 +28,8 @@ constexpr Index tracking_bytes = 224;
 constexpr Index reading_bytes = 16;
 constexpr Index few_frames = 8;
 
-/// Keeps a track going. A frame that does not fit it may be the first of a new one, which takes
-/// over once a second frame fits that, and not the old.
+/// Keeps a track going. A frame that does not fit it may be the first of a new one. The old one is
+/// still tried first until the new has proved itself, so that it can span a gap.
 struct Follower {
   LagSearch& search;
   std::function<Tracker(Index number, const Image& frame)> start;
@@ -42,8 +42,11 @@ struct Follower {
       const auto fix = (*tried)->locate(frame, (*tried)->extrapolate(number), search);
       if (!fix) continue;
       const Link link = (*tried)->add(number, frame, *fix);
-      if (tried == &candidate) tracker.swap(candidate);
-      candidate.reset();
+      if (tried == &tracker) {
+        candidate.reset();
+      } else if (!tracker || candidate->maturity() > std::min(tracker->maturity(), 0.5)) {
+        tracker = std::exchange(candidate, std::nullopt);
+      }
       return link;
     }
     candidate = start(number, frame);

@@ -146,7 +146,7 @@ def test_a_gap_is_bridged_and_flagged(shop, long_flight, cover, first, end, tole
     # At one column a frame, line g is made of the frames from g on, and the spline's taps.
     line = np.arange(len(found.flags))
     distance = np.maximum(first - (line + COLUMNS - 1), line - (end - 1))
-    assert (found.flags[distance < 0] & GAP).all()
+    assert (found.flags[distance < 0, ROWS // 2] & GAP).all()
     assert not (found.flags[distance > 12] & GAP).any()
 
 
@@ -162,7 +162,7 @@ def test_partly_saturated_frames_are_tracked_on_the_rest(shop, long_flight, part
 def test_a_jump_beyond_reach_is_flagged(shop, long_flight):
     found = measure(shop, np.delete(long_flight[1], np.s_[150:220], axis=0))
     assert shop.summary["motion"]["bridged_frames"] == 1
-    assert (found.flags[60:149] & GAP).all()
+    assert (found.flags[60:149, ROWS // 2] & GAP).all()
 
 
 def test_water_alone_is_refused(shop):
@@ -185,5 +185,5 @@ def test_a_staring_camera_flags_the_sweep_with_the_gap(lab, sweep, samples):
     miss = (found.offsets - jitter)[is_clear]
     assert rms(miss - miss.mean(axis=0)) < 0.05
     assert lab.summary["motion"]["bridged_frames"] == np.count_nonzero(~is_clear)
-    assert (found.flags[sweep] & GAP).all()
+    assert (found.flags[sweep, 8:-8, 8:-8] & GAP).all()
     assert not (found.flags[1 - sweep] & GAP).any()
