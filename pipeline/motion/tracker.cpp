@@ -1,145 +1,141 @@
-// Frames are compared by their curvature along the rows, lightly smoothed. The curvature drops
-// uneven lighting and broad fringes; the smoothing drops noise, and widens the peak for
-// interpolation.
-
 #include "pipeline/motion/tracker.hpp"
 
-#include <Eigen/LU>
 #include <array>
 #include <cmath>
 
-#include "pipeline/fourier.hpp"
+#include "pipeline/motion/frames.hpp"
 
 namespace centerburst {
 namespace {
 
-constexpr std::array<float, 9> curvature_taps{1, 4, 4, -4, -10, -4, 4, 4, 1};
-/// After the smoothing, about this many pixels make one independent sample of the noise.
-constexpr double pixels_per_sample = 10;
-/// The peak is interpolated through the scores this far to each side.
-constexpr Index fit_reach = 2;
-constexpr Index fit_points = 2 * fit_reach + 1;
+constexpr std::array<float, 7> gradient_taps{-1, -4, -5, 0, 5, 4, 1};
+constexpr int most_steps = 8;
+/// In pixels: a step after which the next would not matter, and the longest that can be trusted.
+constexpr double settled_step = 0.03;
+constexpr double longest_step = 0.75;
+/// The frames over which the running means are taken.
+constexpr Index speed_frames = 8;
+constexpr Index score_frames = 32;
+/// Shares of the usual score. A frame that is where it was expected may be partly covered; one that
+/// is elsewhere must leave no doubt.
+constexpr double sure_score = 0.9;
+constexpr double least_score_nearby = 0.6;
+constexpr double least_score_elsewhere = 0.8;
+constexpr double nearby_pixels = 1.5;
+/// A mature track has so many links, and in a scan has moved so far.
+constexpr double mature_links = 64;
+constexpr double mature_columns = 8;
+/// Once the fringes are roughly known, they are learnt from one frame in so many.
+constexpr Index learning_interval = 4;
 
-using PeakScores = Eigen::Matrix<double, fit_points, fit_points>;
+Index row_sums(Index rows) { return rows >= Frames::least_rows ? 2 : 0; }
 
-/// The weights that give the value, slope and curvature at x of the polynomial through the points.
-Eigen::Matrix<double, 3, fit_points> polynomial_weights(double x) {
-  static const PeakScores to_coefficients =
-      PeakScores(PeakScores::NullaryExpr([](Eigen::Index point, Eigen::Index power) {
-        return std::pow(static_cast<double>(point - fit_reach), static_cast<double>(power));
-      })).inverse();
-  const Eigen::Matrix<double, 3, fit_points> powers{{1, x, x * x, x * x * x, x * x * x * x},
-                                                    {0, 1, 2 * x, 3 * x * x, 4 * x * x * x},
-                                                    {0, 0, 2, 6 * x, 12 * x * x}};
-  return powers * to_coefficients;
-}
-
-struct Summit {
-  Shift offset = Shift::Zero();
-  double height = 0;
-  /// How far the score falls within a pixel, in the gentlest direction and in the steepest.
-  double least_drop = 0;
-  double most_drop = 0;
-};
-
-/// Newton's method on the polynomial through the scores.
-Summit climb(const PeakScores& scores, bool has_rows) {
-  Summit summit;
-  for (int step = 0; step < 6; ++step) {
-    const Eigen::Matrix3d at = polynomial_weights(summit.offset[0]) * scores *
-                               polynomial_weights(summit.offset[1]).transpose();
-    const Eigen::Matrix2d bend{{-at(has_rows ? 2 : 0, has_rows ? 0 : 2), -at(1, 1)},
-                               {-at(1, 1), -at(0, 2)}};
-    summit.offset += (bend.inverse() * Eigen::Vector2d(has_rows ? at(1, 0) : 0, at(0, 1))).array();
-    if (!has_rows) summit.offset[0] = 0;
-    summit.height = at(0, 0);
-    const double spread = std::hypot(bend(0, 0) - bend(1, 1), 2 * bend(0, 1));
-    summit.least_drop = (bend.trace() - spread) / 4;
-    summit.most_drop = (bend.trace() + spread) / 4;
-  }
-  return summit;
-}
-
-/// Whether noise, smooth shading, stripes or a repeating pattern could not have made this peak.
-/// `lead` is by how much its best whole lag beats those that lie further off.
-bool is_distinct(const Summit& summit, double lead, Index pixels) {
-  const double root_samples = std::sqrt(static_cast<double>(pixels) / pixels_per_sample);
-  const double height = std::min(summit.height, 1 - 1e-9);
-  const double margin = 2 * (1 - height) / root_samples + 1e-4 + summit.most_drop / 50;
-  return (summit.offset.abs() <= 1).all() && std::atanh(height) * root_samples > 6 &&
-         summit.least_drop > margin && lead > 3 * margin;
+/// Of shifts that fit alike, as in a repeating pattern, the shortest wins.
+Point best_shift(const LagSearch& search) {
+  const Plane reach = search.reach();
+  const auto taper = [](Index most) {
+    return Eigen::ArrayXf(1 - Eigen::ArrayXf::LinSpaced(2 * most + 1, -0.25F, 0.25F).abs());
+  };
+  Plane at{};
+  ((search.scores_around({0, 0}).colwise() * taper(reach.rows)).rowwise() *
+   taper(reach.columns).transpose())
+      .maxCoeff(&at.rows, &at.columns);
+  return {static_cast<double>(at.columns - reach.columns),
+          static_cast<double>(at.rows - reach.rows)};
 }
 
 }  // namespace
 
-Tracker::Tracker(BackendKind backend, Plane frame)
-    : smoothing_rows_(frame.rows >= 2 * least_rows ? 4
-                      : frame.rows >= least_rows   ? 2
-                                                   : 0),
-      size_{frame.rows - smoothing_rows_, frame.columns + 1 - std::ssize(curvature_taps)},
-      reach_{smoothing_rows_ > 0 ? size_.rows / 4 : 0, size_.columns / 4},
-      most_lag_{reach_.rows > 0 ? 2 * reach_.rows + fit_reach : 0, 2 * reach_.columns + fit_reach},
-      products_(2 * most_lag_.rows + 1, 2 * most_lag_.columns + 1) {
-  correlator_ = make_correlator(
-      backend, Correlation::linear(size_, size_, {-most_lag_.rows, -most_lag_.columns},
-                                   size_of_image(products_)));
+Image Tracker::detail(const Image& frame) {
+  return filter(frame, gradient_taps, row_sums(frame.rows()));
 }
 
-void Tracker::extract_features(const Image& frame) {
-  Image bends = Image::Zero(frame.rows(), size_.columns);
-  for (Index tap = 0; tap < std::ssize(curvature_taps); ++tap)
-    bends += curvature_taps[tap] * frame.middleCols(tap, size_.columns);
-  for (Index rows = frame.rows() - 1; rows >= size_.rows; --rows) {
-    for (Index row = 0; row < rows; ++row) bends.row(row) += bends.row(row + 1);
+LagSearch Tracker::make_search(BackendKind backend, Plane frame) {
+  const Index columns = frame.columns + 1 - std::ssize(gradient_taps);
+  return {backend,
+          {frame.rows - row_sums(frame.rows), columns - FringeFilter::order(columns)},
+          frame.rows >= Frames::least_rows};
+}
+
+Tracker::Tracker(Index number, const Image& frame, Freedom freedom)
+    : Tracker(number, frame, freedom, FringeFilter(frame)) {}
+
+Tracker::Tracker(Index number, const Image& frame, Freedom freedom, FringeFilter fringes)
+    : freedom_(freedom),
+      fringes_(std::move(fringes)),
+      ground_(size_of_image(frame)),
+      latest_(number) {
+  ground_.add(frame, {}, fringes_.weights());
+}
+
+Tracker Tracker::restarted(Index number, const Image& frame) const {
+  return {number, frame, freedom_, fringes_};
+}
+
+Pose Tracker::extrapolate(Index number) const {
+  return Pose{speed_ * static_cast<double>(number - latest_)}.after(latest_pose_);
+}
+
+double Tracker::maturity() const {
+  if (links_ < least_links) return 0;
+  const double by_frames = static_cast<double>(links_) / mature_links;
+  if (freedom_ == Freedom::shift) return by_frames;
+  return std::min(by_frames, std::abs(latest_pose_.shift.real()) / mature_columns);
+}
+
+std::optional<Tracker::Fix> Tracker::refine(const Image& frame, const Image& filtered, Pose pose) const {
+  const double radius = static_cast<double>(frame.cols()) / 4;
+  for (int step = 0; step < most_steps; ++step) {
+    const Image view = ground_.view(pose);
+    const ViewFit fit = fit_view(filtered, fringes_.apply(view), freedom_, pose.angle - latest_pose_.angle);
+    if (!(fit.score > 0)) break;
+    const double length = std::abs(fit.correction.shift) + std::abs(fit.correction.angle) * radius;
+    const double share = longest_step / std::max(length, longest_step);
+    pose = Pose{fit.correction.shift * share, fit.correction.angle * share}.after(pose);
+    if (length > settled_step) continue;
+    if (!fit.is_conclusive || (freedom_ != Freedom::along_rows && share_only_stripes(frame, view, fringes_.weights()))) break;
+    return Fix{pose, fit};
   }
-  features_ = bends.topRows(size_.rows).isFinite().select(bends.topRows(size_.rows), 0);
-  // The products of two frames must stay within float32, whatever the detector's unit.
-  if (const float largest = features_.abs().maxCoeff(); largest > 0) features_ /= largest;
+  return std::nullopt;
 }
 
-void Tracker::set_key(const Image& frame) {
-  extract_features(frame);
-  correlator_->set_reference({features_.data(), false});
-  key_power_.assign(features_.square());
+std::optional<Tracker::Fix> Tracker::locate(const Image& frame, const Pose& expected,
+                                            LagSearch& search) const {
+  const Point way = expected.shift - latest_pose_.shift;
+  if (std::abs(way.real()) > 0.75 * static_cast<double>(frame.cols())) return std::nullopt;
+  const Image filtered = fringes_.apply(frame);
+  const auto is_near = [](Point one, Point other) { return std::abs(one - other) < nearby_pixels; };
+  std::optional<Fix> fix = refine(frame, filtered, expected);
+  if (fix && links_ > 0 && is_near(fix->pose.shift, expected.shift) &&
+      fix->fit.score > sure_score * usual_score_)
+    return fix;
+
+  search.set_key(fringes_.apply(ground_.view(expected)));
+  search.compare(filtered);
+  const Pose found = Pose{best_shift(search)}.after(expected);
+  if (!fix || !is_near(fix->pose.shift, found.shift)) {
+    const std::optional<Fix> other = refine(frame, filtered, found);
+    if (other && (!fix || other->fit.score > fix->fit.score)) fix = other;
+  }
+  if (!fix) return std::nullopt;
+  const double least_score =
+      is_near(fix->pose.shift, expected.shift) ? least_score_nearby : least_score_elsewhere;
+  return fix->fit.score > least_score * usual_score_ ? fix : std::nullopt;
 }
 
-Plane Tracker::overlap(Plane lag) const {
-  return {size_.rows - std::abs(lag.rows), size_.columns - std::abs(lag.columns)};
-}
-
-double Tracker::score(Plane lag) const {
-  const Plane in_frame{std::max<Index>(lag.rows, 0), std::max<Index>(lag.columns, 0)};
-  const Plane in_key{in_frame.rows - lag.rows, in_frame.columns - lag.columns};
-  const double power =
-      frame_power_.over(in_frame, overlap(lag)) * key_power_.over(in_key, overlap(lag));
-  // Below this, the transforms' rounding would outweigh the products.
-  if (power <= 1e-6 * frame_power_.over({0, 0}, size_) * key_power_.over({0, 0}, size_)) return 0;
-  return products_(lag.rows + most_lag_.rows, lag.columns + most_lag_.columns) / std::sqrt(power);
-}
-
-Shift Tracker::find(const Image& frame, const Shift& near) {
-  extract_features(frame);
-  correlator_->run({features_.data(), false}, {products_.data(), false}, 1, {});
-  frame_power_.assign(features_.square());
-
-  const Plane first{std::llround(near[0]) - reach_.rows, std::llround(near[1]) - reach_.columns};
-  Image scores = Image::NullaryExpr(
-      2 * reach_.rows + 1, 2 * reach_.columns + 1, [&](Eigen::Index row, Eigen::Index column) {
-        return static_cast<float>(score({first.rows + row, first.columns + column}));
-      });
-  Plane at{};
-  const float highest = scores.maxCoeff(&at.rows, &at.columns);
-  surroundings(scores, at, {fit_reach, fit_reach}) = -1;
-  const Plane best{first.rows + at.rows, first.columns + at.columns};
-  const bool has_rows = reach_.rows > 0;
-  const Summit summit = climb(PeakScores::NullaryExpr([&](Eigen::Index row, Eigen::Index column) {
-                                return score({has_rows ? best.rows + row - fit_reach : 0,
-                                              best.columns + column - fit_reach});
-                              }),
-                              has_rows);
-  if (!is_distinct(summit, highest - scores.maxCoeff(), overlap(best).area()))
-    return Shift::Constant(NAN);
-  return summit.offset + Shift(static_cast<double>(best.rows), static_cast<double>(best.columns));
+Link Tracker::add(Index number, const Image& frame, const Fix& fix) {
+  const Link link{latest_, fix.pose.after(latest_pose_.inverse()), fix.fit.angle_error};
+  ++links_;
+  if (number != latest_) speed_ += (link.motion.shift / static_cast<double>(number - latest_) - speed_) /
+            static_cast<double>(std::min(links_, speed_frames));
+  usual_score_ +=
+      (fix.fit.score - usual_score_) / static_cast<double>(std::min(links_, score_frames));
+  if (fringes_.is_new() || links_ % learning_interval == 0)
+    fringes_.learn(frame - ground_.view(fix.pose));
+  ground_.add(frame, fix.pose, fringes_.weights());
+  latest_ = number;
+  latest_pose_ = fix.pose;
+  return link;
 }
 
 }  // namespace centerburst

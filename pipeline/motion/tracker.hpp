@@ -1,49 +1,68 @@
 #pragma once
 
-#include <memory>
+#include <optional>
 
-#include "pipeline/motion/image.hpp"
+#include "pipeline/motion/fringe_filter.hpp"
+#include "pipeline/motion/lag_search.hpp"
+#include "pipeline/motion/mosaic.hpp"
+#include "pipeline/motion/view_fit.hpp"
 
 namespace centerburst {
 
-/// In pixels, along the rows' axis and then the columns'.
-using Shift = Eigen::Array2d;
+/// How the scene has moved over the detector since an earlier frame.
+struct Link {
+  Index from;
+  Pose motion;
+  /// The standard error of its turn.
+  double angle_error;
+};
 
-/// Finds how far the scene in a frame has moved since a key frame. Serves one thread.
+/// Frames whose places on the ground are known relative to each other. They are given as their
+/// detail(), with their numbers.
 class Tracker {
  public:
-  static constexpr Index least_columns = 20;
-  /// With fewer rows, the scene is taken to move along them only.
-  static constexpr Index least_rows = 8;
+  /// Fewer frames in a row may have fitted by chance.
+  static constexpr Index least_links = 6;
 
-  Tracker(BackendKind backend, Plane frame);
+  /// Where a frame lies on the ground of the track's first.
+  struct Fix {
+    Pose pose;
+    ViewFit fit;
+  };
 
-  /// Pixels that are not finite are left out, here and in `find`.
-  void set_key(const Image& frame);
-  /// Looks within reach() of `near`, which lies within reach() of 0. NaN unless one shift fits
-  /// clearly better than all others.
-  [[nodiscard]] Shift find(const Image& frame, const Shift& near);
+  /// The gradient along the rows, smoothed. It drops shading, and what is alike along a row.
+  static Image detail(const Image& frame);
+  /// What `locate` needs for frames of this size.
+  static LagSearch make_search(BackendKind backend, Plane frame);
 
-  /// A quarter of the frame.
-  [[nodiscard]] Shift reach() const {
-    return {static_cast<double>(reach_.rows), static_cast<double>(reach_.columns)};
-  }
+  Tracker(Index number, const Image& frame, Freedom freedom);
+  /// Begins again with what has been learnt of the fringes.
+  [[nodiscard]] Tracker restarted(Index number, const Image& frame) const;
+
+  /// Where the frame would lie at the latest speed.
+  [[nodiscard]] Pose extrapolate(Index number) const;
+  /// Looks within a quarter of the frame of `expected`.
+  [[nodiscard]] std::optional<Fix> locate(const Image& frame, const Pose& expected,
+                                          LagSearch& search) const;
+  /// Links the frame to the one that was added before it.
+  Link add(Index number, const Image& frame, const Fix& fix);
+
+  /// Reaches 1 when the track is long enough to have shown the fringes.
+  [[nodiscard]] double maturity() const;
 
  private:
-  void extract_features(const Image& frame);
-  [[nodiscard]] Plane overlap(Plane lag) const;
-  /// The correlation coefficient of the two frames' features where they overlap.
-  [[nodiscard]] double score(Plane lag) const;
+  Tracker(Index number, const Image& frame, Freedom freedom, FringeFilter fringes);
+  [[nodiscard]] std::optional<Fix> refine(const Image& frame, const Image& filtered, Pose pose) const;
 
-  Index smoothing_rows_;
-  Plane size_;
-  Plane reach_;
-  Plane most_lag_;
-  std::unique_ptr<Correlator> correlator_;
-  Image features_;
-  Image products_;
-  AreaSums key_power_;
-  AreaSums frame_power_;
+  Freedom freedom_;
+  FringeFilter fringes_;
+  Mosaic ground_;
+  Index links_ = 0;
+  Index latest_;
+  Pose latest_pose_;
+  /// Running means.
+  Point speed_ = 0;
+  double usual_score_ = 0;
 };
 
 }  // namespace centerburst

@@ -185,3 +185,14 @@ def octave(prefix):
 
     run("centerburst_build")
     return run
+
+
+@pytest.fixture(scope="session")
+def libtiff(tmp_path_factory):
+    path = tmp_path_factory.mktemp("libtiff") / "one.tif"
+    pytest.importorskip("tifffile").imwrite(path, interferograms()[0])
+    message = subprocess.run([RESTORE, "inspect", path], capture_output=True, text=True).stderr
+    if "without libtiff" in message:
+        assert "one.tif is a TIFF" in message
+        assert "libtiff-dev" in message
+        pytest.skip("built without libtiff")

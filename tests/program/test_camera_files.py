@@ -9,7 +9,7 @@ import subprocess
 import h5py
 import numpy as np
 import pytest
-from conftest import RESTORE, Workshop, interferograms
+from conftest import Workshop, interferograms
 from test_characterize import characterize
 from test_characterize_fringes import LASER, STEP, errors, laser_frames, true_opd
 from test_memory import peak_mb
@@ -75,17 +75,6 @@ class Studio(Workshop):
 @pytest.fixture
 def studio(tmp_path):
     return Studio(tmp_path)
-
-
-@pytest.fixture(scope="session")
-def libtiff(tmp_path_factory):
-    path = tmp_path_factory.mktemp("libtiff") / "one.tif"
-    tifffile.imwrite(path, frames_of()[0])
-    message = subprocess.run([RESTORE, "inspect", path], capture_output=True, text=True).stderr
-    if "without libtiff" in message:
-        assert "one.tif is a TIFF" in message
-        assert "libtiff-dev" in message
-        pytest.skip("built without libtiff")
 
 
 needs_libtiff = pytest.mark.usefixtures("libtiff")
