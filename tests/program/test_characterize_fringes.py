@@ -6,6 +6,7 @@ import re
 import h5py
 import numpy as np
 import pytest
+from ground_model import interferograms, spectral_error
 from test_characterize import PLAIN, assert_refused, characterize
 
 STEP = 1.25e-4
@@ -208,3 +209,18 @@ def test_a_line_that_does_not_fit_the_step_is_refused(shop):
     for fringes_a_column in 0.01, 0.499, 1.2:
         assert "2.5 to 30 columns" in refusal(shop, fringes_a_column / STEP)
     assert "--line is wrong" in characterize(shop, "--line", 1.05 * LASER).warnings[0]
+
+
+def test_the_map_restores_a_rolling_flight(shop):
+    rng = np.random.default_rng(7)
+    configure(shop, cube=rng.normal(laser_frames(true_opd(), phases=np.zeros(8)), 5))
+    characterize(shop, "--line", LASER)
+
+    time = np.arange(300)
+    frames = np.tile(interferograms(true_opd() / STEP).sum(axis=-1), (len(time), 1, 1))
+    shop.write_arrays(cube=frames, path=np.column_stack([0.8 * time, 1.5 * np.sin(time / 7)]))
+    positions = "opd_positions: {path: instrument.h5, dataset: /opd_positions}"
+    instrument = f"instrument={{{positions}, scan: {{offsets: {{dataset: path}}}}}}"
+    lines = shop.result("assemble, resample_opd", instrument).spectra[:, 4:-4]
+    shared = np.linspace(true_opd()[:, 0].max(), true_opd()[:, -1].min(), COLUMNS) / STEP
+    assert spectral_error(lines, interferograms(shared).sum(axis=-1)).max() < 3e-3
