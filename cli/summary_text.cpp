@@ -30,12 +30,16 @@ std::string axis_text(const Summary& summary) {
 }
 
 std::string motion_text(const MotionSummary& motion) {
-  std::string text = motion.speed ? fmt::format(
-      "{:.5g} columns a frame in {} frames, straying over {:.2f} columns and {:.2f} rows",
-      *motion.speed, motion.frames, motion.range[0], motion.range[1]) : fmt::format("over {:.2f} rows and {:.2f} columns in {} frames", motion.range[0],
-                       motion.range[1], motion.frames);
+  std::string text =
+      motion.speed
+          ? fmt::format(
+                "{:.5g} columns a frame in {} frames, straying over {:.2f} columns and {:.2f} rows",
+                *motion.speed, motion.frames, motion.range[0], motion.range[1])
+          : fmt::format("over {:.2f} rows and {:.2f} columns in {} frames", motion.range[0],
+                        motion.range[1], motion.frames);
   if (motion.rotation_range)
-    text += fmt::format(", turning over {:.2f} degrees", *motion.rotation_range * 180 / std::numbers::pi);
+    text += fmt::format(", turning over {:.2f} degrees",
+                        *motion.rotation_range * 180 / std::numbers::pi);
   if (motion.bridged_frames > 0) text += fmt::format("; {} bridged", motion.bridged_frames);
   return text;
 }

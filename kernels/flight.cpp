@@ -141,6 +141,16 @@ Index Flight::later_frames() const {
   return -whole_part(snap - static_cast<double>(detector.columns - 1) / spacing);
 }
 
+double Flight::longest_tap_travel() const {
+  double longest = 0;
+  for (std::span rest(travelled); !rest.empty(); rest = rest.subspan(1)) {
+    const auto [least, most] =
+        std::ranges::minmax(rest.first(std::min<Index>(2 * margin + 3, std::ssize(rest))));
+    longest = std::max(longest, most - least);
+  }
+  return longest;
+}
+
 Flight::Span Flight::frames_of(Span some_lines) const {
   const Index last_frame = detector.pixels[detector.frame_axis] - 1;
   if (detector.is_deskewed) return {0, last_frame};

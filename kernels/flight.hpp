@@ -63,6 +63,8 @@ class Flight {
   [[nodiscard]] bool is_on_frames() const;
   /// How many frames after its own such a line needs, without the margin.
   [[nodiscard]] Index later_frames() const;
+  /// On an uneven path, the most columns between any frames that are within the taps of one.
+  [[nodiscard]] double longest_tap_travel() const;
   /// The frames and rows from which a box of lines is made.
   [[nodiscard]] Box needs(Box lines_wanted) const;
   /// A bound on the extent of those, wherever a box of this extent lies.

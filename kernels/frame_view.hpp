@@ -12,8 +12,11 @@ class SaturationTest {
   CENTERBURST_TEAM_CODE explicit SaturationTest(const Saturation& levels)
       : low_(precise(levels.low)), high_(precise(levels.high)) {}
 
+  [[nodiscard]] CENTERBURST_TEAM_CODE bool is_reached(Precise lowest, Precise highest) const {
+    return greater(difference(highest, high_), difference(low_, lowest)) >= 0;
+  }
   [[nodiscard]] CENTERBURST_TEAM_CODE bool is_reached(Precise value) const {
-    return greater(difference(value, high_), difference(low_, value)) >= 0;
+    return is_reached(value, value);
   }
 
  private:
@@ -29,6 +32,11 @@ struct FrameView {
     Index pixels = 0;
   };
 
+  struct Range {
+    Index first = 0;
+    Index count = 0;
+  };
+
   struct Axis {
     /// Of the output's pixels: their distance along this axis, and the tile's range.
     Divisor divisor = {};
@@ -37,7 +45,6 @@ struct FrameView {
     /// Of the input: the tile's range, and the whole length.
     Index first_input = 0;
     Index inputs = 1;
-
     Index length = 1;
     Stride stride = {};
 
@@ -60,22 +67,38 @@ struct FrameView {
   /// its own can interpolate across beforehand, once for all the outputs that share a reading.
   enum class Task { whole, across_only, along_only };
 
-  /// Numbers after each row of `shifted`. Taps would otherwise lie a power of two apart, and crowd
-  /// each other out of a processor's cache.
-  static constexpr Index shifted_padding = 8;
+  /// A scan's tile has its lines on a diagonal band through its frames, which may be a small part
+  /// of them. Only that is shifted and kept.
+  struct Band {
+    /// The most samples of a frame in the band, and what each output along adds to them.
+    double samples = INFINITY;
+    double per_output = 0;
+
+    [[nodiscard]] Index width(Index outputs, Index all_samples) const {
+      return static_cast<Index>(std::min(samples + per_output * static_cast<double>(outputs),
+                                         static_cast<double>(all_samples)));
+    }
+  };
+
+  /// Of the rows of `shifted`, whose taps would otherwise lie a power of two apart, and crowd each
+  /// other out of a processor's cache.
+  static Index padded(Index numbers) { return round_up(numbers, 8) | 8; }
 
   Roles roles;
+  Band band = {};
   Task task = Task::whole;
   const void* stored = nullptr;
   SampleType type = {};
   /// The samples after the detector's stages, if there are any.
   const void* corrected = nullptr;
   /// What `across_only` has left: the output at each place of the tile across has the input pixel
-  /// at that place. The saturated ones are marked.
-  const void* shifted = nullptr;
-  /// The tile's outputs across, of which `across_only` otherwise knows nothing.
-  Index first_shifted = 0;
-  Index shifted_count = 0;
+  /// at that place, and its sample i at i % band_width. The saturated ones are marked.
+  void* shifted = nullptr;
+  Divisor band_width = {};
+  Index shifted_pitch = 0;
+  /// The tile's outputs, of which `across_only` otherwise knows nothing.
+  Range wanted_along = {};
+  Range wanted_across = {};
   /// From one stored sample of a pixel to the next.
   Index sample_stride = 0;
   Axis along = {};

@@ -5,6 +5,29 @@
 namespace centerburst {
 namespace {
 
+/// Null unless the kernel only shifts frames across, for which it writes a layout of its own.
+const FrameView* shifting_view(const Kernel& kernel) {
+  const auto* work = std::get_if<SampleKernel>(&kernel.work);
+  if (work == nullptr) return nullptr;
+  return std::visit(Overloaded{[](const op::Load& /*op*/) -> const FrameView* { return nullptr; },
+                               [](const auto& op) {
+                                 return op.frames.task == FrameView::Task::across_only ? &op.frames
+                                                                                       : nullptr;
+                               }},
+                    work->load);
+}
+
+Index band_width(const FrameView& view, const Program& program, const Shape& outputs) {
+  return view.band.width(outputs[view.roles.along], program.samples);
+}
+
+Index bytes_for_a_pixel(const Kernel& kernel, const Program& program, const Shape& extent) {
+  const FrameView* view = shifting_view(kernel);
+  if (view == nullptr) return kernel.bytes;
+  const Index width = band_width(*view, program, program.largest_extent(1, extent));
+  return FrameView::padded(width * program.format.parts()) * size_of<Precise>;
+}
+
 /// Where in the workspace the output of each kernel but the last lies, then the flags of each level
 /// but the last, and then its end.
 std::vector<Index> lay_out(const Program& program, const KernelList& kernels, const Shape& extent) {
@@ -14,7 +37,8 @@ std::vector<Index> lay_out(const Program& program, const KernelList& kernels, co
     offsets.push_back(offsets.back() +
                       round_up(program.most_pixels(level, extent) * bytes, alignment));
   };
-  for (Index i = 0; i + 1 < std::ssize(kernels); ++i) add(kernels[i].level, kernels[i].bytes);
+  for (Index i = 0; i + 1 < std::ssize(kernels); ++i)
+    add(kernels[i].level, bytes_for_a_pixel(kernels[i], program, extent));
   for (Index level = 0; level < std::ssize(program.gathers); ++level)
     add(level, size_of<std::uint32_t>);
   return offsets;
@@ -69,11 +93,13 @@ GatherView view_of(const Gather& gather, const Box& input, const Box& output) {
   return view;
 }
 
-FrameView view_of(FrameView::Roles roles, FrameView::Task task, const Program& program,
-                  const Tile& tile, const Box& inputs, const Box& outputs) {
+FrameView view_of(const FrameView& before, const Program& program, const Tile& tile,
+                  const Box& inputs, const Box& outputs) {
   const Index parts = program.format.parts();
+  const FrameView::Roles& roles = before.roles;
   FrameView view{.roles = roles,
-                 .task = task,
+                 .band = before.band,
+                 .task = before.task,
                  .stored = tile.samples,
                  .type = program.format.type,
                  .sample_stride = tile.interleave * parts};
@@ -87,6 +113,7 @@ FrameView view_of(FrameView::Roles roles, FrameView::Task task, const Program& p
         .first_output = outputs.start[axis],
         .first_input = inputs.start[axis],
         .inputs = inputs.extent[axis],
+
         .length = program.gathers.front().input[axis],
         .stride = {input_step < tile.interleave ? input_step * parts : as_rows, input_step}};
     (axis == roles.along    ? view.along
@@ -154,10 +181,15 @@ void KernelExecutor::aim_views(Kernel& kernel, const Tile& tile) const {
             view = view_of(program_.gathers[level - 1], regions_[level - 1], regions_[level]);
           },
           [&](FrameView& view) {
-            view = view_of(view.roles, view.task, program_, tile, regions_[0], regions_[level]);
+            view = view_of(view, program_, tile, regions_[0], regions_[level]);
+            const auto& [start, extent] = regions_[1];
+            view.band_width = Divisor(band_width(view, program_, extent));
+            view.shifted_pitch =
+                FrameView::padded(view.band_width.value() * program_.format.parts());
             if (view.task == FrameView::Task::across_only) {
-              view.first_shifted = regions_[1].start[view.roles.across];
-              view.shifted_count = regions_[1].extent[view.roles.across];
+              view.shifted = outputs_[&kernel - kernels_.data()];
+              view.wanted_along = {start[view.roles.along], extent[view.roles.along]};
+              view.wanted_across = {start[view.roles.across], extent[view.roles.across]};
             }
             Index source = kernel.source;
             if (view.task == FrameView::Task::along_only) {
@@ -183,7 +215,8 @@ void KernelExecutor::run_kernel(Index number, const Tile& tile) {
     SampleRows rows = sample_rows(kernel, work.samples, tile);
     // An op that follows a moving scene finds its own samples.
     if (!std::holds_alternative<op::Load>(work.load)) rows.interleave = 1;
-    op::Store store{output, work.numbers, kernel.width, 1, rows.samples};
+    op::Store store{shifting_view(kernel) != nullptr ? nullptr : output, work.numbers, kernel.width,
+                    1, rows.samples};
     if (work.order == SampleKernel::Order::pairs) {
       store.sample_stride = rows.format.parts();
       store.part_stride = 1;

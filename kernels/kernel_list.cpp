@@ -258,8 +258,7 @@ class KernelGrouper {
       op.frames.task = FrameView::Task::across_only;
       path_ = op;
       flush_samples(HandedOn::precise, Order::rows);
-      kernels_.back().width += FrameView::shifted_padding;
-      kernels_.back().bytes = kernels_.back().width * size_of<Precise>;
+
       op.frames.task = FrameView::Task::along_only;
     }
     ++level_;

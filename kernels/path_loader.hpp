@@ -11,10 +11,11 @@ namespace centerburst {
 ///
 ///   along(point, sample, samples)       a sample's position along
 ///   across(point, sample, samples, a)   that across, at the position `a` along
+///   samples_read(a, samples)            those that the tile's outputs take from `a`
 ///   moves_samples_alike()               whether that is the same for all samples
 ///   taps_along(), taps_across()         without knots if linear, or if nothing moves that way
 ///   flags(point)                        what the path adds to the pixel's flags
-template <class Path>
+template <class Team, class Path>
 class PathLoader {
  public:
   CENTERBURST_TEAM_CODE PathLoader(const Path& path, PixelSamples& pixel)
@@ -25,9 +26,8 @@ class PathLoader {
         point_(path.point(pixel.number)),
         levels_(path.load.saturation) {}
 
-  template <class Team>
   CENTERBURST_TEAM_CODE void run() {
-    if (frames_.task == FrameView::Task::across_only) return shift<Team>();
+    if (frames_.task == FrameView::Task::across_only) return shift();
     const auto fill = [&](const auto& sample) {
       Team::each(pixel_.samples, [&](int i) {
         const Between along = path_.along(point_, i, pixel_.samples);
@@ -51,45 +51,56 @@ class PathLoader {
  private:
   using Axis = FrameView::Axis;
 
-  /// The pixel is one of the input's, and gets the values of an output.
-  template <class Team>
+  /// The pixel is one of the input's, and its row of `shifted` gets the values of an output.
   CENTERBURST_TEAM_CODE void shift() {
     const Index place = frames_.across.within_tile(pixel_.number);
-    if (place >= frames_.shifted_count)
-      return Team::fill(pixel_.x, pixel_.parts * pixel_.samples,
-                        [](int /*i*/) { return Precise{}; });
-    point_.across = frames_.first_shifted + place;
+    if (place >= frames_.wanted_across.count) return;
+    point_.across = frames_.wanted_across.first + place;
     const Index a = frames_.along.position(pixel_.number);
-    Between across{-1, NAN};
-    Taps taps;
-    Team::each(pixel_.samples, [&](int i) {
-      if (across.index < 0 || !path_.moves_samples_alike()) {
-        across = path_.across(point_, i, pixel_.samples, a);
-        if (!across.is_lost()) taps = path_.taps_across().around(across, frames_.across.length);
-      }
+    const auto shift_like = [&](int i, const auto& each) {
+      const Between across = path_.across(point_, i, pixel_.samples, a);
       for (int part = 0; part < pixel_.parts; ++part) {
-        is_saturated_ = false;
-        const Precise value = across.is_lost()
-                                  ? precise(NAN)
-                                  : blend_readings(taps, frames_.across, a, across.index, i, part);
-        pixel_.part(part)[i] = with_mark(value, is_saturated_);
+        Precise* out = shifted(pixel_.number, i, part) - i;
+        if (across.is_lost()) {
+          each([&](int own) { out[own] = with_mark(precise(NAN), false); });
+        } else {
+          blend_readings(path_.taps_across().around(across, frames_.across.length), frames_.across,
+                         a, across.index, part, out, each);
+        }
       }
-    });
+    };
+    const auto [first, count] = path_.samples_read(a, pixel_.samples);
+    const auto end = static_cast<int>(first + count);
+    // In two runs where the band wraps round its row.
+    for (auto start = static_cast<int>(first), run = 0; start < end; start += run) {
+      run = lesser<int>(end - start, frames_.band_width.value() - start % frames_.band_width);
+      const auto each_of_run = [&](const auto& visit) {
+        Team::each(run, [&](int n) CENTERBURST_INLINED { visit(start + n); });
+      };
+      if (path_.moves_samples_alike()) {
+        shift_like(start, each_of_run);
+      } else {
+        each_of_run([&](int i) { shift_like(i, [&](const auto& visit) { visit(i); }); });
+      }
+    }
+  }
+
+  [[nodiscard]] CENTERBURST_TEAM_CODE Precise* shifted(Index row, int i, int part) const {
+    return static_cast<Precise*>(frames_.shifted) + row * frames_.shifted_pitch +
+           (part * frames_.band_width.value() + i % frames_.band_width);
   }
 
   CENTERBURST_TEAM_CODE Precise from_shifted(Between along, int i, int part) {
-    const Index pitch = pixel_.parts * pixel_.samples + FrameView::shifted_padding;
     const Index b = frames_.across.first_input + point_.across - frames_.across.first_output;
-    const double* own = static_cast<const double*>(frames_.shifted) +
-                        frames_.row_number(origin_, along.index, b) * pitch +
-                        part * pixel_.samples + i;
-    const Index stride = frames_.along.stride.pixels * pitch;
+    const auto* own = reinterpret_cast<const double*>(
+        shifted(frames_.row_number(origin_, along.index, b), i, part));
+    const Index stride = frames_.along.stride.pixels * frames_.shifted_pitch;
     std::uint64_t all_bits = 0;
     const Precise value =
         path_.taps_along().around(along, frames_.along.length).blend([&](int tap) {
           const auto bits = bits_as<std::uint64_t>(read_only(own + tap * stride));
           all_bits |= bits;
-          return with_mark(bits_as<Precise>(bits), false);
+          return bits_as<Precise>(bits);
         });
     is_saturated_ |= is_marked(bits_as<Precise>(all_bits));
     return value;
@@ -105,25 +116,26 @@ class PathLoader {
 
   CENTERBURST_TEAM_CODE Precise from_frames(Between along, int i, int part) {
     const Taps taps = path_.taps_along().around(along, frames_.along.length);
-    if (path_.taps_across().knots.size == 0)
-      return blend_readings(taps, frames_.along, along.index, point_.across, i, part);
+    if (path_.taps_across().knots.size == 0) {
+      blend_readings(taps, frames_.along, along.index, point_.across, part, pixel_.part(part),
+                     [&](const auto& visit) { visit(i); });
+      is_saturated_ |= is_marked(pixel_.part(part)[i]);
+      return with_mark(pixel_.part(part)[i], false);
+    }
     const auto in_frame = [&](int tap) {
       const Index a = along.index + tap;
       const Between across = path_.across(point_, i, pixel_.samples, a);
       if (across.is_lost()) return precise(NAN);
       const Precise centre = reading(a, across.index, i, part);
       Plain sum = 0;
-      path_.taps_across()
-          .around(across, frames_.across.length)
-          .each_in_turn([&](int row, float weight) {
-            sum += weight * difference(reading(a, across.index + row, i, part), centre);
-          });
+      path_.taps_across().around(across, frames_.across.length).each([&](int row, float weight) {
+        sum += weight * difference(reading(a, across.index + row, i, part), centre);
+      });
       return centre + sum;
     };
     const Precise centre = in_frame(0);
     Plain sum = 0;
-    taps.each_in_turn(
-        [&](int tap, float weight) { sum += weight * difference(in_frame(tap), centre); });
+    taps.each([&](int tap, float weight) { sum += weight * difference(in_frame(tap), centre); });
     return centre + sum;
   }
 
@@ -137,30 +149,39 @@ class PathLoader {
     return frames_.corrected == nullptr || !is_finite(value) ? value : *corrected(a, b, i, part);
   }
 
-  /// The same for the taps along one axis, with one look at the type and one at the saturation.
-  CENTERBURST_TEAM_CODE Precise blend_readings(const Taps& taps, const Axis& axis, Index a, Index b,
-                                               int i, int part) {
-    const Index place = frames_.stored_place(origin_, a, b, i, part);
-    Precise lowest;
-    Precise highest;
-    const Precise value = visit_sample_type(frames_.type, [&]<class Sample>(Sample) {
-      const Sample* own = static_cast<const Sample*>(frames_.stored) + place;
-      auto low = +*own;
-      auto high = low;
-      const Precise blended = taps.blend([&](int tap) {
-        const Sample sample = own[tap * axis.stride.stored];
-        low = lesser(low, +sample), high = greater(high, +sample);
-        return precise(sample);
+  /// Sets the samples that `each` visits from the taps along one axis, and marks the saturated
+  /// ones. The loops have no branches, so that a CPU vectorises them.
+  template <class Each>
+  CENTERBURST_TEAM_CODE void blend_readings(const Taps& taps, const Axis& axis, Index a, Index b,
+                                            int part, Precise* out, const Each& each) const {
+    const SaturationTest levels = levels_;
+    visit_sample_type(frames_.type, [&]<class Sample>(Sample) {
+      const Sample* own =
+          static_cast<const Sample*>(frames_.stored) + frames_.stored_place(origin_, a, b, 0, part);
+      const Index stride = axis.stride.stored;
+      const Index sample_stride = frames_.sample_stride;
+      each([&](int i) CENTERBURST_INLINED {
+        Sample low = own[i * sample_stride];
+        Sample high = low;
+        const Precise value = taps.blend_all([&](int tap) CENTERBURST_INLINED {
+          const Sample sample = own[tap * stride + i * sample_stride];
+          low = lesser(low, sample), high = greater(high, sample);
+          return precise(sample);
+        });
+        const bool is_usable =
+            std::is_integral_v<Sample> || (is_finite(precise(low)) && is_finite(precise(high)));
+        out[i] = with_mark(is_usable ? value : precise(NAN),
+                           is_usable && levels.is_reached(precise(low), precise(high)));
       });
-      lowest = precise(static_cast<Sample>(low)), highest = precise(static_cast<Sample>(high));
-      return blended;
     });
-    if (!is_finite(lowest) || !is_finite(highest)) return precise(NAN);
-    is_saturated_ |= levels_.is_reached(lowest) || levels_.is_reached(highest);
-    if (frames_.corrected == nullptr) return value;
-    const Precise* own = corrected(a, b, i, part);
+    if (frames_.corrected == nullptr) return;
+    const Precise* own = corrected(a, b, 0, part);
     const Index stride = axis.stride.pixels * pixel_.parts * pixel_.samples;
-    return taps.blend([&](int tap) { return own[tap * stride]; });
+    each([&](int i) CENTERBURST_INLINED {
+      const Precise value =
+          taps.blend_all([&](int tap) CENTERBURST_INLINED { return own[tap * stride + i]; });
+      out[i] = with_mark(is_finite(out[i]) ? value : precise(NAN), is_marked(out[i]));
+    });
   }
 
   [[nodiscard]] CENTERBURST_TEAM_CODE const Precise* corrected(Index a, Index b, int i,

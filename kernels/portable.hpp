@@ -15,11 +15,14 @@
 #define CENTERBURST_KEEP_LOOP _Pragma("unroll 1")
 /// For a loop whose loads should be under way together.
 #define CENTERBURST_UNROLL_4 _Pragma("unroll 4")
+/// For a lambda so deep within others that GCC would call it, and not vectorise the loop around it.
+#define CENTERBURST_INLINED
 #else
 #define CENTERBURST_INLINE [[gnu::always_inline]] inline
 #define CENTERBURST_TEAM_CODE CENTERBURST_INLINE
 #define CENTERBURST_KEEP_LOOP
 #define CENTERBURST_UNROLL_4
+#define CENTERBURST_INLINED __attribute__((always_inline))
 #endif
 
 namespace centerburst {

@@ -23,9 +23,9 @@ Box Program::region(Index level, Box tile) const {
   return trace_back(std::span(gathers).subspan(level), tile);
 }
 
-Index Program::most_pixels(Index level, Shape tile) const {
+Shape Program::largest_extent(Index level, Shape tile) const {
   for (Index i = std::ssize(gathers) - 1; i >= level; --i) tile = gathers[i].largest_need(tile);
-  return volume(tile);
+  return tile;
 }
 
 Box Program::table_part(TableSlot slot, const Box& tile) const {

@@ -59,7 +59,10 @@ struct Program {
   /// Level 0 is the input.
   [[nodiscard]] Box region(Index level, Box tile) const;
   /// The most pixels in that region, wherever a tile of this extent lies.
-  [[nodiscard]] Index most_pixels(Index level, Shape tile) const;
+  [[nodiscard]] Shape largest_extent(Index level, Shape tile) const;
+  [[nodiscard]] Index most_pixels(Index level, const Shape& tile) const {
+    return volume(largest_extent(level, tile));
+  }
   /// The rows of a table that a tile needs. Along an axis it may reach into the next repeat.
   [[nodiscard]] Box table_part(TableSlot slot, const Box& tile) const;
   [[nodiscard]] Index most_table_bytes(TableSlot slot, const Shape& tile) const;

@@ -72,37 +72,41 @@ struct Taps {
   int first = 0;
   int last = 0;
 
-  /// Calls visit(tap, weight) for all but tap 0.
+  /// Calls visit(tap, weight) for all but tap 0, in little code.
   template <class Visit>
   CENTERBURST_TEAM_CODE void each(const Visit& visit) const {
-    if (last - first == count - 1) {
-      unrolled<count>([&](int n) {
-        if (n != tap_margin) visit(n - tap_margin, weights[n]);
-      });
-    } else if (last != first) {
-      each_in_turn(visit);
-    }
-  }
-
-  /// The same in less code.
-  template <class Visit>
-  CENTERBURST_TEAM_CODE void each_in_turn(const Visit& visit) const {
     // A copy, so that the weights themselves can stay in a GPU's registers.
     const Registers<float, count> own = weights;
     CENTERBURST_KEEP_LOOP
     for (int n = 0; n < count; ++n) {
-      if (n != tap_margin) visit(lesser(greater(n - tap_margin, first), last), own[n]);
+      if (n != tap_margin) visit(nearest(n - tap_margin), own[n]);
     }
+  }
+
+  template <class Value>
+  [[nodiscard]] CENTERBURST_TEAM_CODE Precise blend(const Value& value_at) const {
+    return last - first == count - 1 ? weighted_sum(value_at) : blend_all(value_at);
+  }
+
+  /// The same without a branch.
+  template <class Value>
+  [[nodiscard]] CENTERBURST_TEAM_CODE Precise blend_all(const Value& value_at) const {
+    return weighted_sum([&](int tap) CENTERBURST_INLINED { return value_at(nearest(tap)); });
+  }
+
+ private:
+  [[nodiscard]] CENTERBURST_TEAM_CODE int nearest(int tap) const {
+    return lesser(greater(tap, first), last);
   }
 
   /// Sums differences, so that equal readings give their value exactly.
   template <class Value>
-  [[nodiscard]] CENTERBURST_TEAM_CODE Precise blend(const Value& value_at) const {
+  [[nodiscard]] CENTERBURST_TEAM_CODE Precise weighted_sum(const Value& value_at) const {
     const Precise centre = value_at(0);
     // Two sums, so that an addition need not wait for the one before.
     Registers<Plain, 2> sums{};
-    each([&](int tap, float weight) {
-      sums = {{sums[1], sums[0] + weight * difference(value_at(tap), centre)}};
+    unrolled<count>([&](int n) CENTERBURST_INLINED {
+      if (n != tap_margin) sums[n % 2] += weights[n] * difference(value_at(n - tap_margin), centre);
     });
     return centre + (sums[0] + sums[1]);
   }

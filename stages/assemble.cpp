@@ -85,7 +85,9 @@ Flight uneven_flight(const Options& scan, const Options& options, Signal& signal
   signal.motion =
       source != nullptr
           ? std::make_shared<const Motion>(given_motion(*source, frames, context))
-          : context.measured_motion({.is_scan = true, .remedy = "instrument.scan.offsets", .tries_key_frames = kind == InterpolationKind::linear});
+          : context.measured_motion({.is_scan = true,
+                                     .remedy = "instrument.scan.offsets",
+                                     .tries_key_frames = kind == InterpolationKind::linear});
   const auto steps = static_cast<double>(frames - 1);
   // Until the path is measured, one line stands for all.
   if (!signal.motion)

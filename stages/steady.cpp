@@ -23,7 +23,10 @@ std::shared_ptr<const Motion> read_shake(const Options& options, const Signal& s
         *source, {shape}, "for each frame, the rows and columns by which the scene has moved",
         context)});
   }
-  const auto measured = context.measured_motion({.is_scan = false, .remedy = "steady.offsets", .tries_key_frames = read_interpolation(options) == InterpolationKind::linear});
+  const auto measured = context.measured_motion(
+      {.is_scan = false,
+       .remedy = "steady.offsets",
+       .tries_key_frames = read_interpolation(options) == InterpolationKind::linear});
   return measured ? measured
                   : std::make_shared<const Motion>(Motion{std::vector<double>(volume(shape))});
 }

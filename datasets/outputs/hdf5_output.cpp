@@ -70,7 +70,8 @@ void add_offsets(const OutputContents& contents, const OutputContents::Path& pat
        SampleType::float64,
        axes,
        false,
-       {{"long_name", "the scene's motion over the detector"}, {"units", path.directions.size() > 2 ? "pixels, pixels, rad" : "pixels"}}});
+       {{"long_name", "the scene's motion over the detector"},
+        {"units", path.directions.size() > 2 ? "pixels, pixels, rad" : "pixels"}}});
 }
 
 void add_slips(const OutputContents& contents, FileLayout& layout) {

@@ -70,8 +70,8 @@ class Column {
         reading(frame_at(n)) = precise(some[n]);
         low = min(low, +some[n]), high = max(high, +some[n]);
       });
-      may_be_saturated |= levels.is_reached(precise(static_cast<Sample>(low))) ||
-                          levels.is_reached(precise(static_cast<Sample>(high)));
+      may_be_saturated |=
+          levels.is_reached(precise(static_cast<Sample>(low)), precise(static_cast<Sample>(high)));
     }
     if (may_be_saturated) flag_saturated(levels);
   }

@@ -13,7 +13,6 @@ struct Assemble : FlightPath {
   bool is_deskewed;
   int margin;
   AxisTaps rows;
-
   ConstantView<std::uint32_t> line_flags;
   ConstantView<float> step_weights;
   FrameView frames;
@@ -25,10 +24,10 @@ struct Assemble : FlightPath {
         is_deskewed(flight.detector.is_deskewed),
         margin(flight.margin),
         rows{flight.interpolation, flight.row_knots},
-
         line_flags(flight.line_flags),
         step_weights(flight.step_weights),
-        frames{{flight.detector.frame_axis, flight.detector.row_axis.value_or(-1)}} {}
+        frames{{flight.detector.frame_axis, flight.detector.row_axis.value_or(-1)},
+               {flight.longest_tap_travel() + 2 * skew + 5, spacing}} {}
 
   auto views() {
     return std::tuple_cat(path_views(), std::tie(rows.knots, line_flags, step_weights, frames));
@@ -40,7 +39,7 @@ struct Assemble : FlightPath {
 
   template <class Team>
   CENTERBURST_TEAM_CODE void run(PixelSamples& pixel, const SampleRows& /*rows*/) const {
-    PathLoader(*this, pixel).template run<Team>();
+    PathLoader<Team, Assemble>(*this, pixel).run();
   }
 
   [[nodiscard]] CENTERBURST_TEAM_CODE Point point(Index pixel) const {
@@ -51,6 +50,26 @@ struct Assemble : FlightPath {
                                                      Index frame) const {
     if (drift.size == 0) return {point.across, 0};
     return Between::on_detector(row(point, sample, samples, frame), frames.across.length);
+  }
+
+  /// They fit the band of `frames`.
+  [[nodiscard]] CENTERBURST_TEAM_CODE FrameView::Range samples_read(Index frame,
+                                                                    int samples) const {
+    double least = travelled[frame];
+    double most = least;
+    CENTERBURST_KEEP_LOOP
+    for (Index other = frame - margin - 1; other <= frame + margin + 1; ++other) {
+      const double own = travelled[lesser<Index>(greater<Index>(other, 0), travelled.size - 1)];
+      least = lesser(least, own), most = greater(most, own);
+    }
+    const auto [first_line, lines] = frames.wanted_along;
+    const auto column = [&](double travel, Index line) {
+      const double distance = travel - static_cast<double>(line) * spacing;
+      return static_cast<Index>(lesser(greater(distance, 0.0), static_cast<double>(samples)));
+    };
+    const Index first = column(least - skew - 1, first_line + lines - 1);
+    const Index end = column(most + skew + 2, first_line);
+    return {is_reversed ? samples - end : first, end - first};
   }
 
   [[nodiscard]] CENTERBURST_TEAM_CODE const AxisTaps& taps_along() const { return in_time; }

@@ -21,7 +21,7 @@ struct Steady {
 
   template <class Team>
   CENTERBURST_TEAM_CODE void run(PixelSamples& pixel, const SampleRows& /*rows*/) const {
-    PathLoader(*this, pixel).template run<Team>();
+    PathLoader<Team, Steady>(*this, pixel).run();
   }
 
   struct Point {
@@ -46,6 +46,10 @@ struct Steady {
                                                      Index /*row*/) const {
     return Between::on_detector(static_cast<double>(point.across) + point.offsets[2 * sample + 1],
                                 frames.across.length);
+  }
+
+  CENTERBURST_TEAM_CODE static FrameView::Range samples_read(Index /*row*/, int samples) {
+    return {0, samples};
   }
 
   [[nodiscard]] CENTERBURST_TEAM_CODE const AxisTaps& taps_along() const { return rows; }

@@ -17,6 +17,7 @@ namespace op {
 /// Ends a kernel on samples. Part p of sample i of pixel n goes to
 /// n * pixel_stride + i * sample_stride + p * part_stride.
 struct Store {
+  /// Null if the load has written its own output.
   void* target;
   HandedOn numbers;
   Index pixel_stride;
@@ -25,6 +26,7 @@ struct Store {
 
   template <class Team>
   CENTERBURST_TEAM_CODE void run(const PixelSamples& pixel, const SampleRows& rows) const {
+    if (target == nullptr) return;
     const Index i = pixel.number - rows.first;
     if (Team::is_leader() && rows.flags != nullptr) rows.flags[i] = pixel.flags;
     if (Team::is_leader() && rows.zpd != nullptr) rows.zpd[i] = pixel.zpd;

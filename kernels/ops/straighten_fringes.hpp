@@ -81,7 +81,7 @@ struct StraightenFringes {
     if (moment.is_lost()) return NAN;
     const double centre = in_frame(moment.index);
     double sum = 0;
-    flight.in_time.around(moment, flight.drift.size).each_in_turn([&](int tap, float weight) {
+    flight.in_time.around(moment, flight.drift.size).each([&](int tap, float weight) {
       if (weight != 0) sum += weight * (in_frame(moment.index + tap) - centre);
     });
     return centre + sum;

@@ -18,7 +18,8 @@ constexpr Index bridge_frames = 48;
 constexpr double least_turn_pixels = 0.045;
 constexpr double least_turn_errors = 3.5;
 
-/// A rotation is smoothed over so many frames to each side, but by no more standard errors than this.
+/// A rotation is smoothed over so many frames to each side, but by no more standard errors than
+/// this.
 constexpr Index turn_smoothing_frames = 16;
 constexpr double turn_smoothing_errors = 2;
 
@@ -45,7 +46,8 @@ void drop_false_chains(Links& links, Plane size) {
     chain.frames += static_cast<double>(frame - link->from);
     chain.way += link->motion.shift;
   }
-  std::erase_if(chains, [](const auto& entry) { return entry.second.links < Tracker::least_links; });
+  std::erase_if(chains,
+                [](const auto& entry) { return entry.second.links < Tracker::least_links; });
   Chain furthest;
   for (const auto& [start, chain] : chains) {
     if (chain.columns() >= furthest.columns()) furthest = chain;
@@ -115,7 +117,8 @@ bool turns_clearly(const Links& links, Plane frame) {
   const double least_angle =
       least_turn_pixels / std::hypot(columns / 2, static_cast<double>(frame.rows) / 2);
   // Beside a gap, partly covered frames turn by more than their standard errors tell.
-  const bool has_gaps = !std::all_of(links.begin() + 1, links.end(), std::mem_fn(&std::optional<Link>::has_value));
+  const bool has_gaps =
+      !std::all_of(links.begin() + 1, links.end(), std::mem_fn(&std::optional<Link>::has_value));
   const double least_errors = has_gaps ? 1.5 * least_turn_errors : least_turn_errors;
   // Crossings, each of which begins in the middle of the one before.
   for (Index first = 0, end = 0; end < std::ssize(poses); first = (first + end + 1) / 2) {

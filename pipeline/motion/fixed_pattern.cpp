@@ -17,7 +17,8 @@ Image with_gaps_filled(Image image) {
 void drop_clipped(Image& frame) {
   const Image known = without_gaps(frame);
   for (const float extreme : {known.minCoeff(), known.maxCoeff()}) {
-    if (20 * (frame == extreme).count() > frame.size()) frame = (frame == extreme).select(NAN, frame);
+    if (20 * (frame == extreme).count() > frame.size())
+      frame = (frame == extreme).select(NAN, frame);
   }
 }
 

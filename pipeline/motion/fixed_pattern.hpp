@@ -30,8 +30,8 @@ class PixelStatistics {
   Values squares_;
 };
 
-/// Makes NaN of the highest and the lowest reading of a scan's frame, if a twentieth of it has that.
-/// Such a patch lacks the fixed pattern, and its edge would outweigh the ground.
+/// Makes NaN of the highest and the lowest reading of a scan's frame, if a twentieth of it has
+/// that. Such a patch lacks the fixed pattern, and its edge would outweigh the ground.
 void drop_clipped(Image& frame);
 
 /// Takes what is fixed to the detector out of frames. A pixel that is not finite or never changes

@@ -29,8 +29,8 @@ Image slide_rows(const Image& image, Index columns, double first, double slope) 
     const float* x = padded.data();
     float* result = &slid(row, 0);
     for (Index c = 0; c < columns; ++c) {
-      const float bend = before * (x[c] - 2 * x[c + 1] + x[c + 2]) +
-                         behind * (x[c + 1] - 2 * x[c + 2] + x[c + 3]);
+      const float bend =
+          before * (x[c] - 2 * x[c + 1] + x[c + 2]) + behind * (x[c + 1] - 2 * x[c + 2] + x[c + 3]);
       result[c] = x[c + 1] + share * (x[c + 2] - x[c + 1]) + (std::isnan(bend) ? 0 : bend);
     }
   }
@@ -57,7 +57,8 @@ Image resample(const Image& image, const Pose& pose, Plane size) {
 
 Mosaic::Mosaic(Plane frame)
     : frame_(frame),
-      mean_(Image::Constant(frame.rows + 2 * mosaic_border, frame.columns + 2 * mosaic_border, NAN)),
+      mean_(
+          Image::Constant(frame.rows + 2 * mosaic_border, frame.columns + 2 * mosaic_border, NAN)),
       weight_(mean_) {}
 
 void Mosaic::move_middle_near(Point ground) {

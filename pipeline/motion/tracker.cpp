@@ -83,17 +83,21 @@ double Tracker::maturity() const {
   return std::min(by_frames, std::abs(latest_pose_.shift.real()) / mature_columns);
 }
 
-std::optional<Tracker::Fix> Tracker::refine(const Image& frame, const Image& filtered, Pose pose) const {
+std::optional<Tracker::Fix> Tracker::refine(const Image& frame, const Image& filtered,
+                                            Pose pose) const {
   const double radius = static_cast<double>(frame.cols()) / 4;
   for (int step = 0; step < most_steps; ++step) {
     const Image view = ground_.view(pose);
-    const ViewFit fit = fit_view(filtered, fringes_.apply(view), freedom_, pose.angle - latest_pose_.angle);
+    const ViewFit fit =
+        fit_view(filtered, fringes_.apply(view), freedom_, pose.angle - latest_pose_.angle);
     if (!(fit.score > 0)) break;
     const double length = std::abs(fit.correction.shift) + std::abs(fit.correction.angle) * radius;
     const double share = longest_step / std::max(length, longest_step);
     pose = Pose{fit.correction.shift * share, fit.correction.angle * share}.after(pose);
     if (length > settled_step) continue;
-    if (!fit.is_conclusive || (freedom_ != Freedom::along_rows && share_only_stripes(frame, view, fringes_.weights()))) break;
+    if (!fit.is_conclusive ||
+        (freedom_ != Freedom::along_rows && share_only_stripes(frame, view, fringes_.weights())))
+      break;
     return Fix{pose, fit};
   }
   return std::nullopt;
@@ -126,8 +130,9 @@ std::optional<Tracker::Fix> Tracker::locate(const Image& frame, const Pose& expe
 Link Tracker::add(Index number, const Image& frame, const Fix& fix) {
   const Link link{latest_, fix.pose.after(latest_pose_.inverse()), fix.fit.angle_error};
   ++links_;
-  if (number != latest_) speed_ += (link.motion.shift / static_cast<double>(number - latest_) - speed_) /
-            static_cast<double>(std::min(links_, speed_frames));
+  if (number != latest_)
+    speed_ += (link.motion.shift / static_cast<double>(number - latest_) - speed_) /
+              static_cast<double>(std::min(links_, speed_frames));
   usual_score_ +=
       (fix.fit.score - usual_score_) / static_cast<double>(std::min(links_, score_frames));
   if (fringes_.is_new() || links_ % learning_interval == 0)

@@ -52,7 +52,8 @@ class Tracker {
 
  private:
   Tracker(Index number, const Image& frame, Freedom freedom, FringeFilter fringes);
-  [[nodiscard]] std::optional<Fix> refine(const Image& frame, const Image& filtered, Pose pose) const;
+  [[nodiscard]] std::optional<Fix> refine(const Image& frame, const Image& filtered,
+                                          Pose pose) const;
 
   Freedom freedom_;
   FringeFilter fringes_;

@@ -103,8 +103,8 @@ bool shares_detail(const Eigen::Matrix<double, 6, 6>& products, double pixels, b
   const auto along = [&](const Eigen::Matrix2d& sums) { return weakest.dot(sums * weakest); };
   const double correlation = along(shared) / std::sqrt(along(products.block<2, 2>(1, 1)) *
                                                        along(products.block<2, 2>(4, 4)));
-  return          std::atanh(std::min(correlation, 1.0)) * std::sqrt(pixels / pixels_per_noise_sample) >
-             least_significance;
+  return std::atanh(std::min(correlation, 1.0)) * std::sqrt(pixels / pixels_per_noise_sample) >
+         least_significance;
 }
 
 }  // namespace
@@ -160,14 +160,17 @@ bool share_only_stripes(const Image& frame, const Image& view, const Eigen::Arra
     for (Index c = 0; c < columns; ++c) {
       const float* f = &frame(row, c + 1);
       const float* v = &view(row, c + 1);
-      const std::array all{f[1] - f[-1], f[stride] - f[-stride], v[1] - v[-1], v[stride] - v[-stride]};
+      const std::array all{f[1] - f[-1], f[stride] - f[-stride], v[1] - v[-1],
+                           v[stride] - v[-stride]};
       if (std::isnan(all[0] + all[1] + all[2] + all[3])) continue;
       xx[c] += all[0] * all[2];
       xy[c] += (all[0] * all[3] + all[1] * all[2]) / 2;
       yy[c] += all[1] * all[3];
     }
   }
-  const auto sum = [&](const Row& sums) { return (sums.transpose() * weights.segment(1, columns)).sum(); };
+  const auto sum = [&](const Row& sums) {
+    return (sums.transpose() * weights.segment(1, columns)).sum();
+  };
   // The eigenvalues are (trace - spread) / 2 and (trace + spread) / 2.
   const double trace = sum(xx) + sum(yy);
   const double spread = std::hypot(sum(xx) - sum(yy), 2 * sum(xy));

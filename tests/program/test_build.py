@@ -11,7 +11,7 @@ from pathlib import Path
 import h5py
 import numpy as np
 import pytest
-from conftest import ROOT, interferograms
+from conftest import BUILD, ROOT, interferograms, output_of
 
 NVCC = shutil.which("nvcc")
 WITHOUT = "Building without the CUDA backend"
@@ -306,3 +306,12 @@ def test_the_complex_numbers_of_hdf5_2(shop, kind, chunked):
     native = shop.spectra("stages=[fft]")
     shop.write_cube(values)
     np.testing.assert_array_equal(native, shop.spectra("stages=[fft]"))
+
+
+def test_code_for_wide_vectors_cannot_be_linked_in_place_of_the_baselines():
+    objects = list(BUILD.glob("kernels/CMakeFiles/centerburst_simd_avx*.dir/**/*.o"))
+    if not objects:
+        pytest.skip("no objects for AVX beside the program")
+    lines = output_of("nm", "--demangle", *objects).splitlines()
+    shared = [line for line in lines if " W " in line and "centerburst::" in line]
+    assert [line for line in shared if "::avx" not in line] == []

@@ -33,7 +33,7 @@ Json add_offsets(const Signal& output, Page& page) {
   const auto even =
       Eigen::ArrayXd::LinSpaced(frames, 0, output.frame_axis ? path(frames - 1, 0) : 0);
   std::vector<Json> curves{Curve(path.col(0) - even, most_offset_values).add_to(page),
-                      Curve(path.col(1), most_offset_values).add_to(page)};
+                           Curve(path.col(1), most_offset_values).add_to(page)};
   if (const std::vector<double>& angles = output.motion->rotations; !angles.empty()) {
     const auto degrees = Eigen::ArrayXd::Map(angles.data(), frames) * (180 / std::numbers::pi);
     curves.push_back(Curve(degrees, most_offset_values).add_to(page));

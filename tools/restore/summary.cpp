@@ -40,8 +40,8 @@ Json motion_json(const std::optional<MotionSummary>& motion) {
   return Json::object({{"frames", motion->frames},
                        {"columns_per_frame", or_null(motion->speed)},
                        {"range", Json::array({motion->range[0], motion->range[1]})},
-{"rotation_range", or_null(motion->rotation_range)},
-{"bridged_frames", motion->bridged_frames}});
+                       {"rotation_range", or_null(motion->rotation_range)},
+                       {"bridged_frames", motion->bridged_frames}});
 }
 
 Json sweeps_json(const Summary& summary) {
@@ -80,7 +80,11 @@ std::optional<MotionSummary> Summary::motion() const {
     rotation_range = most - least;
   }
   const std::vector<bool>& is_bridged = output.motion->is_bridged;
-  return MotionSummary{frames, speed, {range[0], range[1]}, rotation_range, std::count(is_bridged.begin(), is_bridged.end(), true)};
+  return MotionSummary{frames,
+                       speed,
+                       {range[0], range[1]},
+                       rotation_range,
+                       std::count(is_bridged.begin(), is_bridged.end(), true)};
 }
 
 std::vector<Index> Summary::rejected_sweeps() const {
