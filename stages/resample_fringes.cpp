@@ -118,11 +118,35 @@ class ResampleFringes final : public PixelStage {
   }
 
   [[nodiscard]] std::optional<std::string> warning(Index /*zpd*/) const override {
-    if (paths_->warnings.empty()) return std::nullopt;
-    return fmt::to_string(fmt::join(paths_->warnings, " Also, "));
+    std::vector<std::string> found = paths_->warnings;
+    if (auto warning = warn_of_tilt()) found.push_back(std::move(*warning));
+    if (found.empty()) return std::nullopt;
+    return fmt::to_string(fmt::join(found, " Also, "));
   }
 
  private:
+  /// Tilted fringes also run across the rows, where only the interpolation can follow them.
+  [[nodiscard]] std::optional<std::string> warn_of_tilt() const {
+    if (!route_) return std::nullopt;
+    const Index samples = paths_->samples;
+    const auto all = Eigen::ArrayXd::Map(positions_->data(), std::ssize(*positions_));
+    const double column = std::abs(all[samples - 1] - all[0]) / static_cast<double>(samples - 1);
+    const double tilt =
+        (all.tail(all.size() - samples) - all.head(all.size() - samples)).abs().maxCoeff() / column;
+    // Beyond these, fringes of three columns each are off by about 0.5%.
+    const double steepest = route_->flight.interpolation == InterpolationKind::linear ? 0.1 : 0.5;
+    if (tilt <= steepest) return std::nullopt;
+    return fmt::format(
+        "the fringes are tilted by up to {:.2f} columns a row, and the ground moves between the "
+        "rows. Above {}, "
+        "the interpolation weakens narrow fringes, and so the high wavenumbers. Turn the detector "
+        "to the fringes{}.",
+        tilt, steepest,
+        route_->flight.interpolation == InterpolationKind::sinc
+            ? ""
+            : ", or try interpolation: sinc in assemble");
+  }
+
   [[nodiscard]] Eigen::ArrayXd positions_on_track(const Shape& position) const {
     const ReferenceTrack track(*route_, position);
     auto in_time =

@@ -301,17 +301,23 @@ void check_frames(std::span<const ReadingNote> notes, bool has_sweeps, CheckList
       "lost_frames", static_cast<double>(affected) / static_cast<double>(pixels), largest_share,
       [&] {
         const auto [first, count] = example->gap;
+        if (first < 0) {
+          return fmt::format(
+              "{} of {} sampled pixels have zeros or a repeated value in place of some readings{}, "
+              "so frames were lost, or the detector has dead pixels, which the interpolation "
+              "spreads. Mend those in the frames, or measure again.",
+              affected, pixels,
+              has_sweeps ? fmt::format(" of sweep {}", example->place.sweep) : "");
+        }
         const std::string which =
-            first < 0    ? "some readings"
-            : count == 1 ? fmt::format("sample {}", first)
-                         : fmt::format("the samples {} to {}", first, first + count - 1);
+            count == 1 ? fmt::format("sample {}", first)
+                       : fmt::format("the samples {} to {}", first, first + count - 1);
         return fmt::format(
             "{} of {} sampled pixels have zeros or a repeated value in place of {}{}, so frames "
             "were lost or the scan was aborted. Measure again{}.",
             affected, pixels, which,
             has_sweeps ? fmt::format(" of sweep {}", example->place.sweep) : "",
-            count == 1 && first >= 0 ? ", or add despike if the sample lies outside the burst"
-                                     : "");
+            count == 1 ? ", or add despike if the sample lies outside the burst" : "");
       });
 }
 

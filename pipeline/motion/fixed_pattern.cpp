@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "pipeline/motion/still_scene.hpp"
 #include "pipeline/motion/tracker.hpp"
 
 namespace centerburst {
@@ -22,7 +23,7 @@ void drop_clipped(Image& frame) {
   }
 }
 
-FixedPattern::FixedPattern(const PixelStatistics& statistics, bool is_scan) {
+FixedPattern::FixedPattern(const PixelStatistics& statistics, bool is_scan) : is_scan_(is_scan) {
   const PixelStatistics::Values spread = statistics.spread();
   const Image is_alive = (spread > 0).select(Image::Ones(spread.rows(), spread.cols()), NAN);
   unit_gain_ = is_alive / static_cast<float>(spread.mean());
@@ -33,6 +34,7 @@ FixedPattern::FixedPattern(const PixelStatistics& statistics, bool is_scan) {
 }
 
 Image FixedPattern::detail_of(const Image& frame) const {
+  if (!is_scan_) return StillScene::detail(with_gaps_filled(frame * unit_gain_));
   // With the mean taken off first, a gap in the frame is filled with the ground and not the
   // fringes.
   Image detail = Tracker::detail(with_gaps_filled((frame - mean_) * unit_gain_));

@@ -41,12 +41,13 @@ class FixedPattern {
  public:
   FixedPattern(const PixelStatistics& statistics, bool is_scan);
 
-  /// What a Tracker takes.
+  /// What a Tracker or a StillScene takes.
   [[nodiscard]] Image detail_of(const Image& frame) const;
   /// What a KeyFrame takes: in a scan, each pixel less its mean and over its spread.
   [[nodiscard]] Image standardised(const Image& frame) const;
 
  private:
+  bool is_scan_;
   /// Brings readings to about 1, whatever their unit. Both gains are NaN for a dead pixel.
   Image unit_gain_;
   Image standard_gain_;

@@ -61,4 +61,16 @@ Image LagSearch::scores_around(Plane lag) const {
       });
 }
 
+Point LagSearch::best_shift() const {
+  const auto taper = [](Index most) {
+    return Eigen::ArrayXf(1 - Eigen::ArrayXf::LinSpaced(2 * most + 1, -0.25F, 0.25F).abs());
+  };
+  Plane at{};
+  ((scores_around({0, 0}).colwise() * taper(reach_.rows)).rowwise() *
+   taper(reach_.columns).transpose())
+      .maxCoeff(&at.rows, &at.columns);
+  return {static_cast<double>(at.columns - reach_.columns),
+          static_cast<double>(at.rows - reach_.rows)};
+}
+
 }  // namespace centerburst

@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "pipeline/motion/image.hpp"
+#include "pipeline/motion/pose.hpp"
 
 namespace centerburst {
 
@@ -25,6 +26,8 @@ class LagSearch {
   [[nodiscard]] double score(Plane lag) const;
   /// Of the lags within reach of one.
   [[nodiscard]] Image scores_around(Plane lag) const;
+  /// Within reach of 0. Of shifts that fit alike, as in a repeating pattern, the shortest wins.
+  [[nodiscard]] Point best_shift() const;
 
  private:
   Plane size_;

@@ -4,6 +4,7 @@
 #include "pipeline/motion/registration.hpp"
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 
 #include "core/error.hpp"
@@ -12,6 +13,7 @@
 #include "pipeline/motion/fixed_pattern.hpp"
 #include "pipeline/motion/frames.hpp"
 #include "pipeline/motion/key_frame.hpp"
+#include "pipeline/motion/still_scene.hpp"
 
 namespace centerburst {
 namespace {
@@ -22,6 +24,8 @@ constexpr Index stretch_frames = 128;
 constexpr Index surveyed_stretches = 8;
 /// A scan's stretch begins so many frames early, to know the ground by then.
 constexpr Index warm_up_frames = 24;
+/// A staring camera's scene is the mean of so many.
+constexpr Index scene_frames = 32;
 /// For each pixel of a frame: in the tracks, the search and the corrections, and for each frame
 /// that is read at once.
 constexpr Index tracking_bytes = 224;
@@ -78,15 +82,10 @@ class MotionMeter {
   }
 
   Motion run() {
-    if (request_.tries_key_frames) {
-      if (auto motion = follow_key_frames(find_fixed_pattern())) return std::move(*motion);
-    }
-    drops_clipped_ = request_.is_scan;
-    const FixedPattern pattern = find_fixed_pattern();
-    if (const auto trained = train(pattern)) {
-      if (auto motion =
-              request_.is_scan ? follow_scan(pattern, *trained) : follow_jitter(pattern, *trained))
-        return std::move(*motion);
+    std::array methods{&MotionMeter::follow_mosaic, &MotionMeter::follow_key_frames};
+    if (request_.tries_key_frames) std::ranges::reverse(methods);
+    for (const auto method : methods) {
+      if (auto motion = (this->*method)()) return std::move(*motion);
     }
     fail(
         ErrorKind::input,
@@ -120,7 +119,20 @@ class MotionMeter {
   }
 
   [[nodiscard]] LagSearch make_search() const {
-    return Tracker::make_search(processor_.kind(), frames_.size());
+    return (request_.is_scan ? Tracker::make_search : StillScene::make_search)(processor_.kind(),
+                                                                               frames_.size());
+  }
+
+  std::optional<Motion> follow_mosaic() {
+    drops_clipped_ = request_.is_scan;
+    const FixedPattern pattern = find_fixed_pattern();
+    processor_.make_current();
+    if (!request_.is_scan) {
+      const auto scene = learn_scene(pattern);
+      return scene ? follow_jitter(pattern, *scene) : std::nullopt;
+    }
+    const auto trained = train(pattern);
+    return trained ? follow_scan(pattern, *trained) : std::nullopt;
   }
 
   [[nodiscard]] FixedPattern find_fixed_pattern() {
@@ -137,10 +149,8 @@ class MotionMeter {
 
   /// Follows the first frames that can be followed, to learn the fringes and the scene from them.
   std::optional<Tracker> train(const FixedPattern& pattern) {
-    const Freedom freedom = !request_.is_scan                          ? Freedom::shift
-                            : frames_.size().rows < Frames::least_rows ? Freedom::along_rows
-                                                                       : Freedom::shift_and_turn;
-    processor_.make_current();
+    const Freedom freedom =
+        frames_.size().rows < Frames::least_rows ? Freedom::along_rows : Freedom::shift_and_turn;
     LagSearch search = make_search();
     Follower follower{
         search, [&](Index number, const Image& frame) { return Tracker(number, frame, freedom); }};
@@ -178,17 +188,39 @@ class MotionMeter {
     return bridge_scan(std::move(links), frames_.whole_size());
   }
 
+  /// From the first frames that look alike. What changes with the fringes may be their own pattern.
+  std::optional<StillScene> learn_scene(const FixedPattern& pattern) {
+    LagSearch search = make_search();
+    for (Index first = 0; first < frames_.count(); first += scene_frames) {
+      std::optional<StillScene> scene;
+      Index in_a_row = 0;
+      Index most_in_a_row = 0;
+      read(first, scene_frames, [&](Index /*number*/, const Image& frame) {
+        const Image detail = pattern.detail_of(frame);
+        if (!scene) {
+          scene.emplace(detail).aim(search);
+        } else if (const auto place = scene->locate(detail, search);
+                   place && scene->has_contrast_of(detail, *place)) {
+          scene->add(detail, *place);
+          scene->aim(search);
+          most_in_a_row = std::max(most_in_a_row, ++in_a_row);
+        } else {
+          in_a_row = 0;
+        }
+      });
+      if (most_in_a_row >= Tracker::least_links) return scene;
+    }
+    return std::nullopt;
+  }
+
   /// All frames are placed on one picture of the scene, so no errors add up.
-  std::optional<Motion> follow_jitter(const FixedPattern& pattern, const Tracker& trained) {
+  std::optional<Motion> follow_jitter(const FixedPattern& pattern, const StillScene& scene) {
     std::vector<std::optional<Point>> places(frames_.count());
     const auto follow_stretch = [&](Index start, LagSearch& search) {
+      scene.aim(search);
       const Index first = start == 0 ? 0 : start + 1;
-      Pose latest;
       read(first, start + stretch_frames + 1 - first, [&](Index number, const Image& frame) {
-        const auto fix = trained.locate(pattern.detail_of(frame), latest, search);
-        if (!fix) return;
-        latest = fix->pose;
-        places[number] = latest.shift;
+        places[number] = scene.locate(pattern.detail_of(frame), search);
       });
     };
     for_each_stretch([&] { return make_search(); }, follow_stretch);
@@ -196,7 +228,9 @@ class MotionMeter {
   }
 
   /// Gives nothing unless every frame fits.
-  std::optional<Motion> follow_key_frames(const FixedPattern& pattern) {
+  std::optional<Motion> follow_key_frames() {
+    drops_clipped_ = false;
+    const FixedPattern pattern = find_fixed_pattern();
     std::vector<Shift> shifts(frames_.count(), Shift::Zero());
     std::atomic<bool> is_lost = false;
     for_each_stretch(

@@ -9,10 +9,7 @@ namespace centerburst {
 namespace {
 
 constexpr std::array<float, 7> gradient_taps{-1, -4, -5, 0, 5, 4, 1};
-constexpr int most_steps = 8;
-/// In pixels: a step after which the next would not matter, and the longest that can be trusted.
-constexpr double settled_step = 0.03;
-constexpr double longest_step = 0.75;
+
 /// The frames over which the running means are taken.
 constexpr Index speed_frames = 8;
 constexpr Index score_frames = 32;
@@ -22,27 +19,13 @@ constexpr double sure_score = 0.9;
 constexpr double least_score_nearby = 0.6;
 constexpr double least_score_elsewhere = 0.8;
 constexpr double nearby_pixels = 1.5;
-/// A mature track has so many links, and in a scan has moved so far.
+/// A mature track has so many links, and has moved so far.
 constexpr double mature_links = 64;
 constexpr double mature_columns = 8;
 /// Once the fringes are roughly known, they are learnt from one frame in so many.
 constexpr Index learning_interval = 4;
 
 Index row_sums(Index rows) { return rows >= Frames::least_rows ? 2 : 0; }
-
-/// Of shifts that fit alike, as in a repeating pattern, the shortest wins.
-Point best_shift(const LagSearch& search) {
-  const Plane reach = search.reach();
-  const auto taper = [](Index most) {
-    return Eigen::ArrayXf(1 - Eigen::ArrayXf::LinSpaced(2 * most + 1, -0.25F, 0.25F).abs());
-  };
-  Plane at{};
-  ((search.scores_around({0, 0}).colwise() * taper(reach.rows)).rowwise() *
-   taper(reach.columns).transpose())
-      .maxCoeff(&at.rows, &at.columns);
-  return {static_cast<double>(at.columns - reach.columns),
-          static_cast<double>(at.rows - reach.rows)};
-}
 
 }  // namespace
 
@@ -78,23 +61,22 @@ Pose Tracker::extrapolate(Index number) const {
 
 double Tracker::maturity() const {
   if (links_ < least_links) return 0;
-  const double by_frames = static_cast<double>(links_) / mature_links;
-  if (freedom_ == Freedom::shift) return by_frames;
-  return std::min(by_frames, std::abs(latest_pose_.shift.real()) / mature_columns);
+  return std::min(static_cast<double>(links_) / mature_links,
+                  std::abs(latest_pose_.shift.real()) / mature_columns);
 }
 
 std::optional<Tracker::Fix> Tracker::refine(const Image& frame, const Image& filtered,
                                             Pose pose) const {
   const double radius = static_cast<double>(frame.cols()) / 4;
-  for (int step = 0; step < most_steps; ++step) {
+  for (int step = 0; step < most_fit_steps; ++step) {
     const Image view = ground_.view(pose);
     const ViewFit fit =
         fit_view(filtered, fringes_.apply(view), freedom_, pose.angle - latest_pose_.angle);
     if (!(fit.score > 0)) break;
     const double length = std::abs(fit.correction.shift) + std::abs(fit.correction.angle) * radius;
-    const double share = longest_step / std::max(length, longest_step);
+    const double share = longest_fit_step / std::max(length, longest_fit_step);
     pose = Pose{fit.correction.shift * share, fit.correction.angle * share}.after(pose);
-    if (length > settled_step) continue;
+    if (length > settled_fit_step) continue;
     if (!fit.is_conclusive ||
         (freedom_ != Freedom::along_rows && share_only_stripes(frame, view, fringes_.weights())))
       break;
@@ -116,7 +98,7 @@ std::optional<Tracker::Fix> Tracker::locate(const Image& frame, const Pose& expe
 
   search.set_key(fringes_.apply(ground_.view(expected)));
   search.compare(filtered);
-  const Pose found = Pose{best_shift(search)}.after(expected);
+  const Pose found = Pose{search.best_shift()}.after(expected);
   if (!fix || !is_near(fix->pose.shift, found.shift)) {
     const std::optional<Fix> other = refine(frame, filtered, found);
     if (other && (!fix || other->fit.score > fix->fit.score)) fix = other;

@@ -17,12 +17,9 @@ constexpr Plane block_size{8, 16};
 constexpr double pixels_per_noise_sample = 8;
 /// What a frame is expected to turn by at most, in radians.
 constexpr double usual_turn = 1.5e-3;
-/// What is asked of the direction with the least detail: that the correlation is so many standard
-/// deviations above chance, that it has this share of the most detail, and this standard error in
-/// pixels.
+/// In the direction with the least detail, the correlation must be so many standard deviations
+/// above chance.
 constexpr double least_significance = 6;
-constexpr double least_detail_share = 0.03;
-constexpr double largest_error = 0.2;
 
 /// The sums of the products of six images: the view, its gradient along x and along y, and the same
 /// of the frame.
@@ -144,8 +141,8 @@ ViewFit fit_view(const Image& frame, const Image& view, Freedom freedom, double 
   if (!step.allFinite()) return {};
   return {.correction = {{step[0], step[1]}, step[2]},
           .score = total(0, 3) / std::sqrt(total(0, 0) * total(3, 3)),
-          .is_conclusive =
-              shares_detail(total, pixels, moves_rows) && (errors.head<2>() < largest_error).all(),
+          .is_conclusive = shares_detail(total, pixels, moves_rows) &&
+                           (errors.head<2>() < largest_place_error).all(),
           .angle_error = errors[2]};
 }
 

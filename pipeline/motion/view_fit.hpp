@@ -5,8 +5,17 @@
 
 namespace centerburst {
 
-/// How a frame may move: in a scan with few rows, in a staring camera, and in any other scan.
-enum class Freedom { along_rows, shift, shift_and_turn };
+inline constexpr int most_fit_steps = 8;
+/// In pixels: a step after which the next would not matter, and the longest that can be trusted.
+inline constexpr double settled_fit_step = 0.03;
+inline constexpr double longest_fit_step = 0.75;
+/// The direction with the least detail must have this share of the most, and no larger standard
+/// error in pixels.
+inline constexpr double least_detail_share = 0.03;
+inline constexpr double largest_place_error = 0.2;
+
+/// How a scan's frame may move. With few rows, only the first can be measured.
+enum class Freedom { along_rows, shift_and_turn };
 
 /// How well a view of the ground fits a frame, and what would improve it.
 struct ViewFit {

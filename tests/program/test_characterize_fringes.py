@@ -212,15 +212,16 @@ def test_a_line_that_does_not_fit_the_step_is_refused(shop):
 
 
 def test_the_map_restores_a_rolling_flight(shop):
-    rng = np.random.default_rng(7)
-    configure(shop, cube=rng.normal(laser_frames(true_opd(), phases=np.zeros(8)), 5))
+    opd = COLUMN - 90 + 1.5 * X**2 + 3 * Y + Y**2
+    frames = laser_frames(STEP * opd, phases=np.zeros(8))
+    configure(shop, cube=np.random.default_rng(7).normal(frames, 5))
     characterize(shop, "--line", LASER)
 
     time = np.arange(300)
-    frames = np.tile(interferograms(true_opd() / STEP).sum(axis=-1), (len(time), 1, 1))
+    frames = np.tile(interferograms(opd).sum(axis=-1), (len(time), 1, 1))
     shop.write_arrays(cube=frames, path=np.column_stack([0.8 * time, 1.5 * np.sin(time / 7)]))
     positions = "opd_positions: {path: instrument.h5, dataset: /opd_positions}"
     instrument = f"instrument={{{positions}, scan: {{offsets: {{dataset: path}}}}}}"
     lines = shop.result("assemble, resample_opd", instrument).spectra[:, 4:-4]
-    shared = np.linspace(true_opd()[:, 0].max(), true_opd()[:, -1].min(), COLUMNS) / STEP
+    shared = np.linspace(opd[:, 0].max(), opd[:, -1].min(), COLUMNS)
     assert spectral_error(lines, interferograms(shared).sum(axis=-1)).max() < 3e-3

@@ -37,7 +37,7 @@ def test_a_drifting_scan(shop, backend, speed, defects):
 def test_the_worked_config(shop, backend):
     cube, result = run_worked_config(shop, backend, "pushbroom_frames")
     assert np.sqrt(np.mean((result["offsets"] - cube["truth/offsets"]) ** 2)) < 0.05
-    # Linear interpolation on this texture, and the window on so short a scan, set this limit.
+    # The window on so short a scan sets this limit.
     assert np.median(relative_errors(result["spectra"], cube["truth/spectra"])) < 0.02
 
 
@@ -59,12 +59,13 @@ def test_bad_pixels_do_not_pull_the_shifts_to_zero(shop, motion):
         for row, column in [(10, 12), (30, 33)]:
             cube[np.s_[:, row, column] if "scan" in motion else np.s_[row, column]] = 0
         cube[20, 20, 50] = np.nan
-    assert rms_miss(trial.restore(), trial) < 0.05
+    assert rms_miss(trial.restore("run.validate=sample"), trial) < 0.05
+    assert trial.failed == ["lost_frames"]
 
 
 def test_the_offsets_do_not_depend_on_threads_or_memory(shop):
     trial = Trial(shop, "cpu", f"{SIZE} --scan 1 --shake 0.2", "300x16", 5)
-    lean = trial.restore("run.threads=1", "run.memory_mb=2")["offsets"]
+    lean = trial.restore("run.threads=1", "run.memory_mb=3")["offsets"]
     assert lean.tobytes() == trial.restore("run.threads=4")["offsets"].tobytes()
     assert "columns a frame" in shop.execute(shop.command()).stdout
 

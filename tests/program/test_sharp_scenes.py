@@ -140,6 +140,20 @@ def test_tilted_and_curved_fringes_on_uniform_ground(lab, path, direction):
     assert error("middle", np.linspace(*np.sort(opd[ROWS // 2, [0, -1]]), COLUMNS)) > 0.1
 
 
+@pytest.mark.parametrize(
+    ("tilt", "roll", "warns"), [(0.4, 1, False), (0.7, 1, True), (0.7, 0, False)]
+)
+def test_steep_fringes_draw_a_warning_if_the_rows_move(shop, tilt, roll, warns):
+    opd, offsets = OPD + tilt * (np.arange(ROWS)[:, None] - ROWS / 2), flight(0.8, roll)
+    cube = np.tile(interferograms(opd).sum(axis=-1), (len(offsets), 1, 1))
+    shop.write_arrays(cube=cube, path=as_table(offsets), opd=opd)
+    shop.result(
+        "assemble, resample_opd", "instrument={opd_positions: {dataset: opd, unit: um}}", GIVEN
+    )
+    assert any("0.70 columns a row" in text for text in shop.summary["warnings"]) == warns
+    assert any("tilted" in text for text in shop.summary["warnings"]) == warns
+
+
 def test_a_background_frame_has_the_fringes_of_its_rows(lab):
     frame, offsets = interferograms(bent_fringes()).sum(axis=-1), flight(0.8, roll=1.5)
     cube = np.tile(frame / 2, (len(offsets), 1, 1))

@@ -170,6 +170,17 @@ def test_water_alone_is_refused(shop):
     assert "cannot be measured in any of the 150 frames" in shop.refusal(3, AUTO)
 
 
+@pytest.mark.parametrize("layout", ["cells", "rectangles", "chess", "real"])
+def test_a_staring_camera_is_tracked_where_fringes_turn_the_edges_over(shop, layout):
+    jitter = np.random.default_rng(4).normal(0, 0.7, (COLUMNS, 2))
+    pixels = np.arange(48) + 1j * np.arange(48)[:, None]
+    cube = ground_of(layout).seen(pixels[..., None] - jitter @ [1j, 1], OPD[0])
+    shop.write_cube(np.random.default_rng(0).normal(cube, 2))
+    miss = shop.result("steady", "run.validate=sample").offsets - (jitter - jitter[0])
+    assert rms(miss) < 0.05
+    assert shop.summary["motion"]["bridged_frames"] == 0
+
+
 @pytest.mark.parametrize(("sweep", "samples"), [(0, np.s_[:30]), (1, np.s_[50:51])])
 def test_a_staring_camera_flags_the_sweep_with_the_gap(lab, sweep, samples):
     jitter = np.random.default_rng(4).normal(0, 0.7, (2, COLUMNS, 2))
