@@ -8,6 +8,7 @@ namespace centerburst {
 /// which explains them. Without one, the rows stand still.
 struct FlightPath {
   double spacing = 1;
+  double lines_per_column = 1;
   bool is_reversed = false;
   bool follows_swath = false;
   double furthest = 0;
@@ -27,6 +28,7 @@ struct FlightPath {
   FlightPath() = default;
   explicit FlightPath(const Flight& flight)
       : spacing(flight.spacing),
+        lines_per_column(1 / spacing),
         is_reversed(flight.is_reversed),
         follows_swath(flight.follows_swath),
         furthest(flight.furthest),
@@ -59,7 +61,7 @@ struct FlightPath {
     if (travelled.size == 0) return {point.line + waits[sample].frames, waits[sample].share};
     const double distance = is_reversed ? samples - 1 - sample : sample;
     const double due = lesser(static_cast<double>(point.line) * spacing + distance, furthest);
-    const auto lines_before = static_cast<Index>(floor((distance - skew) / spacing));
+    const auto lines_before = static_cast<Index>(floor((distance - skew) * lines_per_column));
     const Index last = entry[entry.size - 1];
     Index frame = entry[greater<Index>(point.line + lines_before, 0)];
     const auto travel = [&](Index in) { return travel_of(point, sample, samples, in); };
@@ -68,7 +70,7 @@ struct FlightPath {
     if (reached <= due + Flight::snap)
       return {frame, reached < due - Flight::turned_shortfall ? NAN : 0};
     const double earlier = travel(frame - 1);
-    return {frame - 1, (due - earlier) / (reached - earlier)};
+    return {frame - 1, static_cast<Plain>(due - earlier) / static_cast<Plain>(reached - earlier)};
   }
 
   /// Where the point lies among the detector's rows.

@@ -24,6 +24,19 @@ class SaturationTest {
   Precise high_;
 };
 
+/// The order in which a kernel takes its pixels: all `count` that lie `step` apart, and then their
+/// neighbours. Those along a path share most of their readings, which are then still in the cache.
+struct PixelOrder {
+  Divisor step = {};
+  Divisor count = {};
+
+  [[nodiscard]] CENTERBURST_INLINE Index pixel_at(Index turn) const {
+    const unsigned run = static_cast<unsigned>(turn) / count;
+    const unsigned place = static_cast<unsigned>(turn) - run * count.value();
+    return (run / step * count.value() + place) * step.value() + run % step;
+  }
+};
+
 /// The input of one tile, and the two pixel axes along which the scene moves.
 struct FrameView {
   /// A distance in the stored samples, and the same in the input's pixels.

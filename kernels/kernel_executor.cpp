@@ -7,14 +7,13 @@ namespace {
 
 /// Null unless the kernel only shifts frames across, for which it writes a layout of its own.
 const FrameView* shifting_view(const Kernel& kernel) {
-  const auto* work = std::get_if<SampleKernel>(&kernel.work);
-  if (work == nullptr) return nullptr;
-  return std::visit(Overloaded{[](const op::Load& /*op*/) -> const FrameView* { return nullptr; },
-                               [](const auto& op) {
-                                 return op.frames.task == FrameView::Task::across_only ? &op.frames
-                                                                                       : nullptr;
-                               }},
-                    work->load);
+  const FrameView* view = nullptr;
+  if (const auto* work = std::get_if<SampleKernel>(&kernel.work)) {
+    visit_path(work->load, [&]<PathWork Work>(const auto& path) {
+      if (Work == PathWork::shift) view = &path.frames;
+    });
+  }
+  return view;
 }
 
 Index band_width(const FrameView& view, const Program& program, const Shape& outputs) {

@@ -321,6 +321,7 @@ class KernelGrouper {
   /// Makes SampleKernels of the waiting ops: one, unless there are very many.
   void flush_samples(HandedOn numbers, Order order) {
     require_only_windows();
+    if (path_ && !waiting_.empty()) flush_first(0, HandedOn::precise, Order::rows);
     while (std::ssize(waiting_) > most_sample_ops)
       flush_first(most_sample_ops, HandedOn::precise, Order::rows);
     flush_first(std::ssize(waiting_), numbers, order);
@@ -415,6 +416,17 @@ class KernelGrouper {
 };
 
 }  // namespace
+
+PixelOrder SampleKernel::pixel_order(const SampleRows& rows) const {
+  PixelOrder found;
+  visit_path(load, [&]<PathWork Work>(const auto& path) {
+    const FrameView::Axis& axis = path.frames.along;
+    const Index cycle = Index{axis.divisor.value()} * axis.outputs.value();
+    if (Work != PathWork::shift && rows.first % cycle == 0 && rows.pixels % cycle == 0)
+      found = {axis.divisor, axis.outputs};
+  });
+  return found;
+}
 
 KernelList group_into_kernels(const Program& program, const TransformAbilities& abilities) {
   return KernelGrouper(program, abilities).group();

@@ -10,6 +10,22 @@
 
 namespace centerburst {
 
+/// If the load follows a moving scene, calls visit<Work>(path), so that each kind of work has code
+/// of its own.
+template <class Visit>
+void visit_path(const LoadOp& load, const Visit& visit) {
+  const auto with_work = [&](const auto& path) {
+    using enum PathWork;
+    const FrameView::Task task = path.frames.task;
+    if (task == FrameView::Task::across_only) return visit.template operator()<shift>(path);
+    if (task == FrameView::Task::along_only) return visit.template operator()<from_shifted>(path);
+    if (path.taps_along().knots.size == 0) return visit.template operator()<linear>(path);
+    visit.template operator()<from_frames>(path);
+  };
+  if (const auto* assemble = std::get_if<op::Assemble>(&load)) with_work(*assemble);
+  if (const auto* steady = std::get_if<op::Steady>(&load)) with_work(*steady);
+}
+
 /// Loads each pixel's samples, applies some ops to them, and stores them.
 struct SampleKernel {
   /// Where the imaginary parts go.
@@ -20,10 +36,13 @@ struct SampleKernel {
   };
 
   LoadOp load;
+  /// Empty if the load follows a moving scene.
   std::vector<SampleOp> ops;
   HandedOn numbers;
   Order order;
   Index samples;
+
+  [[nodiscard]] PixelOrder pixel_order(const SampleRows& rows) const;
 };
 
 /// Corrects the real readings of push-broom frames and collects them into lines, on an even path.

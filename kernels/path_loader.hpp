@@ -5,6 +5,9 @@
 
 namespace centerburst {
 
+/// What a PathLoader does: one of the two halves of the work, or all of it.
+enum class PathWork { shift, from_shifted, linear, from_frames };
+
 /// Fills a pixel in place of an op::Load, with each sample interpolated from readings around it.
 /// `Path` is an op that says where those lie. For a Point, whose member `across` is its position on
 /// that axis, it has
@@ -26,30 +29,34 @@ class PathLoader {
         point_(path.point(pixel.number)),
         levels_(path.load.saturation) {}
 
+  template <PathWork Work>
   CENTERBURST_TEAM_CODE void run() {
-    if (frames_.task == FrameView::Task::across_only) return shift();
-    const auto fill = [&](const auto& sample) {
-      Team::each(pixel_.samples, [&](int i) {
-        const Between along = path_.along(point_, i, pixel_.samples);
-        for (int part = 0; part < pixel_.parts; ++part)
-          pixel_.part(part)[i] = along.is_lost() ? precise(NAN) : sample(along, i, part);
-      });
-    };
-    if (frames_.task == FrameView::Task::along_only) {
-      fill([&](Between along, int i, int part) { return from_shifted(along, i, part); });
-    } else if (path_.taps_along().knots.size == 0) {
-      fill([&](Between along, int i, int part) { return linear(along, i, part); });
+    if constexpr (Work == PathWork::shift) {
+      shift();
     } else {
-      fill([&](Between along, int i, int part) { return from_frames(along, i, part); });
+      fill<Work>();
     }
+  }
+
+ private:
+  using Axis = FrameView::Axis;
+
+  template <PathWork Work>
+  CENTERBURST_TEAM_CODE void fill() {
+    Team::each(pixel_.samples, [&](int i) CENTERBURST_INLINED {
+      const Between along = path_.along(point_, i, pixel_.samples);
+      for (int part = 0; part < pixel_.parts; ++part) {
+        pixel_.part(part)[i] = along.is_lost()                  ? precise(NAN)
+                               : Work == PathWork::from_shifted ? from_shifted(along, i, part)
+                               : Work == PathWork::linear       ? linear(along, i, part)
+                                                                : from_frames(along, i, part);
+      }
+    });
     pixel_.zpd = path_.load.fallback_zpd;
     const std::uint32_t flags = path_.flags(point_) | (is_saturated_ ? flag::saturated : 0);
     const auto either = [](std::uint32_t a, std::uint32_t b) { return a | b; };
     path_.load.template set_flags<Team>(pixel_, Team::reduce(flags, either));
   }
-
- private:
-  using Axis = FrameView::Axis;
 
   /// The pixel is one of the input's, and its row of `shifted` gets the values of an output.
   CENTERBURST_TEAM_CODE void shift() {

@@ -128,6 +128,16 @@ Tiling fit_freely(const Chain& chain, const TileTarget& target, Index most_pixel
   return fit(chain.output.pixels, side, target, costs, budget);
 }
 
+/// The taps of a moving scene make tiles overlap, which costs more than leaving the cache.
+Index pixels_against_taps(const Chain& chain, const Processor& processor) {
+  const Program& program = chain.program;
+  if (!program.has_motion()) return 1;
+  const Footprint own = processor.footprint(chain);
+  return volume(side_against_overlap(chain, [&](const Shape& tile) {
+    return own.tile_bytes(tile) + TileBuffer::bytes(program, tile) <= roomy_tile_bytes / 2;
+  }));
+}
+
 Tiling tile_for(const TileTarget& target, const Storage& source, const Geometry& geometry,
                 const Chain& chain, const Processor& processor, const MemoryBudget& budget) {
   const Options& run = processor.run();
@@ -201,7 +211,8 @@ Tiling tile_resident(const Chain& chain, const Processor& processor, const Shape
   // The bus pauses less often between larger tiles.
   const Index wanted = processor.kind() == BackendKind::cuda
                            ? 4 * file_tile
-                           : std::min(file_tile, ceil_div(volume(extent), workers));
+                           : std::min(std::max(file_tile, pixels_against_taps(chain, processor)),
+                                      ceil_div(volume(extent), workers));
   const Index pixels = processor.run().find<Index>("tile_pixels").value_or(wanted);
   Shape side =
       side_against_overlap(chain, [&](const Shape& tile) { return volume(tile) <= pixels; });

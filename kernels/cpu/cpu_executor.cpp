@@ -76,8 +76,9 @@ TileSeconds CpuExecutor::run(const Tile& tile) {
 void CpuExecutor::run_samples(const SampleKernel& kernel, const SampleRows& rows,
                               const op::Store& store) {
   for_each_slice(rows, [&](const SampleRows& some) {
+    const PixelOrder order = kernel.pixel_order(some);
     for (Index i = 0; i < some.pixels; ++i) {
-      PixelSamples pixel(some, i, scratch_.data());
+      PixelSamples pixel(some, order.pixel_at(i), scratch_.data());
       simd_.correct(kernel.load, kernel.ops, some, pixel);
       if (i + 1 < some.pixels && std::holds_alternative<op::Load>(kernel.load))
         prefetch_row(some, i + 1);

@@ -29,7 +29,7 @@ DeviceExecutor::DeviceExecutor(const Program& program, const KernelList& kernels
   for (const Kernel& kernel : kernels) {
     const auto* samples = std::get_if<SampleKernel>(&kernel.work);
     if (samples == nullptr) continue;
-    allow_samples_shared_memory(DeviceLimits().most_dynamic_bytes());
+    allow_samples_shared_memory(*samples, DeviceLimits().most_dynamic_bytes());
     if (!fits_shared_memory(*samples))
       scratch_bytes = std::max(scratch_bytes, bytes_for_pixel(*samples));
   }

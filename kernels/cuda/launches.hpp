@@ -40,10 +40,14 @@ void launch_columns_to_rows(const void* frames, Index sample_bytes, int samples,
                             std::optional<unsigned> urgent_blocks, cudaStream_t stream);
 
 /// Lets the launches of `launch_samples` have so much shared memory.
-void allow_samples_shared_memory(int bytes);
+void allow_samples_shared_memory(const SampleKernel& kernel, int bytes);
 /// `scratch` has `bytes_each` for each of the rows. If it is null, they lie in shared memory.
 void launch_samples(const SampleKernel& kernel, const SampleRows& rows, const op::Store& store,
                     std::byte* scratch, Index bytes_each, cudaStream_t stream);
+/// What those two do for a kernel that follows a moving scene.
+void allow_path_shared_memory(const SampleKernel& kernel, int bytes);
+void launch_path(const SampleKernel& kernel, const SampleRows& rows, const op::Store& store,
+                 std::byte* scratch, Index bytes_each, cudaStream_t stream);
 void launch_lines(const LineKernel& kernel, const SampleRows& rows, void* lines,
                   cudaStream_t stream);
 void launch_map(const MapKernel& kernel, const void* input, void* output, int samples, Index count,

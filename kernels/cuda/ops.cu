@@ -7,7 +7,7 @@ namespace centerburst::cuda {
 namespace {
 
 struct SampleArguments {
-  OpList<LoadOp, sizeof(LoadOp) + 16> load;
+  op::Load load;
   SampleOpList ops;
   op::Store store;
   SampleRows rows;
@@ -25,8 +25,7 @@ __global__ void __launch_bounds__(max_group_size)
                      scratch != nullptr
                          ? scratch + group_pixel() * bytes_each
                          : reinterpret_cast<std::byte*>(block_memory) + threadIdx.y * bytes_each);
-  load.for_each(
-      [&](const auto& op, int /*width*/) { op.template run<Group<>>(pixel, arguments.rows); });
+  load.run<Group<>>(pixel, arguments.rows);
   correct<Group<>>(ops, pixel);
   store.run<Group<>>(pixel, rows);
 }
@@ -39,16 +38,22 @@ __global__ void __launch_bounds__(max_group_size)
 
 }  // namespace
 
-void allow_samples_shared_memory(int bytes) {
+void allow_samples_shared_memory(const SampleKernel& kernel, int bytes) {
   check(cudaFuncSetAttribute(on_samples, cudaFuncAttributeMaxDynamicSharedMemorySize, bytes),
         "load a kernel");
+  allow_path_shared_memory(kernel, bytes);
 }
 
 void launch_samples(const SampleKernel& kernel, const SampleRows& rows, const op::Store& store,
                     std::byte* scratch, Index bytes_each, cudaStream_t stream) {
-  SampleArguments arguments{{},        list_of<SampleOpList>(kernel.ops), store, rows, scratch,
-                            bytes_each};
-  arguments.load.add(kernel.load);
+  if (!std::holds_alternative<op::Load>(kernel.load))
+    return launch_path(kernel, rows, store, scratch, bytes_each, stream);
+  const SampleArguments arguments{std::get<op::Load>(kernel.load),
+                                  list_of<SampleOpList>(kernel.ops),
+                                  store,
+                                  rows,
+                                  scratch,
+                                  bytes_each};
   const GroupLaunch launch(rows.samples, rows.pixels);
   const Index shared_bytes = scratch != nullptr ? 0 : bytes_each * launch.block.y;
   on_samples<<<launch.grid, launch.block, shared_bytes, stream>>>(arguments);

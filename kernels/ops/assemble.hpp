@@ -37,11 +37,6 @@ struct Assemble : FlightPath {
     return rows.knots.size > 0 && !follows_swath;
   }
 
-  template <class Team>
-  CENTERBURST_TEAM_CODE void run(PixelSamples& pixel, const SampleRows& /*rows*/) const {
-    PathLoader<Team, Assemble>(*this, pixel).run();
-  }
-
   [[nodiscard]] CENTERBURST_TEAM_CODE Point point(Index pixel) const {
     return point_at(frames.along.position(pixel), frames.across.position(pixel));
   }
@@ -72,7 +67,7 @@ struct Assemble : FlightPath {
     return {is_reversed ? samples - end : first, end - first};
   }
 
-  [[nodiscard]] CENTERBURST_TEAM_CODE const AxisTaps& taps_along() const { return in_time; }
+  [[nodiscard]] CENTERBURST_INLINE const AxisTaps& taps_along() const { return in_time; }
   [[nodiscard]] CENTERBURST_TEAM_CODE const AxisTaps& taps_across() const { return rows; }
   [[nodiscard]] CENTERBURST_TEAM_CODE bool moves_samples_alike() const { return turns.size == 0; }
 

@@ -19,11 +19,6 @@ struct Steady {
   auto views() { return std::tie(offsets, sweep_flags, rows.knots, columns.knots, frames); }
   [[nodiscard]] bool gains_by_shifting_first() const { return columns.knots.size > 0; }
 
-  template <class Team>
-  CENTERBURST_TEAM_CODE void run(PixelSamples& pixel, const SampleRows& /*rows*/) const {
-    PathLoader<Team, Steady>(*this, pixel).run();
-  }
-
   struct Point {
     double row;
     Index across;
@@ -52,7 +47,7 @@ struct Steady {
     return {0, samples};
   }
 
-  [[nodiscard]] CENTERBURST_TEAM_CODE const AxisTaps& taps_along() const { return rows; }
+  [[nodiscard]] CENTERBURST_INLINE const AxisTaps& taps_along() const { return rows; }
   [[nodiscard]] CENTERBURST_TEAM_CODE const AxisTaps& taps_across() const { return columns; }
   CENTERBURST_TEAM_CODE static bool moves_samples_alike() { return false; }
 

@@ -13,9 +13,15 @@ template <class Op, class... Arguments>
   op.template run<OneThread>(arguments...);
 }
 
+template <PathWork Work, class Path>
+[[gnu::flatten, gnu::noinline]] void follow_path(const Path& path, PixelSamples& pixel) {
+  PathLoader<OneThread, Path>(path, pixel).template run<Work>();
+}
+
 inline void correct(const LoadOp& load, std::span<const SampleOp> ops, const SampleRows& rows,
                     PixelSamples& pixel) {
-  std::visit([&](const auto& op) { run_op(op, pixel, rows); }, load);
+  if (const auto* stored = std::get_if<op::Load>(&load)) run_op(*stored, pixel, rows);
+  visit_path(load, [&]<PathWork Work>(const auto& path) { follow_path<Work>(path, pixel); });
   for (const SampleOp& any_op : ops) {
     if (pixel.is_usable()) std::visit([&](const auto& op) { run_op(op, pixel); }, any_op);
   }
