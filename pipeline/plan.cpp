@@ -172,6 +172,8 @@ void Plan::restore_source(TableOrigin& origin, const Scratch* scratch, const Mon
   sources_validation_.include(tally.validation);
   // A source that gives the ZPD too is reported once, as its spectra are.
   sources_flags_[chain.subject] = tally.flagged;
+  if (chain.output.is_spectrum() && !chain.output.is_phase_segment)
+    sources_censuses_[chain.subject] = tally.census;
 }
 
 void Plan::share_with_gpu(Table& table) const {
@@ -233,6 +235,8 @@ CheckList Plan::checks(const Digest& digest, const Census& census, const SampleN
     for (std::string& advice : spectra().warnings(*zpd)) checks.advise(std::move(advice));
     check_short_wing(digest.verdicts, *zpd, spectra().program.even_samples, checks);
   }
+  for (const auto& [source, own] : sources_censuses_)
+    compare_wings(spectra(), census, source, own, checks);
   checks += check_chain(spectra(), census, notes);
   checks += check_verdicts("", chains_.arrays.front().tasks, digest.verdicts);
   checks += sources_checks_;

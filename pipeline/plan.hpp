@@ -149,6 +149,8 @@ class Plan {
   CheckList sources_checks_;
   /// By the sources' names.
   std::map<std::string, FlagCounts> sources_flags_;
+  /// Of those whose spectra have the input's window.
+  std::map<std::string, Census> sources_censuses_;
 };
 
 }  // namespace centerburst::engine

@@ -65,6 +65,16 @@ class ResampleInTime final : public PixelStage {
             level + (weights * (padded.col(part).segment(sample, taps) - level)).sum();
       }
     }
+    if (const Index kept = instants[result.rows() - 1].sample + 1;
+        kept < samples_ && pixel.is_usable()) {
+      const auto span = [](const auto& part) {
+        return (part.colwise().maxCoeff() - part.colwise().minCoeff()).eval();
+      };
+      if ((span(pixel.x.bottomRows(samples_ - kept)) >
+           double{op::ReadAtInstants::cut_burst_ratio} * span(pixel.x.topRows(kept)))
+              .any())
+        pixel.flags |= flag::zpd_at_edge;
+    }
     pixel.note_resampling();
     pixel.x.setZero(result.rows(), result.cols());
     pixel.replace_samples(result);

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <fstream>
 #include <set>
 
@@ -19,7 +20,7 @@ constexpr std::string_view column_separators = ";\t, ";
 
 using Cells = std::vector<std::string_view>;
 
-/// Up to one more than a table may have. A row may end with a separator.
+/// Up to one more than a table may have. Empty ones at the end do not count.
 Cells cells_of(std::string_view row, char separator) {
   Cells cells;
   while (!trimmed(row).empty() && std::ssize(cells) <= most_channels) {
@@ -30,6 +31,7 @@ Cells cells_of(std::string_view row, char separator) {
     cells.push_back(is_quoted ? cell.substr(1, cell.size() - 2) : cell);
     row.remove_prefix(std::min(end + 1, row.size()));
   }
+  while (!cells.empty() && cells.back().empty()) cells.pop_back();
   return cells;
 }
 
@@ -41,25 +43,41 @@ std::optional<double> number_in(std::string_view cell) {
   return parse_number<double>(with_point);
 }
 
+/// Where a row has its numbers.
+struct RowLayout {
+  char separator = ' ';
+  /// Some oscilloscopes put their settings beside the first rows, before an empty cell.
+  Index first = 0;
+  Index count = 0;
+
+  bool operator==(const RowLayout&) const = default;
+};
+
+/// Its count is 0 if the row is not one of numbers.
+RowLayout layout_of(std::string_view row) {
+  const auto found = std::ranges::find_first_of(column_separators, trimmed(row));
+  const char separator = found != column_separators.end() ? *found : ' ';
+  const Cells cells = cells_of(row, separator);
+  const Index count = std::find_if_not(cells.rbegin(), cells.rend(), number_in) - cells.rbegin();
+  const Index first = std::ssize(cells) - count;
+  const bool is_beside_settings = first >= 3 && cells[first - 1].empty();
+  return {separator, first, first == 0 || is_beside_settings ? count : 0};
+}
+
+/// Numbers and units name columns only where nothing else does.
+bool is_word(std::string_view cell) { return !number_in(cell) && !cell.starts_with('('); }
+
 class CsvFile {
  public:
-  /// Reads up to the first row of numbers.
+  /// Reads up to the first whole row of numbers.
   explicit CsvFile(const std::filesystem::path& path) : file_(path), text_(path) {
-    std::vector<std::string> header;
-    while (std::ssize(header) < most_header_lines && next_row()) {
-      const auto found = std::ranges::find_first_of(column_separators, trimmed(row_));
-      separator_ = found != column_separators.end() ? *found : ' ';
-      const Cells cells = cells_of(row_, separator_);
-      if (std::ranges::all_of(cells, [](auto cell) { return number_in(cell).has_value(); })) {
-        name_columns(std::ssize(cells), header);
-        return;
-      }
-      header.push_back(row_.substr(row_.starts_with('#') ? 1 : 0));
-    }
-    file_.reject(
-        "has no row of numbers in its first {} lines. Save it as ASCII or UTF-8, with a column for "
-        "each channel.",
-        line_);
+    find_layout();
+    text_.clear();
+    text_.seekg(0);
+    line_ = 0;
+    while (next_row() && layout_of(row_) != layout_)
+      header_.push_back(row_.substr(row_.starts_with('#') ? 1 : 0));
+    name_columns();
   }
 
   [[nodiscard]] const std::vector<std::string>& datasets() const { return datasets_; }
@@ -71,29 +89,87 @@ class CsvFile {
     for (Index column = 0; column < std::ssize(datasets_); ++column) {
       if (wanted == datasets_[column] || wanted == channel_dataset(column)) return column;
     }
-    file_.reject("has {}. Set {} to one of these: {}.",
+    for (const std::string& line : header_) {
+      const Cells names = names_in(line);
+      const auto found = std::ranges::find(names, std::string_view(wanted).substr(1));
+      if (dataset && found != names.end()) return found - names.begin();
+    }
+    const bool may_be_one = layout_ == RowLayout{',', 0, 2} && datasets_[0] == channel_dataset(0);
+    file_.reject("has {}. Set {} to one of these: {}.{}",
                  dataset ? "no column " + *dataset : "several columns", keys.dataset,
-                 fmt::join(datasets_, ", "));
+                 fmt::join(datasets_, ", "),
+                 may_be_one ? " If its commas are decimal ones, save it with points." : "");
   }
 
   [[nodiscard]] std::vector<double> read_column(Index column) && {
     std::vector<double> samples;
     do {
       if (row_.starts_with('#')) continue;
-      const Cells cells = cells_of(row_, separator_);
-      const auto sample =
-          cells.size() == datasets_.size() ? number_in(cells[column]) : std::nullopt;
-      if (!sample) {
+      const Cells cells = cells_of(row_, layout_.separator);
+      const auto sample = std::ssize(cells) == layout_.first + layout_.count
+                              ? number_in(cells[layout_.first + column])
+                              : std::nullopt;
+      if (sample) {
+        samples.push_back(std::abs(*sample) < overload_mark ? *sample : NAN);
+      } else {
+        const std::string row = row_;
+        const Index line = line_;
+        if (has_only_times_left()) break;
         file_.reject("has {} in line {}, in place of {} numbers. Mend that line, or save it again.",
-                     in_quotes(to_utf8(trimmed(row_).substr(0, 60))), line_, datasets_.size());
+                     in_quotes(to_utf8(trimmed(row).substr(0, 60))), line, layout_.count);
       }
-      samples.push_back(sample.value_or(0));
     } while (next_row());
     return samples;
   }
 
  private:
   static constexpr Index most_header_lines = 1000;
+  /// Instruments write 9.9e37 for a reading beyond their range.
+  static constexpr double overload_mark = 9e37;
+
+  /// The commonest among the first rows of numbers, some of which may lack channels.
+  void find_layout() {
+    constexpr Index compared_rows = 200;
+    std::vector<RowLayout> layouts;
+    for (Index others = 0;
+         others < most_header_lines && std::ssize(layouts) < compared_rows && next_row();) {
+      const RowLayout layout = layout_of(row_);
+      if (layout.count > 0) layouts.push_back(layout);
+      others += layout.count > 0 ? 0 : 1;
+    }
+    if (layouts.empty()) {
+      file_.reject(
+          "has no row of numbers in its first {} lines. Save it as ASCII or UTF-8, with a column "
+          "for each channel.",
+          line_);
+    }
+    layout_ = std::ranges::max(layouts, {}, [&](const RowLayout& layout) {
+      return std::pair(std::ranges::count(layouts, layout), layout.count > 1);
+    });
+    if (layout_.count > most_channels) {
+      file_.reject(
+          "has over {} columns. Save a column for each channel, and a row for each sample.",
+          most_channels);
+    }
+  }
+
+  /// Whether this row and all later ones have a first cell and then empty ones.
+  bool has_only_times_left() {
+    do {
+      if (layout_.count == 1 || cells_of(row_, layout_.separator).size() > 1 ||
+          !trimmed(row_).ends_with(layout_.separator))
+        return false;
+    } while (next_row());
+    return true;
+  }
+
+  /// None unless the line has another for each column.
+  [[nodiscard]] Cells names_in(std::string_view line) const {
+    Cells cells = cells_of(line, layout_.separator);
+    if (layout_.first > 0 || std::ssize(cells) < layout_.count) return {};
+    cells.resize(layout_.count);
+    return std::set(cells.begin(), cells.end()).size() == cells.size() ? cells : Cells();
+  }
 
   /// Passes over empty lines.
   bool next_row() {
@@ -106,20 +182,16 @@ class CsvFile {
     return false;
   }
 
-  /// By the last line that has another word for each, which a line of units seldom has.
-  void name_columns(Index count, const std::vector<std::string>& header) {
-    if (count > most_channels) {
-      file_.reject(
-          "has over {} columns. Save a column for each channel, and a row for each sample.",
-          most_channels);
+  /// By the last line that has words for them, or else anything.
+  void name_columns() {
+    Cells names(layout_.count);
+    bool are_words = false;
+    for (const std::string& line : header_) {
+      const Cells cells = names_in(line);
+      const bool has_words = std::ranges::all_of(cells, is_word);
+      if (!cells.empty() && (has_words || !are_words)) names = cells, are_words = has_words;
     }
-    Cells names(count);
-    for (const std::string& line : header) {
-      const Cells cells = cells_of(line, separator_);
-      if (std::ssize(cells) == count && std::ssize(std::set(cells.begin(), cells.end())) == count)
-        names = cells;
-    }
-    for (Index column = 0; column < count; ++column) {
+    for (Index column = 0; column < layout_.count; ++column) {
       datasets_.push_back(names[column].empty() ? channel_dataset(column)
                                                 : "/" + printable(names[column].substr(0, 60)));
     }
@@ -129,7 +201,8 @@ class CsvFile {
   std::ifstream text_;
   std::string row_;
   Index line_ = 0;
-  char separator_ = ' ';
+  RowLayout layout_;
+  std::vector<std::string> header_;
   std::vector<std::string> datasets_;
 };
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cctype>
 #include <limits>
 
 #include "core/error.hpp"
@@ -157,13 +158,48 @@ class Numbering {
     return fields;
   }
 
+  /// A hyphen after a letter or a digit only parts two words.
+  void refuse_negative_numbers() const {
+    for (std::size_t i = 0; i < files_.size(); ++i) {
+      const std::string& file = files_[i];
+      const std::string& other = files_[i == 0 ? 1 : i - 1];
+      const std::string_view common(file.begin(), std::ranges::mismatch(file, other).in1);
+      std::size_t place = common.find_last_not_of(decimal_digits) + 1;
+      if (place < file.size() && file[place] == '-') ++place;
+      if (place < 2 || file[place - 1] != '-' ||
+          std::isalnum(static_cast<unsigned char>(file[place - 2])) != 0 ||
+          !starts_with_digit(std::string_view(file).substr(place)))
+        continue;
+      fail(ErrorKind::input,
+           "{} seems to have a negative number, which natural order cannot sort. Rename the files "
+           "with a count.",
+           file);
+    }
+  }
+
+  /// A number that falls, and yet has each value of a run once, is the count.
+  void require_order_of(const NameField& field) const {
+    std::vector<Index> sorted = field.values;
+    std::ranges::sort(sorted);
+    if (!field.ever_falls || !field.counts() || !NameField(0, sorted).is_even()) return;
+    const auto fall = std::ranges::is_sorted_until(field.values) - field.values.begin();
+    fail(ErrorKind::input,
+         "{} sorts before {}, against their count, as times do at midnight. Rename the files with "
+         "the count first.",
+         files_[fall - 1], files_[fall]);
+  }
+
+  /// Whether it follows a decimal point.
+  [[nodiscard]] bool is_fraction(const NameField& field) const {
+    const std::string_view before(files_[0].data(), numbers_in_name(files_[0])[field.place].data());
+    return before.size() >= 2 && before.ends_with('.') &&
+           starts_with_digit(before.substr(before.size() - 2));
+  }
+
   /// Natural order puts 0.5 before 0.25.
   void require_equal_decimals(const NameField& field) const {
+    if (!is_fraction(field)) return;
     const std::string_view first = numbers_in_name(files_[0])[field.place];
-    const std::string_view before(files_[0].data(), first.data());
-    if (before.size() < 2 || !before.ends_with('.') ||
-        !starts_with_digit(before.substr(before.size() - 2)))
-      return;
     for (const std::string& file : files_) {
       if (numbers_in_name(file)[field.place].size() == first.size()) continue;
       fail(ErrorKind::input,
@@ -207,10 +243,13 @@ class Numbering {
     const std::string_view digits = numbers_in_name(missing)[field.place];
     missing.replace(digits.data() - missing.data(), digits.size(),
                     fmt::format("{:0{}}", number, digits.size()));
+    // Other numbers, such as a time, cannot be guessed.
+    const bool is_whole_name = changing_fields().size() == 1 || field.ever_falls;
     fail(ErrorKind::input,
          "{} is missing: {} is followed by {}. All later frames would be out of place. Put it "
          "back, or narrow {} to a stretch without a gap.",
-         missing, files_[next - 1], files_[next], key_);
+         is_whole_name ? missing : fmt::format("number {}", number), files_[next - 1], files_[next],
+         key_);
   }
 
   /// What the names start with, up to the number that changes, and their ending.
@@ -244,6 +283,7 @@ void check_numbering(std::span<const std::string> files, std::string_view key,
                      Measurement& measurement) {
   if (files.size() < 2) return;
   const Numbering numbering(files, key);
+  numbering.refuse_negative_numbers();
   numbering.require_distinct_numbers();
   const std::vector<NameField> fields =
       numbering.require_one_series() ? numbering.changing_fields() : std::vector<NameField>();
@@ -251,13 +291,30 @@ void check_numbering(std::span<const std::string> files, std::string_view key,
   if (const auto even = std::ranges::find_if(fields, &NameField::is_even); even != fields.end()) {
     if (even->step > 1)
       measurement.notes.push_back(fmt::format("The files' numbers rise by {}.", even->step));
+    for (const NameField& field : fields) {
+      if (field.step == 1 && !field.is_even() && !field.ever_falls &&
+          10 * field.single_steps >= 9 * field.rises()) {
+        const auto skip =
+            std::ranges::adjacent_find(field.values, [](Index a, Index b) { return b > a + 1; }) -
+            field.values.begin();
+        if (skip + 1 < std::ssize(files))
+          measurement.doubts.push_back(fmt::format(
+              "A second count in the files' names skips after {}. If that is the camera's, it "
+              "dropped a frame there, and all later ones are out of place.",
+              files[skip]));
+      }
+    }
     return;
   }
-  for (const NameField& field : fields) numbering.require_equal_decimals(field);
+  for (const NameField& field : fields) {
+    numbering.require_equal_decimals(field);
+    numbering.require_order_of(field);
+  }
   const bool has_rounds = fields.size() > 1 && fields.back().ever_falls && fields.back().counts() &&
                           fields.back().step == 1;
   if (has_rounds) {
     numbering.require_whole_rounds(fields.end()[-2], fields.back());
+    if (numbering.is_fraction(fields.back())) return;
     measurement.doubts.push_back(fmt::format(
         "The last number in the files' names starts again and again, and all rounds are joined "
         "into one series. If they are separate sweeps, channels or cameras, narrow {}.",

@@ -38,6 +38,9 @@ struct ReadAtInstants {
     std::vector<float> weights;
   };
 
+  /// The samples after the last instant hold the burst if they span so much more than the others.
+  static constexpr float cut_burst_ratio = 1.25;
+
   /// `count` for each path.
   ConstantView<Instant> instants;
   PathNumber path;
@@ -61,10 +64,21 @@ struct ReadAtInstants {
       const Precise* x = rows.in<Precise>(pixel) + part * samples;
       Precise* out = rows.out<Precise>(pixel) + part * count;
       Team::each(count, [&](int j) { out[j] = read(x, own[j]); });
+      if (loses_burst<Team>(x, own[count - 1].sample + 1) && Team::is_leader())
+        rows.flags[pixel] |= flag::zpd_at_edge;
     }
   }
 
  private:
+  template <class Team>
+  [[nodiscard]] CENTERBURST_TEAM_CODE bool loses_burst(const Precise* x, int kept) const {
+    const auto span = [&](int first, int length) {
+      const auto height = [&](int i) { return difference(x[first + i], x[0]); };
+      return Team::max(length, height) + Team::max(length, [&](int i) { return -height(i); });
+    };
+    return kept < samples && span(kept, samples - kept) > cut_burst_ratio * span(0, kept);
+  }
+
   [[nodiscard]] CENTERBURST_TEAM_CODE Precise read(const Precise* x, Instant instant) const {
     const float row = instant.fraction * static_cast<float>(weight_steps);
     const int lower = lesser(static_cast<int>(row), weight_steps - 1);

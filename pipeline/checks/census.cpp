@@ -89,6 +89,26 @@ Census& Census::operator+=(const Census& other) {
   return *this;
 }
 
+void compare_wings(const Chain& chain, const Census& of_input, std::string_view source,
+                   const Census& of_source, CheckList& checks) {
+  const Index samples = chain.program.even_samples;
+  const Index stretch = Index{1} << Census::stretch_bits(samples);
+  const auto long_wing = [&](const Census& census) -> std::optional<Index> {
+    const auto commonest = std::ranges::max_element(census.by_zpd);
+    if (*commonest == 0) return std::nullopt;
+    return Wings(samples, (commonest - census.by_zpd.begin()) * stretch + stretch / 2).long_wing;
+  };
+  const auto own = long_wing(of_input);
+  const auto other = long_wing(of_source);
+  if (chain.output.window_half_width || !own || !other ||
+      std::abs(*own - *other) <= stretch + std::max<Index>(*own / 50, 8))
+    return;
+  checks.advise(fmt::format(
+      "the long wing has about {} samples in the input and {} in {}, so their line shapes differ, "
+      "and narrow lines do not cancel. Set apodization.half_width to less than both.",
+      *own, *other, source));
+}
+
 void check_census(const Chain& chain, const Census& census, CheckList& checks) {
   const bool is_calibrated = chain.find_op<op::Calibrate>() != nullptr;
   if (chain.searches_zpd() && census.usable == 0) {

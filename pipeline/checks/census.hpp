@@ -43,6 +43,10 @@ inline constexpr std::string_view differing_phase_advice =
     "so the scene and the views differ in phase. Check that calibration.hot and cold have their "
     "sweeps in the scene's directions, and that none has slipped.";
 
+/// Advises one width for the window, if a source's bursts lie elsewhere than the input's.
+void compare_wings(const Chain& chain, const Census& of_input, std::string_view source,
+                   const Census& of_source, CheckList& checks);
+
 /// The checks that need no more than this.
 void check_census(const Chain& chain, const Census& census, CheckList& checks);
 

@@ -134,7 +134,10 @@ class PathReader {
         array.refuse(describe(array.paths, path) + problem);
       };
       if (has_laser_) {
-        row = times_of_steps(ZeroCrossings(row, refuse));
+        const ZeroCrossings crossings(row, refuse);
+        if (const auto& problem = crossings.doubt())
+          warn(fmt::format("{} {}", source.name(), *problem));
+        row = times_of_steps(crossings);
       } else if (!std::ranges::all_of(row, [](double x) { return std::isfinite(x); }) ||
                  std::ranges::min(row) == std::ranges::max(row)) {
         refuse("must be finite, and not all the same.");
@@ -293,6 +296,12 @@ class PathReader {
       }
     }
     const bool share_origin = high - low >= shortest / 2;
+    if (share_origin && 5 * (high - low) < 4 * shortest && !arrays_.front().paths.are_fringes) {
+      warn(fmt::format(
+          "the paths of opd_positions share only {:.0f}% of their range, and all are cut to that, "
+          "which costs resolution and may cut a burst off. Check that they count from one origin.",
+          100 * (high - low) / shortest));
+    }
     const double step =
         (share_origin ? high - low : shortest) / static_cast<double>(geometry_.samples - 1);
     for (PathArray& array : arrays_) {

@@ -24,9 +24,15 @@ constexpr double least_amplitude = 0.2;
 /// Of the usual speed.
 constexpr double least_speed = 0.25;
 
-/// Roughly, in samples: the lag at which the signal first differs most from itself. Neither noise
-/// nor a drift moves that.
-std::optional<Index> find_half_period(const Eigen::Map<const Trace>& laser) {
+struct HalfPeriods {
+  Index of_fringes;
+  /// Of a weak and far faster tone, which may be the true fringes under a hum.
+  std::optional<Index> of_rival;
+};
+
+/// Roughly, in samples: the lags at which the signal differs most from itself. Neither noise nor a
+/// drift moves those.
+std::optional<HalfPeriods> find_half_periods(const Eigen::Map<const Trace>& laser) {
   struct Fall {
     Index peak_lag;
     double depth;
@@ -43,8 +49,13 @@ std::optional<Index> find_half_period(const Eigen::Map<const Trace>& laser) {
   if (falls.empty()) return std::nullopt;
   // A shallow fall may come from a faster tone, such as the digitiser's own.
   const double deepest = std::ranges::max(falls, {}, &Fall::depth).depth;
-  return std::ranges::find_if(falls, [&](const Fall& fall) { return fall.depth >= deepest / 10; })
-      ->peak_lag;
+  const auto first_above = [&](double depth) {
+    return std::ranges::find_if(falls, [&](const Fall& fall) { return fall.depth >= depth; })
+        ->peak_lag;
+  };
+  const Index own = first_above(deepest / 10);
+  const Index rival = first_above(deepest / 400);
+  return HalfPeriods{own, rival > 1 && 8 * rival <= own ? std::optional(rival) : std::nullopt};
 }
 
 /// Over `reach` samples to each side. Near an end, the window stops there.
@@ -194,10 +205,15 @@ ZeroCrossings::ZeroCrossings(std::span<const double> laser, Refuse refuse) {
   if (lost != laser.end())
     refuse(fmt::format("is not a number at sample {}. Measure again.", lost - laser.begin()));
   const Eigen::Map<const Trace> trace(laser.data(), std::ssize(laser));
-  const std::optional<Index> half_period = find_half_period(trace);
-  if (!half_period) refuse("shows no fringes. Check that it is the laser's channel.");
+  const std::optional<HalfPeriods> found = find_half_periods(trace);
+  if (!found) refuse("shows no fringes. Check that it is the laser's channel.");
+  const auto [half_period, rival] = found.value_or(HalfPeriods{1, {}});
+  if (rival)
+    doubt_ =
+        "has two periods, and the slower and stronger one is counted as its fringes. If that is "
+        "hum, the spectra are wrong: filter it out.";
 
-  const LaserFringes fringes(trace, half_period.value_or(1));
+  const LaserFringes fringes(trace, half_period);
   times_ = find_crossings(fringes);
   first_rising_ = fringes.values[fringes.margin] < 0 ? 0 : 1;
   if (count() < fewest_crossings) {
@@ -219,17 +235,18 @@ ZeroCrossings::ZeroCrossings(std::span<const double> laser, Refuse refuse) {
                     lapse->first, lapse->last);
     refuse(is_turn(*lapse, fringes, times_)
                ? fmt::format("slows down {}, so the mirror turns round or stops there. Cut the "
-                             "record into sweeps that each run one way.",
+                             "file into sweeps that each run one way.",
                              where)
-               : fmt::format("fades {}, or the mirror stands still there, so the fringes cannot be "
-                             "counted. Cut that part off, or align the laser and measure again.",
-                             where));
+               : fmt::format(
+                     "fades {}, or the mirror stands still there, so the fringes cannot be "
+                     "counted. Cut that part from the file, or align the laser and measure again.",
+                     where));
   }
   follow_sine(times_);
   if (const auto jump = find_jump(times_)) {
     refuse(fmt::format(
         "loses count of its fringes near sample {:.0f}, as when the mirror turns round, or the "
-        "laser fades or is disturbed. Cut the record there, or measure again.",
+        "laser fades or is disturbed. Cut the file there, or measure again.",
         times_[*jump]));
   }
 }

@@ -2,6 +2,7 @@
 
 // The reference laser's fringes, sampled at even times, as a clock of the mirror's travel.
 
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -26,6 +27,8 @@ class ZeroCrossings {
   [[nodiscard]] Index count() const { return std::ssize(times_); }
   /// The number of the first crossing at which the signal rises.
   [[nodiscard]] Index first_rising() const { return first_rising_; }
+  /// Such a sentence, if something else than the fringes may have been counted.
+  [[nodiscard]] const std::optional<std::string>& doubt() const { return doubt_; }
   /// Of the crossing of that number, which need not be whole. It is fitted to the crossings around
   /// it, which evens out their noise and any difference between the rising and the falling ones.
   [[nodiscard]] double time_of(double number) const;
@@ -33,6 +36,7 @@ class ZeroCrossings {
  private:
   std::vector<double> times_;
   Index first_rising_ = 0;
+  std::optional<std::string> doubt_;
 };
 
 }  // namespace centerburst

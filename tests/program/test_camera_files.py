@@ -270,6 +270,8 @@ def test_damaged_compression_is_refused(studio):
         lambda i: f"t{1000 + 33 * i + i % 2}_n{i + 1}",
         lambda i: f"n{i}_t{(997 * i) % 100}",
         lambda i: f"scan2.{i}",
+        lambda i: f"T_-20C frame-{i}",
+        lambda i: f"z_{i / 10:.1f}um",
     ],
 )
 def test_frames_come_in_natural_order(studio, name_of):
@@ -287,6 +289,7 @@ def test_frames_come_in_natural_order(studio, name_of):
         (lambda i: f"{1700000000000 + 33 * i + i % 3}", "would go unseen"),
         (lambda i: f"{i / 4:.2f}um", "would go unseen"),
         (lambda i: "abcdefghijkl"[i], "would go unseen"),
+        (lambda i: f"n{i}_id{500 + i + (i > 6)}", "dropped a frame"),
         (lambda i: f"s{i // 4}_f{i % 4 + 8}", "separate sweeps"),
     ],
 )
@@ -302,13 +305,16 @@ def test_names_without_one_count_get_a_warning(studio, name_of, words):
         ("f8 f9 f11 f12", "run/f10.npy is missing"),
         ("f001 f003 f004", "run/f002.npy is missing"),
         ("f0 f5 f10 f20", "run/f15.npy is missing"),
-        ("n1_t17 n2_t50 n4_t118 n5_t149", "run/n3_t50.npy is missing"),
+        ("n1_t17 n2_t50 n4_t118 n5_t149", "number 3 is missing"),
         ("a1_0 a1_1 a1_2 a2_1 a2_2", "run/a2_0.npy is missing"),
         ("a1_0 a1_1 a2_0 a2_1 a2_2", "run/a1_2.npy is missing"),
         ("f1 f2 f02 f3", "have the same number"),
         ("dark f1 f2 f3", "run/dark.npy is not named as"),
         ("f1 f2 f2_copy f3", "run/f2_copy.npy is not named as"),
         ("0.25 0.5 0.75", "decimals"),
+        ("z_-3 z_-2 z_-1", "negative"),
+        ("z_-1 z_0 z_1 z_2", "negative"),
+        ("235958_1 235959_2 000000_3 000001_4 000002_5", "midnight"),
     ],
 )
 def test_faults_of_numbering_name_the_file(studio, names, words):

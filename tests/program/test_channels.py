@@ -34,8 +34,20 @@ def expected(shop):
         ('\ufeff"t"\t"I/µA"\t"HeNe"\n' + rows("\t"), "I/µA", "channel_2"),
         (",ir,hene\n" + rows(","), "ir", "hene"),
         ("\ufeff" + rows(","), "channel_1", "channel_2"),
+        (
+            "X,CH1,CH2,Start,Increment,\nSequence,Volt,Volt,0,1,\n" + rows(",", end=",,\n"),
+            "CH1",
+            "CH2",
+        ),
+        ("Time,Channel A,Channel B\n(ms),(V),(mV)\n\n" + rows(","), "Channel A", "Channel B"),
+        ("Source,CH1,CH2\nScale,0.5,1\nSecond,V,mV\n" + rows(","), "CH1", "CH2"),
+        ("t,a,b\n-2,,\n-1,,\n" + rows(",") + "8,,\n9,,\n", "a", "b"),
+        ("Length,2600,," + rows(",", end=",\n,,,"), "channel_1", "channel_2"),
     ],
-    ids=["header", "units", "decimal commas", "savetxt", "quoted", "pandas", "bare"],
+    ids=[
+        *("header", "units", "decimal commas", "savetxt", "quoted", "pandas", "bare"),
+        *("longer header", "line of units", "line of scales", "times alone", "settings beside"),
+    ],
 )
 def test_columns_of_text(shop, expected, text, detector, laser):
     (shop.folder / "scope.CSV").write_bytes(text.encode())
@@ -65,6 +77,13 @@ def test_a_clipped_channel_is_still_flagged(shop):
         assert file["flags"][()] & 4
 
 
+def test_an_overload_mark_is_no_reading(shop):
+    table = TABLE.copy()
+    table[1000, 1] = 9.9e37
+    (shop.folder / "scope.csv").write_text("t,a,b\n" + rows(",", table))
+    assert np.isnan(spectrum(shop, "path: scope.csv, dataset: a", "dataset: b")).all()
+
+
 def test_init_finds_the_detectors_column(shop):
     opd = paths(1, 13)[0]
     table = np.column_stack([np.arange(opd.size), fringes(opd), light(opd)])
@@ -81,6 +100,7 @@ def test_init_finds_the_detectors_column(shop):
         (b"t,a\n0,1\n1,2,3\n", "a", "line 3"),
         (b"t,a\n0,1\n1,****\n", "a", "line 3"),
         ("t,a\n0,1\n1,2\n".encode("utf-16"), "a", "ASCII or UTF-8"),
+        (b"0,25\n0,5\n", "", "decimal"),
         (b"1," * 100, "", "a row for each sample"),
     ],
 )

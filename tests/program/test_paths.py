@@ -385,3 +385,29 @@ def test_the_worked_config(shop):
     np.testing.assert_allclose(found, [1, 0.7, 0.5, 0.3], atol=0.01)
     checked = shop.run("check", f"--config={shop.config}", f"--set={files[0]}", "--json=-")
     assert failed_checks(json.loads(checked.stdout)) == []
+
+
+@pytest.mark.parametrize(("burst", "flag"), [(0.9, 0), (0.97, 8)])
+def test_a_burst_in_the_end_that_is_cut_off_is_flagged(lab, burst, flag):
+    time = np.linspace(0, 1, 9000) - burst
+    opd = np.outer([1500, 1600], time) / LASER
+    lab.write_arrays(cube=light(opd), laser=fringes(opd))
+    assert lab.result(CHAIN, WITH_LASER, SWEEPS).flags & 8 == flag
+
+
+@pytest.mark.parametrize(("width", "warns"), [("auto", True), (600, False)])
+def test_unequal_wings_of_a_background_draw_a_warning(shop, width, warns):
+    opd = paths(1)[0]
+    other = opd + 150 / LASER
+    shop.write_arrays(cube=light(opd), laser=fringes(opd), other=light(other), own=fringes(other))
+    ratio = "ratio: {background: {dataset: other, laser_signal: {dataset: own}}}"
+    stages = f"{CHAIN}, crop: {{min: 1400, max: 4000}}, {ratio}"
+    shop.result(stages, WITH_LASER, f"stages.apodization.half_width={width}")
+    assert any("apodization.half_width" in text for text in shop.summary["warnings"]) == warns
+
+
+def test_hum_that_outweighs_the_fringes_draws_a_warning(shop):
+    opd = paths(1, 13)[0]
+    shop.write_arrays(cube=light(opd), laser=fringes(opd) + 4 * np.sin(np.arange(opd.size) / 50))
+    summary = shop.restore("input.dataset=cube", WITH_LASER, "run.validate=none")
+    assert any("two periods" in text for text in summary["warnings"])

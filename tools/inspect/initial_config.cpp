@@ -129,6 +129,10 @@ void add_instrument_section(const DatasetFindings* dataset, CommentedConfig& con
     config.add("  opd_step_cm:", "fill in the OPD between two samples, or else the next two");
     config.add("  ", "laser_wavenumber:  # in cm-1");
     config.add("  ", "sample_spacing:  # the laser's zero crossings from one sample to the next");
+    if (dataset != nullptr && dataset->cube->info().shape.size() <= 2)
+      config.add("  ",
+                 "laser_signal: {dataset: NAME}  # with those two, if the samples were taken at "
+                 "even times");
     if (dataset != nullptr) add_step_hints(*dataset->cube, config);
   }
   if (measurement.folding_order > 0)
