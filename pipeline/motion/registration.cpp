@@ -22,6 +22,8 @@ namespace {
 constexpr Index stretch_frames = 128;
 /// The stretches of a scan from which its fixed pattern is taken.
 constexpr Index surveyed_stretches = 8;
+/// Of the pixels' variance over the flight. A frame that has changed less shows the same ground.
+constexpr double least_change_share = 0.03;
 /// A scan's stretch begins so many frames early, to know the ground by then.
 constexpr Index warm_up_frames = 24;
 /// A staring camera's scene is the mean of so many.
@@ -125,7 +127,11 @@ class MotionMeter {
 
   std::optional<Motion> follow_mosaic() {
     drops_clipped_ = request_.is_scan;
-    const FixedPattern pattern = find_fixed_pattern();
+    PixelStatistics statistics = survey();
+    // Ground that rests for a while would pass for the detector's own pattern.
+    if (request_.is_scan)
+      statistics = survey(least_change_share * statistics.spread().square().mean());
+    const FixedPattern pattern(statistics, request_.is_scan);
     processor_.make_current();
     if (!request_.is_scan) {
       const auto scene = learn_scene(pattern);
@@ -135,16 +141,25 @@ class MotionMeter {
     return trained ? follow_scan(pattern, *trained) : std::nullopt;
   }
 
-  [[nodiscard]] FixedPattern find_fixed_pattern() {
+  /// Leaves out each frame whose mean square difference from the last one taken is under
+  /// `least_change`.
+  [[nodiscard]] PixelStatistics survey(double least_change = 0) {
     PixelStatistics statistics(frames_.size());
+    Image latest;
     // Of a staring camera, only the dead pixels are wanted, and fewer frames show them.
     const Index parts = std::min(stretches_, surveyed_stretches);
     for (Index part = 0; part < parts; ++part) {
       read(part * stretches_ / parts * stretch_frames,
            request_.is_scan ? stretch_frames : stretch_frames / parts,
-           [&](Index /*number*/, const Image& frame) { statistics.add(frame); });
+           [&](Index /*number*/, const Image& frame) {
+             if (latest.size() > 0 &&
+                 finite_mean((frame - latest).square(), INFINITY) < least_change)
+               return;
+             statistics.add(frame);
+             latest = frame;
+           });
     }
-    return {statistics, request_.is_scan};
+    return statistics;
   }
 
   /// Follows the first frames that can be followed, to learn the fringes and the scene from them.
@@ -170,6 +185,7 @@ class MotionMeter {
 
   std::optional<Motion> follow_scan(const FixedPattern& pattern, const Tracker& trained) {
     std::vector<std::optional<Link>> links(frames_.count());
+
     const auto follow_stretch = [&](Index start, LagSearch& search) {
       Follower follower{search, std::bind_front(&Tracker::restarted, &trained)};
       const auto warm_up = [&](Index number, const Image& frame) {
@@ -185,6 +201,7 @@ class MotionMeter {
       });
     };
     for_each_stretch([&] { return make_search(); }, follow_stretch);
+
     return bridge_scan(std::move(links), frames_.whole_size());
   }
 
@@ -230,7 +247,7 @@ class MotionMeter {
   /// Gives nothing unless every frame fits.
   std::optional<Motion> follow_key_frames() {
     drops_clipped_ = false;
-    const FixedPattern pattern = find_fixed_pattern();
+    const FixedPattern pattern(survey(), request_.is_scan);
     std::vector<Shift> shifts(frames_.count(), Shift::Zero());
     std::atomic<bool> is_lost = false;
     for_each_stretch(

@@ -22,6 +22,8 @@ constexpr double nearby_pixels = 1.5;
 /// A mature track has so many links, and has moved so far.
 constexpr double mature_links = 64;
 constexpr double mature_columns = 8;
+/// In pixels, from one frame of the mosaic to the next.
+constexpr double least_travel = 0.25;
 /// Once the fringes are roughly known, they are learnt from one frame in so many.
 constexpr Index learning_interval = 4;
 
@@ -117,9 +119,13 @@ Link Tracker::add(Index number, const Image& frame, const Fix& fix) {
               static_cast<double>(std::min(links_, speed_frames));
   usual_score_ +=
       (fix.fit.score - usual_score_) / static_cast<double>(std::min(links_, score_frames));
-  if (fringes_.is_new() || links_ % learning_interval == 0)
-    fringes_.learn(frame - ground_.view(fix.pose));
-  ground_.add(frame, fix.pose, fringes_.weights());
+  // Ground at rest shows nothing new, and its fringes do not average out.
+  if (std::abs(fix.pose.shift - added_place_) > least_travel) {
+    if (fringes_.is_new() || ++added_ % learning_interval == 0)
+      fringes_.learn(frame - ground_.view(fix.pose));
+    ground_.add(frame, fix.pose, fringes_.weights());
+    added_place_ = fix.pose.shift;
+  }
   latest_ = number;
   latest_pose_ = fix.pose;
   return link;

@@ -61,6 +61,9 @@ class Tracker {
   Index links_ = 0;
   Index latest_;
   Pose latest_pose_;
+  /// The frames in the mosaic, and the place of the last.
+  Index added_ = 0;
+  Point added_place_ = 0;
   /// Running means.
   Point speed_ = 0;
   double usual_score_ = 0;
