@@ -422,7 +422,10 @@ PixelOrder SampleKernel::pixel_order(const SampleRows& rows) const {
   visit_path(load, [&]<PathWork Work>(const auto& path) {
     const FrameView::Axis& axis = path.frames.along;
     const Index cycle = Index{axis.divisor.value()} * axis.outputs.value();
-    if (Work != PathWork::shift && rows.first % cycle == 0 && rows.pixels % cycle == 0)
+    // In stored frames, it is the pixels of a row that share lines of the cache.
+    const bool gains = Work == PathWork::from_shifted ||
+                       (Work != PathWork::shift && path.frames.sample_stride <= 2);
+    if (gains && rows.first % cycle == 0 && rows.pixels % cycle == 0)
       found = {axis.divisor, axis.outputs};
   });
   return found;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "core/index.hpp"
@@ -17,6 +18,8 @@ struct Motion {
   /// For each frame, whether its place was inferred from other frames, as it could not be measured.
   /// Empty if all could.
   std::vector<bool> is_bridged = {};
+  /// The first frame about which a scan had too little detail to be measured well.
+  std::optional<Index> vague_frame = {};
 
   [[nodiscard]] Index frames() const { return std::ssize(offsets) / 2; }
   /// For each frame its offsets, and then any rotation.

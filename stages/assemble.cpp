@@ -18,6 +18,10 @@
 namespace centerburst {
 namespace {
 
+constexpr const char* measured_speed_advice =
+    ". If the ground moved faster, it has too little detail to be measured: give columns_per_frame "
+    "or offsets";
+
 /// Keeps the number of lines within a small multiple of the frames.
 constexpr double most_lines_per_frame = 16;
 /// In radians. The lines are those of the first frame, and mean little after a wider turn.
@@ -99,8 +103,11 @@ Flight uneven_flight(const Options& scan, const Options& options, Signal& signal
   if (std::abs(mean_speed) * steps < 1) {
     fail(ErrorKind::input,
          "{}: the scene ends {:.2g} columns from where it began, so no ground crosses the "
-         "detector. Check input.opd_axis, and that any offsets count from the first frame.",
-         scan.place(), mean_speed * steps);
+         "detector. Check input.opd_axis{}.",
+         scan.place(), mean_speed * steps,
+         scan.find_source("offsets") != nullptr
+             ? ", and that the offsets count from the first frame"
+             : measured_speed_advice);
   }
   const double speed = scan.find<double>("columns_per_frame").value_or(mean_speed);
   if (speed / mean_speed < 1 / most_lines_per_frame) {
@@ -135,9 +142,10 @@ Flight plan_flight(const Options& options, Signal& signal, StageContext& context
   if (flight.lines > 0) return flight;
   fail(ErrorKind::input,
        "{}: the ground needs {:.0f} frames to cross {} columns at {:g} a frame, and the input has "
-       "{}. Check instrument.scan and input.opd_axis.",
+       "{}. Check instrument.scan and input.opd_axis{}.",
        scan.place(), std::ceil(static_cast<double>(signal.length - 1) / flight.spacing) + 1,
-       signal.length, flight.spacing, frames);
+       signal.length, flight.spacing, frames,
+       speed || scan.find_source("offsets") != nullptr ? "" : measured_speed_advice);
 }
 
 class Assemble final : public Stage {
@@ -202,6 +210,14 @@ class Assemble final : public Stage {
     std::vector<std::string> found;
     if (auto warning = warn_of_drift()) found.push_back(std::move(*warning));
     if (auto warning = warn_of_speed()) found.push_back(std::move(*warning));
+    if (route_->motion && route_->motion->vague_frame) {
+      found.push_back(
+          fmt::format("the frames have little detail away from the ZPD, or much noise, first near "
+                      "frame {}. The measured path may be off by tenths of a pixel there, and "
+                      "edges then leak into the spectra. If you know the motion, give it as "
+                      "instrument.scan.columns_per_frame or offsets.",
+                      *route_->motion->vague_frame));
+    }
     if (!flight_->line_flags.empty()) {
       const auto lines = std::ranges::count(flight_->line_flags, flag::gap);
       found.push_back(describe_gaps(*route_->motion,

@@ -15,8 +15,16 @@ using Points = std::vector<std::optional<Point>>;
 constexpr Index bridge_frames = 48;
 /// A rotation is reported if its rms within one crossing moves the frame's corners by so many
 /// pixels, and is so many standard errors.
-constexpr double least_turn_pixels = 0.045;
-constexpr double least_turn_errors = 3.5;
+constexpr double least_turn_pixels = 0.025;
+constexpr double least_turn_errors = 5;
+/// Beside a gap, a frame with this many times the usual standard error is too much covered to
+/// count, unless that is under so many pixels.
+constexpr double covered_errors = 2.5;
+constexpr double least_covered_error = 0.01;
+/// Where the standard error of so many frames has this mean in pixels, the path may stray by a
+/// tenth.
+constexpr Index vague_frames = 16;
+constexpr double vague_error = 0.02;
 
 /// A rotation is smoothed over so many frames to each side, but by no more standard errors than
 /// this.
@@ -59,6 +67,44 @@ void drop_false_chains(Links& links, Plane size) {
   for (Index frame = 0; frame < std::ssize(links); ++frame) {
     if (!chains.contains(first[frame])) links[frame].reset();
   }
+}
+
+/// A shore or the edge of a cloud steers the frames that have little else, and turns them.
+void widen_long_gaps(Links& links) {
+  std::vector<double> errors;
+  std::vector<bool> is_spanned(links.size());
+  for (Index frame = 0; frame < std::ssize(links); ++frame) {
+    if (const std::optional<Link>& link = links[frame]) {
+      errors.push_back(link->place_error);
+      std::fill(is_spanned.begin() + link->from + 1, is_spanned.begin() + frame + 1, true);
+    }
+  }
+  // Frames that are partly covered may be many.
+  const auto usual = errors.begin() + std::ssize(errors) / 4;
+  std::ranges::nth_element(errors, usual);
+  const double most = std::max(covered_errors * *usual, least_covered_error);
+  // The first links of a new track, whose mosaic still has fringes, may look better than they are.
+  const auto widen = [&](Index frame, Index step) {
+    for (Index next = frame; next > 0 && next < std::ssize(links) && links[next] &&
+                             std::abs(next - frame) < Tracker::least_links;
+         next += step) {
+      if (links[next].value_or(Link{}).place_error <= most) continue;
+      for (; frame != next + step; frame += step) links[frame].reset();
+    }
+  };
+  for (Index frame = 1; frame < std::ssize(links); ++frame) {
+    if (!is_spanned[frame]) widen(frame - 1, -1), widen(frame + 1, 1);
+  }
+}
+
+std::optional<Index> find_vague_frame(const Links& links) {
+  double sum = 0;
+  for (Index frame = 0; frame < std::ssize(links); ++frame) {
+    sum += links[frame].value_or(Link{}).place_error;
+    if (frame >= vague_frames) sum -= links[frame - vague_frames].value_or(Link{}).place_error;
+    if (sum > vague_frames * vague_error) return frame;
+  }
+  return std::nullopt;
 }
 
 /// The mean of the first `count` known values, if there are any.
@@ -170,6 +216,7 @@ std::vector<bool> unknown_among(const std::vector<std::optional<Value>>& values)
 std::optional<Motion> bridge_scan(Links links, Plane frame) {
   drop_false_chains(links, frame);
   if (std::ranges::none_of(links, &std::optional<Link>::has_value)) return std::nullopt;
+  widen_long_gaps(links);
   const bool turns = turns_clearly(links, frame);
   const std::vector<Pose> poses = add_up(links, turns);
   // The first frame needs no link, if the second has one.
@@ -184,6 +231,7 @@ std::optional<Motion> bridge_scan(Links links, Plane frame) {
     if (turns) motion.rotations.push_back(angles[i] - angles[0]);
   }
   motion.is_bridged = unknown_among(links);
+  motion.vague_frame = find_vague_frame(links);
   return motion;
 }
 

@@ -4,7 +4,7 @@
 #include "pipeline/motion/registration.hpp"
 
 #include <algorithm>
-#include <array>
+
 #include <atomic>
 
 #include "core/error.hpp"
@@ -60,6 +60,18 @@ struct Follower {
   }
 };
 
+/// Whether some step that was measured differs by over a pixel, as in a repeating pattern.
+bool jump_apart(const Motion& own, const Motion& other) {
+  const auto is_measured = [&](std::size_t i) {
+    return own.is_bridged.empty() || !own.is_bridged[i / 2];
+  };
+  const auto gap = [&](std::size_t i) { return own.offsets[i] - other.offsets[i]; };
+  for (std::size_t i = 2; i < own.offsets.size(); ++i) {
+    if (is_measured(i) && is_measured(i - 2) && std::abs(gap(i) - gap(i - 2)) > 1) return true;
+  }
+  return false;
+}
+
 class MotionMeter {
  public:
   MotionMeter(const ChainSet& chains, const Source& input, const Processor& processor, Index bytes,
@@ -84,11 +96,12 @@ class MotionMeter {
   }
 
   Motion run() {
-    std::array methods{&MotionMeter::follow_mosaic, &MotionMeter::follow_key_frames};
-    if (request_.tries_key_frames) std::ranges::reverse(methods);
-    for (const auto method : methods) {
-      if (auto motion = (this->*method)()) return std::move(*motion);
+    std::optional<Motion> motion = follow_mosaic();
+    if (!motion || request_.tries_key_frames) {
+      std::optional<Motion> by_keys = follow_key_frames();
+      if (by_keys && !(motion && jump_apart(*motion, *by_keys))) motion = std::move(by_keys);
     }
+    if (motion) return std::move(*motion);
     fail(
         ErrorKind::input,
         "the motion cannot be measured in any of the {} frames: the scene is featureless or has "

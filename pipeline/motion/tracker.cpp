@@ -112,7 +112,8 @@ std::optional<Tracker::Fix> Tracker::locate(const Image& frame, const Pose& expe
 }
 
 Link Tracker::add(Index number, const Image& frame, const Fix& fix) {
-  const Link link{latest_, fix.pose.after(latest_pose_.inverse()), fix.fit.angle_error};
+  const Link link{latest_, fix.pose.after(latest_pose_.inverse()), fix.fit.angle_error,
+                  fix.fit.place_error};
   ++links_;
   if (number != latest_)
     speed_ += (link.motion.shift / static_cast<double>(number - latest_) - speed_) /

@@ -13,8 +13,9 @@ namespace centerburst {
 struct Link {
   Index from;
   Pose motion;
-  /// The standard error of its turn.
-  double angle_error;
+  /// The standard errors of its turn and of its shift.
+  double angle_error = 0;
+  double place_error = 0;
 };
 
 /// Frames whose places on the ground are known relative to each other. They are given as their

@@ -143,7 +143,8 @@ ViewFit fit_view(const Image& frame, const Image& view, Freedom freedom, double 
           .score = total(0, 3) / std::sqrt(total(0, 0) * total(3, 3)),
           .is_conclusive = shares_detail(total, pixels, moves_rows) &&
                            (errors.head<2>() < largest_place_error).all(),
-          .angle_error = errors[2]};
+          .angle_error = errors[2],
+          .place_error = errors.head<2>().maxCoeff()};
 }
 
 bool share_only_stripes(const Image& frame, const Image& view, const Eigen::ArrayXf& weights) {

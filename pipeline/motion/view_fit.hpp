@@ -26,8 +26,9 @@ struct ViewFit {
   /// Whether the two share detail in every direction, which noise does not, and enough
   /// of it to place the frame.
   bool is_conclusive = false;
-  /// The standard error of the turn, in radians.
+  /// The standard errors of the turn in radians, and of the place in pixels.
   double angle_error = 0;
+  double place_error = 0;
 };
 
 /// The view must be within about a pixel of the frame. `turned` is the angle by which it has been

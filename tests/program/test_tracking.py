@@ -99,6 +99,25 @@ def test_a_rotation_is_measured_and_can_be_given_again(shop):
     np.testing.assert_array_equal(again.spectra, found.spectra)
 
 
+def test_a_slight_turn_is_followed(shop):
+    path = flight(0.7, 220, degrees=0.2)
+    found = measure(shop, film(ground_of("cells"), path)).offsets
+    assert rms(found[:, 2] - path[:, 2]) < np.radians(0.03)
+
+
+def test_ground_at_rest_is_not_taken_for_the_detectors_pattern(shop):
+    speeds = np.repeat([0, 0.7, 0, 0.7], [300, 100, 100, 100])
+    path = np.outer(np.cumsum(speeds), [1, 0, 0])
+    assert abs(measure(shop, film(ground_of("cells"), path)).offsets - path[:, :2]).max() < 0.1
+
+
+def test_a_vague_path_draws_a_warning(shop):
+    frames = film(ground_of("cells"), flight(0.7, 220))
+    for noise, warns in (0, False), (150, True):
+        measure(shop, np.random.default_rng(1).normal(frames, noise))
+        assert any("tenths of a pixel" in text for text in shop.summary["warnings"]) == warns
+
+
 @pytest.fixture(scope="module")
 def long_flight():
     path = flight(1, 400)
@@ -141,7 +160,7 @@ def test_a_gap_is_bridged_and_flagged(shop, long_flight, cover, first, end, tole
     assert abs(miss).max() < tolerance
     for part in miss[:first], miss[end:]:
         assert len(part) == 0 or rms(part - part.mean(axis=0)) < 0.05
-    assert 0 <= shop.summary["motion"]["bridged_frames"] - (end - first) <= 1
+    assert 0 <= shop.summary["motion"]["bridged_frames"] - (end - first) <= 7
     assert any("4096" in warning for warning in shop.summary["warnings"])
     # At one column a frame, line g is made of the frames from g on, and the spline's taps.
     line = np.arange(len(found.flags))

@@ -12,6 +12,7 @@ constexpr Index wanted_samples = Index{1} << 21;
 constexpr Index longest_line = Index{1} << 23;
 /// Neighbouring lines are read together, as a patch.
 constexpr Index most_patches = 64;
+constexpr Index most_unpacked_frames = Index{1} << 17;
 constexpr double wanted_read_bytes = 256 * mebibyte;
 constexpr double most_read_bytes = 1024 * mebibyte;
 /// What a read costs at least, however little it asks for.
@@ -52,8 +53,12 @@ void sample_lines(const CubeReader& cube, Index axis,
   const Index lines = std::clamp<Index>(wanted_samples / length, 1, most_lines);
   if (volume(pixels) <= lines) return visit_patch(cube, Box::whole(info.shape), axis, visit);
 
-  const Index affordable = std::clamp<Index>(static_cast<Index>(wanted_read_bytes / cost), 1,
-                                             std::min(most_patches, lines));
+  // Each patch unpacks its blocks again, and each sample of a line may be a frame of its own.
+  const Index most = info.blocks_are_packed
+                         ? std::clamp<Index>(most_unpacked_frames / length, 1, most_patches)
+                         : most_patches;
+  const Index affordable =
+      std::clamp<Index>(static_cast<Index>(wanted_read_bytes / cost), 1, std::min(most, lines));
   const Shape room = info.blocks_are_packed ? without_axis(info.block, axis) : pixels;
   const Grid patches(pixels, grow_cell(room, Shape(pixels.size(), 1), lines / affordable));
   const Index count = std::min(affordable, patches.size());
