@@ -22,8 +22,8 @@ namespace {
 constexpr Index stretch_frames = 128;
 /// The stretches of a scan from which its fixed pattern is taken.
 constexpr Index surveyed_stretches = 8;
-/// Of the pixels' variance over the flight. A frame that has changed less shows the same ground.
-constexpr double least_change_share = 0.03;
+/// Of the change between frames in motion. A frame that has changed less shows the same ground.
+constexpr double least_change_share = 0.25;
 /// A scan's stretch begins so many frames early, to know the ground by then.
 constexpr Index warm_up_frames = 24;
 /// A staring camera's scene is the mean of so many.
@@ -140,11 +140,9 @@ class MotionMeter {
 
   std::optional<Motion> follow_mosaic() {
     drops_clipped_ = request_.is_scan;
-    PixelStatistics statistics = survey();
     // Ground that rests for a while would pass for the detector's own pattern.
-    if (request_.is_scan)
-      statistics = survey(least_change_share * statistics.spread().square().mean());
-    const FixedPattern pattern(statistics, request_.is_scan);
+    const FixedPattern pattern =
+        find_fixed_pattern(request_.is_scan ? least_change_share * change_in_motion() : 0);
     processor_.make_current();
     if (!request_.is_scan) {
       const auto scene = learn_scene(pattern);
@@ -154,10 +152,9 @@ class MotionMeter {
     return trained ? follow_scan(pattern, *trained) : std::nullopt;
   }
 
-  /// Leaves out each frame whose mean square difference from the last one taken is under
-  /// `least_change`.
-  [[nodiscard]] PixelStatistics survey(double least_change = 0) {
-    PixelStatistics statistics(frames_.size());
+  /// Visits frames from all over the input with their mean square change since the last that
+  /// `takes` has taken.
+  void survey(const std::function<bool(const Image& frame, double change)>& takes) {
     Image latest;
     // Of a staring camera, only the dead pixels are wanted, and fewer frames show them.
     const Index parts = std::min(stretches_, surveyed_stretches);
@@ -165,14 +162,32 @@ class MotionMeter {
       read(part * stretches_ / parts * stretch_frames,
            request_.is_scan ? stretch_frames : stretch_frames / parts,
            [&](Index /*number*/, const Image& frame) {
-             if (latest.size() > 0 &&
-                 finite_mean((frame - latest).square(), INFINITY) < least_change)
-               return;
-             statistics.add(frame);
-             latest = frame;
+             const double change =
+                 latest.size() > 0 ? finite_mean((frame - latest).square(), INFINITY) : INFINITY;
+             if (takes(frame, change)) latest = frame;
            });
     }
-    return statistics;
+  }
+
+  /// What a tenth of the frames exceed.
+  [[nodiscard]] double change_in_motion() {
+    std::vector<double> changes{0};
+    survey([&](const Image& /*frame*/, double change) {
+      if (std::isfinite(change)) changes.push_back(change);
+      return true;
+    });
+    const auto upper_tenth = changes.begin() + 9 * std::ssize(changes) / 10;
+    std::ranges::nth_element(changes, upper_tenth);
+    return *upper_tenth;
+  }
+
+  [[nodiscard]] FixedPattern find_fixed_pattern(double least_change) {
+    PixelStatistics statistics(frames_.size());
+    survey([&](const Image& frame, double change) {
+      if (change >= least_change) statistics.add(frame);
+      return change >= least_change;
+    });
+    return {statistics, request_.is_scan};
   }
 
   /// Follows the first frames that can be followed, to learn the fringes and the scene from them.
@@ -260,7 +275,7 @@ class MotionMeter {
   /// Gives nothing unless every frame fits.
   std::optional<Motion> follow_key_frames() {
     drops_clipped_ = false;
-    const FixedPattern pattern(survey(), request_.is_scan);
+    const FixedPattern pattern = find_fixed_pattern(0);
     std::vector<Shift> shifts(frames_.count(), Shift::Zero());
     std::atomic<bool> is_lost = false;
     for_each_stretch(

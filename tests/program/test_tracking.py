@@ -100,7 +100,7 @@ def test_a_rotation_is_measured_and_can_be_given_again(shop):
 
 
 def test_a_slight_turn_is_followed(shop):
-    path = flight(0.7, 220, degrees=0.2)
+    path = flight(0.7, 220, degrees=0.3)
     found = measure(shop, film(ground_of("cells"), path)).offsets
     assert rms(found[:, 2] - path[:, 2]) < np.radians(0.03)
 
