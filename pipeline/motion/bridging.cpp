@@ -17,6 +17,7 @@ constexpr Index bridge_frames = 48;
 /// pixels, and is so many standard errors.
 constexpr double least_turn_pixels = 0.025;
 constexpr double least_turn_errors = 5;
+constexpr Index short_gap_frames = 16;
 /// Beside a gap, a frame with this many times the usual standard error is too much covered to
 /// count, unless that is under so many pixels.
 constexpr double covered_errors = 2.5;
@@ -162,10 +163,7 @@ bool turns_clearly(const Links& links, Plane frame) {
   const auto columns = static_cast<double>(frame.columns);
   const double least_angle =
       least_turn_pixels / std::hypot(columns / 2, static_cast<double>(frame.rows) / 2);
-  // Beside a gap, partly covered frames turn by more than their standard errors tell.
-  const bool has_gaps =
-      !std::all_of(links.begin() + 1, links.end(), std::mem_fn(&std::optional<Link>::has_value));
-  const double least_errors = has_gaps ? 1.5 * least_turn_errors : least_turn_errors;
+
   // Crossings, each of which begins in the middle of the one before.
   for (Index first = 0, end = 0; end < std::ssize(poses); first = (first + end + 1) / 2) {
     std::vector<double> angles{poses[first].angle};
@@ -179,7 +177,13 @@ bool turns_clearly(const Links& links, Plane frame) {
     error /= static_cast<double>(angles.size());
     const auto all = Eigen::ArrayXd::Map(angles.data(), std::ssize(angles));
     const double spread = std::sqrt((all - all.mean()).square().mean());
-    if (spread > std::max(least_angle, least_errors * error)) return true;
+    // Beside a long gap, partly covered frames turn by more than their standard errors tell.
+    const Index reach = (end - first) / 2;
+    const auto bridged =
+        std::count(links.begin() + std::max<Index>(first - reach, 1),
+                   links.begin() + std::min(end + reach, std::ssize(links)), std::nullopt);
+    if (bridged <= short_gap_frames && spread > std::max(least_angle, least_turn_errors * error))
+      return true;
   }
   return false;
 }

@@ -13,7 +13,7 @@ TUTORIAL = (ROOT / "docs/tutorial.md").read_text()
 BLOCK = re.compile(r"^```(\w+)\n(.*?)^```", re.DOTALL | re.MULTILINE)
 # What differs from one machine to the next.
 VARYING = re.compile(
-    r"^(backend|time|compute) .*|largest error \S+|\d+(?= bins with)", re.MULTILINE
+    r"^(backend|time|compute|motion) .*|largest error \S+|\d+(?= bins with)", re.MULTILINE
 )
 
 
