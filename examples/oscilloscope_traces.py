@@ -23,16 +23,16 @@ random = np.random.default_rng(1)
 time = np.arange(SAMPLES)
 
 
-def mirror_path() -> NDArray[Any]:
+def mirror_path() -> Any:
     """The OPD in cm at each instant, for a speed that wanders by 5%."""
     periods = np.array([[700], [9000], [130_000]])
     phases = random.uniform(0, 2 * np.pi, (3, 1))
     speed = 1 + 0.05 / 3 * np.sin(2 * np.pi * time / periods + phases).sum(axis=0)
     opd = np.cumsum(speed) / (SAMPLES_PER_FRINGE * LASER)
-    return opd - float(opd[SAMPLES // 2 + random.integers(-2000, 2000)])
+    return opd - opd[SAMPLES // 2 + random.integers(-2000, 2000)]
 
 
-def band(opd: NDArray[Any], centre: float, width: float) -> NDArray[Any]:
+def band(opd: NDArray[Any], centre: float, width: float) -> Any:
     """The fringes of a Gaussian band with the height 1."""
     return width * np.exp(-2 * (np.pi * width * opd) ** 2) * np.cos(2 * np.pi * centre * opd)
 
