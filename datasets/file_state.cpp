@@ -106,7 +106,8 @@ std::string FileState::digest_contents() const {
       std::clamp<Index>(most_pieces_of_frames / (std::ssize(frames) + 1), 2, most_digested_pieces);
   std::string digest;
   for (const std::string& frame : frames)
-    digest = digest_of(digest + digest_file(frame, status_of_file(frame.c_str()).size, pieces));
+    digest =
+        digest_of(digest.append(digest_file(frame, status_of_file(frame.c_str()).size, pieces)));
   return digest + "\n";
 }
 

@@ -184,7 +184,7 @@ void KernelExecutor::aim_views(Kernel& kernel, const Tile& tile) const {
             const auto& [start, extent] = regions_[1];
             view.band_width = Divisor(band_width(view, program_, extent));
             view.shifted_pitch =
-                FrameView::padded(view.band_width.value() * program_.format.parts());
+                FrameView::padded(Index{view.band_width.value()} * program_.format.parts());
             if (view.task == FrameView::Task::across_only) {
               view.shifted = outputs_[&kernel - kernels_.data()];
               view.wanted_along = {start[view.roles.along], extent[view.roles.along]};

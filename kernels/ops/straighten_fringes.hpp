@@ -46,7 +46,7 @@ struct StraightenFringes {
     const FlightPath::Point point = flight.point_at(line.of(pixel), path.of(pixel));
     Team::each(samples, [&](int n) { nodes[n].position = position_of(point, column(n)); });
     Team::sync();
-    Precise* out = rows.out<Precise>(pixel);
+    auto* out = rows.out<Precise>(pixel);
     if (any_of<Team>(samples - 1, [&](int n) {
           return !(nodes[n + 1].position - nodes[n].position >= least_step);
         }))

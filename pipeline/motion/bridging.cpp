@@ -210,6 +210,7 @@ std::vector<double> smooth_angles(const std::vector<Pose>& poses, const Links& l
 template <class Value>
 std::vector<bool> unknown_among(const std::vector<std::optional<Value>>& values) {
   std::vector<bool> is_unknown;
+  is_unknown.reserve(values.size());
   for (const auto& value : values) is_unknown.push_back(!value);
   return std::count(is_unknown.begin(), is_unknown.end(), true) > 0 ? is_unknown
                                                                     : std::vector<bool>();

@@ -82,6 +82,7 @@ std::vector<double> weigh_blocks(const std::vector<BlockSums>& blocks) {
   Eigen::Matrix<double, 6, 6> total = Eigen::Matrix<double, 6, 6>::Zero();
   for (const BlockSums& block : blocks) total += block.products;
   std::vector<double> weights;
+  weights.reserve(blocks.size());
   for (const BlockSums& block : blocks) weights.push_back(block.misfit(total(0, 3) / total(0, 0)));
   std::vector<double> sorted = weights;
   const auto median = sorted.begin() + std::ssize(sorted) / 2;

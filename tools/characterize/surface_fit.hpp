@@ -112,7 +112,7 @@ class BlockGrid {
 
  private:
   template <class Frame>
-  auto block(Frame& frame, Index row, Index column) const {
+  [[nodiscard]] auto block(Frame& frame, Index row, Index column) const {
     return frame.block(row_edges_[row], column_edges_[column],
                        row_edges_[row + 1] - row_edges_[row],
                        column_edges_[column + 1] - column_edges_[column]);

@@ -37,8 +37,8 @@ class LineMaker {
     unsigned saturated_anywhere = 0;
     unsigned saturated_with_share = 0;
     for (int line = -steps; line < count; ++line) {
-      std::ranges::rotate(readings_, readings_.begin() + 1);
-      std::ranges::rotate(rises_, rises_.begin() + 1);
+      std::rotate(readings_.begin(), readings_.begin() + 1, readings_.end());
+      std::rotate(rises_.begin(), rises_.begin() + 1, rises_.end());
       const Saturated saturated = fetch(track, line + Margin + 1);
       saturated_anywhere = saturated_anywhere << 1 | (saturated.anywhere ? 1 : 0);
       saturated_with_share = saturated_with_share << 1 | (saturated.with_share ? 1 : 0);
