@@ -250,14 +250,16 @@ def test_resuming_goes_on_from_its_checkpoints(shop, config, name, partial, pixe
             assert file.attrs["earlier_versions"] == "0.1.0"
 
 
-@pytest.mark.parametrize(("asked", "pixels"), [([], 5), (["interpolation=cubic"], 0)])
+@pytest.mark.parametrize(
+    ("asked", "pixels"), [([], 5), (["stages.assemble.interpolation=cubic"], 0)]
+)
 def test_its_scan_is_finished_with_linear_interpolation_unless_another_is_named(
     shop, asked, pixels
 ):
     name = OUTPUTS["pushbroom_frames"]
     shutil.copy(RELEASE.with_name("0.1.0-scan") / f"{name}.partial", shop.folder)
     shop.config = shop.folder / "configs/pushbroom_frames.yaml"
-    settings = *PROCESSOR, f"output.path={name}", *(f"stages.assemble.{own}" for own in asked)
+    settings = *PROCESSOR, f"output.path={name}", "run.tile_pixels=1", *asked
     result = shop.execute([*shop.command(*settings), "--resume", "--json=-"])
     assert json.loads(result.stdout)["resumed_pixels"] == pixels
     assert ("keeps the linear interpolation" in result.stderr) == (not asked)
