@@ -127,25 +127,31 @@ class CsvFile {
   /// Instruments write 9.9e37 for a reading beyond their range.
   static constexpr double overload_mark = 9e37;
 
-  /// The commonest among the first rows of numbers, some of which may lack channels.
+  /// The commonest among the first rows of numbers. Those with a time alone do not count.
   void find_layout() {
     constexpr Index compared_rows = 200;
     std::vector<RowLayout> layouts;
+    std::optional<RowLayout> of_lone_cells;
     for (Index others = 0;
          others < most_header_lines && std::ssize(layouts) < compared_rows && next_row();) {
       const RowLayout layout = layout_of(row_);
-      if (layout.count > 0) layouts.push_back(layout);
-      others += layout.count > 0 ? 0 : 1;
+      if (layout.count == 1 && has_separator()) {
+        of_lone_cells = layout;
+      } else if (layout.count > 0) {
+        layouts.push_back(layout);
+        continue;
+      }
+      ++others;
     }
+    if (layouts.empty() && of_lone_cells) layouts.push_back(*of_lone_cells);
     if (layouts.empty()) {
       file_.reject(
           "has no row of numbers in its first {} lines. Save it as ASCII or UTF-8, with a column "
           "for each channel.",
           line_);
     }
-    layout_ = std::ranges::max(layouts, {}, [&](const RowLayout& layout) {
-      return std::pair(std::ranges::count(layouts, layout), layout.count > 1);
-    });
+    layout_ = std::ranges::max(
+        layouts, {}, [&](const RowLayout& layout) { return std::ranges::count(layouts, layout); });
     if (layout_.count > most_channels) {
       file_.reject(
           "has over {} columns. Save a column for each channel, and a row for each sample.",
@@ -153,11 +159,14 @@ class CsvFile {
     }
   }
 
+  [[nodiscard]] bool has_separator() const {
+    return row_.find_first_of(";\t,") != std::string::npos;
+  }
+
   /// Whether this row and all later ones have a first cell and then empty ones.
   bool has_only_times_left() {
     do {
-      if (layout_.count == 1 || cells_of(row_, layout_.separator).size() > 1 ||
-          !trimmed(row_).ends_with(layout_.separator))
+      if (layout_.count == 1 || cells_of(row_, layout_.separator).size() > 1 || !has_separator())
         return false;
     } while (next_row());
     return true;
@@ -167,6 +176,8 @@ class CsvFile {
   [[nodiscard]] Cells names_in(std::string_view line) const {
     Cells cells = cells_of(line, layout_.separator);
     if (layout_.first > 0 || std::ssize(cells) < layout_.count) return {};
+    // Between blanks, further cells may be further words of a name.
+    if (layout_.separator == ' ' && std::ssize(cells) > layout_.count) return {};
     cells.resize(layout_.count);
     return std::set(cells.begin(), cells.end()).size() == cells.size() ? cells : Cells();
   }

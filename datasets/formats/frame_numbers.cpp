@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cctype>
+
 #include <limits>
 
 #include "core/error.hpp"
@@ -158,7 +158,7 @@ class Numbering {
     return fields;
   }
 
-  /// A hyphen after a letter or a digit only parts two words.
+  /// A hyphen is a sign only where something else already parts the words.
   void refuse_negative_numbers() const {
     for (std::size_t i = 0; i < files_.size(); ++i) {
       const std::string& file = files_[i];
@@ -167,7 +167,7 @@ class Numbering {
       std::size_t place = common.find_last_not_of(decimal_digits) + 1;
       if (place < file.size() && file[place] == '-') ++place;
       if (place < 2 || file[place - 1] != '-' ||
-          std::isalnum(static_cast<unsigned char>(file[place - 2])) != 0 ||
+          std::string_view("_=/").find(file[place - 2]) == std::string_view::npos ||
           !starts_with_digit(std::string_view(file).substr(place)))
         continue;
       fail(ErrorKind::input,
@@ -294,9 +294,11 @@ void check_numbering(std::span<const std::string> files, std::string_view key,
     for (const NameField& field : fields) {
       if (field.step == 1 && !field.is_even() && !field.ever_falls &&
           10 * field.single_steps >= 9 * field.rises()) {
-        const auto skip =
-            std::ranges::adjacent_find(field.values, [](Index a, Index b) { return b > a + 1; }) -
-            field.values.begin();
+        // A clock goes from 59 to 00.
+        const auto skips = [](Index a, Index b) {
+          return b > a + 1 && (a % 100 != 59 || b % 100 != 0);
+        };
+        const auto skip = std::ranges::adjacent_find(field.values, skips) - field.values.begin();
         if (skip + 1 < std::ssize(files))
           measurement.doubts.push_back(fmt::format(
               "A second count in the files' names skips after {}. If that is the camera's, it "

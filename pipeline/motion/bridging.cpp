@@ -80,6 +80,7 @@ void widen_long_gaps(Links& links) {
       std::fill(is_spanned.begin() + link->from + 1, is_spanned.begin() + frame + 1, true);
     }
   }
+  if (errors.empty()) return;
   // Frames that are partly covered may be many.
   const auto usual = errors.begin() + std::ssize(errors) / 4;
   std::ranges::nth_element(errors, usual);
@@ -220,8 +221,8 @@ std::vector<bool> unknown_among(const std::vector<std::optional<Value>>& values)
 
 std::optional<Motion> bridge_scan(Links links, Plane frame) {
   drop_false_chains(links, frame);
-  if (std::ranges::none_of(links, &std::optional<Link>::has_value)) return std::nullopt;
   widen_long_gaps(links);
+  if (std::ranges::none_of(links, &std::optional<Link>::has_value)) return std::nullopt;
   const bool turns = turns_clearly(links, frame);
   const std::vector<Pose> poses = add_up(links, turns);
   // The first frame needs no link, if the second has one.

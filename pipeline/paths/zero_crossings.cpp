@@ -17,6 +17,8 @@ using Trace = Eigen::ArrayXd;
 
 constexpr Index fewest_crossings = 16;
 constexpr double fewest_samples_per_fringe = 3;
+/// With more, what is counted is as likely a hum that hides the fringes.
+constexpr Index most_usual_samples_per_fringe = 200;
 /// Of the fringes' amplitude. A crossing counts once they have gone this far beyond it.
 constexpr double hysteresis = 0.3;
 /// Of the amplitude that a tenth of the sweep exceeds.
@@ -208,10 +210,16 @@ ZeroCrossings::ZeroCrossings(std::span<const double> laser, Refuse refuse) {
   const std::optional<HalfPeriods> found = find_half_periods(trace);
   if (!found) refuse("shows no fringes. Check that it is the laser's channel.");
   const auto [half_period, rival] = found.value_or(HalfPeriods{1, {}});
-  if (rival)
+  if (rival) {
     doubt_ =
         "has two periods, and the slower and stronger one is counted as its fringes. If that is "
         "hum, the spectra are wrong: filter it out.";
+  } else if (2 * half_period > most_usual_samples_per_fringe) {
+    doubt_ = fmt::format(
+        "has about {} samples a fringe, which is unusually many. If that is the period of a hum, "
+        "the spectra are wrong: filter it out.",
+        2 * half_period);
+  }
 
   const LaserFringes fringes(trace, half_period);
   times_ = find_crossings(fringes);

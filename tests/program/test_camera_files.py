@@ -270,6 +270,8 @@ def test_damaged_compression_is_refused(studio):
         lambda i: f"t{1000 + 33 * i + i % 2}_n{i + 1}",
         lambda i: f"n{i}_t{(997 * i) % 100}",
         lambda i: f"scan2.{i}",
+        lambda i: f"café (2)-{i}",
+        lambda i: f"f{i}_{120055 + i + 40 * (i > 4)}",
         lambda i: f"T_-20C frame-{i}",
         lambda i: f"z_{i / 10:.1f}um",
     ],

@@ -42,11 +42,19 @@ def expected(shop):
         ("Time,Channel A,Channel B\n(ms),(V),(mV)\n\n" + rows(","), "Channel A", "Channel B"),
         ("Source,CH1,CH2\nScale,0.5,1\nSecond,V,mV\n" + rows(","), "CH1", "CH2"),
         ("t,a,b\n-2,,\n-1,,\n" + rows(",") + "8,,\n9,,\n", "a", "b"),
+        ("t\ta\tb\n" + "-1\t\t\n" * 120 + rows("\t") + "8\t\t\n", "a", "b"),
         ("Length,2600,," + rows(",", end=",\n,,,"), "channel_1", "channel_2"),
     ],
     ids=[
         *("header", "units", "decimal commas", "savetxt", "quoted", "pandas", "bare"),
-        *("longer header", "line of units", "line of scales", "times alone", "settings beside"),
+        *(
+            "longer header",
+            "line of units",
+            "line of scales",
+            "times alone",
+            "tabs",
+            "settings beside",
+        ),
     ],
 )
 def test_columns_of_text(shop, expected, text, detector, laser):
@@ -101,6 +109,7 @@ def test_init_finds_the_detectors_column(shop):
         (b"t,a\n0,1\n1,****\n", "a", "line 3"),
         ("t,a\n0,1\n1,2\n".encode("utf-16"), "a", "ASCII or UTF-8"),
         (b"0,25\n0,5\n", "", "decimal"),
+        (b"# columns: t a\n0 1\n1 2\n", "t", "no column t"),
         (b"1," * 100, "", "a row for each sample"),
     ],
 )

@@ -406,8 +406,9 @@ def test_unequal_wings_of_a_background_draw_a_warning(shop, width, warns):
     assert any("apodization.half_width" in text for text in shop.summary["warnings"]) == warns
 
 
-def test_hum_that_outweighs_the_fringes_draws_a_warning(shop):
+@pytest.mark.parametrize("hum", [4, 25])
+def test_hum_that_outweighs_the_fringes_draws_a_warning(shop, hum):
     opd = paths(1, 13)[0]
-    shop.write_arrays(cube=light(opd), laser=fringes(opd) + 4 * np.sin(np.arange(opd.size) / 50))
+    shop.write_arrays(cube=light(opd), laser=fringes(opd) + hum * np.sin(np.arange(opd.size) / 50))
     summary = shop.restore("input.dataset=cube", WITH_LASER, "run.validate=none")
-    assert any("two periods" in text for text in summary["warnings"])
+    assert any("filter it out" in text for text in summary["warnings"])
