@@ -25,6 +25,11 @@ Shape chunk_within(Shape tile, const Shape& pixels, Index pixel_bytes) {
   return tile;
 }
 
+/// That of an unfinished run comes before that of a whole output. Empty if there is neither.
+std::string fingerprint_left(const std::optional<Checkpoint>& checkpoint, const Output& output) {
+  return checkpoint ? checkpoint->fingerprint : output.earlier_fingerprint().value_or("");
+}
+
 }  // namespace
 
 fs::path output_path(const Config& config) {
@@ -49,16 +54,15 @@ void refuse_to_replace(const fs::path& target, const std::vector<fs::path>& file
 
 std::string earlier_fingerprint(const OpenedInput& input) {
   const auto output = make_output(output_path(input.config), {});
-  const auto checkpoint = Checkpoint::read(output->partial_path());
-  return checkpoint ? checkpoint->fingerprint : output->earlier_fingerprint().value_or("");
+  return fingerprint_left(Checkpoint::read(output->partial_path()), *output);
 }
 
 std::unique_ptr<OpenedInput> open_as_begun(const OpenedInput& input, const Processor& processor) {
   const std::optional<Config> released = input.config.with_released_choices();
   if (!released) return nullptr;
-  const std::string earlier = earlier_fingerprint(input);
-  const auto checkpoint =
-      Checkpoint::read(make_output(output_path(input.config), {})->partial_path());
+  const auto output = make_output(output_path(input.config), {});
+  const auto checkpoint = Checkpoint::read(output->partial_path());
+  const std::string earlier = fingerprint_left(checkpoint, *output);
   const bool is_begun = checkpoint ? checkpoint->versions.front() == "0.1.0"
                                    : !earlier.empty() && is_of_release_0_1(earlier);
   if (!is_begun) return nullptr;

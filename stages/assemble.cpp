@@ -14,6 +14,7 @@
 #include "stages/motion.hpp"
 #include "stages/reference_motion.hpp"
 #include "stages/reference_track.hpp"
+#include "stages/warnings.hpp"
 
 namespace centerburst {
 namespace {
@@ -224,8 +225,7 @@ class Assemble final : public Stage {
                                     fmt::format("{} of {} lines", lines, flight_->lines),
                                     "instrument.scan.offsets"));
     }
-    if (found.empty()) return {};
-    return fmt::to_string(fmt::join(found, " Also, "));
+    return as_one_warning(found);
   }
 
  private:

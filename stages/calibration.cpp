@@ -12,6 +12,7 @@
 #include "stages/blackbody.hpp"
 #include "stages/kept_band.hpp"
 #include "stages/temperature.hpp"
+#include "stages/warnings.hpp"
 #include "stages/windows.hpp"
 
 namespace centerburst {
@@ -125,8 +126,7 @@ class Calibration final : public PixelStage {
   }
 
   [[nodiscard]] std::optional<std::string> warning(Index /*zpd*/) const override {
-    return warnings_.empty() ? std::nullopt
-                             : std::optional(fmt::to_string(fmt::join(warnings_, " Also, ")));
+    return as_one_warning(warnings_);
   }
 
  private:

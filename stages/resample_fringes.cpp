@@ -10,6 +10,7 @@
 
 #include "stages/reference_motion.hpp"
 #include "stages/reference_track.hpp"
+#include "stages/warnings.hpp"
 
 namespace centerburst {
 namespace {
@@ -120,8 +121,7 @@ class ResampleFringes final : public PixelStage {
   [[nodiscard]] std::optional<std::string> warning(Index /*zpd*/) const override {
     std::vector<std::string> found = paths_->warnings;
     if (auto warning = warn_of_tilt()) found.push_back(std::move(*warning));
-    if (found.empty()) return std::nullopt;
-    return fmt::to_string(fmt::join(found, " Also, "));
+    return as_one_warning(found);
   }
 
  private:

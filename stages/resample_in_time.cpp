@@ -3,12 +3,11 @@
 
 #include "stages/resample_in_time.hpp"
 
-#include <fmt/format.h>
-
 #include <cmath>
 #include <numbers>
 
 #include "stages/reference_pixel.hpp"
+#include "stages/warnings.hpp"
 
 namespace centerburst {
 namespace {
@@ -95,8 +94,7 @@ class ResampleInTime final : public PixelStage {
   }
 
   [[nodiscard]] std::optional<std::string> warning(Index /*zpd*/) const override {
-    if (paths_->warnings.empty()) return std::nullopt;
-    return fmt::to_string(fmt::join(paths_->warnings, " Also, "));
+    return as_one_warning(paths_->warnings);
   }
 
  private:

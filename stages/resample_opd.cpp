@@ -15,6 +15,7 @@
 #include "stages/reference_pixel.hpp"
 #include "stages/resample_fringes.hpp"
 #include "stages/resample_in_time.hpp"
+#include "stages/warnings.hpp"
 
 namespace centerburst {
 namespace {
@@ -190,8 +191,7 @@ class ResampleOpd final : public PixelStage {
   }
 
   [[nodiscard]] std::optional<std::string> warning(Index /*zpd*/) const override {
-    if (fits_->warnings.empty()) return std::nullopt;
-    return fmt::to_string(fmt::join(fits_->warnings, " Also, "));
+    return as_one_warning(fits_->warnings);
   }
 
  private:

@@ -20,12 +20,6 @@ FrameStack index_part(const std::string& name, const CubeKeys& keys) {
   return index_tiff(file, FileShare::part);
 }
 
-void add_once(const std::vector<std::string>& sentences, std::vector<std::string>& all) {
-  for (const std::string& sentence : sentences) {
-    if (std::ranges::count(all, sentence) == 0) all.push_back(sentence);
-  }
-}
-
 void append_part(const FrameStack& part, std::size_t file, FrameStack& stack) {
   for (StoredFrame frame : part.frames) {
     frame.file = static_cast<std::uint32_t>(file);
@@ -33,8 +27,8 @@ void append_part(const FrameStack& part, std::size_t file, FrameStack& stack) {
   }
   stack.band_rows = std::max(stack.band_rows, part.band_rows);
   stack.scratch_bytes = std::max(stack.scratch_bytes, part.scratch_bytes);
-  add_once(part.measurement.notes, stack.measurement.notes);
-  add_once(part.measurement.doubts, stack.measurement.doubts);
+  for (const std::string& note : part.measurement.notes) remark(stack.measurement.notes, note);
+  for (const std::string& doubt : part.measurement.doubts) remark(stack.measurement.doubts, doubt);
 }
 
 /// Where a recording is split into stacks, the first often has no number: run.tif, run_1.tif.

@@ -133,6 +133,10 @@ std::unique_ptr<CubeReader> open_as_one_array(const FrameStack& stack, const std
 
 }  // namespace
 
+void remark(std::vector<std::string>& remarks, std::string_view sentence) {
+  if (std::ranges::count(remarks, sentence) == 0) remarks.emplace_back(sentence);
+}
+
 std::string FrameFormat::text() const {
   return fmt::format("{} {}{}", to_string(shape), is_float16 ? "float16" : to_string(format),
                      has_packed_bits() ? fmt::format(" of {} bits", bits) : "");

@@ -53,6 +53,9 @@ struct FrameStack {
   Measurement measurement;
 };
 
+/// Adds to a stack's notes or doubts, once however many frames give cause.
+void remark(std::vector<std::string>& remarks, std::string_view sentence);
+
 /// Whether a file is the whole cube, or shares it with others.
 enum class FileShare { whole, part };
 

@@ -47,10 +47,6 @@ class TiffIndexer {
   }
 
  private:
-  static void remark(std::vector<std::string>& remarks, std::string_view sentence) {
-    if (std::ranges::count(remarks, sentence) == 0) remarks.emplace_back(sentence);
-  }
-
   [[nodiscard]] Index short_tag(std::uint32_t number) const {
     return file_.tag<std::uint16_t>(number);
   }

@@ -1,5 +1,7 @@
 #include "pipeline/motion/bridging.hpp"
 
+#include "pipeline/checks/median.hpp"
+
 #include <algorithm>
 #include <cmath>
 #include <functional>
@@ -82,9 +84,7 @@ void widen_long_gaps(Links& links) {
   }
   if (errors.empty()) return;
   // Frames that are partly covered may be many.
-  const auto usual = errors.begin() + std::ssize(errors) / 4;
-  std::ranges::nth_element(errors, usual);
-  const double most = std::max(covered_errors * *usual, least_covered_error);
+  const double most = std::max(covered_errors * quantile_of(errors, 0.25), least_covered_error);
   // The first links of a new track, whose mosaic still has fringes, may look better than they are.
   const auto widen = [&](Index frame, Index step) {
     for (Index next = frame; next > 0 && next < std::ssize(links) && links[next] &&

@@ -9,6 +9,7 @@
 
 #include "core/error.hpp"
 #include "core/thread_pool.hpp"
+#include "pipeline/checks/median.hpp"
 #include "pipeline/motion/bridging.hpp"
 #include "pipeline/motion/fixed_pattern.hpp"
 #include "pipeline/motion/frames.hpp"
@@ -176,9 +177,7 @@ class MotionMeter {
       if (std::isfinite(change)) changes.push_back(change);
       return true;
     });
-    const auto upper_tenth = changes.begin() + 9 * std::ssize(changes) / 10;
-    std::ranges::nth_element(changes, upper_tenth);
-    return *upper_tenth;
+    return quantile_of(std::move(changes), 0.9);
   }
 
   [[nodiscard]] FixedPattern find_fixed_pattern(double least_change) {

@@ -187,6 +187,7 @@ std::optional<Point> StillScene::locate(const Image& frame, LagSearch& search) c
   // Edges that have faded can put the search a pixel off, where one that has turned over fits too.
   for (const double down : {-1, 0, 1}) {
     for (const double right : {-1, 0, 1}) {
+      if (down == 0 && right == 0) continue;
       const auto fix = refine(frame, start + Point(right, down));
       if (fix && (!best || fix->score > best->score)) best = fix;
     }

@@ -3,6 +3,8 @@
 
 #include "pipeline/motion/view_fit.hpp"
 
+#include "pipeline/checks/median.hpp"
+
 #include <Eigen/Eigenvalues>
 #include <Eigen/LU>
 #include <array>
@@ -84,11 +86,9 @@ std::vector<double> weigh_blocks(const std::vector<BlockSums>& blocks) {
   std::vector<double> weights;
   weights.reserve(blocks.size());
   for (const BlockSums& block : blocks) weights.push_back(block.misfit(total(0, 3) / total(0, 0)));
-  std::vector<double> sorted = weights;
-  const auto median = sorted.begin() + std::ssize(sorted) / 2;
-  std::nth_element(sorted.begin(), median, sorted.end());
+  const double median = median_of(weights);
   // The images' variance is scaled to about 1, and they may be equal.
-  for (double& weight : weights) weight = 2 / (weight + *median + 1e-3);
+  for (double& weight : weights) weight = 2 / (weight + median + 1e-3);
   return weights;
 }
 

@@ -196,12 +196,12 @@ class PathReader {
   /// A source without paths of its own takes the input's, which only a fixed geometry makes right.
   void lend_paths_to(const Options& source) {
     const Shape& paths = arrays_.front().paths.pixels;
-    if (sweeps_in(pixels_of(source)) % sweeps_in(paths) != 0) {
+    const Shape pixels = pixels_of(source);
+    if (sweeps_in(pixels) % sweeps_in(paths) != 0) {
       source.reject(key(), fmt::format("is missing, and the input's paths are not this source's. "
                                        "Add it, as in {}: {{dataset: NAME}}.",
                                        key()));
     }
-    const Shape pixels = pixels_of(source);
     for (Index axis = 0; axis < std::ssize(paths); ++axis) {
       if (axis == geometry_.sweep_axis || pixels[axis] >= paths[axis]) continue;
       source.reject(key(),

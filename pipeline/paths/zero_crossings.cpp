@@ -9,6 +9,7 @@
 #include <optional>
 
 #include "core/options.hpp"
+#include "pipeline/checks/median.hpp"
 
 namespace centerburst {
 namespace {
@@ -81,10 +82,8 @@ struct LaserFringes {
     values -= moving_mean(moving_mean(values, two_fringes), two_fringes);
     values = moving_mean(std::move(values), margin);
     amplitudes = (2 * moving_mean(values.square(), two_fringes)).max(0).sqrt();
-    Trace sorted = amplitudes(Eigen::seq(0, Eigen::last, half_period));
-    const auto upper_tenth = sorted.begin() + 9 * sorted.size() / 10;
-    std::nth_element(sorted.begin(), upper_tenth, sorted.end());
-    faint = least_amplitude * *upper_tenth;
+    const Trace some = amplitudes(Eigen::seq(0, Eigen::last, half_period));
+    faint = least_amplitude * quantile_of({some.begin(), some.end()}, 0.9);
   }
 
   Index half_period;
