@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "kernels/cuda/cuda_fourier.hpp"
+#include "kernels/cuda/device.hpp"
 
 namespace centerburst::cuda {
 namespace {

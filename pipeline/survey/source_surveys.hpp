@@ -1,6 +1,7 @@
 #pragma once
 
 #include "pipeline/checks/check_list.hpp"
+#include "pipeline/processor.hpp"
 #include "pipeline/survey/sampled_view.hpp"
 #include "pipeline/tables.hpp"
 
