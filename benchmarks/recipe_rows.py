@@ -104,6 +104,11 @@ def radiance(scan: Scan, align: str = "auto") -> list[Any]:
     return ["dc_removal", "apodization", transform, crop(RADIANCE_BAND), {"calibration": views}]
 
 
+def coarse(scan: Scan) -> list[Any]:
+    first, window, _, transform = usual(scan)
+    return [first, window, {"phase_correction": {"length": 256}}, transform]
+
+
 def rejecting(scan: Scan) -> list[Any]:
     return [*usual(scan, "linear"), {"average_sweeps": {"reject_outliers": True}}]
 
@@ -170,6 +175,8 @@ SHAKEN = replace(CAMERA, pixels=(256, 320), opd_axis=0)
 THERMAL = replace(CAMERA, pixels=(2, 256, 320), opd_axis=1)
 SWEEPS = replace(MICROSCOPE, pixels=(16, 64, 64))
 SCAN_3000 = Scan((256, 640), 3000, 1500, 4096)
+LONG_16K = Scan((128, 256), 14000, 7000, 16384)
+LONG_32K = Scan((128, 128), 28000, 14000, 32768)
 CORRECTIONS = (NONLINEARITY, "despike", "brightness_correction")
 
 RECIPES = {
@@ -190,10 +197,13 @@ RECIPES = {
     "rejecting": Recipe(SWEEPS, rejecting, with_sweeps, "sweeps"),
     "short_64": Recipe(Scan((2048, 2048), 60, 30, 64), peer="plain"),
     "length_2000": Recipe(replace(CAMERA, length=2000), base="camera", peer="plain"),
-    "long_16k": Recipe(Scan((128, 256), 14000, 7000, 16384), peer="plain"),
-    "long_32k": Recipe(Scan((128, 128), 28000, 14000, 32768), peer="plain"),
+    "long_16k": Recipe(LONG_16K, peer="plain"),
+    "long_32k": Recipe(LONG_32K, peer="plain"),
     "long_128k": Recipe(Scan((48, 128), 78000, 39000, 131072), peer="plain"),
     "signed": Recipe(MICROSCOPE, lambda s: usual(s, phase="mertz_signed"), base="microscope"),
+    "coarse": Recipe(MICROSCOPE, coarse, base="microscope"),
+    "coarse_16k": Recipe(LONG_16K, coarse, base="long_16k"),
+    "coarse_32k": Recipe(LONG_32K, coarse, base="long_32k"),
     "nonlinearity": Recipe(MICROSCOPE, after(NONLINEARITY), base="microscope"),
     "linear": Recipe(MICROSCOPE, after(fit="linear"), base="microscope"),
     "despike": Recipe(MICROSCOPE, after("despike"), base="microscope"),

@@ -159,8 +159,8 @@ class KernelGrouper {
     while (const auto weigh = take_last<op::Weigh>(waiting_))
       transform.weights.insert(transform.weights.begin(), *weigh);
     if (!transform.weights.empty()) transform.slips = transform.weights.back().slips;
-    const BinValue value =
-        take_next<op::MakeReal>().value_or(op::MakeReal{BinValue::complex}).value;
+    const auto [value, phase_stride] =
+        take_next<op::MakeReal>().value_or(op::MakeReal{BinValue::complex});
     op::SelectBins bins{0, op.bins};
     take_crops(bins);
     is_transformed_ = true;
@@ -171,6 +171,7 @@ class KernelGrouper {
 
     const bool is_mirrored = op.first_bin % op.length != 0;
     transform.bin_value = value;
+    transform.phase_stride = phase_stride;
     transform.bins = {is_mirrored ? op.bins - bins.first - bins.count : bins.first, bins.count};
     const auto segment =
         std::ranges::find(transform.weights, WeighKind::phase_segment, &op::Weigh::kind);

@@ -23,6 +23,7 @@
 #include "kernels/ops/find_zpd.hpp"
 #include "kernels/ops/inherit_flags.hpp"
 #include "kernels/ops/interpolate.hpp"
+#include "kernels/ops/interpolate_phase.hpp"
 #include "kernels/ops/invert_planck.hpp"
 #include "kernels/ops/join_transforms.hpp"
 #include "kernels/ops/load.hpp"
@@ -64,11 +65,11 @@ inline constexpr Index most_reading_ops = 4;
 /// Each has `run<Team>(const RowBuffers&, Index pixel)`, which writes one pixel's row, and
 /// `output_width(input_width)`, the numbers in that row. One that reads tables of spectra has
 /// `for_each_spectrum(visit)`, by which a GPU asks for them early.
-using RowOp =
-    std::variant<op::SelectBins, op::Mirror, op::JoinTransforms, op::ProjectOnTable, op::Angle,
-                 op::Ratio, op::Calibrate, op::InvertPlanck, op::Interpolate, op::InheritFlags,
-                 op::Blend, op::Unshear, op::BinPixels, op::CoAdd, op::Average, op::StandardError,
-                 op::ReplaceFlagged, op::ReadAtInstants, op::MapByPath, op::StraightenFringes>;
+using RowOp = std::variant<op::SelectBins, op::Mirror, op::JoinTransforms, op::ProjectOnTable,
+                           op::Angle, op::Ratio, op::Calibrate, op::InvertPlanck, op::Interpolate,
+                           op::InheritFlags, op::Blend, op::Unshear, op::BinPixels, op::CoAdd,
+                           op::Average, op::StandardError, op::ReplaceFlagged, op::ReadAtInstants,
+                           op::MapByPath, op::StraightenFringes, op::InterpolatePhase>;
 
 /// Each fills a PixelSamples from the input.
 using LoadOp = std::variant<op::Load, op::Assemble, op::Steady>;
@@ -131,11 +132,13 @@ inline constexpr bool follows_path =
     std::is_same_v<T, op::StraightenFringes>;
 
 /// Whether a RowOp makes a row of the pixel's own row alone, and so can end a TransformKernel.
-/// op::Blend could, but serves only sources, and would add to every fused kernel.
+/// op::Blend and op::InterpolatePhase could, but they are rare, and would add to every fused
+/// kernel.
 template <class T>
 inline constexpr bool suits_epilogue =
     !needs_other_rows<decltype(std::declval<T&>().views())> &&
-    !std::is_same_v<T, op::InheritFlags> && !std::is_same_v<T, op::Blend> && !follows_path<T>;
+    !std::is_same_v<T, op::InheritFlags> && !std::is_same_v<T, op::Blend> &&
+    !std::is_same_v<T, op::InterpolatePhase> && !follows_path<T>;
 
 inline bool is_epilogue_op(const RowOp& any_op) {
   return std::visit([]<class T>(const T& /*op*/) { return suits_epilogue<T>; }, any_op);

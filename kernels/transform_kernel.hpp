@@ -31,6 +31,8 @@ struct TransformKernel {
   double scale = 0;
   Index passes = 1;
   BinValue bin_value = BinValue::complex;
+  /// As in op::MakeReal.
+  Index phase_stride = 1;
   /// Among the bins from 0 to length / 2.
   op::SelectBins bins = {};
   /// Ops on the pixel's own spectrum.

@@ -43,19 +43,29 @@ op::ImaginaryRule imaginary_rule(const Signal& signal) {
 class CalibrationRamp final : public PixelStage {
  public:
   CalibrationRamp(const Options& options, const Signal& signal)
-      : samples_(signal.length), ramp_(read_ramp(options)) {
-    ramp_.slips.is_used = signal.follows_slips;
+      : input_(signal), ramp_(read_ramp(options)) {
+    if (ramp_) ramp_->slips.is_used = signal.follows_slips;
   }
 
-  void apply(ReferencePixel& pixel) const override { apply_ramp(ramp_, pixel); }
+  void apply(ReferencePixel& pixel) const override {
+    if (ramp_) apply_ramp(*ramp_, pixel);
+  }
 
-  void lower(std::vector<Op>& ops) const override { ops.emplace_back(ramp_); }
+  void lower(std::vector<Op>& ops) const override {
+    if (ramp_) ops.emplace_back(*ramp_);
+  }
 
-  [[nodiscard]] Index reference_bytes() const override { return 3 * samples_ * size_of<double>; }
+  [[nodiscard]] Index reference_bytes() const override {
+    return 3 * input_.length * size_of<double>;
+  }
+
+  [[nodiscard]] std::optional<std::string> warning(Index zpd) const override {
+    return ramp_ ? std::nullopt : missing_ramp_warning(input_, zpd);
+  }
 
  private:
-  Index samples_;
-  op::Weigh ramp_;
+  Signal input_;
+  std::optional<op::Weigh> ramp_;
 };
 
 class Calibration final : public PixelStage {

@@ -1,9 +1,12 @@
 // Before the transform, Mertz's method sets the phase segment aside and applies a ramp. After it,
-// each bin X becomes Re(X conj P) / |P|, P being the segment's bin.
+// each bin X becomes Re(X conj P) / |P|, P being the segment's bin. A coarse phase takes only
+// some of those bins, and interpolates their angle.
 
 #include <fmt/core.h>
 
+#include "core/limits.hpp"
 #include "stages/path_options.hpp"
+#include "stages/reference_phase.hpp"
 #include "stages/reference_pixel.hpp"
 #include "stages/windows.hpp"
 #include "stages/zpd.hpp"
@@ -27,6 +30,22 @@ PhaseMethod read_method(const Options& options) {
                                : PhaseMethod::mertz_signed;
 }
 
+/// The bins from one node of the coarse phase to the next, and 1 if each has its own phase.
+Index read_phase_stride(const Options& options, const Signal& spectrum,
+                        const StageContext& context) {
+  const auto length = options.find<Index>("length");
+  const Index whole = spectrum.bins->transform_length;
+  if (!length || *length % whole == 0 || read_method(options) == PhaseMethod::magnitude) return 1;
+  if (context.input().format.is_complex)
+    options.reject("length", "is for real samples, and these are complex. Remove it.");
+  if (*length % 2 != 0 || whole % *length != 0) {
+    options.reject("length", fmt::format("must be even and divide the {} points of fft, and {} "
+                                         "does not. Change one of the two, or remove this one.",
+                                         whole, *length));
+  }
+  return whole / *length;
+}
+
 class PhaseCorrection final : public PixelStage {
  public:
   PhaseCorrection(const Options& options, Signal& signal, const StageContext& context)
@@ -35,7 +54,7 @@ class PhaseCorrection final : public PixelStage {
         has_laser_signal_(context.instrument().find_source("laser_signal") != nullptr),
         method_(read_method(options)),
         window_(read_window(options)),
-        ramp_(read_ramp(options)) {
+        ramp_(read_ramp(options, options.find<Index>("ramp_half_width"))) {
     if (context.product() == Product::phase || context.product() == Product::phase_segment) {
       // A magnitude takes its phase from the whole interferogram.
       signal.is_phase_segment = gives_segment_ = method_ != PhaseMethod::magnitude;
@@ -51,7 +70,7 @@ class PhaseCorrection final : public PixelStage {
       return;
     }
     if (method_ != PhaseMethod::stored) pixel.phase_segment = phase_segment(pixel);
-    apply_ramp(ramp_, pixel);
+    if (ramp_) apply_ramp(*ramp_, pixel);
   }
 
   void lower(std::vector<Op>& ops) const override {
@@ -62,7 +81,7 @@ class PhaseCorrection final : public PixelStage {
     }
     if (method_ != PhaseMethod::stored)
       ops.emplace_back(op::Weigh{op::Weigh::Kind::phase_segment, window_});
-    ops.emplace_back(ramp_);
+    if (ramp_) ops.emplace_back(*ramp_);
   }
 
   [[nodiscard]] Index reference_bytes() const override {
@@ -107,7 +126,7 @@ class PhaseCorrection final : public PixelStage {
   bool has_laser_signal_;
   PhaseMethod method_;
   Window window_;
-  op::Weigh ramp_;
+  std::optional<op::Weigh> ramp_;
   bool gives_segment_ = false;
 };
 
@@ -115,7 +134,10 @@ class PhaseCorrection final : public PixelStage {
 class PhaseRemoval final : public PixelStage {
  public:
   PhaseRemoval(const Options& options, Signal& signal, StageContext& context)
-      : bins_(signal.length), method_(read_method(options)) {
+      : input_(signal),
+        method_(read_method(options)),
+        stride_(read_phase_stride(options, signal, context)),
+        lacks_ramp_(method_ != PhaseMethod::magnitude && !read_ramp(options)) {
     if (method_ == PhaseMethod::stored)
       stored_phase_ = context.restored(options.source("reference"), Product::phase_segment);
     signal.is_complex = false;
@@ -138,11 +160,18 @@ class PhaseRemoval final : public PixelStage {
     } else {
       ops.emplace_back(op::MakeReal{method_ == PhaseMethod::magnitude ? BinValue::magnitude
                                     : method_ == PhaseMethod::mertz   ? BinValue::projection
-                                                                    : BinValue::signed_projection});
+                                                                      : BinValue::signed_projection,
+                                    stride_});
     }
   }
 
-  [[nodiscard]] Index reference_bytes() const override { return 4 * bins_ * size_of<double>; }
+  [[nodiscard]] Index reference_bytes() const override {
+    return 4 * input_.length * size_of<double>;
+  }
+
+  [[nodiscard]] std::optional<std::string> warning(Index zpd) const override {
+    return lacks_ramp_ ? missing_ramp_warning(input_, zpd) : std::nullopt;
+  }
 
  private:
   /// Re X <- Re(X conj P) / |P|, unless P = 0.
@@ -155,7 +184,7 @@ class PhaseRemoval final : public PixelStage {
   }
 
   void finish_mertz(ReferencePixel& pixel) const {
-    const Eigen::ArrayXcd phase = std::move(pixel.phase_spectrum);
+    const Eigen::ArrayXcd phase = interpolate_phase(std::move(pixel.phase_spectrum), stride_);
     const Values segment = std::move(pixel.phase_segment);
     project(pixel.x, phase);
     const double weakest = undetermined_phase * std::sqrt(phase.abs2().maxCoeff());
@@ -173,15 +202,22 @@ class PhaseRemoval final : public PixelStage {
     leave_out(in_phase.abs() * scale <= weakest);
   }
 
-  Index bins_;
+  Signal input_;
   PhaseMethod method_;
+  Index stride_;
+  bool lacks_ramp_;
   TableSlot stored_phase_ = no_table;
 };
 
-/// Takes the place of PhaseRemoval for `write_phase`.
-class PhaseAngle final : public PixelStage {
+/// Takes the place of PhaseRemoval where the phase is the result: P for a stored phase, and its
+/// angle for `write_phase`.
+class PhaseResult final : public PixelStage {
  public:
-  explicit PhaseAngle(Signal& signal) : bins_(signal.length) {
+  PhaseResult(const Options& options, Signal& signal, const StageContext& context)
+      : bins_(signal.length),
+        stride_(read_phase_stride(options, signal, context)),
+        gives_angle_(context.product() == Product::phase) {
+    if (!gives_angle_) return;
     signal.is_complex = false;
     signal.quantity = "phase";
     signal.units = "rad";
@@ -189,22 +225,27 @@ class PhaseAngle final : public PixelStage {
   }
 
   void apply(ReferencePixel& pixel) const override {
-    const Eigen::ArrayXcd spectrum = as_complex(pixel.x);
-    pixel.x = spectrum.arg();
-    if (pixel.is_usable()) pixel.sensitivity /= spectrum.abs();
+    const Eigen::ArrayXcd spectrum = interpolate_phase(as_complex(pixel.x), stride_);
+    pixel.x = gives_angle_ ? Values(spectrum.arg()) : from_complex(spectrum);
+    if (gives_angle_ && pixel.is_usable()) pixel.sensitivity /= spectrum.abs();
   }
 
-  void lower(std::vector<Op>& ops) const override { ops.emplace_back(op::Angle{}); }
+  void lower(std::vector<Op>& ops) const override {
+    if (stride_ > 1) ops.emplace_back(op::InterpolatePhase{static_cast<int>(stride_)});
+    if (gives_angle_) ops.emplace_back(op::Angle{});
+  }
 
   [[nodiscard]] Index reference_bytes() const override { return 5 * bins_ * size_of<double>; }
 
  private:
   Index bins_;
+  Index stride_;
+  bool gives_angle_;
 };
 
 std::unique_ptr<Stage> finish_phase(const Options& options, Signal& signal, StageContext& context) {
-  if (context.product() == Product::phase_segment) return nullptr;
-  if (context.product() == Product::phase) return std::make_unique<PhaseAngle>(signal);
+  if (context.product() == Product::phase_segment || context.product() == Product::phase)
+    return std::make_unique<PhaseResult>(options, signal, context);
   return std::make_unique<PhaseRemoval>(options, signal, context);
 }
 
@@ -240,7 +281,20 @@ StageType describe_stage<stage::PhaseCorrection>() {
             .type = OptionType::boolean,
             .help = "adds /phase to the output",
             .fallback = "false",
-            .field = field<&stage::PhaseCorrection::write_phase>}},
+            .field = field<&stage::PhaseCorrection::write_phase>},
+           {.name = "ramp_half_width",
+            .type = OptionType::integer,
+            .help = "samples on each side of the ZPD over which the ramp rises, up to the short "
+                    "wing; without it, the ramp ends with that wing",
+            .min = 1,
+            .field = field<&stage::PhaseCorrection::ramp_half_width>},
+           {.name = "length",
+            .type = OptionType::integer,
+            .help = "for a coarse phase, the points of its own transform, between whose bins the "
+                    "angle is linear; it must divide those of fft",
+            .min = 2,
+            .max = limits::transform_length,
+            .field = field<&stage::PhaseCorrection::length>}},
       .precedes = {"fft"},
       .needs = {"fft"},
       .needs_zpd = true,

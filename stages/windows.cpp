@@ -1,5 +1,7 @@
 #include "stages/windows.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -119,23 +121,40 @@ void apply_slipped_window(const Window& window, Index half_width, Index centre, 
 OptionSpec ramp_option(TypedField field) {
   return {.name = "ramp",
           .type = OptionType::choice,
-          .help = "smooth forgives a ZPD between two samples; linear is the classic",
+          .help =
+              "smooth forgives a ZPD between two samples; linear is the classic; none suits a "
+              "double-sided scan",
           .fallback = "smooth",
-          .choices = {"smooth", "linear"},
+          .choices = {"smooth", "linear", "none"},
           .field = field};
 }
 
-op::Weigh read_ramp(const Options& options) {
-  return {options.get<std::string>("ramp") == "smooth" ? op::Weigh::Kind::smooth_ramp
-                                                       : op::Weigh::Kind::linear_ramp};
+std::optional<op::Weigh> read_ramp(const Options& options, std::optional<Index> half_width) {
+  const auto name = options.get<std::string>("ramp");
+  if (name == "none") return std::nullopt;
+  return op::Weigh{name == "smooth" ? op::Weigh::Kind::smooth_ramp : op::Weigh::Kind::linear_ramp,
+                   {.shape = {}, .half_width = half_width.value_or(Window::long_wing)}};
+}
+
+std::optional<std::string> missing_ramp_warning(const Signal& signal, Index zpd) {
+  const Wings wings(signal.bins ? signal.bins->samples : signal.length, zpd);
+  const Index used = std::min(wings.long_wing, signal.window_half_width.value_or(wings.long_wing));
+  if (10 * wings.short_wing >= 9 * used) return std::nullopt;
+  return fmt::format(
+      "the window reaches {} samples from the ZPD, and the short wing only {}. Without a ramp the "
+      "part that was measured on both sides counts twice, which distorts lines. Set ramp: smooth.",
+      used, wings.short_wing);
 }
 
 void apply_ramp(const op::Weigh& ramp, ReferencePixel& pixel) {
   const Wings wings(pixel.x.rows(), pixel.zpd);
-  const Index width = std::min(wings.short_wing, wings.long_wing - wings.short_wing);
+  const bool is_given = ramp.window.half_width != Window::long_wing;
+  const Index width = std::min(
+      wings.short_wing, is_given ? ramp.window.half_width : wings.long_wing - wings.short_wing);
+  const Index start = is_given ? 0 : wings.short_wing - width;
   const double centre = static_cast<double>(pixel.zpd) + (ramp.slips.is_used ? pixel.slip() : 0);
   const auto weight = [&](double t) {
-    const double climbed = std::abs(t) - static_cast<double>(wings.short_wing - width);
+    const double climbed = std::abs(t) - static_cast<double>(start);
     if (climbed <= 0) return 1.0;
     double q = std::min(climbed / static_cast<double>(std::max<Index>(width, 1)), 1.0);
     if (ramp.kind == op::Weigh::Kind::smooth_ramp) q = q * q * q * (2.5 - 1.5 * q * q);

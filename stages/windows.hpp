@@ -24,7 +24,10 @@ void apply_slipped_window(const Window& window, Index half_width, Index centre, 
                           Values& x);
 
 OptionSpec ramp_option(TypedField field);
-op::Weigh read_ramp(const Options& options);
+/// Empty for `ramp: none`.
+std::optional<op::Weigh> read_ramp(const Options& options, std::optional<Index> half_width = {});
+/// Against leaving out a ramp that is needed. `signal` has passed all windows.
+std::optional<std::string> missing_ramp_warning(const Signal& signal, Index zpd);
 
 /// Mertz's ramp in float64. It keeps the part that was measured on both sides from counting twice.
 void apply_ramp(const op::Weigh& ramp, ReferencePixel& pixel);

@@ -1,8 +1,9 @@
-// z <- the first index of the largest |x|, within a range if one is given. A pixel is flagged
-// unless a centre burst stands out there.
+// z <- the first index of the largest |x|, within a range if one is given, and in backward sweeps
+// an offset. A pixel is flagged unless a centre burst stands out there.
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <limits>
 
 #include "stages/path_options.hpp"
@@ -12,12 +13,28 @@
 namespace centerburst {
 namespace {
 
+int read_backward_offset(const Options& options, const Signal& signal,
+                         const StageContext& context) {
+  const Index offset = options.find<Index>("backward_offset").value_or(0);
+  if (offset == 0 || context.is_on_source()) return static_cast<int>(offset);
+  if (options.find<Index>("index"))
+    options.reject("backward_offset",
+                   "moves a ZPD that is searched for, and index gives it. Remove one of the two.");
+  if (!signal.sweep_axis || signal.directions == 1)
+    options.reject("backward_offset",
+                   "is for sweeps that run forward and backward in turn. Set input.sweep_axis, and "
+                   "input.sweep_directions to 2 if at all, or remove it.");
+  return static_cast<int>(offset);
+}
+
 class Zpd final : public PixelStage {
  public:
   Zpd(const Options& options, Signal& signal, StageContext& context)
       : range_(configured_zpd_range(context).value_or(IndexRange{0, signal.length - 1})),
         flag_edges_(options.find<IndexRange>("search").has_value()),
-        burst_(BurstRule::for_scan(signal.length, context.comes_after("dc_removal"))) {
+        burst_(BurstRule::for_scan(signal.length, context.comes_after("dc_removal"))),
+        backward_offset_(read_backward_offset(options, signal, context)),
+        sweep_axis_(signal.sweep_axis) {
     if (range_.last >= signal.length) {
       options.reject(flag_edges_ ? "search" : "index",
                      fmt::format("reaches {}, but the samples are numbered 0 to {}. Lower it, or "
@@ -39,24 +56,37 @@ class Zpd final : public PixelStage {
       pixel.zpd = given >= 0 ? given : search(pixel);
       if (flag_edges_ && (pixel.zpd == range_.first || pixel.zpd == range_.last))
         pixel.flags |= flag::zpd_at_edge;
+      if (given < 0)
+        pixel.zpd = std::clamp(pixel.zpd + offset_of(pixel), range_.first, range_.last);
     }
     pixel.context->report_zpd(pixel.position, pixel.zpd);
   }
 
   void lower(std::vector<Op>& ops) const override {
-    ops.emplace_back(op::FindZpd{range_.first, range_.last, flag_edges_, {given_}, burst_});
+    ops.emplace_back(op::FindZpd{range_.first,
+                                 range_.last,
+                                 flag_edges_,
+                                 {given_},
+                                 burst_,
+                                 backward_offset_,
+                                 {backward_offset_ != 0}});
   }
 
   [[nodiscard]] Index reference_bytes() const override { return 0; }
 
  private:
+  [[nodiscard]] Index offset_of(const ReferencePixel& pixel) const {
+    return sweep_axis_ && pixel.position[*sweep_axis_] % 2 == 1 ? backward_offset_ : 0;
+  }
+
   Index search(ReferencePixel& pixel) const {
     if (range_.first == range_.last) return range_.first;
     const ReferenceBurst burst(pixel, range_, burst_);
     if (pixel.context->decide(!burst.stands_out, burst.is_close_call))
       pixel.flags |= flag::no_burst;
     const Index found = burst.at;
-    const Index rival = pixel.context->proposed_zpd(pixel.position).value_or(found);
+    const auto proposed = pixel.context->proposed_zpd(pixel.position);
+    const Index rival = proposed ? *proposed - offset_of(pixel) : found;
     if (rival < range_.first || rival > range_.last) return found;
     // Float32 rounding could make the rival the largest.
     const double slack = 4 * std::numeric_limits<float>::epsilon();
@@ -69,6 +99,8 @@ class Zpd final : public PixelStage {
   IndexRange range_;
   bool flag_edges_;
   BurstRule burst_;
+  int backward_offset_;
+  std::optional<Index> sweep_axis_;
   TableSlot given_ = no_table;
 };
 
@@ -107,7 +139,14 @@ StageType describe_stage<stage::Zpd>() {
                        .help = "the samples to search, both ends included",
                        .min = 0,
                        .field = field<&stage::Zpd::search>},
-                      from},
+                      from,
+                      {.name = "backward_offset",
+                       .type = OptionType::integer,
+                       .help = "samples to add to the ZPD that is found in every second sweep, "
+                               "which runs backward",
+                       .min = -64,
+                       .max = 64,
+                       .field = field<&stage::Zpd::backward_offset>}},
           .precedes = {"apodization", "phase_correction", "fft"},
           .at_most_once = true,
           .make = make_stage<Zpd>};

@@ -69,7 +69,7 @@ Formula random_recipe(Dice& dice, Index samples, Index zpd) {
   formula.apodize_after_phase = dice.one_in(2);
   if (dice.one_in(3)) formula.phase_method = dice.one_in(2) ? "magnitude" : "";
   formula.phase_window = dice.window(samples / 4 + 1);
-  formula.smooth_ramp = dice.one_in(2);
+  formula.ramp = dice.one_in(2) ? "smooth" : "linear";
   formula.length =
       dice.one_in(3) ? dice.between(samples / 2, 3 * samples) : Index{1} << dice.between(6, 12);
   return formula;
@@ -86,6 +86,36 @@ TEST_P(AgainstTheDirectSum, RandomLengthsZpdsTypesAndOptions) {
     SCOPED_TRACE(fmt::format("seed {}", seed));
     expect_match(random_recipe(dice, samples, zpd),
                  sample_cube(samples, static_cast<double>(zpd) + 0.2, type, seed));
+  }
+}
+
+TEST_P(AgainstTheDirectSum, RandomCoarsePhasesAndRamps) {
+  for (std::uint64_t seed = 0; seed < 100; ++seed) {
+    Dice dice(seed);
+    const Index samples = dice.between(8, dice.one_in(4) ? 1200 : 200);
+    const Index zpd = dice.between(0, samples - 1);
+    Formula formula = random_recipe(dice, samples, zpd);
+    formula.phase_method = "mertz";
+    if (dice.one_in(3)) formula.ramp = "none";
+    if (dice.one_in(2)) formula.ramp_half_width = dice.between(1, samples / 2);
+    formula.phase_length =
+        dice.one_in(3) ? 2 * dice.between(1, 90) : Index{1} << dice.between(1, 8);
+    formula.length = formula.phase_length *
+                     (dice.one_in(3) ? dice.between(1, 20) : Index{1} << dice.between(0, 5));
+    SCOPED_TRACE(fmt::format("seed {}", seed));
+    expect_match(formula,
+                 sample_cube(samples, static_cast<double>(zpd) + 0.2,
+                             dice.one_in(2) ? SampleType::uint16 : SampleType::float32, seed));
+  }
+}
+
+TEST_P(AgainstTheDirectSum, ACoarsePhaseInLongTransforms) {
+  for (const Index length : {8192, 16384, 20000, 65536}) {
+    for (const Index stride : {Index{2}, Index{16}, length / 4}) {
+      expect_match(
+          {.phase_window = {.half_width = 40}, .phase_length = length / stride, .length = length},
+          sample_cube(300, 100.3, SampleType::uint16, length + stride));
+    }
   }
 }
 
@@ -115,7 +145,7 @@ TEST_P(AgainstTheDirectSum, TheZpdAtAndNearEitherEnd) {
   for (const Index zpd : {0, 1, 2, 149, 150, 297, 298, 299}) {
     const Cube cube = sample_cube(300, static_cast<double>(zpd), SampleType::uint16, zpd);
     expect_match({.length = 1024}, cube);
-    expect_match({.search = std::pair(zpd, zpd), .smooth_ramp = false, .length = 512}, cube);
+    expect_match({.search = std::pair(zpd, zpd), .ramp = "linear", .length = 512}, cube);
   }
 }
 

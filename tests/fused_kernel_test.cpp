@@ -42,6 +42,8 @@ TEST_P(FusedKernel, AgreesWithCufftAndTheReferenceInEveryVariant) {
             {length / 2 - 5, "phase_correction,"},
             {length, "phase_correction: {method: magnitude},"},
             {length - 9, "phase_correction: {method: mertz_signed},"},
+            {length - 2, "phase_correction: {half_width: 12, length: 32},"},
+            {length / 2, "phase_correction: {method: mertz_signed, half_width: 4, length: 8},"},
             {length / 4, ""}}) {
         const std::string stages =
             fmt::format("dc_removal, apodization, {} fft: {{length: {}}}", phase, length);

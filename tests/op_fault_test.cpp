@@ -203,6 +203,12 @@ Fault fault_in<op::Angle>() {
           .part = Part::phase};
 }
 template <>
+Fault fault_in<op::InterpolatePhase>() {
+  return {.stages = "dc_removal, phase_correction: {write_phase: true, length: 16}, fft",
+          .inject = change<op::InterpolatePhase>([](auto& op) { op.stride *= 2; }),
+          .part = Part::phase};
+}
+template <>
 Fault fault_in<op::Ratio>() {
   return {mertz_chain + ", crop: {min: 500, max: 1200}, ratio: {background: {path: bright}}",
           change<op::Ratio>([](auto& op) { op.as_absorbance = false; })};

@@ -25,7 +25,7 @@ enum class WindowKind {
   norton_beer_strong
 };
 
-enum class RampKind { smooth, linear };
+enum class RampKind { smooth, linear, none };
 
 enum class InterpolationKind { cubic, linear, sinc };
 
@@ -120,6 +120,7 @@ struct Zpd {
   std::optional<std::array<int, 2>> search = {};
   std::optional<ConstArray> from = {};
   OwnPaths from_paths = {};
+  std::optional<int> backward_offset = {};
 };
 
 struct Apodization {
@@ -138,6 +139,8 @@ struct PhaseCorrection {
   std::optional<RampKind> ramp = {};
   bool write_phase = false;
   OwnPaths reference_paths = {};
+  std::optional<int> ramp_half_width = {};
+  std::optional<int> length = {};
 };
 
 struct Fft {

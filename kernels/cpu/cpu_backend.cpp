@@ -119,9 +119,8 @@ Footprint footprint(const Program& program, std::string_view simd) {
   for (const Kernel& kernel : kernels) {
     const auto* transform = std::get_if<TransformKernel>(&kernel.work);
     if (transform == nullptr) continue;
-    const RealFft::Layout layout(transform->length, select_kernels(simd));
-    total.shared_bytes = layout.table_bytes();
-    total.executor_bytes += PixelTransform::bytes(*transform, layout);
+    total.shared_bytes = RealFft::Layout(transform->length, select_kernels(simd)).table_bytes();
+    total.executor_bytes += PixelTransform::bytes(*transform, select_kernels(simd));
   }
   return total;
 }

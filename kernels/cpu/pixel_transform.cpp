@@ -5,9 +5,9 @@
 namespace centerburst::cpu {
 namespace {
 
-/// 1 if the transform has a phase segment, for the sizes of its buffers.
+/// 1 if a phase segment goes through a transform of the whole length, for the sizes of its buffers.
 Index phase_count(const TransformKernel& transform) {
-  return needs_phase(transform.bin_value) ? 1 : 0;
+  return needs_phase(transform.bin_value) && transform.phase_stride == 1 ? 1 : 0;
 }
 
 bool finishes_in_place(const TransformKernel& transform, const RealFft::Layout& layout) {
@@ -44,9 +44,12 @@ PixelTransform::PixelTransform(const TransformKernel& transform, const SimdKerne
       phase_(phase_count(transform_) * fft.layout().spectrum_floats()),
       all_bins_(finishes_in_place(transform_, fft.layout()) ? 0 : fft.layout().bin_floats()),
       between_floats_(floats_between_ops(transform)),
-      between_(2 * between_floats_) {}
+      between_(2 * between_floats_) {
+  if (transform.phase_stride > 1) coarse_.emplace(transform, kernels, fft);
+}
 
-Index PixelTransform::bytes(const TransformKernel& transform, const RealFft::Layout& layout) {
+Index PixelTransform::bytes(const TransformKernel& transform, const SimdKernels& kernels) {
+  const RealFft::Layout layout(transform.length, kernels);
   const Index floats = layout.staging_floats() +
                        (1 + phase_count(transform)) * layout.spectrum_floats() +
                        (finishes_in_place(transform, layout) ? 0 : layout.bin_floats()) +
@@ -54,7 +57,8 @@ Index PixelTransform::bytes(const TransformKernel& transform, const RealFft::Lay
   return floats * size_of<float> + WeightCache::bytes(transform, transform.samples) +
          RotatedRow::bytes(layout.length, layout.input_floats(), transform.samples) +
          RotatedRow::bytes(layout.length, phase_count(transform) * layout.input_floats(),
-                           2 * transform.phase_reach + 1);
+                           2 * transform.phase_reach + 1) +
+         (transform.phase_stride > 1 ? CoarseProjector::bytes(transform, kernels) : 0);
 }
 
 void PixelTransform::run(const TransformCall& call, const SampleRows& rows, double* scratch) {
@@ -112,8 +116,10 @@ void PixelTransform::take_levels(const TransformKernel& kernel, Index number,
   if (!kernel.finds_zpd) return;
   const TableView& given = kernel.find_zpd.given;
   pixel.zpd = given.exists() ? *given.row<std::int32_t>(number) : -1;
-  if (pixel.zpd < 0) search(stats, pixel);
+  const bool searches = pixel.zpd < 0;
+  if (searches) search(stats, pixel);
   pixel.flags |= kernel.find_zpd.edge_flag(pixel.zpd);
+  if (searches) pixel.zpd = kernel.find_zpd.centre(static_cast<int>(pixel.zpd), number);
 }
 
 void PixelTransform::search(const RowStats& whole, Interferogram& pixel) const {
@@ -150,23 +156,31 @@ const float* PixelTransform::weigh_and_transform(const Interferogram& pixel, flo
     return kept;
   }
 
-  const bool has_phase = needs_phase(transform_.bin_value);
+  const bool has_phase = phase_count(transform_) > 0;
   const Index after = transform_.samples - 1 - zpd;
   const Index reach = std::min({transform_.phase_reach, zpd, after});
   const double unit = magnitude_of(static_cast<float>(std::min<double>(excursion, FLT_MAX)));
   const WeightCache::Weights weights = weights_.at(zpd, slip);
   interferogram_.assign({row, zpd, zpd, after, mean, 1 / unit, weights.main + zpd});
-  if (has_phase) segment_.assign({row, zpd, reach, reach, mean, 1 / unit, weights.phase});
+  const RotatedRow::Source segment{row, zpd, reach, reach, mean, 1 / unit, weights.phase};
+  if (has_phase) segment_.assign(segment);
+  if (coarse_) coarse_->assign(segment);
   for (Index pass = 0; pass < transform_.passes; ++pass) {
     fft_.transform(interferogram_.data(), staging_.data(), spectrum_.data(), ahead);
     if (has_phase)
       fft_.transform_short(segment_.data(), reach, staging_.data(), phase_.data(), ahead);
+    if (coarse_) coarse_->transform_segment(ahead);
   }
   float centre = 0;
   if (transform_.bin_value == BinValue::signed_projection)
     row.kernels->weigh(row.at(zpd), 1, mean, 1 / unit, weights.phase, &centre);
-  fft_.finish({transform_.bin_value, spectrum_.data(), phase_.data(),
-               static_cast<float>(transform_.scale * unit), centre, all_bins});
+  const BinRequest request{transform_.bin_value,
+                           spectrum_.data(),
+                           phase_.data(),
+                           static_cast<float>(transform_.scale * unit),
+                           centre,
+                           all_bins};
+  coarse_ ? coarse_->finish(request) : fft_.finish(request);
   return kept;
 }
 

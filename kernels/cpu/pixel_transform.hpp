@@ -1,5 +1,8 @@
 #pragma once
 
+#include <optional>
+
+#include "kernels/cpu/coarse_projector.hpp"
 #include "kernels/cpu/real_fft.hpp"
 #include "kernels/cpu/rotated_row.hpp"
 #include "kernels/cpu/weight_cache.hpp"
@@ -12,7 +15,7 @@ class PixelTransform {
  public:
   PixelTransform(const TransformKernel& transform, const SimdKernels& kernels, const RealFft& fft);
 
-  static Index bytes(const TransformKernel& transform, const RealFft::Layout& layout);
+  static Index bytes(const TransformKernel& transform, const SimdKernels& kernels);
 
   /// `rows` are some of the call's. `scratch` holds the prologue's PixelSamples.
   void run(const TransformCall& call, const SampleRows& rows, double* scratch);
@@ -48,6 +51,8 @@ class PixelTransform {
   AlignedArray<float> staging_;
   AlignedArray<float> spectrum_;
   AlignedArray<float> phase_;
+  /// Takes the place of `segment_` and `phase_`.
+  std::optional<CoarseProjector> coarse_;
   AlignedArray<float> all_bins_;
   /// Two rows, between which the ops of the epilogue go back and forth.
   Index between_floats_;

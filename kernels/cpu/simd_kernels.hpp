@@ -73,6 +73,22 @@ struct BinRequest {
   float* bins;
 };
 
+/// The projection of `count` bins from `first` on a coarse phase. Each array starts with bin 0.
+struct CoarseRequest {
+  /// Interleaved complex numbers.
+  const float* spectrum;
+  const float* nodes;
+  /// Room for a number for each node.
+  float* node_turns;
+  int stride;
+  int first;
+  int count;
+  /// x[z] for a signed projection, and else 0.
+  float centre;
+  /// Is written from the node below the first bin to that above the last.
+  float* bins;
+};
+
 /// The loops that read samples of one type.
 struct SampleLoops {
   RowStats (*stats)(const std::byte* samples, Index count);
@@ -134,6 +150,8 @@ struct SimdKernels {
                           float* staging, float* spectrum, Lookahead& ahead);
   /// Writes up to a complex vector past the last bin.
   void (*finish_chirp)(const FftTables& fft, const ChirpTables& chirp, const BinRequest& request);
+
+  void (*project_coarsely)(const CoarseRequest& request);
 };
 
 /// Whole bursts, and an odd number of them, which keeps the rows apart in the cache.

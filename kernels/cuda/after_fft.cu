@@ -1,5 +1,6 @@
 // Everything after cuFFT in one kernel. It reads only the bins that the crop keeps.
 
+#include "kernels/coarse_phase.hpp"
 #include "kernels/cuda/launches.hpp"
 #include "kernels/cuda/packing.cuh"
 #include "kernels/cuda/runtime.hpp"
@@ -75,32 +76,38 @@ struct alignas(16) PhasePiece {
   }
 };
 
+/// Where an angle of the way round the segment's transform, of 2^bits points, lies among its bins.
+struct PiecePlace {
+  int piece;
+  float share;
+
+  __device__ PiecePlace(std::uint64_t angle, int bits)
+      : piece(static_cast<int>(__funnelshift_l(angle >> 32, 0, bits))),
+        share(__funnelshift_l(static_cast<unsigned>(angle), angle >> 32, bits) * 0x1p-32F) {}
+};
+
 /// P between two angles of the way round the segment's transform, in the block's shared memory.
 class PhaseStretch {
  public:
   __device__ PhaseStretch(const float2* bins, int length, std::uint64_t from, std::uint64_t to) {
     bits_ = __ffs(length) - 1;
-    first_ = piece_at(from);
-    for (int i = threadIdx.x; length > 0 && i <= piece_at(to) - first_; i += blockDim.x)
+    first_ = PiecePlace(from, bits_).piece;
+    for (int i = threadIdx.x; length > 0 && i <= PiecePlace(to, bits_).piece - first_;
+         i += blockDim.x)
       pieces()[i] = PhasePiece::of(bins, length, first_ + i);
     __syncthreads();
   }
 
   [[nodiscard]] __device__ Complex at(std::uint64_t angle) const {
-    const PhasePiece piece = pieces()[piece_at(angle) - first_];
-    return piece.at(__funnelshift_l(static_cast<unsigned>(angle), upper(angle), bits_) * 0x1p-32F);
+    const PiecePlace place(angle, bits_);
+    const PhasePiece piece = pieces()[place.piece - first_];
+    return piece.at(place.share);
   }
 
  private:
   __device__ static PhasePiece* pieces() {
     extern __shared__ float4 block_memory[];
     return reinterpret_cast<PhasePiece*>(block_memory);
-  }
-  __device__ static unsigned upper(std::uint64_t angle) {
-    return static_cast<unsigned>(angle >> 32);
-  }
-  [[nodiscard]] __device__ int piece_at(std::uint64_t angle) const {
-    return static_cast<int>(__funnelshift_l(upper(angle), 0, bits_));
   }
 
   int bits_;
@@ -114,6 +121,7 @@ struct Unpacking {
   int points;
   Turns turns;
   Divisor stretches;
+  Divisor phase_stride;
 };
 
 /// `about_zpd` moves the origin from sample 0 to the ZPD, where that has not been done.
@@ -128,12 +136,60 @@ __device__ inline Complex value_of(const Unpacked& bin, BinValue kind, const Sca
   return {is_opposed ? -bin.projection() : bin.projection(), 0};
 }
 
-/// `Projects` spares the usual kind of bin the tests for the others.
-template <bool ByHalves, bool Projects>
+/// The coarse phase of a stretch of bins, whose nodes lie in the block's shared memory.
+class CoarseStretch {
+ public:
+  /// node(k) gives P about the ZPD.
+  template <class Node>
+  __device__ CoarseStretch(const Divisor& stride, int begin, int last, const Node& node)
+      : stride_(stride), first_(begin / stride) {
+    const int count = (last + stride.value() - 1) / stride - first_ + 1;
+    for (int i = threadIdx.x; i < count; i += blockDim.x)
+      turns()[i] = turns_of(node((first_ + i) * stride.value()));
+    __syncthreads();
+  }
+
+  [[nodiscard]] __device__ float at(int k) const {
+    const float* node = turns() + (k / stride_ - first_);
+    const unsigned past_node = k % stride_;
+    return turns_between(node[0], node[past_node > 0], __fdividef(past_node, stride_.value()));
+  }
+
+ private:
+  __device__ static float* turns() {
+    extern __shared__ float4 block_memory[];
+    return reinterpret_cast<float*>(block_memory);
+  }
+
+  Divisor stride_;
+  int first_;
+};
+
+/// P at one bin, about the ZPD.
+template <bool ByHalves>
+__device__ inline Complex phase_bin(const Unpacking& job, Index pixel, int zpd, int k) {
+  if constexpr (ByHalves) {
+    const int length = job.arrays.segment_length;
+    const PiecePlace place(job.turns.of(k), __ffs(length) - 1);
+    return PhasePiece::of(job.arrays.segments + pixel * length, length, place.piece)
+        .at(place.share);
+  } else {
+    const float2* row = job.arrays.main + pixel * job.points;
+    const Unpacked bin(bits_as<Complex>(row[k]),
+                       bits_as<Complex>(row[k == 0 ? 0 : job.points - k]));
+    return bin.p * Turns::rotation(k * job.turns.of(zpd));
+  }
+}
+
+/// The usual projection is spared the tests for the other kinds of bin.
+enum class Finish { projection, coarse_projection, other };
+
+template <bool ByHalves, Finish Kind>
 __global__ void __launch_bounds__(most_unpack_threads)
     unpack(Unpacking job, float* __restrict__ spectra) {
+  constexpr bool is_coarse = Kind == Finish::coarse_projection;
   AfterFft after = job.after;
-  if constexpr (Projects) after.bin_value = BinValue::projection;
+  if constexpr (Kind == Finish::projection) after.bin_value = BinValue::projection;
   const Index pixel = blockIdx.x / job.stretches;
   const int begin = after.first_bin + blockIdx.x % job.stretches * stretch_bins;
   const int last = min(begin + stretch_bins, after.first_bin + after.bins) - 1;
@@ -141,8 +197,16 @@ __global__ void __launch_bounds__(most_unpack_threads)
   float* spectrum = held(spectra + pixel * after.floats());
   const Scaling scaling = job.arrays.scalings[pixel];
   const int segment_length = ByHalves ? job.arrays.segment_length : 0;
-  const PhaseStretch phase(job.arrays.segments + pixel * segment_length, segment_length,
-                           job.turns.of(begin), job.turns.of(last));
+  const auto phase = [&] {
+    if constexpr (is_coarse) {
+      return CoarseStretch(job.phase_stride, begin, last, [&](int k) {
+        return scaling.phase_is_zero ? Complex{} : phase_bin<ByHalves>(job, pixel, scaling.zpd, k);
+      });
+    } else {
+      return PhaseStretch(job.arrays.segments + pixel * segment_length, segment_length,
+                          job.turns.of(begin), job.turns.of(last));
+    }
+  }();
 
   const int step = blockDim.x;
   const std::uint64_t zpd_angle = job.turns.of(scaling.zpd);
@@ -163,11 +227,14 @@ __global__ void __launch_bounds__(most_unpack_threads)
       if (k > last) return;
       const auto about_zpd = [&](Complex value) { return value * Turns::rotation(shift); };
       Unpacked bin(bins[n], mirrors[n]);
+      // Those are the transforms of the even and of the odd samples.
+      if constexpr (ByHalves) bin.x = about_zpd(bin.x + bin.p * conjugate(Turns::rotation(angle)));
       Complex value;
-      if constexpr (ByHalves) {
-        // Those are the transforms of the even and of the odd samples.
-        bin.x = about_zpd(bin.x + bin.p * conjugate(Turns::rotation(angle)));
-        if (Projects || segment_length > 0) bin.p = phase.at(angle);
+      if constexpr (is_coarse) {
+        const float centre = after.bin_value == BinValue::signed_projection ? scaling.centre : 0;
+        value = {project_on_turns(ByHalves ? bin.x : about_zpd(bin.x), 0, phase.at(k), centre), 0};
+      } else if constexpr (ByHalves) {
+        if (Kind == Finish::projection || segment_length > 0) bin.p = phase.at(angle);
         value = value_of(bin, after.bin_value, scaling, [](Complex same) { return same; });
       } else {
         value = value_of(bin, after.bin_value, scaling, about_zpd);
@@ -182,21 +249,33 @@ __global__ void __launch_bounds__(most_unpack_threads)
   }
 }
 
+template <bool ByHalves>
+auto unpack_for(const AfterFft& after) {
+  return after.phase_stride > 1                    ? unpack<ByHalves, Finish::coarse_projection>
+         : after.bin_value == BinValue::projection ? unpack<ByHalves, Finish::projection>
+                                                   : unpack<ByHalves, Finish::other>;
+}
+
 }  // namespace
 
 void launch_after_fft(const AfterFft& after, const CufftArrays& arrays, int length, Index pixels,
                       float* spectra, cudaStream_t stream) {
   const Index stretches = ceil_div(after.bins, stretch_bins);
-  const Unpacking job{after, arrays, arrays.by_halves ? length / 2 : length, Turns(length),
-                      Divisor(stretches)};
+  const Unpacking job{after,
+                      arrays,
+                      arrays.by_halves ? length / 2 : length,
+                      Turns(length),
+                      Divisor(stretches),
+                      Divisor(after.phase_stride)};
   const int threads =
       after.bins < most_unpack_threads * unpack_burst ? warp_size : most_unpack_threads;
   const Index pieces = Index{stretch_bins} * arrays.segment_length / length + 2;
-  const bool projects = after.bin_value == BinValue::projection;
-  const auto kernel = arrays.by_halves ? (projects ? unpack<true, true> : unpack<true, false>)
-                                       : (projects ? unpack<false, true> : unpack<false, false>);
-  kernel<<<static_cast<unsigned>(pixels * stretches), threads, pieces * size_of<PhasePiece>,
-           stream>>>(job, spectra);
+  const Index shared_bytes = after.phase_stride > 1
+                                 ? (stretch_bins / after.phase_stride + 3) * size_of<float>
+                                 : pieces * size_of<PhasePiece>;
+  const auto kernel = arrays.by_halves ? unpack_for<true>(after) : unpack_for<false>(after);
+  kernel<<<static_cast<unsigned>(pixels * stretches), threads, shared_bytes, stream>>>(job,
+                                                                                       spectra);
   check_launch();
 }
 

@@ -90,7 +90,7 @@ void DeviceExecutor::run_transform(const TransformCall& call) {
   const DeviceTransform& transform = transforms_.at(call.number);
   const auto& fused = transform.fused();
   BeforeFft before = transform.before();
-  before.find.given = call.kernel.find_zpd.given;
+  before.find = call.kernel.find_zpd;
   before.slips = call.kernel.slips;
   for_each_slice(call.rows, call.rows.pixels, fused.has_value(),
                  [&](const SampleRows& some, cudaStream_t stream) {

@@ -32,7 +32,7 @@ DeviceTransform::DeviceTransform(const TransformKernel& transform, SampleType ty
       .length = static_cast<int>(transform.length),
       .scale = static_cast<float>(transform.scale)};
   after_ = {transform.bin_value, static_cast<int>(transform.bins.first),
-            static_cast<int>(transform.bins.count)};
+            static_cast<int>(transform.bins.count), static_cast<int>(transform.phase_stride)};
 }
 
 Weights DeviceTransform::prepare_weights(const TransformKernel& transform) {

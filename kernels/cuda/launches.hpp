@@ -92,6 +92,8 @@ struct AfterFft {
   BinValue bin_value;
   int first_bin;
   int bins;
+  /// As in op::MakeReal.
+  int phase_stride;
 
   [[nodiscard]] CENTERBURST_INLINE int floats() const {
     return bin_value == BinValue::complex ? 2 * bins : bins;

@@ -54,7 +54,7 @@ __device__ __forceinline__ void weigh_by_formulas(const Weights& weights, int sa
     const op::WeightFormula<float>& formula = weights.formulas[i];
     using Kind = op::Weigh::Kind;
     if (formula.kind == Kind::smooth_ramp || formula.kind == Kind::linear_ramp) {
-      const op::PlacedRamp<float> ramp(formula.kind, samples, zpd);
+      const op::PlacedRamp<float> ramp(formula, samples, zpd);
       where([&](int low, int high) { return max(-low, high) > ramp.start(); },
             [&](Complex& value, int t) { value.re *= ramp.at(t); });
       continue;
@@ -95,7 +95,7 @@ __device__ __forceinline__ void weigh_slipped(const Weights& weights, int sample
         multiply([&](float t) { return at(fabsf(t)); });
       });
     } else {
-      const op::PlacedRamp<float> ramp(formula.kind, samples, zpd);
+      const op::PlacedRamp<float> ramp(formula, samples, zpd);
       multiply([&](float t) { return ramp.at(t); });
     }
   }

@@ -44,10 +44,12 @@ struct ZpdAndFlags {
     const bool is_all = last - first + 1 == rows.samples;
     has_searched = first < last && (!table.exists() || __any_sync(whole_warp, given < 0));
     peak_ = has_searched ? search(first, last, is_all) : Peak{first};
-    zpd_is_largest = is_all && !table.exists();
+    zpd_is_largest = is_all && !table.exists() && before.find.backward_offset == 0;
     const bool is_usable = (flags & flag::unusable) == 0;
-    zpd = !is_usable ? first : given >= 0 ? given : peak_.at;
-    flags |= is_usable ? before.find.edge_flag(zpd) : 0;
+    zpd = !is_usable   ? first
+          : given >= 0 ? given
+                       : before.find.centre(peak_.at, rows.first + pixel);
+    flags |= is_usable ? before.find.edge_flag(given >= 0 ? given : peak_.at) : 0;
     needs_burst_ = has_searched && is_usable && given < 0;
   }
 

@@ -5,7 +5,7 @@
 
 namespace centerburst::op {
 
-/// The ZPD is the first index of the largest |x| from `first` to `last`.
+/// The ZPD is the first index of the largest |x| from `first` to `last`, but for an offset.
 struct FindZpd {
   Index first;
   Index last;
@@ -13,8 +13,17 @@ struct FindZpd {
   /// Holds the ZPD in place of the search, unless it is negative.
   TableView given = {};
   BurstRule burst = {};
+  /// Added to what the search finds in the odd sweeps.
+  int backward_offset = 0;
+  SweepView sweeps = {};
 
-  auto views() { return std::tie(given); }
+  auto views() { return std::tie(given, sweeps); }
+
+  /// The ZPD of a pixel whose search has ended at `peak`.
+  [[nodiscard]] CENTERBURST_INLINE int centre(int peak, Index pixel) const {
+    if (backward_offset == 0 || sweeps.sweep_of(pixel) % 2 == 0) return peak;
+    return static_cast<int>(greater(first, lesser<Index>(peak + backward_offset, last)));
+  }
 
   [[nodiscard]] CENTERBURST_INLINE std::uint32_t edge_flag(Index zpd) const {
     return flag_edges && (zpd == first || zpd == last) ? flag::zpd_at_edge : 0;
@@ -22,10 +31,11 @@ struct FindZpd {
 
   template <class Team>
   CENTERBURST_TEAM_CODE void run(PixelSamples& pixel) const {
-    pixel.zpd = given.exists() ? *given.row<std::int32_t>(pixel.number) : -1;
-    if (pixel.zpd < 0)
-      pixel.zpd = static_cast<int>(first) + (first < last ? search<Team>(pixel) : 0);
-    pixel.flags |= edge_flag(pixel.zpd);
+    const int known = given.exists() ? *given.row<std::int32_t>(pixel.number) : -1;
+    const int peak =
+        known >= 0 ? known : static_cast<int>(first) + (first < last ? search<Team>(pixel) : 0);
+    pixel.flags |= edge_flag(peak);
+    pixel.zpd = known >= 0 ? known : centre(peak, pixel.number);
   }
 
  private:

@@ -36,6 +36,8 @@ struct Transform {
 /// Comes directly after a Transform, whose kernel does it.
 struct MakeReal {
   BinValue value;
+  /// For a coarse phase, the bins from one node to the next. It divides half the length.
+  Index phase_stride = 1;
 };
 
 }  // namespace op

@@ -44,6 +44,7 @@ struct Weigh {
   };
 
   Kind kind;
+  /// Of this a ramp has only the half-width, without which it rises at the end of the short wing.
   Window window = {};
   SweepView slips = {};
 
@@ -164,11 +165,13 @@ class PlacedWindow {
 template <class Real>
 class PlacedRamp {
  public:
-  CENTERBURST_INLINE PlacedRamp(Weigh::Kind kind, int samples, int zpd)
-      : smooth_(kind == Weigh::Kind::smooth_ramp), side_(2 * zpd <= samples - 1 ? 1 : -1) {
+  CENTERBURST_INLINE PlacedRamp(const WeightFormula<Real>& formula, int samples, int zpd)
+      : smooth_(formula.kind == Weigh::Kind::smooth_ramp), side_(2 * zpd <= samples - 1 ? 1 : -1) {
     const int short_wing = lesser(zpd, samples - 1 - zpd);
-    const int width = lesser(short_wing, samples - 1 - 2 * short_wing);
-    start_ = short_wing - width;
+    const bool is_given = formula.half_width != Window::long_wing;
+    const auto width = static_cast<int>(
+        lesser<Index>(short_wing, is_given ? formula.half_width : samples - 1 - 2 * short_wing));
+    start_ = is_given ? 0 : short_wing - width;
     slope_ = 1 / static_cast<Real>(greater(width, 1));
   }
 
@@ -212,7 +215,7 @@ CENTERBURST_INLINE void multiply_weights(const Weigh* ops, int op_count, int sam
       const auto reach = static_cast<double>(weigh->window.half_width);
       if (start <= reach && start + count > -reach) weigh_into(phase);
     } else {
-      const PlacedRamp<double> ramp(weigh->kind, samples, zpd);
+      const PlacedRamp<double> ramp(*weigh, samples, zpd);
       for (int i = 0; i < count; ++i) main[i] *= ramp.at(start + i);
     }
   }

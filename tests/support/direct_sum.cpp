@@ -51,15 +51,19 @@ Row windowed(Row x, Index zpd, const WindowChoice& window, Index half_width, Ind
   return x;
 }
 
-void apply_ramp(Row& x, Index zpd, bool smooth) {
+void apply_ramp(Row& x, Index zpd, const Formula& formula) {
+  if (formula.ramp == "none") return;
   const Index last = std::ssize(x) - 1;
   const Index short_wing = std::min(zpd, last - zpd);
-  const Index width = std::min(short_wing, last - 2 * short_wing);
+  const Index end =
+      formula.ramp_half_width > 0 ? std::min(formula.ramp_half_width, short_wing) : short_wing;
+  const Index width =
+      formula.ramp_half_width > 0 ? end : std::min(short_wing, last - 2 * short_wing);
   for (Index i = 0; i <= last; ++i) {
-    const double q = std::clamp(static_cast<double>(std::abs(i - zpd) - short_wing + width) /
+    const double q = std::clamp(static_cast<double>(std::abs(i - zpd) - end + width) /
                                     static_cast<double>(std::max<Index>(width, 1)),
                                 0.0, 1.0);
-    const double g = smooth ? 2.5 * std::pow(q, 3) - 1.5 * std::pow(q, 5) : q;
+    const double g = formula.ramp == "smooth" ? 2.5 * std::pow(q, 3) - 1.5 * std::pow(q, 5) : q;
     x[i] *= (i > zpd) == (zpd <= last - zpd) ? 1 + g : 1 - g;
   }
 }
@@ -80,10 +84,35 @@ Spectrum sum_directly(const Row& x, Index zpd, Index length, double step) {
   return bins;
 }
 
+/// Unwraps the nodes' angles from the first on. A bin gets the size 0 where that is a close call.
+Spectrum interpolate_unwrapped(const Spectrum& nodes, Index length) {
+  std::vector<double> angles{std::arg(nodes[0])};
+  for (std::size_t j = 1; j < nodes.size(); ++j) {
+    double angle = std::arg(nodes[j]);
+    while (angle - angles.back() > pi) angle -= 2 * pi;
+    while (angle - angles.back() < -pi) angle += 2 * pi;
+    angles.push_back(angle);
+  }
+  Spectrum bins(length / 2 + 1);
+  const Index intervals = std::ssize(nodes) - 1;
+  for (Index k = 0; k < std::ssize(bins); ++k) {
+    const double place = static_cast<double>(2 * k * intervals) / static_cast<double>(length);
+    const Index j = std::min(static_cast<Index>(place), intervals - 1);
+    const double step = angles[j + 1] - angles[j];
+    const double size = std::min(std::abs(nodes[j]), std::abs(nodes[j + 1]));
+    bins[k] = std::polar(pi - std::abs(step) < 1e-2 ? 0 : size,
+                         angles[j] + (place - static_cast<double>(j)) * step);
+  }
+  return bins;
+}
+
+std::string optional_key(const char* key, Index value) {
+  return value > 0 ? fmt::format(", {}: {}", key, value) : "";
+}
+
 std::string window_options(const WindowChoice& window) {
-  return fmt::format(
-      "window: {}, edge_taper: {}{}", window.name, window.edge_taper,
-      window.half_width > 0 ? fmt::format(", half_width: {}", window.half_width) : "");
+  return fmt::format("window: {}, edge_taper: {}{}", window.name, window.edge_taper,
+                     optional_key("half_width", window.half_width));
 }
 
 }  // namespace
@@ -136,10 +165,11 @@ std::string Formula::stages() const {
   const std::string window =
       apodization ? fmt::format("apodization: {{{}}}, ", window_options(*apodization)) : "";
   const std::string correction =
-      phase_method.empty()
-          ? ""
-          : fmt::format("phase_correction: {{method: {}, ramp: {}, {}}}, ", phase_method,
-                        smooth_ramp ? "smooth" : "linear", window_options(phase_window));
+      phase_method.empty() ? ""
+                           : fmt::format("phase_correction: {{method: {}, ramp: {}, {}{}{}}}, ",
+                                         phase_method, ramp, window_options(phase_window),
+                                         optional_key("ramp_half_width", ramp_half_width),
+                                         optional_key("length", phase_length));
   return text + (apodize_after_phase ? correction + window : window + correction) +
          fmt::format("fft: {{length: {}}}", length);
 }
@@ -163,8 +193,9 @@ DirectSum::DirectSum(const Formula& formula, Row x, double step) {
     const Index given = formula.phase_window.half_width;
     const Index half_width = std::min(given > 0 ? given : 128, short_wing);
     phase = sum_directly(windowed(x, zpd, formula.phase_window, half_width, short_wing), zpd,
-                         formula.length, step);
-    apply_ramp(x, zpd, formula.smooth_ramp);
+                         formula.phase_length > 0 ? formula.phase_length : formula.length, step);
+    if (formula.phase_length > 0) phase = interpolate_unwrapped(phase, formula.length);
+    apply_ramp(x, zpd, formula);
   }
   if (formula.apodize_after_phase) apodize();
 

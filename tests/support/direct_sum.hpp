@@ -32,7 +32,10 @@ struct Formula {
   /// "mertz", "magnitude", or empty for a complex spectrum.
   std::string phase_method = "mertz";
   WindowChoice phase_window = {};
-  bool smooth_ramp = true;
+  std::string ramp = "smooth";
+  /// These two are 0 where the option is left out.
+  Index ramp_half_width = 0;
+  Index phase_length = 0;
   Index length = 0;
 
   [[nodiscard]] std::string stages() const;

@@ -1,6 +1,7 @@
 // Compiled once for each instruction set, which CENTERBURST_ISA names.
 
 #include "kernels/cpu/simd/bins.hpp"
+#include "kernels/cpu/simd/coarse_phase.hpp"
 #include "kernels/cpu/simd/columns.hpp"
 #include "kernels/cpu/simd/fft.hpp"
 #include "kernels/cpu/simd/lines.hpp"
@@ -42,6 +43,7 @@ extern const SimdKernels CENTERBURST_ISA_KERNELS{
     .finish_whole = isa::finish_whole,
     .transform_chirp = isa::transform_chirp,
     .finish_chirp = isa::finish_chirp,
+    .project_coarsely = isa::project_coarsely,
 };
 
 }  // namespace centerburst::cpu

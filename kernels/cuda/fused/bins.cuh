@@ -3,6 +3,7 @@
 // From the last step to a pixel's output. A thread takes the butterflies j and butterflies - j,
 // which between them hold every bin k together with its mirror Length - k.
 
+#include "kernels/coarse_phase.hpp"
 #include "kernels/cuda/fused/fft.cuh"
 
 namespace centerburst::cuda::fused {
@@ -18,7 +19,7 @@ struct BinWriter {
   float* spectrum;
 
   /// If `is_in_place`, the spectrum lies in the transform's own memory.
-  __device__ void write_all(const float2* shared, bool is_in_place) const {
+  __device__ void write_all(float2* shared, bool is_in_place) const {
     constexpr int turns = last_radix_limit / radix;
     const auto butterfly = [](int turn) {
       return static_cast<int>(threadIdx.x + turn * Transform::threads);
@@ -30,15 +31,19 @@ struct BinWriter {
       owns[turn] = Transform::last_step(shared, butterfly(turn));
       others[turn] = Transform::last_step(shared, partner_of(butterfly(turn)));
     });
-    if (is_in_place) Team<Length>::sync();
+    const bool is_coarse = after.phase_stride > 1;
+    if (is_in_place || is_coarse) Team<Length>::sync();
+    // Past any spectrum that lies in this memory.
+    float2* const nodes = shared + Length / 2;
     // Butterflies 0 and butterflies / 2 are their own mirrors. Sort them into the same pattern.
     const bool is_special = threadIdx.x == 0;
     auto& own = owns[0];
     auto& other = others[0];
     if (is_special) {
-      write_bins([&](const auto& write) {
-        write(0, Length / 2, Unpacked(own[radix / 2], own[radix / 2]));
-      });
+      // The last bin is a node of any coarse phase, and so has its own.
+      const Unpacked last(own[radix / 2], own[radix / 2]);
+      if (is_coarse) keep_node(Length / 2, last, nodes);
+      write_bins([&](const auto& write) { write(0, Length / 2, last); });
     }
     const auto pick = [&](Complex special, Complex usual) {
       return Complex{is_special ? special.re : usual.re, is_special ? special.im : usual.im};
@@ -48,7 +53,7 @@ struct BinWriter {
       other[n] = pick(own[(n + 1) % radix], other[n]);
       own[n] = pick(displaced, own[n]);
     });
-    write_bins([&](const auto& write) {
+    const auto for_each_bin = [&](const auto& write) {
       unrolled<turns>([&](int turn) {
         const int j = butterfly(turn);
         unrolled<radix / 2>([&](int n) {
@@ -57,7 +62,8 @@ struct BinWriter {
                 Unpacked(others[turn][n], owns[turn][radix - 1 - n]));
         });
       });
-    });
+    };
+    is_coarse ? write_coarsely(for_each_bin, nodes) : write_bins(for_each_bin);
   }
 
  private:
@@ -97,6 +103,38 @@ struct BinWriter {
     }
     for_each_bin(
         [&](int base, int offset, const Unpacked& bin) { write_rotated(base + offset, bin); });
+  }
+
+  /// The stride divides the length, so it is a power of two.
+  [[nodiscard]] __device__ int node_below(int k) const {
+    return k >> (__ffs(after.phase_stride) - 1);
+  }
+
+  __device__ void keep_node(int k, const Unpacked& bin, float2* nodes) const {
+    if ((k & (after.phase_stride - 1)) == 0) nodes[node_below(k)] = {bin.p.re, bin.p.im};
+  }
+
+  /// The nodes are bins of a few threads, so all share the work of turning them into angles.
+  template <class ForEachBin>
+  __device__ void write_coarsely(const ForEachBin& for_each_bin, float2* nodes) const {
+    const int stride = after.phase_stride;
+    for_each_bin(
+        [&](int base, int offset, const Unpacked& bin) { keep_node(base + offset, bin, nodes); });
+    Team<Length>::sync();
+    CENTERBURST_KEEP_LOOP
+    for (int j = threadIdx.x; j * stride <= Length / 2; j += Transform::threads) {
+      const Complex node = about_zpd(j * stride, bits_as<Complex>(nodes[j]));
+      nodes[j].x = scaling.phase_is_zero ? 0 : turns_of(node);
+    }
+    Team<Length>::sync();
+    const float share = 1.0F / stride;
+    for_each_bin([&](int base, int offset, const Unpacked& bin) {
+      const int k = base + offset;
+      const float2* node = nodes + node_below(k);
+      const float phase = turns_between(node[0].x, node[1].x, (k & (stride - 1)) * share);
+      const float to_zpd = (k * scaling.zpd & (Length - 1)) * (1.0F / Length);
+      store(base, offset, project_on_turns(bin.x, to_zpd, phase, scaling.centre));
+    });
   }
 
   [[nodiscard]] __device__ bool lacks_phase(const Unpacked& bin) const {

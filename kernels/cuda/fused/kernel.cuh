@@ -128,7 +128,7 @@ __global__ void __launch_bounds__(Team<Length>::block_threads,
   constexpr bool is_general = Kind == Variant::general;
   const bool has_prologue = is_general && arguments.has_prologue;
   AfterFft after = arguments.after;
-  if constexpr (!is_general) after.bin_value = BinValue::projection;
+  if constexpr (!is_general) after.bin_value = BinValue::projection, after.phase_stride = 1;
 
   // Loads wait longest where a prologue makes them one after another, or a block is alone.
   if ((has_prologue || Length == max_length) && pixel + arguments.pixels_in_flight < rows.pixels) {
