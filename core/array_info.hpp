@@ -17,6 +17,8 @@ struct ArrayInfo {
   bool is_deskewed = false;
   /// As in Storage.
   Saturation saturation = {};
+  /// Whether its file says that one of its axes counts sweeps.
+  bool has_sweep_axis = false;
 };
 
 }  // namespace centerburst

@@ -64,6 +64,7 @@ Shape Geometry::fit_source(const Options& source, const ArrayInfo& array, const 
     choices.insert(choices.end(), {repeats, repeats | missing});
   std::set<Shape> readings;
   std::set<Shape> with_other_sweeps;
+  std::set<Shape> with_own_sweeps;
   for (const unsigned left_out : choices) {
     Shape shape = array.shape;
     for (Index axis = 0; axis < rank && axis <= std::ssize(shape); ++axis) {
@@ -73,10 +74,13 @@ Shape Geometry::fit_source(const Options& source, const ArrayInfo& array, const 
     if (std::ssize(shape) != rank || std::ranges::count(opd_lengths, shape[opd_axis]) == 0)
       continue;
     Shape own = without_axis(shape, opd_axis);
-    if (std::ranges::equal(own, pixels, divides)) readings.insert(shape);
+    const bool fits = std::ranges::equal(own, pixels, divides);
+    if (fits) readings.insert(shape);
+    if (fits && array.has_sweep_axis && (left_out & sweeps) == 0) with_own_sweeps.insert(shape);
     if (sweep_axis) own[*sweep_axis] = 1;
     if (std::ranges::equal(own, pixels, divides)) with_other_sweeps.insert(shape);
   }
+  if (!with_own_sweeps.empty()) readings = with_own_sweeps;
   if (readings.empty() && any_sweeps) readings = with_other_sweeps;
   const bool needs_directions = !with_other_sweeps.empty() && opd_lengths.front() > 1;
   if (readings.size() == 1) return *readings.begin();

@@ -6,7 +6,7 @@ cd "$(dirname "$0")/.."
 
 seconds=${1:-60}
 parsers=("${@:2}")
-((${#parsers[@]})) || parsers=(agilent mosaic csv envi npy opus frames)
+((${#parsers[@]})) || parsers=(agilent mosaic csv envi npy omnic opus opus_series frames)
 folder=${BUILD_DIR:-build}/fuzz
 scripts/install-packages.sh build fuzz
 mkdir -p "$folder"

@@ -214,10 +214,10 @@ Processing agilent_processing(const AgilentSettings& settings) {
   Processing processing;
   processing.window = agilent_window(settings.text("Apodization Type"));
   const std::string method = settings.text("Phase Correction");
-  processing.phase_method = {method, method == "Auto" || method == "Mertz" ? "mertz" : ""};
-  processing.phase_window = "blackman_harris_4";
-  processing.phase_half_width = 128;
-  processing.ramp = "linear";
+  processing.phase = {.method = {method, method == "Auto" || method == "Mertz" ? "mertz" : ""},
+                      .window = {.ours = "blackman_harris_4"},
+                      .half_width = 128,
+                      .ramp = "linear"};
 
   const Abscissa opd = settings.interferogram();
   processing.half_width = std::max({-opd.first, opd.first + opd.count - 1, Index{1}});

@@ -30,6 +30,12 @@ std::unique_ptr<CubeReader> open_frame_series(std::vector<std::string> files,
 inline constexpr std::string_view npy_signature = "\x93NUMPY";
 std::unique_ptr<CubeReader> open_npy(const std::filesystem::path& path, const CubeKeys& keys);
 
+inline constexpr std::string_view omnic_signature = "Spectral Data File";
+std::vector<std::string> list_omnic_datasets(const std::filesystem::path& path);
+std::unique_ptr<CubeReader> open_omnic(const std::filesystem::path& path,
+                                       const std::optional<std::string>& dataset,
+                                       const CubeKeys& keys);
+
 inline constexpr std::string_view opus_signature = "\x0a\x0a\xfe\xfe";
 std::vector<std::string> list_opus_datasets(const std::filesystem::path& path);
 std::unique_ptr<CubeReader> open_opus(const std::filesystem::path& path,

@@ -1,7 +1,10 @@
 #include "datasets/formats/input_file.hpp"
 
 #include <fcntl.h>
+#include <fmt/format.h>
+
 #include <unistd.h>
+#include <algorithm>
 
 #include "datasets/formats/text.hpp"
 
@@ -27,6 +30,16 @@ std::string InputFile::read(Index offset, Index bytes) const {
   std::string part(bytes, '\0');
   file_.read(offset, part.data(), bytes);
   return part;
+}
+
+Index choose_dataset(const InputFile& file, const std::vector<std::string>& names,
+                     const std::optional<std::string>& wanted, std::string_view key) {
+  const std::string name = std::filesystem::path("/") / lower_case(wanted.value_or(names.front()));
+  const auto found = std::ranges::find(names, name);
+  if (found == names.end())
+    file.reject("has no dataset {}. Set {} to one of these: {}.", name, key,
+                fmt::join(names, ", "));
+  return found - names.begin();
 }
 
 Siblings::Siblings(const fs::path& file) : folder_(file.parent_path()) {

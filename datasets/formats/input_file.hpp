@@ -9,6 +9,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "core/error.hpp"
 #include "datasets/file.hpp"
@@ -52,6 +53,11 @@ T number_at(std::string_view bytes, Index offset) {
     std::memcpy(&number, bytes.data() + offset, sizeof(T));
   return number;
 }
+
+/// The position of `wanted` among the names of a file's datasets, which are in lower case and start
+/// with a slash. Without one, it is the first. `key` is what names it, for messages.
+Index choose_dataset(const InputFile& file, const std::vector<std::string>& names,
+                     const std::optional<std::string>& wanted, std::string_view key);
 
 /// The files in one folder. Sets that were written on Windows name each other in any letter case.
 class Siblings {

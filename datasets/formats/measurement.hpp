@@ -13,10 +13,10 @@ namespace centerburst {
 /// does not say is empty.
 struct Processing {
   struct Choice {
-    /// In the vendor's words.
-    std::string recorded;
+    /// In the vendor's words. Empty where that is not recorded, and was found by fitting.
+    std::string recorded = {};
     /// Empty if we have no such thing.
-    std::string ours;
+    std::string ours = {};
   };
   struct Band {
     double min;
@@ -26,15 +26,25 @@ struct Processing {
     /// Empty for the same file.
     std::filesystem::path path;
     std::string dataset;
+    /// As the stage `ratio` names it.
+    std::string result = "absorbance";
+  };
+  /// The options of the stage `phase_correction`.
+  struct Phase {
+    Choice method = {};
+    Choice window = {};
+    std::optional<Index> half_width = {};
+    double edge_taper = 0;
+    std::optional<Index> length = {};
+    std::string ramp = {};
+    std::optional<Index> ramp_half_width = {};
   };
 
+  Index backward_offset = 0;
   Choice window;
   std::optional<Index> half_width;
   double edge_taper = 0;
-  Choice phase_method;
-  std::string phase_window;
-  std::optional<Index> phase_half_width;
-  std::string ramp;
+  Phase phase;
   std::optional<Index> transform_length;
   std::optional<Band> kept_band;
   std::optional<Background> background;

@@ -1,13 +1,11 @@
 // Tells the formats apart, by their contents where they have a signature.
 
-#include <algorithm>
-#include <array>
-
 #include "datasets/formats/channel.hpp"
 #include "datasets/formats/formats.hpp"
 #include "datasets/formats/input_file.hpp"
 #include "datasets/formats/mean_frame.hpp"
 #include "datasets/formats/text.hpp"
+#include "datasets/formats/unread_formats.hpp"
 #include "datasets/frame_files.hpp"
 #include "datasets/hdf5/reader.hpp"
 
@@ -16,51 +14,35 @@ namespace {
 
 namespace fs = std::filesystem;
 
-enum class FileFormat { agilent, csv, envi, frames, hdf5, npy, opus, tiff };
+enum class FileFormat { agilent, csv, envi, frames, hdf5, npy, omnic, opus, tiff };
 
 struct IdentifiedFile {
   fs::path path;
   FileFormat format;
 };
 
-/// Files that look like ones that we read, and are not.
-void reject_near_relatives(const formats::InputFile& file, std::string_view head) {
-  struct Relative {
-    std::string_view signature;
-    std::string_view advice;
-  };
-  static constexpr std::array relatives{
-      Relative{"MATLAB 5.0", "a MATLAB file older than 7.3. Save it with save(name, '-v7.3')"},
-      Relative{"CDF\x01", "a classic netCDF file. Convert it with nccopy -k nc4"},
-      Relative{"CDF\x02", "a classic netCDF file. Convert it with nccopy -k nc4"},
-      Relative{"CDF\x05", "a classic netCDF file. Convert it with nccopy -k nc4"},
-      Relative{"PK\x03\x04", "a ZIP archive, as a .npz is. Unzip it, and name a file from it"}};
-  for (const auto& [signature, advice] : relatives) {
-    if (head.starts_with(signature)) file.reject("is {}.", advice);
-  }
-}
-
 FileFormat format_of_file(const formats::InputFile& file, const CubeKeys& keys) {
-  const std::string head = file.head(16);
+  const std::string head = file.head(32);
   if (head.empty()) file.reject("is empty. Copy it again, or check {}.", keys.path);
   if (head.starts_with(formats::npy_signature)) return FileFormat::npy;
   if (head.starts_with(formats::opus_signature)) return FileFormat::opus;
+  const std::string extension = formats::lower_case(file.path().extension().string());
+  if (head.starts_with(formats::omnic_signature) && extension != ".spg") return FileFormat::omnic;
   if (formats::is_tiff(head)) return FileFormat::tiff;
   if (formats::is_envi_header(head)) return FileFormat::envi;
   if (hdf5::is_hdf5(file.path())) return FileFormat::hdf5;
 
   // Before ENVI, since Agilent's software leaves an ENVI header of its spectra beside these.
-  const std::string extension = formats::lower_case(file.path().extension().string());
   if (extension == ".seq" || extension == ".bsp" || extension == ".dmt") return FileFormat::agilent;
   if (extension == ".drd" || extension == ".dmd" || extension == ".dms")
     file.reject("is a part of an Agilent mosaic. Set {} to the .dmt beside it.", keys.path);
-  reject_near_relatives(file, head);
+  formats::reject_unread_signature(file, head);
   if (extension != ".hdr" && formats::find_envi_header(file.path())) return FileFormat::envi;
   if (extension == ".csv" || extension == ".tsv" || extension == ".txt") return FileFormat::csv;
+  formats::reject_unread_extension(file);
   file.reject(
-      "is not an HDF5 file, nor an Agilent, OPUS, ENVI, TIFF, NumPy or CSV file, and no ENVI "
-      "header "
-      "describes it. Check {}.",
+      "is not an HDF5 file, nor an Agilent, OPUS, OMNIC, ENVI, TIFF, NumPy or CSV file, and no "
+      "ENVI header describes it. Check {}.",
       keys.path);
 }
 
@@ -100,6 +82,7 @@ std::unique_ptr<CubeReader> open_cube(const fs::path& path,
                                       const CubeKeys& keys) {
   const IdentifiedFile file = identify(path, keys);
   if (file.format == FileFormat::hdf5) return hdf5::open_dataset(file.path, dataset, keys);
+  if (file.format == FileFormat::omnic) return formats::open_omnic(file.path, dataset, keys);
   if (file.format == FileFormat::opus) return formats::open_opus(file.path, dataset, keys);
   if (file.format == FileFormat::csv) return formats::open_csv(file.path, dataset, keys);
   auto cube = open_only_cube(file, keys);
@@ -119,6 +102,7 @@ std::unique_ptr<CubeReader> open_cube(const fs::path& path,
 std::vector<std::string> list_datasets(const fs::path& path, const CubeKeys& keys) {
   const IdentifiedFile file = identify(path, keys);
   if (file.format == FileFormat::hdf5) return hdf5::list_candidates(file.path);
+  if (file.format == FileFormat::omnic) return formats::list_omnic_datasets(file.path);
   if (file.format == FileFormat::opus) return formats::list_opus_datasets(file.path);
   if (file.format == FileFormat::csv) return formats::list_csv_columns(file.path);
   return {open_only_cube(file, keys)->info().dataset};

@@ -19,6 +19,8 @@ class Parser : public testing::TestWithParam<std::string_view> {
 
 /// Where a sample of the specimen's cube lies in its file.
 Index stored_position(std::string_view parser, const Shape& at) {
+  if (parser == "omnic") return at[0];
+  if (parser == "opus_series") return 24 * at[1] + 12 * at[2] + at[3];
   if (parser == "opus") return 12 * at[0] + at[1];
   if (parser == "npy") return at[0] + 2 * at[1] + 6 * at[2];
   if (parser == "envi") return 12 * at[0] + 3 * at[2] + at[1];
@@ -30,7 +32,9 @@ TEST_P(Parser, ReadsAnyBoxOfItsSpecimen) {
                                                  {"mosaic", {4, 2, 6}},
                                                  {"envi", {2, 3, 4}},
                                                  {"npy", {2, 3, 4}},
-                                                 {"opus", {2, 12}}};
+                                                 {"omnic", {24}},
+                                                 {"opus", {2, 12}},
+                                                 {"opus_series", {1, 2, 2, 12}}};
   const auto cube = bench.open(whole);
   const Shape shape = cube->info().shape;
   ASSERT_EQ(shape, shapes.at(GetParam()));

@@ -31,9 +31,9 @@ std::string padded(std::string bytes, std::size_t size, char filler = '\0') {
   return bytes;
 }
 
-std::string counting(int count) {
+std::string counting(int count, int first = 0) {
   std::string bytes;
-  for (int i = 0; i < count; ++i) bytes += packed({static_cast<float>(i)});
+  for (int i = 0; i < count; ++i) bytes += packed({static_cast<float>(first + i)});
   return bytes;
 }
 
@@ -65,7 +65,18 @@ std::string agilent_specimen() {
          padded(stream, 4096) + padded(padded("", 24) + ints({0x20002}), tile_header_part);
 }
 
-std::string opus_specimen() {
+/// Two members, with a store table after the header.
+std::string opus_series() {
+  std::string series = ints({0, 2, 32, 96, 152, 1, 0, 1});
+  for (int member = 0; member < 2; ++member) {
+    series += counting(24, 24 * member) + padded(ints({1, 0, 0, 24, 1, 1}), 104) +
+              padded(packed({1.0}), 40) + packed({0.5 * member});
+  }
+  return series;
+}
+
+/// A series is a map of two pixels, from the second detector.
+std::string opus_specimen(bool is_series) {
   const auto parameter = [](const char* key, std::int16_t type, const std::string& value) {
     return padded(key, 4) + packed({type, static_cast<std::int16_t>(value.size() / 2)}) + value;
   };
@@ -73,8 +84,9 @@ std::string opus_specimen() {
   const auto text = [&](const char* key, const char* x) { return parameter(key, 3, padded(x, 4)); };
   const std::string end = parameter("END", 0, "");
   const std::vector<std::pair<std::int32_t, std::string>> blocks{
-      {0x807, counting(24)},
-      {0x817, parameter("NPT", 0, ints({24})) + real("CSF", 1) + end},
+      {is_series ? 0x108807 : 0x807, is_series ? opus_series() : counting(24)},
+      {is_series ? 0x108817 : 0x817, parameter("NPT", 0, ints({24})) + real("CSF", 1) +
+                                         real("NPX", 2) + real("NPY", 1) + real("DDX", 3) + end},
       {0x20, real("HFL", 8000) + real("LFL", 0) + real("NLA", 1) + real("NLB", 0) + end},
       {0x30, text("AQM", "DD") + real("RES", 2000) + end},
       {0x40, text("APF", "B3") + text("PHZ", "ML") + text("ZFF", "2") + real("PHR", 4000) + end}};
@@ -86,6 +98,28 @@ std::string opus_specimen() {
     contents += bytes;
   }
   return directory + contents;
+}
+
+/// The header, the bench's settings, a history and both interferograms.
+std::string omnic_specimen() {
+  const std::string header = ints({0, 8, 1, 17}) + packed({4000.0F, 500.0F}) +
+                             ints({0, 0, 12, 0, 0, 32, 12, 0}) + packed({2.0F}) +
+                             ints({0, 0, 0, 0, 0}) + packed({15798.0F, 2.0F});
+  const std::vector<std::pair<std::int16_t, std::string>> blocks{
+      {2, header},
+      {106, padded("", 44) + packed({1.0F})},
+      {27, "Collect Sample"},
+      {103, counting(24)},
+      {102, counting(24)}};
+  std::string table =
+      padded(padded("Spectral Data File\r\n", 30) + "A title", 294) + padded(ints({5}), 10);
+  std::string contents;
+  for (const auto& [key, bytes] : blocks) {
+    table +=
+        padded(packed({key}) + ints({304 + 16 * 5 + length_of(contents), length_of(bytes)}), 16);
+    contents += bytes;
+  }
+  return table + contents;
 }
 
 std::string npy_specimen() {
@@ -119,10 +153,11 @@ void use_cube(const CubeReader& cube) {
 
 std::string specimen(std::string_view parser) {
   if (parser == "csv") return "Model;\"A 1\"\r\n\nTime;CH1\ns;s\n0;1,5\n# cut\n1e-3;+2;\n";
-  return parser == "envi"   ? envi_specimen()
-         : parser == "npy"  ? npy_specimen()
-         : parser == "opus" ? opus_specimen()
-                            : agilent_specimen();
+  return parser == "envi"             ? envi_specimen()
+         : parser == "npy"            ? npy_specimen()
+         : parser == "omnic"          ? omnic_specimen()
+         : parser.starts_with("opus") ? opus_specimen(parser == "opus_series")
+                                      : agilent_specimen();
 }
 
 Bench::Bench(std::string_view parser) : parser_(parser) {
@@ -151,7 +186,8 @@ std::unique_ptr<CubeReader> Bench::open(std::string_view bytes) const {
   if (parser_ == "csv") return formats::open_csv(folder_ / name, "channel_1", {});
   if (parser_ == "envi") return formats::open_envi(folder_ / name, {});
   if (parser_ == "npy") return formats::open_npy(folder_ / name, {});
-  if (parser_ == "opus") return formats::open_opus(folder_ / name, std::nullopt, {});
+  if (parser_ == "omnic") return formats::open_omnic(folder_ / name, std::nullopt, {});
+  if (parser_.starts_with("opus")) return formats::open_opus(folder_ / name, std::nullopt, {});
 
   const std::string header(bytes.substr(bytes.size() - std::min(bytes.size(), tile_header_part)));
   const std::string tile = padded(header, 1020) + counting(24);

@@ -11,8 +11,8 @@
 
 namespace centerburst::specimens {
 
-inline constexpr std::array<std::string_view, 5> parsers{"agilent", "mosaic", "envi", "npy",
-                                                         "opus"};
+inline constexpr std::array<std::string_view, 7> parsers{"agilent", "mosaic", "envi",       "npy",
+                                                         "omnic",   "opus",   "opus_series"};
 
 /// The bytes that the parser reads. The samples are float32 that count up from 0 as they are
 /// stored.

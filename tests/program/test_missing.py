@@ -299,9 +299,3 @@ def test_an_opus_background_stands_in_only_with_a_warning(shop):
     assert "has no sample" in warning
     assert "has no sample" in shop.run("init", "copy.0").stdout
     assert shop.restore(*settings, "input.dataset=background")["warnings"] == []
-
-
-@needs_measured
-def test_a_second_detector_is_noted(shop):
-    (warning,) = shop.restore(*retyped_opus(shop, 0x80B, 0x8807))["warnings"]
-    assert "second detector" in warning

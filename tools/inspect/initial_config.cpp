@@ -8,6 +8,7 @@
 #include "core/config_node.hpp"
 #include "datasets/formats/text.hpp"
 #include "datasets/frame_files.hpp"
+#include "datasets/recorded_stages.hpp"
 #include "tools/inspect/findings.hpp"
 
 namespace centerburst {
@@ -25,18 +26,10 @@ class CommentedConfig {
                         formats::printable(comment));
   }
 
-  /// An option of a stage.
-  template <class T>
-  void add_option(std::string_view key, const std::optional<T>& value) {
-    if (value) return add(fmt::format("      {}: {}", key, *value));
-    add(fmt::format("      {}: {}", key, to_fill_in), "the file does not say");
-  }
-
-  void add_option(std::string_view key, const Processing::Choice& choice) {
-    const std::string remark = choice.recorded.empty() ? "the file does not say"
-                               : choice.ours.empty()   ? "restore has no " + choice.recorded
-                                                       : "recorded as " + choice.recorded;
-    add(fmt::format("      {}: {}", key, choice.ours.empty() ? to_fill_in : choice.ours), remark);
+  void add(const RecordedStage& stage) {
+    add(fmt::format("  - {}{}", stage.name, stage.options.empty() ? "" : ":"));
+    for (const auto& [key, value, remark] : stage.options)
+      add(fmt::format("      {}: {}", key, value.empty() ? to_fill_in : value), remark);
   }
 
   std::string text;
@@ -159,30 +152,10 @@ void add_usual_stages(const DatasetFindings* dataset, CommentedConfig& config) {
   config.add("  ", "- ratio: {background: {path: background.h5}, result: absorbance}");
 }
 
-void add_phase_stage(const Processing& processing, CommentedConfig& config) {
-  config.add("  - phase_correction:");
-  config.add_option("method", processing.phase_method);
-  if (processing.phase_method.ours == "magnitude") return;
-  config.add("      window: " + processing.phase_window);
-  config.add_option("half_width", processing.phase_half_width);
-  if (processing.edge_taper > 0)
-    config.add_option("edge_taper", std::optional(processing.edge_taper));
-  config.add("      ramp: " + processing.ramp);
-}
-
 void add_recorded_stages(const Measurement& measurement, const Processing& processing,
                          CommentedConfig& config) {
   config.add("stages:", "as recorded, with details fitted to spectra from this vendor's software");
-  config.add("  - dc_removal");
-  if (measurement.zpd) config.add(fmt::format("  - zpd: {{index: {}}}", *measurement.zpd));
-  add_phase_stage(processing, config);
-  config.add("  - apodization:");
-  config.add_option("window", processing.window);
-  config.add_option("half_width", processing.half_width);
-  if (processing.edge_taper > 0)
-    config.add_option("edge_taper", std::optional(processing.edge_taper));
-  config.add("  - fft:");
-  config.add_option("length", processing.transform_length);
+  for (const RecordedStage& stage : recorded_stages(measurement)) config.add(stage);
   if (const auto& band = processing.kept_band) {
     config.add("  ", fmt::format("- crop: {{min: {}, max: {}}}  # the band that the vendor kept",
                                  band->min, band->max));
@@ -192,7 +165,8 @@ void add_recorded_stages(const Measurement& measurement, const Processing& proce
                                    ? "dataset: " + background->dataset
                                    : "path: " + formats::in_quotes(background->path.string());
     // Not as a comment, whose quotes would be escaped once more.
-    config.add(fmt::format("  # - ratio: {{background: {{{}}}, result: absorbance}}", source));
+    config.add(
+        fmt::format("  # - ratio: {{background: {{{}}}, result: {}}}", source, background->result));
   }
 }
 
