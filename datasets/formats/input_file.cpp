@@ -6,11 +6,39 @@
 #include <unistd.h>
 #include <algorithm>
 
+#include <mutex>
+
 #include "datasets/formats/text.hpp"
 
 namespace centerburst::formats {
 
 namespace fs = std::filesystem;
+
+namespace {
+
+/// The last one serves while its folder is unchanged. Otherwise, opening all files of a folder
+/// would take time as the square of their number.
+std::shared_ptr<const Siblings::Listing> listing_of(const fs::path& folder) {
+  static std::mutex mutex;
+  static std::pair<fs::path, fs::file_time_type> listed;
+  static std::shared_ptr<const Siblings::Listing> listing;
+
+  const fs::path place = folder.empty() ? "." : folder;
+  std::error_code unreadable;
+  const std::pair state(folder, fs::last_write_time(place, unreadable));
+  const std::scoped_lock lock(mutex);
+  if (listing && state == listed) return listing;
+  Siblings::Listing files;
+  for (const auto& entry : fs::directory_iterator(place, unreadable)) {
+    const fs::path name = entry.path().filename();
+    if (entry.is_regular_file(unreadable)) files.emplace(lower_case(name.string()), folder / name);
+  }
+  listing = std::make_shared<const Siblings::Listing>(std::move(files));
+  listed = state;
+  return listing;
+}
+
+}  // namespace
 
 InputFile::InputFile(fs::path path)
     : path_(std::move(path)),
@@ -42,20 +70,14 @@ Index choose_dataset(const InputFile& file, const std::vector<std::string>& name
   return found - names.begin();
 }
 
-Siblings::Siblings(const fs::path& file) : folder_(file.parent_path()) {
-  std::error_code unreadable;
-  for (const auto& entry : fs::directory_iterator(folder_.empty() ? "." : folder_, unreadable)) {
-    const fs::path name = entry.path().filename();
-    if (entry.is_regular_file(unreadable))
-      files_.emplace(lower_case(name.string()), folder_ / name);
-  }
-}
+Siblings::Siblings(const fs::path& file)
+    : folder_(file.parent_path()), files_(listing_of(folder_)) {}
 
 std::optional<fs::path> Siblings::find(const std::string& name) const {
   std::error_code absent;
   if (fs::is_regular_file(folder_ / name, absent)) return folder_ / name;
-  const auto found = files_.find(lower_case(name));
-  return found != files_.end() ? std::optional(found->second) : std::nullopt;
+  const auto found = files_->find(lower_case(name));
+  return found != files_->end() ? std::optional(found->second) : std::nullopt;
 }
 
 }  // namespace centerburst::formats

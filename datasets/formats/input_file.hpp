@@ -6,6 +6,7 @@
 #include <cstring>
 #include <filesystem>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -62,16 +63,18 @@ Index choose_dataset(const InputFile& file, const std::vector<std::string>& name
 /// The files in one folder. Sets that were written on Windows name each other in any letter case.
 class Siblings {
  public:
+  /// By their names in lower case.
+  using Listing = std::map<std::string, std::filesystem::path>;
+
   explicit Siblings(const std::filesystem::path& file);
 
   /// The file of exactly that name, or else one whose name differs only in case.
   [[nodiscard]] std::optional<std::filesystem::path> find(const std::string& name) const;
-  /// By their names in lower case.
-  [[nodiscard]] const std::map<std::string, std::filesystem::path>& all() const { return files_; }
+  [[nodiscard]] const Listing& all() const { return *files_; }
 
  private:
   std::filesystem::path folder_;
-  std::map<std::string, std::filesystem::path> files_;
+  std::shared_ptr<const Listing> files_;
 };
 
 }  // namespace centerburst::formats
