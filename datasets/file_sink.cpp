@@ -5,6 +5,7 @@
 
 #include "datasets/frame_files.hpp"
 #include "datasets/output_contents.hpp"
+#include "datasets/placeholders.hpp"
 
 namespace centerburst {
 
@@ -33,7 +34,7 @@ std::string fingerprint_left(const std::optional<Checkpoint>& checkpoint, const 
 }  // namespace
 
 fs::path output_path(const Config& config) {
-  return with_stem(config.output.get<std::string>("path"), config);
+  return fill_placeholders(config.output.get<std::string>("path"), config);
 }
 
 void refuse_to_replace(const fs::path& target, const std::vector<fs::path>& files) {

@@ -5,7 +5,7 @@
 
 namespace centerburst {
 
-/// `output.path` with `{stem}` filled in.
+/// `output.path` with `{stem}` and `{name}` filled in.
 std::filesystem::path output_path(const Config& config);
 
 /// Refuses a `target` that is, or whose partial file is, one of `files` under any name.

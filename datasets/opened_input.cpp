@@ -1,22 +1,11 @@
 #include "datasets/opened_input.hpp"
 
 #include "datasets/own_paths.hpp"
+#include "datasets/placeholders.hpp"
 #include "datasets/recorded_values.hpp"
 #include "pipeline/instrument.hpp"
 
 namespace centerburst {
-namespace {
-
-std::string stem_of_input(const Options& input) {
-  const std::filesystem::path named = location_of(input);
-  std::error_code unreachable;
-  const bool is_folder = std::filesystem::is_directory(named, unreachable);
-  if (!is_folder && location_key(input) == "path") return named.stem();
-  const std::filesystem::path inside = is_folder ? named / "*" : named;
-  return std::filesystem::absolute(inside).lexically_normal().parent_path().filename();
-}
-
-}  // namespace
 
 std::string_view location_key(const Options& source) {
   return source.name() == "input" && source.find<std::string>("frames") ? "frames" : "path";
@@ -26,17 +15,6 @@ std::string location_of(const Options& source) {
   return source.get<std::string>(location_key(source));
 }
 
-std::string with_stem(std::string path, const Config& config) {
-  constexpr std::string_view placeholder = "{stem}";
-  const std::string stem = stem_of_input(config.input);
-  for (std::size_t at = path.find(placeholder); at != std::string::npos;
-       at = path.find(placeholder, at)) {
-    path.replace(at, placeholder.size(), stem);
-    at += stem.size();
-  }
-  return path;
-}
-
 OpenedFiles::OpenedFiles(Config& config) {
   // A mistake in the config is reported before any in the input.
   read_opd_step(config);
@@ -44,7 +22,7 @@ OpenedFiles::OpenedFiles(Config& config) {
   locate_own_paths(config);
   for (Options* source : config.sources()) {
     const auto path = source->find<std::string>("path");
-    source->set("path", path ? with_stem(*path, config) : location_of(config.input));
+    source->set("path", path ? fill_placeholders(*path, config) : location_of(config.input));
     add(*source);
   }
 }

@@ -16,10 +16,6 @@ std::string_view location_key(const Options& source);
 /// Its value: a file, or a folder or a pattern of frames.
 std::string location_of(const Options& source);
 
-/// `path` with `{stem}` standing for the name of the config's input without its extension, or for
-/// that of the folder of its frames.
-std::string with_stem(std::string path, const Config& config);
-
 /// The input and the sources of a config, each opened once.
 class OpenedFiles final : public SourceCatalog {
  public:

@@ -1,6 +1,7 @@
 #include "datasets/own_paths.hpp"
 
 #include "datasets/opened_input.hpp"
+#include "datasets/placeholders.hpp"
 #include "stages/path_options.hpp"
 
 namespace centerburst {
@@ -13,7 +14,7 @@ bool is_laid_out_like_input(const Options& source, const Config& config) {
   };
   std::error_code unreachable;
   return dataset_of(source) == dataset_of(config.input) &&
-         !std::filesystem::equivalent(with_stem(source.get<std::string>("path"), config),
+         !std::filesystem::equivalent(fill_placeholders(source.get<std::string>("path"), config),
                                       location_of(config.input), unreachable);
 }
 

@@ -98,6 +98,28 @@ def test_outputs_beside_the_inputs_are_not_taken_for_inputs(shop):
     assert [shop.restore(*settings)["done"] for _ in range(2)] == [3, 3]
 
 
+def test_name_keeps_the_endings_of_repeats(shop):
+    for number in range(3):
+        for name, seed in (f"soil.{number}", number), (f"soil.{number}.empty", 9 - number):
+            with h5py.File(shop.folder / name, "w") as file:
+                file["cube"] = bursts((2,), seed=seed)
+    repeats = "input.path=soil.*", RATIO % "'{name}.empty'"
+    assert "Write {name} in" in shop.refusal(2, *repeats, "output.path={stem}.h5")
+    assert [shop.restore(*repeats, "output.path={name}.h5")["done"] for _ in range(2)] == [3, 3]
+    assert "would replace" in shop.refusal(4, *repeats, "output.path={name}", flags=["--force"])
+    for number in range(3):
+        alone = shop.spectra(f"input.path=soil.{number}", RATIO % f"soil.{number}.empty")
+        with h5py.File(shop.folder / f"soil.{number}.h5") as file:
+            assert file["spectra"][...].tobytes() == alone.tobytes()
+
+
+def test_an_input_may_be_named_like_a_placeholder(shop):
+    shop.write_cube()
+    shop.cube.rename(shop.folder / "{name}.h5")
+    shop.restore("input.path={name}.h5", "output.path=out/{stem} {name}")
+    assert (shop.folder / "out/{name} {name}.h5").exists()
+
+
 def test_resume_and_check_go_file_by_file(shop):
     write_night(shop, [(3,)] * 4)
     assert "4 checked" in shop.run("check", *shop.command(*MANY)[1:]).stdout
@@ -123,7 +145,7 @@ def test_resume_and_check_go_file_by_file(shop):
     ("code", "settings", "words"),
     [
         (2, ["input.path=night*/000.*"], "would both be written to"),
-        (2, ["output.path=one.h5"], "needs {stem}"),
+        (2, ["output.path=one.h5"], "needs {stem} or {name}"),
         (3, ["input.path=day/*.h5"], "no file matches"),
         (4, ["output.path=night [1]/{stem}.h5"], "would replace the input"),
         (3, [RATIO % "absent.h5"], "absent.h5"),

@@ -7,6 +7,7 @@
 
 #include "centerburst/version.hpp"
 #include "core/thread_pool.hpp"
+#include "datasets/placeholders.hpp"
 #include "pipeline/instrument.hpp"
 #include "tools/campaign/file_list.hpp"
 #include "tools/campaign/shared_plans.hpp"
@@ -61,8 +62,7 @@ class Campaign {
     read_opd_step(config_);
     Config copy = config_;
     for (const Options* source : copy.sources()) {
-      if (const auto path = source->find<std::string>("path");
-          path && path->find("{stem}") == std::string::npos)
+      if (const auto path = source->find<std::string>("path"); path && !has_placeholder(*path))
         open_cube(*path, source->find<std::string>("dataset"),
                   {source->name() + ".path", source->name() + ".dataset"});
     }

@@ -8,6 +8,7 @@
 #include "datasets/file_pattern.hpp"
 #include "datasets/file_sink.hpp"
 #include "datasets/frame_files.hpp"
+#include "datasets/placeholders.hpp"
 
 namespace centerburst {
 namespace {
@@ -50,11 +51,12 @@ Config config_for(Config config, const fs::path& input) {
 }
 
 std::vector<fs::path> list_inputs(const Config& config) {
-  if (config.output.get<std::string>("path").find("{stem}") == std::string::npos)
+  if (!has_placeholder(config.output.get<std::string>("path")))
     config.output.reject("path",
-                         "needs {stem}, since input.path is a pattern. Write it as "
-                         "\"spectra/{stem}.h5\", in quotes. If the files are the frames of one "
-                         "cube, give the pattern as input.frames.");
+                         "needs {stem} or {name}, since input.path is a pattern. Write it as "
+                         "\"spectra/{name}.h5\", in quotes. If the files are the frames or the "
+                         "sweeps of one measurement, give the pattern as input.frames or "
+                         "input.sweeps.");
   const auto pattern = config.input.get<std::string>("path");
   const std::vector<std::string> names = expand_pattern(pattern, "input.path");
   std::vector<fs::path> files(names.begin(), names.end());
@@ -80,7 +82,8 @@ std::vector<fs::path> list_inputs(const Config& config) {
     one.input.set("path", file.string());
     for (const Options* source : one.sources()) {
       const std::string path = source->find<std::string>("path").value_or("");
-      if (const std::string own = with_stem(path, one); own != path && real(own) != real(file))
+      if (const std::string own = fill_placeholders(path, one);
+          own != path && real(own) != real(file))
         own_sources.insert(real(own));
     }
   }
@@ -93,9 +96,12 @@ std::vector<fs::path> list_inputs(const Config& config) {
            file.string(), output_of(file).string());
     }
     if (const auto [other, is_new] = made_from.emplace(output_of(file), file); !is_new) {
-      fail(ErrorKind::config,
-           "{} and {} would both be written to {}. Narrow input.path, or rename one.",
-           other->second.string(), file.string(), other->first.string());
+      fail(ErrorKind::config, "{} and {} would both be written to {}. {}", other->second.string(),
+           file.string(), other->first.string(),
+           other->second.filename() == file.filename()
+               ? "Narrow input.path, or rename one."
+               : "Write {name} in output.path, which keeps the ending, or narrow input.path. If "
+                 "they are the sweeps of one measurement, give the pattern as input.sweeps.");
     }
   }
   std::erase_if(files, [&](const fs::path& file) {
