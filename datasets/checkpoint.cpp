@@ -31,8 +31,7 @@ bool was_biased(const OpenedInput& input) {
 }  // namespace
 
 std::string settings_of(Config config) {
-  config.input.set("path", {});
-  config.input.set("frames", {});
+  config.input.set(location_key(config.input), {});
   for (Options* source : config.sources()) source->set("path", {});
   config.output.set("path", {});
   const std::string resolved = config.resolved_without_new_defaults();

@@ -3,42 +3,52 @@
 #include "datasets/own_paths.hpp"
 #include "datasets/placeholders.hpp"
 #include "datasets/recorded_values.hpp"
+#include "datasets/sweep_input.hpp"
 #include "pipeline/instrument.hpp"
 
 namespace centerburst {
 
 std::string_view location_key(const Options& source) {
-  return source.name() == "input" && source.find<std::string>("frames") ? "frames" : "path";
+  if (source.name() != "input") return "path";
+  return source.find<std::string>("frames")   ? "frames"
+         : source.find<std::string>("sweeps") ? "sweeps"
+                                              : "path";
 }
 
 std::string location_of(const Options& source) {
   return source.get<std::string>(location_key(source));
 }
 
+CubeKeys keys_of(const Options& source) {
+  return {fmt::format("{}.{}", source.name(), location_key(source)), source.name() + ".dataset"};
+}
+
+std::unique_ptr<CubeReader> open_cube_of(const Options& source) {
+  return open_cube(location_of(source), source.find<std::string>("dataset"), keys_of(source));
+}
+
 OpenedFiles::OpenedFiles(Config& config) {
   // A mistake in the config is reported before any in the input.
   read_opd_step(config);
-  input_ = &add(config.input);
+  std::optional<SweepInput> sweeps;
+  if (location_key(config.input) == "sweeps") sweeps.emplace(config);
+  input_ = &add(config.input, sweeps ? sweeps->cube() : open_cube_of(config.input));
   locate_own_paths(config);
   for (Options* source : config.sources()) {
     const auto path = source->find<std::string>("path");
     source->set("path", path ? fill_placeholders(*path, config) : location_of(config.input));
-    add(*source);
+    add(*source, sweeps ? sweeps->open_source(*source) : open_cube_of(*source));
   }
 }
 
-const CubeReader& OpenedFiles::add(Options& source) {
-  const auto path = location_of(source);
-  auto cube = open_cube(
-      path, source.find<std::string>("dataset"),
-      {fmt::format("{}.{}", source.name(), location_key(source)), source.name() + ".dataset"});
+const CubeReader& OpenedFiles::add(Options& source, const std::shared_ptr<const CubeReader>& cube) {
   const std::string dataset = cube->info().dataset;
   source.set("dataset", dataset);
   look_up_attributes(source, *cube, title(source));
   look_up_unit(source, *cube, title(source));
   for (const std::filesystem::path& file : cube->info().files)
     states_.try_emplace(paths_.emplace_back(file), file);
-  return *cubes_.try_emplace({path, dataset}, std::move(cube)).first->second;
+  return *cubes_.try_emplace({location_of(source), dataset}, cube).first->second;
 }
 
 void OpenedFiles::require_unchanged() const {

@@ -11,10 +11,14 @@
 
 namespace centerburst {
 
-/// The key that says where a source or the section `input` is: `path`, or the input's `frames`.
+/// The key that says where a source or the section `input` is: `path`, or the input's `frames` or
+/// `sweeps`.
 std::string_view location_key(const Options& source);
-/// Its value: a file, or a folder or a pattern of frames.
+/// Its value: a file, a folder or a pattern.
 std::string location_of(const Options& source);
+CubeKeys keys_of(const Options& source);
+/// One file, or the frames of a folder or a pattern.
+std::unique_ptr<CubeReader> open_cube_of(const Options& source);
 
 /// The input and the sources of a config, each opened once.
 class OpenedFiles final : public SourceCatalog {
@@ -47,7 +51,7 @@ class OpenedFiles final : public SourceCatalog {
   [[nodiscard]] std::vector<double> wavenumbers(const Options& source) const override;
 
  private:
-  const CubeReader& add(Options& source);
+  const CubeReader& add(Options& source, const std::shared_ptr<const CubeReader>& cube);
 
   /// By path and dataset.
   std::map<std::pair<std::string, std::string>, std::shared_ptr<const CubeReader>> cubes_;

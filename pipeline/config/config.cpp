@@ -118,9 +118,12 @@ Config read_config(ConfigNode tree, const std::vector<Override>& overrides) {
     return Options(section.name, section.options, tree.child(section.name));
   };
   Options input = read(input_section());
+  const bool files_are_sweeps = input.find<std::string>("sweeps").has_value();
+  if (files_are_sweeps && input.find<std::string>("frames"))
+    input.reject("has both sweeps and frames. Keep one of them.");
   Options instrument = read(instrument_section());
   const Acquisition acquisition{
-      .has_sweeps = input.find<Index>("sweep_axis").has_value(),
+      .has_sweeps = files_are_sweeps || input.find<Index>("sweep_axis").has_value(),
       .has_positions = instrument.find_source("opd_positions") != nullptr,
       .has_laser_signal = instrument.find_source("laser_signal") != nullptr,
       .has_scan = instrument.find_source("scan") != nullptr};

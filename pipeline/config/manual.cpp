@@ -36,9 +36,10 @@ std::string options_manual() {
   std::string text =
       "# Options\n\nThis page is the output of `restore options`. A source is `{path, dataset}`, "
       "in which\n"
-      "`path` defaults to the input's and `dataset` to the file's only candidate. `{stem}` in its "
+      "`path` defaults to the input's and `dataset` to the file's only candidate. `{name}` in its "
       "path stands for\n"
-      "the input's name without its extension. `{attribute: NAME}` is that attribute of the "
+      "the input's name, and `{stem}` for that without its extension. `{attribute: NAME}` is that "
+      "attribute of the "
       "dataset, or else of its file's root;\n"
       "for a temperature it may have `unit: celsius`.\n\n## Sections\n";
   for (const Section& section :

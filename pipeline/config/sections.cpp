@@ -50,6 +50,11 @@ const Section& input_section() {
         .help = "instead, a pattern such as run/*.tif, whose TIFF or .npy files, in natural order, "
                 "are the frames of one cube along axis 0",
         .alternative = "path"},
+       {.name = "sweeps",
+        .type = OptionType::path,
+        .help = "instead, a pattern such as soil.*, whose files, in natural order, are the sweeps "
+                "of one measurement; opd_axis and sweep_axis count the axes of one file",
+        .alternative = "path"},
        {.name = "dataset",
         .type = OptionType::text,
         .help = "the dataset in it; may be left out if it is the only numeric array beside "
@@ -142,8 +147,8 @@ const Section& output_section() {
       "Where the spectra go",
       {{.name = "path",
         .type = OptionType::path,
-        .help = "the file to write: ENVI if it ends in .hdr, CSV in .csv, and else HDF5; {stem} "
-                "stands for the input's name without its extension"},
+        .help = "the file to write: ENVI if it ends in .hdr, CSV in .csv, and else HDF5; {name} "
+                "stands for the input's name, and {stem} for that without its extension"},
        {.name = "compression",
         .type = OptionType::choice,
         .help = "of the spectra in an HDF5 file, without loss",

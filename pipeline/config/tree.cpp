@@ -4,6 +4,7 @@
 #include <yaml-cpp/yaml.h>
 
 #include <algorithm>
+#include <array>
 #include <map>
 #include <optional>
 #include <sstream>
@@ -98,6 +99,8 @@ class Converter {
       return "This line or the one above has a no-break space: type a plain one.";
     if (suspects.find("{stem}") != std::string::npos)
       return "Put a path that has {stem} in quotes.";
+    if (suspects.find("{name}") != std::string::npos)
+      return "Put a path that has {name} in quotes.";
     return "Check the indentation, brackets and quotes here and on the line above.";
   }
 
@@ -128,7 +131,7 @@ class Converter {
     for (const auto& entry : yaml) {
       const ConfigNode key = convert(entry.first, entry.first.Mark(), depth + 1);
       if (key.text.empty())
-        key.reject("a key must be a name. Put a path that has {stem} in quotes.");
+        key.reject("a key must be a name. Put a path that has {stem} or {name} in quotes.");
       ConfigNode& child =
           map.children.emplace_back(convert(entry.second, entry.first.Mark(), depth + 1));
       child.key = canonical_name(key.text);
@@ -171,7 +174,8 @@ Override::Override(const std::string& assignment, const std::string& argument,
   }
   const std::string text = assignment.substr(equals + 1);
   // A name means what it says, even with '#', ': ' or braces in it.
-  const bool is_name = keys.back() == "path" || keys.back() == "frames" || keys.back() == "dataset";
+  constexpr std::array keys_of_names{"path", "frames", "sweeps", "dataset"};
+  const bool is_name = std::ranges::count(keys_of_names, keys.back()) > 0;
   value = is_name && !text.empty()
               ? ConfigNode{.kind = Kind::scalar, .text = text, .origin = origin}
               : Converter(origin, false).convert_text(text);

@@ -63,8 +63,7 @@ class Campaign {
     Config copy = config_;
     for (const Options* source : copy.sources()) {
       if (const auto path = source->find<std::string>("path"); path && !has_placeholder(*path))
-        open_cube(*path, source->find<std::string>("dataset"),
-                  {source->name() + ".path", source->name() + ".dataset"});
+        open_cube_of(*source);
     }
   }
 

@@ -1,0 +1,151 @@
+#include "datasets/sweep_comparison.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <filesystem>
+#include <tuple>
+
+#include "core/error.hpp"
+#include "datasets/formats/text.hpp"
+#include "datasets/recorded_opd.hpp"
+
+namespace centerburst {
+namespace {
+
+/// Relative. It lets a laser drift, and moves a band at 4000 cm^-1 by 0.04.
+constexpr double largest_step_difference = 1e-5;
+
+/// A file that scales its samples is read as float64, and one whose scale is 1 may not be.
+SampleFormat with_widest_floats(SampleFormat format) {
+  if (format.type == SampleType::float32) format.type = SampleType::float64;
+  return format;
+}
+
+bool are_processed_alike(const Processing& a, const Processing& b) {
+  const auto choices = [](const Processing& own) {
+    return std::tie(own.window.recorded, own.half_width, own.phase_method.recorded,
+                    own.phase_half_width, own.transform_length);
+  };
+  return choices(a) == choices(b);
+}
+
+std::optional<double> single_number(const Attribute& attribute) {
+  if (const auto* whole = std::get_if<Index>(&attribute.value)) return static_cast<double>(*whole);
+  const auto* real = std::get_if<double>(&attribute.value);
+  return real != nullptr ? std::optional(*real) : std::nullopt;
+}
+
+std::string short_name(const std::string& file) {
+  return formats::printable(std::filesystem::path(file).filename().string());
+}
+
+}  // namespace
+
+SweepComparison::SweepComparison(const CubeReader& first, std::string first_file, CubeKeys keys)
+    : first_file_(std::move(first_file)),
+      keys_(std::move(keys)),
+      first_(first.info()),
+      processing_(first.measurement().processing),
+      format_(first_.format) {
+  for (Attribute& attribute : first.attributes()) attributes_.push_back({std::move(attribute)});
+  add(first, first_file_);
+}
+
+void SweepComparison::add(const CubeReader& cube, const std::string& file) {
+  const CubeInfo& info = cube.info();
+  const Measurement measurement = cube.measurement();
+  require_same_array(info, file);
+  require_same_step(cube, measurement, file);
+  if (info.format != format_) format_ = with_widest_floats(format_);
+  saturation_ = saturation_.within(info.saturation);
+  merge_attributes(cube.attributes());
+  for (const std::string& doubt : measurement.doubts) note_doubt(doubt, file);
+  if (processing_ && measurement.processing &&
+      !are_processed_alike(*processing_, *measurement.processing)) {
+    note_doubt(fmt::format("Its recorded processing differs from that of {}, so it may belong to "
+                           "another measurement. Check {}.",
+                           short_name(first_file_), keys_.path),
+               file);
+  }
+  ++files_;
+}
+
+void SweepComparison::require_same_array(const CubeInfo& info, const std::string& file) const {
+  if (info.dataset != first_.dataset) {
+    fail(ErrorKind::input,
+         "{} has the dataset {}, and {} has {}. All sweeps need the same: set {}, or narrow {}.",
+         file, info.dataset, first_file_, first_.dataset, keys_.dataset, keys_.path);
+  }
+  if (info.shape != first_.shape ||
+      with_widest_floats(info.format) != with_widest_floats(first_.format)) {
+    fail(ErrorKind::input,
+         "{} is {} {}, and {} is {} {}. All sweeps need the same shape and type: replace the odd "
+         "one, or narrow {}.",
+         file, to_string(info.shape), to_string(info.format), first_file_, to_string(first_.shape),
+         to_string(first_.format), keys_.path);
+  }
+}
+
+void SweepComparison::require_same_step(const CubeReader& cube, const Measurement& measurement,
+                                        const std::string& file) {
+  const std::optional<double> cm = RecordedOpd(cube, measurement).step_cm;
+  if (!cm) return;
+  if (!step_) step_ = {*cm, measurement.folding_order, file};
+  if (std::abs(*cm / step_->cm - 1) > largest_step_difference) {
+    fail(ErrorKind::input,
+         "{} records an OPD step of {:.7g} cm, and {} one of {:.7g} cm, so their bands would not "
+         "meet. Narrow {}.",
+         file, *cm, step_->file, step_->cm, keys_.path);
+  }
+  if (measurement.folding_order != step_->folding_order) {
+    fail(ErrorKind::input,
+         "{} records the folding order {}, and {} the order {}, so they show different bands. "
+         "Narrow {}.",
+         file, measurement.folding_order, step_->file, step_->folding_order, keys_.path);
+  }
+}
+
+void SweepComparison::merge_attributes(const std::vector<Attribute>& own) {
+  std::vector<SharedAttribute> kept;
+  for (SharedAttribute& shared : attributes_) {
+    const auto found = std::ranges::find(own, shared.first.name, &Attribute::name);
+    if (found == own.end()) continue;
+    if (found->value != shared.first.value) {
+      const auto first = single_number(shared.first);
+      const auto number = single_number(*found);
+      if (!first || !number) continue;
+      shared.deviations += *number - *first;
+    }
+    kept.push_back(std::move(shared));
+  }
+  attributes_ = std::move(kept);
+}
+
+void SweepComparison::note_doubt(const std::string& doubt, const std::string& file) {
+  ++doubts_.try_emplace(doubt, Witnesses{file}).first->second.count;
+}
+
+std::vector<Attribute> SweepComparison::attributes() const {
+  std::vector<Attribute> all;
+  for (const auto& [first, deviations] : attributes_) {
+    all.push_back(first);
+    if (const auto number = single_number(first); number && deviations != 0)
+      all.back().value = *number + deviations / static_cast<double>(files_);
+  }
+  return all;
+}
+
+std::vector<std::string> SweepComparison::doubts() const {
+  std::vector<std::string> all;
+  all.reserve(doubts_.size());
+  for (const auto& [doubt, witnesses] : doubts_) {
+    all.push_back(fmt::format(
+        "{}{}: {}", short_name(witnesses.first_file),
+        witnesses.count > 1 ? fmt::format(" and {} more", witnesses.count - 1) : "", doubt));
+  }
+  return all;
+}
+
+}  // namespace centerburst
