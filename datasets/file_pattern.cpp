@@ -3,9 +3,12 @@
 #include <glob.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <array>
 #include <regex>
 
 #include "core/error.hpp"
+#include "datasets/formats/text.hpp"
 
 namespace centerburst {
 namespace {
@@ -72,6 +75,11 @@ std::vector<std::string> expand_pattern(const fs::path& pattern, std::string_vie
 
 std::vector<std::string> matches_after(const fs::path& start, std::string_view pattern) {
   return glob_matches(escaped_literally(start).append(pattern));
+}
+
+bool accompanies_a_run(const std::filesystem::path& file) {
+  constexpr std::array endings{".yaml", ".yml", ".json", ".html"};
+  return std::ranges::count(endings, formats::lower_case(file.extension().string())) > 0;
 }
 
 }  // namespace centerburst

@@ -20,4 +20,7 @@ std::vector<std::string> expand_pattern(const std::filesystem::path& pattern, st
 std::vector<std::string> matches_after(const std::filesystem::path& start,
                                        std::string_view pattern);
 
+/// A config, a summary or a report, which are often named after the measurement.
+bool accompanies_a_run(const std::filesystem::path& file);
+
 }  // namespace centerburst

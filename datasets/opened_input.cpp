@@ -2,6 +2,7 @@
 
 #include "datasets/own_paths.hpp"
 #include "datasets/placeholders.hpp"
+#include "datasets/recorded_processing.hpp"
 #include "datasets/recorded_values.hpp"
 #include "datasets/sweep_input.hpp"
 #include "pipeline/instrument.hpp"
@@ -28,6 +29,7 @@ std::unique_ptr<CubeReader> open_cube_of(const Options& source) {
 }
 
 OpenedFiles::OpenedFiles(Config& config) {
+  if (config.awaiting_file) adopt_recorded_processing(config);
   // A mistake in the config is reported before any in the input.
   read_opd_step(config);
   std::optional<SweepInput> sweeps;
@@ -70,6 +72,10 @@ std::shared_ptr<const Source> OpenedFiles::open(const Options& source) const {
 
 std::string OpenedFiles::title(const Options& source) const {
   return fmt::format("{} in {}", source.get<std::string>("dataset"), location_of(source));
+}
+
+bool OpenedFiles::has_sweep_axis(const Options& source) const {
+  return cube(source).measurement().sweep_axis.has_value();
 }
 
 std::shared_ptr<const Callback> OpenedFiles::callback(const Options& stage) const {

@@ -49,6 +49,7 @@ class OpenedFiles final : public SourceCatalog {
   [[nodiscard]] std::string title(const Options& source) const override;
   [[nodiscard]] std::shared_ptr<const Callback> callback(const Options& stage) const override;
   [[nodiscard]] std::vector<double> wavenumbers(const Options& source) const override;
+  [[nodiscard]] bool has_sweep_axis(const Options& source) const override;
 
  private:
   const CubeReader& add(Options& source, const std::shared_ptr<const CubeReader>& cube);

@@ -66,10 +66,11 @@ std::vector<RecordedStage> recorded_stages(const Measurement& measurement) {
   apodization.offer("edge_taper", processing.edge_taper);
   StageWriter fft("fft");
   fft.require("length", processing.transform_length);
-  std::vector<RecordedStage> stages{{"dc_removal"}};
-  if (measurement.zpd || processing.backward_offset != 0) stages.push_back(zpd_stage(measurement));
-  stages.insert(stages.end(), {phase_stage(processing.phase), apodization.stage, fft.stage});
-  return stages;
+  return {{"dc_removal"},
+          zpd_stage(measurement),
+          phase_stage(processing.phase),
+          apodization.stage,
+          fft.stage};
 }
 
 }  // namespace centerburst

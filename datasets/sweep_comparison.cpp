@@ -25,8 +25,8 @@ SampleFormat with_widest_floats(SampleFormat format) {
 
 bool are_processed_alike(const Processing& a, const Processing& b) {
   const auto choices = [](const Processing& own) {
-    return std::tie(own.window.recorded, own.half_width, own.phase_method.recorded,
-                    own.phase_half_width, own.transform_length);
+    return std::tie(own.window.recorded, own.half_width, own.phase.method.recorded,
+                    own.phase.half_width, own.transform_length);
   };
   return choices(a) == choices(b);
 }

@@ -1,7 +1,7 @@
 #include "datasets/sweep_files.hpp"
 
 #include <algorithm>
-#include <array>
+
 #include <numeric>
 
 #include "core/error.hpp"
@@ -15,12 +15,6 @@ namespace centerburst {
 namespace {
 
 namespace fs = std::filesystem;
-
-/// A config, a summary or a report, which are often named after the measurement.
-bool accompanies_a_run(const fs::path& file) {
-  constexpr std::array endings{".yaml", ".yml", ".json", ".html"};
-  return std::ranges::count(endings, formats::lower_case(file.extension().string())) > 0;
-}
 
 bool is_earlier_output(const fs::path& file, const fs::path& output) {
   std::error_code absent;

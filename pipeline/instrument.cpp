@@ -12,6 +12,10 @@ double checked_opd_step(const Options& instrument, double step_cm) {
 }
 
 std::optional<double> read_opd_step(const Config& config) {
+  if (config.awaiting_file)
+    config.input.reject(
+        "processing",
+        "is for files, and an array records nothing. Remove it, and list the stages.");
   const Options& instrument = config.instrument;
   const auto step = instrument.find<double>("opd_step_cm");
   const bool has_laser =

@@ -24,12 +24,16 @@ class SourceCatalog {
     return {};
   }
 
+  /// As in ArrayInfo.
+  [[nodiscard]] virtual bool has_sweep_axis(const Options& /*source*/) const { return false; }
+
   [[nodiscard]] ArrayInfo describe(const Options& source) const {
     const Storage storage = open(source)->storage();
     return {.shape = storage.shape,
             .format = storage.format,
             .title = title(source),
-            .saturation = storage.saturation};
+            .saturation = storage.saturation,
+            .has_sweep_axis = has_sweep_axis(source)};
   }
 
   /// All numbers of an array, two for each complex value.

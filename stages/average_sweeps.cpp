@@ -47,8 +47,8 @@ std::unique_ptr<Stage> make_average(const Options& options, Signal& signal, Stag
   if (signal.is_complex) {
     options.reject(
         "would average complex spectra, and opposite directions would cancel. Put "
-        "phase_correction or calibration before it, or remove input.sweep_axis to keep each "
-        "sweep.");
+        "phase_correction or calibration before it, or keep each sweep: remove input.sweep_axis, "
+        "or give the pattern of input.sweeps as input.path.");
   }
   const Signal input = signal;
   const bool gives_mean =

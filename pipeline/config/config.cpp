@@ -6,6 +6,7 @@
 
 #include "core/json.hpp"
 #include "core/overloaded.hpp"
+#include "pipeline/config/recorded_list.hpp"
 #include "pipeline/config/sections.hpp"
 
 namespace centerburst {
@@ -53,7 +54,21 @@ std::string format_line(const Options& options) {
   return fmt::format("{}: {}\n", options.name(), format_options(options));
 }
 
+Acquisition acquisition_of(const Options& input, const Options& instrument) {
+  return {.has_sweeps = input.find<std::string>("sweeps") || input.find<Index>("sweep_axis"),
+          .has_positions = instrument.find_source("opd_positions") != nullptr,
+          .has_laser_signal = instrument.find_source("laser_signal") != nullptr,
+          .has_scan = instrument.find_source("scan") != nullptr};
+}
+
 }  // namespace
+
+void Config::adopt(std::vector<ConfigNode> recorded) {
+  stages = read_stages(awaiting_file->list, awaiting_file->overrides,
+                       acquisition_of(input, instrument), std::move(recorded));
+  awaiting_file.reset();
+  input.set("processing", {});
+}
 
 std::vector<Options*> Config::sources() {
   std::vector<Options*> all = instrument.sources();
@@ -118,18 +133,20 @@ Config read_config(ConfigNode tree, const std::vector<Override>& overrides) {
     return Options(section.name, section.options, tree.child(section.name));
   };
   Options input = read(input_section());
-  const bool files_are_sweeps = input.find<std::string>("sweeps").has_value();
-  if (files_are_sweeps && input.find<std::string>("frames"))
+  if (input.find<std::string>("sweeps") && input.find<std::string>("frames"))
     input.reject("has both sweeps and frames. Keep one of them.");
   Options instrument = read(instrument_section());
-  const Acquisition acquisition{
-      .has_sweeps = files_are_sweeps || input.find<Index>("sweep_axis").has_value(),
-      .has_positions = instrument.find_source("opd_positions") != nullptr,
-      .has_laser_signal = instrument.find_source("laser_signal") != nullptr,
-      .has_scan = instrument.find_source("scan") != nullptr};
-  return {std::move(input), std::move(instrument),
-          read_stages(tree.child("stages"), within_stages, acquisition), read(output_section()),
-          read(run_section())};
+  Acquisition acquisition = acquisition_of(input, instrument);
+  Config::ListedStages listed{tree.child("stages"), std::move(within_stages)};
+  const bool is_recorded = input.find<std::string>("processing").has_value();
+  // The file may have sweeps, so --set may be meant for their mean.
+  acquisition.has_sweeps |= is_recorded;
+  std::vector<StageConfig> stages =
+      read_stages(listed.list, listed.overrides, acquisition,
+                  is_recorded ? usual_recorded_stages() : std::vector<ConfigNode>());
+  return {std::move(input),    std::move(instrument),
+          std::move(stages),   read(output_section()),
+          read(run_section()), is_recorded ? std::optional(std::move(listed)) : std::nullopt};
 }
 
 }  // namespace centerburst

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -14,6 +15,18 @@ struct Config {
   std::vector<StageConfig> stages;
   Options output;
   Options run;
+
+  /// `stages` as it is written.
+  struct ListedStages {
+    ConfigNode list;
+    std::vector<Override> overrides;
+  };
+  /// Set for `input.processing: recorded` until `adopt`. So long, `stages` has stand-ins for the
+  /// file's.
+  std::optional<ListedStages> awaiting_file = {};
+
+  /// Reads the stages again, with those that the input's file records.
+  void adopt(std::vector<ConfigNode> recorded);
 
   /// Every source that the config gives.
   [[nodiscard]] std::vector<Options*> sources();

@@ -120,11 +120,17 @@ Json config_schema() {
   for (const Section* section :
        {&input_section(), &instrument_section(), &output_section(), &run_section()})
     sections.push_back({section->name, map_schema(section->options, section->summary)});
+  const auto requiring = [](const char* key) {
+    return Json::object({{"required", Json::array({key})}});
+  };
+  const Json recorded =
+      Json::object({{"required", Json::array({"input"})},
+                    {"properties", Json::object({{"input", requiring("processing")}})}});
   return Json::object({{"$schema", "http://json-schema.org/draft-07/schema#"},
                        {"title", "A config for restore"},
                        {"type", "object"},
                        {"properties", Json::object(sections)},
-                       {"required", Json::array({"stages"})},
+                       {"anyOf", Json::array({requiring("stages"), recorded})},
                        {"additionalProperties", false}});
 }
 

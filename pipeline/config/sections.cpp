@@ -86,7 +86,12 @@ const Section& input_section() {
             .type = OptionType::real,
             .help =
                 "when the scene was measured, in the unit of the times of a calibration's views",
-            .field = field<&Axes::time>})}};
+            .field = field<&Axes::time>}),
+       {.name = "processing",
+        .type = OptionType::choice,
+        .help = "takes the axes, the step and the stages up to fft from each Agilent, OPUS or "
+                "OMNIC file; the config's stages change them or add to them",
+        .choices = {"recorded"}}}};
   return section;
 }
 
@@ -147,7 +152,8 @@ const Section& output_section() {
       "Where the spectra go",
       {{.name = "path",
         .type = OptionType::path,
-        .help = "the file to write: ENVI if it ends in .hdr, CSV in .csv, and else HDF5; {name} "
+        .help = "the file to write: ENVI if it ends in .hdr, CSV in .csv, JCAMP-DX in .jdx, a "
+                "MAT-file for Quasar in .quasar.mat, and else HDF5; {name} "
                 "stands for the input's name, and {stem} for that without its extension"},
        {.name = "compression",
         .type = OptionType::choice,

@@ -6,7 +6,7 @@
 
 #include "core/limits.hpp"
 #include "core/names.hpp"
-
+#include "pipeline/config/recorded_list.hpp"
 #include "stages/registry.hpp"
 
 namespace centerburst {
@@ -162,8 +162,12 @@ Index find_stage(const std::vector<StageConfig>& stages, std::string_view name) 
 }
 
 std::vector<StageConfig> read_stages(const ConfigNode& list, const std::vector<Override>& overrides,
-                                     const Acquisition& acquisition) {
-  if (list.kind != Kind::list || list.children.empty()) {
+                                     const Acquisition& acquisition,
+                                     std::vector<ConfigNode> recorded) {
+  const bool has_recorded = !recorded.empty();
+  const bool is_missing =
+      list.kind == Kind::empty || (list.kind == Kind::list && list.children.empty());
+  if (is_missing ? !has_recorded : list.kind != Kind::list) {
     list.reject(
         "stages must be a list with '- ' before each stage, such as dc_removal, "
         "apodization, phase_correction and fft.");
@@ -179,9 +183,11 @@ std::vector<StageConfig> read_stages(const ConfigNode& list, const std::vector<O
   }
   for (const ConfigNode& node : nodes) type_of(node.key, node);
   const bool zpd_is_implied = std::ranges::count(nodes, "zpd", &ConfigNode::key) == 0;
+  if (has_recorded) nodes = join_with_recorded(std::move(nodes), std::move(recorded));
   put_co_add_before_windows(nodes);
   insert_implied(nodes, acquisition, list.origin);
   for (const Override& change : overrides) apply_override(change, nodes);
+  if (has_recorded) require_known_options(nodes);
   check_rivals(nodes);
   check_order(nodes);
 

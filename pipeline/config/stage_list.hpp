@@ -24,8 +24,9 @@ struct Acquisition {
 Index find_stage(const std::vector<StageConfig>& stages, std::string_view name);
 
 /// Reads `stages`, inserts the implied ones, applies the overrides whose keys lie within a stage,
-/// and checks the order.
+/// and checks the order. They are joined with any `recorded` ones, and may then be missing.
 std::vector<StageConfig> read_stages(const ConfigNode& list, const std::vector<Override>& overrides,
-                                     const Acquisition& acquisition);
+                                     const Acquisition& acquisition,
+                                     std::vector<ConfigNode> recorded = {});
 
 }  // namespace centerburst

@@ -45,7 +45,7 @@ def restored(lab, path, *arguments):
 def as_read(shop, path, dataset):
     shop.config.write_text(
         f"{{input: {{path: {path}, dataset: {dataset}}}, instrument: {{opd_step_cm: 1}}, "
-        "stages: [], output: {path: spectra.h5}}"
+        "stages: [nonlinearity: {coefficients: [1]}], output: {path: spectra.h5}}"
     )
     return shop.spectra()
 

@@ -11,12 +11,11 @@ SAMPLE, BACKGROUND, SECOND_DETECTOR, SERIES, STATUS = 0x807, 0x80B, 0x8000, 0x10
 def measured_sweep(samples, zpd, seed, height=1.0):
     """Two bands with narrow lines, a phase that bends, a pedestal and noise, in float32."""
     random = np.random.default_rng(seed)
-    cycles = np.linspace(0.02, 0.48, 1500)
+    cycles = np.fft.rfftfreq(4 * samples)
     light = np.exp(-(((cycles - 0.15) / 0.12) ** 2)) + 0.5 * np.exp(-(((cycles - 0.35) / 0.1) ** 2))
     light[random.integers(0, len(cycles), 30)] *= 0.1
     phase = 0.4 * cycles + 0.3 * np.sin(25 * cycles + seed)
-    t = np.arange(samples) - zpd
-    fringes = np.cos(2 * np.pi * np.outer(t, cycles) + phase) @ light / light.sum()
+    fringes = np.roll(np.fft.irfft(light * np.exp(1j * phase)), zpd)[:samples] / light.mean()
     return (height * (fringes + 0.3 + random.normal(0, 1e-4, samples))).astype(np.float32)
 
 

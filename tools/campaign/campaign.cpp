@@ -59,7 +59,7 @@ class Campaign {
 
  private:
   void refuse_what_fails_all() const {
-    read_opd_step(config_);
+    if (!config_.awaiting_file) read_opd_step(config_);
     Config copy = config_;
     for (const Options* source : copy.sources()) {
       if (const auto path = source->find<std::string>("path"); path && !has_placeholder(*path))

@@ -60,6 +60,7 @@ std::vector<fs::path> list_inputs(const Config& config) {
   const auto pattern = config.input.get<std::string>("path");
   const std::vector<std::string> names = expand_pattern(pattern, "input.path");
   std::vector<fs::path> files(names.begin(), names.end());
+  std::erase_if(files, accompanies_a_run);
   if (files.empty()) fail(ErrorKind::input, "no file matches {}. Check input.path.", pattern);
   if (find_stage(config.stages, "fft") >= 0) std::erase_if(files, holds_our_spectra);
   if (files.empty())

@@ -154,6 +154,8 @@ void add_usual_stages(const DatasetFindings* dataset, CommentedConfig& config) {
 
 void add_recorded_stages(const Measurement& measurement, const Processing& processing,
                          CommentedConfig& config) {
+  config.add("",
+             "For many files, each with its own settings, use input.processing: recorded instead.");
   config.add("stages:", "as recorded, with details fitted to spectra from this vendor's software");
   for (const RecordedStage& stage : recorded_stages(measurement)) config.add(stage);
   if (const auto& band = processing.kept_band) {
