@@ -76,6 +76,7 @@ OutputContents describe_contents(const OpenedInput& input) {
       .pixel_axes = {},
       .averaged_axis = signal.is_averaged ? signal.sweep_axis : std::nullopt,
       .values = last_axis(signal, signal.axis_name()),
+      .is_spectral = signal.is_spectrum(),
       .is_complex = signal.is_complex,
       .quantity = signal.quantity,
       .units = signal.units,
@@ -87,6 +88,7 @@ OutputContents describe_contents(const OpenedInput& input) {
       .has_slips = plan.records_slips(),
       .input_sweeps = plan.spectra().program.sweeps,
       .input_sweep_axis = signal.is_co_added ? std::nullopt : signal.sweep_axis,
+      .input_name = with_stem("{stem}", input.config),
       .attributes = input.files.input().attributes(),
       .keeps_pixels = !signal.frame_axis && signal.pixels == plan.geometry().pixel_shape};
 

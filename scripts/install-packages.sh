@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs the Debian or Ubuntu packages of the named groups that are missing.
-# Groups: build, python, module, tests, octave, benchmarks, lint, fuzz.
+# Groups: build, python, module, tests, octave, quasar, benchmarks, lint, fuzz.
 set -euo pipefail
 
 packages=()
@@ -16,12 +16,14 @@ for group in "$@"; do
       python3-xarray) ;;
     module) packages+=(python3-dev python3-pip python3-venv) ;;
     tests)
-      packages+=(fonts-dejavu-core libopenmpi-dev openmpi-bin python3-jsonschema python3-matplotlib
-        python3-pil python3-scipy python3-silx python3-spectral python3-tifffile python3-yaml strace)
+      packages+=(fonts-dejavu-core gdal-bin libopenmpi-dev openmpi-bin python3-jsonschema
+        python3-matplotlib python3-pil python3-pip python3-scipy python3-silx python3-spectral
+        python3-tifffile python3-yaml strace)
       # Ubuntu has Chromium only as a snap.
       grep -q ^ID=ubuntu /etc/os-release || packages+=(chromium)
       ;;
     octave) packages+=(octave octave-dev) ;;
+    quasar) packages+=(libfontconfig1 libgl1 libglib2.0-0) ;;
     benchmarks) packages+=(libfftw3-dev) ;;
     lint) packages+=(clang-format clang-tidy python3-venv shellcheck) ;;
     fuzz) packages+=(clang libclang-rt-dev) ;;

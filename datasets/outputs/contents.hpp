@@ -23,6 +23,8 @@ struct OutputContents {
   std::optional<Index> averaged_axis;
   /// The last axis.
   Scale values;
+  /// Whether that is a wavenumber or a wavelength.
+  bool is_spectral = true;
   bool is_complex;
   std::string quantity;
   std::string units;
@@ -36,6 +38,8 @@ struct OutputContents {
   Index input_sweeps;
   /// Among the pixel axes, if they still have those sweeps.
   std::optional<Index> input_sweep_axis;
+  /// Without its folder and its extension.
+  std::string input_name;
   /// The input's own.
   std::vector<Attribute> attributes;
   /// Whether each pixel is the input's of the same position.
@@ -48,6 +52,10 @@ struct OutputContents {
   [[nodiscard]] SampleFormat format(Part part) const;
   /// The box of a part that belongs to some pixels, which are given with all pixel axes.
   [[nodiscard]] Box box(Part part, Box pixels) const;
+  /// The pixel axes of the spectra, which have none for sweeps that are averaged.
+  [[nodiscard]] Shape result_pixels() const {
+    return box(Part::flags, Box::whole(pixel_shape)).extent;
+  }
   [[nodiscard]] std::string axis_unit() const {
     return std::get<std::string>(values.attributes.front().value);
   }

@@ -18,7 +18,7 @@ class CsvOutput final : public Output {
  public:
   CsvOutput(const std::filesystem::path& target, OutputContents given)
       : Output(target, std::move(given)),
-        pixels_(contents().box(Part::flags, Box::whole(contents().pixel_shape)).extent),
+        pixels_(contents().result_pixels()),
         parts_(contents().format(Part::spectra).parts()) {
     if (volume(pixels_) * parts_ < most_csv_columns) return;
     fail(ErrorKind::config,

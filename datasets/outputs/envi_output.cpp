@@ -5,11 +5,11 @@
 #include <bit>
 #include <fstream>
 #include <iomanip>
-#include <set>
+#include <iterator>
+#include <limits>
 
 #include "centerburst/version.hpp"
-#include "core/names.hpp"
-#include "core/overloaded.hpp"
+#include "datasets/outputs/envi_header_writer.hpp"
 #include "datasets/outputs/output.hpp"
 
 namespace centerburst {
@@ -19,33 +19,14 @@ namespace fs = std::filesystem;
 
 constexpr std::string_view envi_opening = "ENVI\nprogram = centerburst\nfingerprint = ";
 
-/// The format has no escapes, so whatever would end a value or a key is written as in a URL.
-std::string percent_encoded(std::string_view text, std::string_view also = "") {
-  std::string encoded;
-  for (const char letter : text) {
-    const auto code = static_cast<unsigned char>(letter);
-    const bool is_plain = code >= ' ' && code < 0x7f && letter != '%' && letter != '{' &&
-                          letter != '}' && also.find(letter) == std::string_view::npos;
-    encoded += is_plain ? std::string(1, letter) : fmt::format("%{:02X}", code);
+bool ends_with_whole_field(std::istream& header) {
+  bool is_in_braces = false;
+  char last = 0;
+  for (std::istreambuf_iterator<char> letter(header), end; letter != end; ++letter) {
+    last = *letter;
+    if (last == '{' || last == '}') is_in_braces = last == '{';
   }
-  return encoded;
-}
-
-template <class Value>
-std::string envi_value(const Value& value) {
-  const Overloaded spell{[](const std::string& text) { return percent_encoded(text); },
-                         [](const std::vector<std::string>& texts) {
-                           std::vector<std::string> items;
-                           items.reserve(texts.size());
-                           for (const std::string& text : texts)
-                             items.push_back(percent_encoded(text, ","));
-                           return fmt::format("{{{}}}", fmt::join(items, ", "));
-                         },
-                         []<class T>(const std::vector<T>& numbers) {
-                           return fmt::format("{{{}}}", fmt::join(numbers, ", "));
-                         },
-                         [](auto number) { return fmt::to_string(number); }};
-  return std::visit(spell, value);
+  return last == '\n' && !is_in_braces;
 }
 
 class EnviOutput final : public Output {
@@ -72,11 +53,7 @@ class EnviOutput final : public Output {
 
   void publish(const Provenance& provenance) override {
     PartialFile header(target());
-    Index bytes = 0;
-    describe(provenance, [&](std::string_view text) {
-      header.file().write(bytes, text.data(), std::ssize(text));
-      bytes += std::ssize(text);
-    });
+    describe(provenance, header.file());
     header.file().sync();
     file().resize(placement().offsets[Part::flags]);
     file().sync();
@@ -102,67 +79,60 @@ class EnviOutput final : public Output {
     std::ifstream header(target());
     for (std::string line; header >> std::setw(kibibyte) >> line;
          header.ignore(std::numeric_limits<std::streamsize>::max(), '\n')) {
-      if (line == "config")
-        return !header.ignore(std::numeric_limits<std::streamsize>::max(), '\n').eof();
+      if (line == "config") return ends_with_whole_field(header);
     }
     return false;
   }
 
-  void describe(const Provenance& provenance, FunctionRef<void(std::string_view)> write) const {
+  void describe(const Provenance& provenance, const File& file) const {
     const OutputContents& all = contents();
-    const Shape pixels = all.box(Part::flags, Box::whole(all.pixel_shape)).extent;
+    const Shape pixels = all.result_pixels();
     const Index samples = pixels.empty() ? 1 : pixels.back();
     const std::string unit = all.axis_unit();
-    std::string text = std::string(envi_opening) + provenance.fingerprint + "\n";
-    std::set<std::string> taken;
-    const auto add = [&](const std::string& key, const auto& value) {
-      if (taken.insert(canonical_name(key)).second) text += fmt::format("{} = {}\n", key, value);
-    };
-    add("description",
-        fmt::format("{{{} in {}}}", all.quantity, all.units.empty() ? "1" : all.units));
-    add("file type", "ENVI Standard");
-    add("samples", samples);
-    add("lines", volume(pixels) / samples);
-    add("bands", all.values.length);
-    add("header offset", 0);
-    add("data type", all.is_complex ? 6 : 4);
-    add("interleave", "bip");
-    add("byte order", std::endian::native == std::endian::little ? 0 : 1);
-    add("wavelength units", unit == "cm-1" ? "Wavenumber"
-                            : unit == "um" ? "Micrometers"
-                            : unit == "nm" ? "Nanometers"
-                                           : "Unknown");
+    EnviHeaderWriter header(file);
+    header.add("program", "centerburst");
+    header.add("fingerprint", provenance.fingerprint);
+    header.add("description",
+               fmt::format("{{{} in {}}}", all.quantity, all.units.empty() ? "1" : all.units));
+    header.add("file type", "ENVI Standard");
+    header.add("samples", samples);
+    header.add("lines", volume(pixels) / samples);
+    header.add("bands", all.values.length);
+    header.add("header offset", "0");
+    header.add("data type", all.is_complex ? 6 : 4);
+    header.add("interleave", "bip");
+    header.add("byte order", std::endian::native == std::endian::little ? "0" : "1");
+    header.add("wavelength units", unit == "cm-1" ? "Wavenumber"
+                                   : unit == "um" ? "Micrometers"
+                                   : unit == "nm" ? "Nanometers"
+                                                  : "Unknown");
     std::vector<double> axis(all.values.length);
     for (Index bin = 0; bin < std::ssize(axis); ++bin) axis[bin] = all.values.computed(bin);
-    add("wavelength", fmt::format("{{{}}}", fmt::join(axis, ",\n")));
-    add("pixel shape", fmt::format("{{{}}}", fmt::join(pixels, ", ")));
+    header.add("wavelength", fmt::format("{{{}}}", fmt::join(axis, ",\n")));
+    header.add("pixel shape", fmt::format("{{{}}}", fmt::join(pixels, ", ")));
     for (Index number = 0, kept = 0; number < std::ssize(all.pixel_axes); ++number) {
       if (number == all.averaged_axis) continue;
       const Axis& described = all.pixel_axes[number];
       const std::string key = fmt::format("axis {}", kept++);
-      if (!described.name.empty()) add(key + " name", percent_encoded(described.name));
-      if (described.coordinates.empty()) continue;
-      write(std::exchange(text, "}\n") + key + " coordinates = {");
-      described.coordinates.for_each_piece([&](Index first, const Coordinates::List& piece) {
-        const std::string list = envi_value(piece);
-        write((first > 0 ? ", " : "") + list.substr(1, list.size() - 2));
-      });
+      if (!described.name.empty()) header.add_text(key + " name", described.name);
+      header.add_list(key + " coordinates", described.coordinates);
     }
-    add("version", version);
-    if (!provenance.earlier_versions.empty()) add("earlier versions", provenance.earlier_versions);
-    add("backend", provenance.backend);
-    add("checks", percent_encoded(provenance.checks));
-    add("config", percent_encoded(provenance.config));
-    for (const auto& [name, value] : all.attributes) {
-      const auto* words = std::get_if<std::string>(&value);
+    header.add("version", version);
+    if (!provenance.earlier_versions.empty())
+      header.add("earlier versions", provenance.earlier_versions);
+    header.add("backend", provenance.backend);
+    header.add_text("checks", provenance.checks);
+    header.add_text("config", provenance.config);
+    for (const Attribute& attribute : all.attributes) {
+      const auto* words = std::get_if<std::string>(&attribute.value);
       if (all.keeps_pixels && words != nullptr &&
-          (name == "map info" || name == "coordinate system string")) {
-        add(name, fmt::format("{{{}}}", envi_value(value)));
+          (attribute.name == "map info" || attribute.name == "coordinate system string")) {
+        header.add_georeference(attribute.name, *words);
       } else {
-        add("input " + percent_encoded(name, "=;"), envi_value(value));
+        header.add_attribute(attribute);
       }
     }
-    write(text);
+    header.flush();
   }
 };
 

@@ -271,7 +271,7 @@ def test_long_coordinates_stay_inside_the_budget(shop):
     with h5py.File(shop.output) as file:
         np.testing.assert_array_equal(file["t"], times.reshape(-1, 4).mean(axis=1))
     shop.restore("stages=[binning: {size: 50}]", "output.path=s.hdr")
-    (listed,) = re.findall(r"axis 0 coordinates = {(.*)}", (shop.folder / "s.hdr").read_text())
+    (listed,) = re.findall(r"axis 0 coordinates = {([^}]*)}", (shop.folder / "s.hdr").read_text())
     np.testing.assert_array_equal(
         np.array(listed.split(","), float), times.reshape(-1, 50).mean(axis=1)
     )
