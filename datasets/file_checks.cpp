@@ -5,7 +5,9 @@
 #include <cmath>
 #include <set>
 
+#include "datasets/file_sink.hpp"
 #include "datasets/formats/text.hpp"
+#include "datasets/outputs/output.hpp"
 #include "datasets/recorded_opd.hpp"
 #include "pipeline/checks/signals.hpp"
 
@@ -140,6 +142,7 @@ CheckList check_files(const OpenedInput& input, const Ranks& ranks) {
   Config config = input.config;
   checker.check(config.input, true, checks);
   for (const Options* source : config.sources()) checker.check(*source, false, checks);
+  if (const auto warning = warn_of_ending(output_path(config))) checks.advise(*warning);
   return checks;
 }
 

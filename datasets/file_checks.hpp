@@ -7,6 +7,7 @@
 namespace centerburst {
 
 /// The checks of what the files say of themselves, and of what reading them has shown on any rank.
+/// It also warns of an output whose name promises another format.
 CheckList check_files(const OpenedInput& input, const Ranks& ranks);
 
 }  // namespace centerburst

@@ -86,6 +86,18 @@ check_hdf5_2() (
     tests/program/test_{build,formats,inputs,output,resume}.py
 )
 
+# The output for Quasar, in the latest Quasar's own reader and widgets.
+check_quasar() (
+  scripts/install-packages.sh module quasar
+  TARGET=restore scripts/build.sh
+  folder=$(mktemp -d)
+  trap 'rm -rf "$folder"' EXIT
+  /usr/bin/python3 -m venv "$folder"
+  "$folder/bin/pip" install --quiet orange-spectroscopy PyQt5 pytest
+  CENTERBURST_QUASAR=1 CENTERBURST_RESTORE=$(realpath "${BUILD_DIR:-build}/restore") \
+    QT_QPA_PLATFORM=offscreen "$folder/bin/python" -m pytest tests/program/test_quasar.py
+)
+
 # The kernels under each of compute-sanitizer's tools.
 check_gpu() {
   TARGET=centerburst_tests scripts/build.sh
@@ -101,7 +113,7 @@ check_gpu() {
 
 checks=("$@")
 if (($# == 0)); then
-  checks=(address thread paths install subdirectory pip)
+  checks=(address thread paths install subdirectory pip quasar)
   if [[ -n ${HDF5_ROOT:-} ]] || command -v micromamba >/dev/null; then
     checks+=(hdf5_2)
   else

@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "core/error.hpp"
-#include "core/names.hpp"
 
 namespace centerburst {
 namespace {
@@ -74,8 +73,8 @@ Placement Output::lay_out(std::optional<LayoutTemplate>& earlier) {
   return own.placement;
 }
 
-Placement Output::place_parts() {
-  Placement placement{};
+Placement Output::place_parts_from(Index start) const {
+  Placement placement{{}, start};
   for (const Part part : all_parts) {
     const std::optional<Shape> shape = contents_.shape(part);
     placement.offsets[part] = shape ? placement.end : -1;
@@ -102,21 +101,6 @@ void Output::write(Part part, const Box& pixels, const void* values) const {
 
 void Output::read(Part part, const Box& pixels, void* values) const {
   array(part).read(contents_.box(part, pixels), values);
-}
-
-std::unique_ptr<Output> make_output(const std::filesystem::path& target, OutputContents contents) {
-  const std::string ending = canonical_name(target.extension().string());
-  if (ending != ".hdr" && ending != ".csv") return make_hdf5_output(target, std::move(contents));
-  const char* option = contents.has_noise               ? "write_noise"
-                       : contents.has_uncertainty       ? "write_uncertainty"
-                       : contents.phase_values          ? "write_phase"
-                       : contents.chunks[Part::spectra] ? "output.compression"
-                                                        : nullptr;
-  if (option != nullptr)
-    fail(ErrorKind::config, "{} needs an HDF5 output, and not {}. End output.path in .h5.", option,
-         target.string());
-  contents.has_slips = false;
-  return (ending == ".hdr" ? make_envi_output : make_csv_output)(target, std::move(contents));
 }
 
 std::filesystem::path output_name_of(std::filesystem::path file) {

@@ -58,7 +58,8 @@ class Output {
 
  protected:
   /// By default the parts follow each other, from the start.
-  virtual Placement place_parts();
+  virtual Placement place_parts() { return place_parts_from(0); }
+  [[nodiscard]] Placement place_parts_from(Index start) const;
 
   [[nodiscard]] const std::filesystem::path& target() const { return target_; }
   [[nodiscard]] const Placement& placement() const { return placement_; }
@@ -78,6 +79,8 @@ class Output {
 
 /// In the format that the name's ending asks for. Refuses contents that it cannot hold.
 std::unique_ptr<Output> make_output(const std::filesystem::path& target, OutputContents contents);
+/// Nothing unless the name gets HDF5 and does not look it.
+std::optional<std::string> warn_of_ending(const std::filesystem::path& target);
 
 std::unique_ptr<Output> make_hdf5_output(const std::filesystem::path& target,
                                          OutputContents contents);
@@ -85,6 +88,10 @@ std::unique_ptr<Output> make_envi_output(const std::filesystem::path& target,
                                          OutputContents contents);
 std::unique_ptr<Output> make_csv_output(const std::filesystem::path& target,
                                         OutputContents contents);
+std::unique_ptr<Output> make_quasar_output(const std::filesystem::path& target,
+                                           OutputContents contents);
+std::unique_ptr<Output> make_jcamp_output(const std::filesystem::path& target,
+                                          OutputContents contents);
 
 bool is_hdf5_output(const std::filesystem::path& path);
 /// Whether it is an output, in any format, that holds spectra. For ENVI it may be either file.

@@ -1,6 +1,7 @@
 """Our outputs in the tools that users open them with."""
 
 import csv
+import json
 import os
 import signal
 import subprocess
@@ -115,12 +116,57 @@ def test_what_a_format_cannot_hold_is_refused(shop):
 
 
 @pytest.mark.parametrize(
-    ("theirs", "ours"), [("a.img", "a.hdr"), ("a.hdr", "a.hdr"), ("a.csv", "a.csv")]
+    "ending", [".mat", ".spc", ".npy", ".tif", ".TIFF", ".img", ".txt", ".0", ".csv.gz"]
+)
+def test_an_ending_that_promises_another_format_gets_hdf5_and_a_warning(shop, ending):
+    shop.write_cube()
+    command = shop.command(f"output.path=a{ending}", "run.on_warning=fail")
+    result = shop.execute([*command, "--json=-"])
+    (warning,) = json.loads(result.stdout)["warnings"]
+    assert f"HDF5, although its name ends in .{ending.split('.')[-1]}." in warning
+    assert f"restore: warning: {warning}" in result.stderr
+    assert h5py.is_hdf5(shop.folder / f"a{ending}")
+
+
+@pytest.mark.parametrize("name", ["a", "a.H5", "a.hdf5", "a.nc", "a.nxs", "a.mat.h5", "a.hdr"])
+def test_an_ending_that_keeps_its_promise_gets_no_warning(shop, name):
+    shop.write_cube()
+    assert shop.restore(f"output.path={name}")["warnings"] == []
+
+
+def test_check_warns_of_the_ending_before_the_work(shop):
+    shop.write_cube()
+    result = shop.run("check", "--config", shop.config, "--set=output.path=a.npy")
+    assert "ends in .npy" in result.stderr
+
+
+@pytest.mark.parametrize("ending", [".quasar.mat", ".jdx"])
+def test_a_campaign_writes_each_once_and_leaves_its_outputs_out(shop, ending):
+    for name, gain in ("a", 1), ("b", 2):
+        shop.write_cube(gain * interferograms((1, 1)))
+        shop.cube.rename(shop.folder / f"in_{name}.h5")
+    command = [*shop.command("input.path=in_*", "output.path={stem}" + ending), "--resume"]
+    outputs = [shop.folder / f"in_{name}{ending}" for name in "ab"]
+    shop.execute(command)
+    whole = [output.read_bytes() for output in outputs]
+    written = outputs[0].stat().st_mtime_ns
+    for missing in 1, len(whole[1]) // 2:
+        outputs[1].write_bytes(whole[1][:-missing])
+        shop.execute(command)
+        assert [output.read_bytes() for output in outputs] == whole
+    assert outputs[0].stat().st_mtime_ns == written
+    assert sorted(shop.folder.glob(f"*{ending}*")) == outputs
+
+
+@pytest.mark.parametrize(
+    ("theirs", "ours"),
+    [("a.img", "a.hdr"), *((name, name) for name in ("a.hdr", "a.csv", "a.jdx", "a.quasar.mat"))],
 )
 def test_other_files_of_those_formats_need_force(shop, theirs, ours):
-    shop.write_cube()
+    shop.write_cube(interferograms((1,)))
+    openings = {"hdr": "ENVI", "jdx": "##TITLE=centerburst", "mat": "MATLAB 5.0 MAT-file, written"}
     (shop.folder / theirs).write_text(
-        "ENVI\n" if "hdr" in theirs else "wavenumber (cm-1),absorbance\n"
+        openings.get(theirs[-3:], "wavenumber (cm-1),absorbance") + "\n"
     )
     assert "--force" in shop.refusal(4, f"output.path={ours}")
     shop.execute([*shop.command(f"output.path={ours}"), "--force"])
@@ -133,6 +179,8 @@ def test_other_files_of_those_formats_need_force(shop, theirs, ours):
         "output.compression=gzip",
         "output.path=spectra.hdr",
         "output.path=spectra.csv",
+        "output.path=spectra.quasar.mat",
+        "output.path=spectra.jdx",
     ],
 )
 def test_a_kill_at_any_write_leaves_a_whole_output(shop, setting):
@@ -146,12 +194,12 @@ def test_a_kill_at_any_write_leaves_a_whole_output(shop, setting):
         if ".h5" in files:
             with h5py.File(files[".h5"]) as file:
                 return file["spectra"][...].tobytes()
-        if ".csv" in files:
-            return files[".csv"].read_bytes()
+        for ending in {".csv", ".mat", ".jdx"} & files.keys():
+            return files[ending].read_bytes()
         # An ENVI pair is without its header between two renames, and then is no result.
         return files[".img"].read_bytes() + files[".hdr"].read_bytes() if ".hdr" in files else None
 
-    shop.write_cube()
+    shop.write_cube(interferograms((1,)) if "jdx" in setting else None)
     cube = shop.cube.read_bytes()
     shop.restore(*settings, "stages.fft.zero_fill=4")
     new = results()
