@@ -65,6 +65,17 @@ def test_ranks_give_the_bits_of_one_process(shop, mpirun, ranks, flags, kind, re
         assert file.attrs["ranks"] == summary["ranks"] == ranks
 
 
+@pytest.mark.parametrize(("pixels", "ending"), [((40, 30), ".quasar.mat"), ((1,), ".jdx")])
+def test_ranks_write_other_formats_as_one_process_does(shop, mpirun, pixels, ending):
+    shop.write_cube(bursts(pixels))
+    # The file holds the config, in which ranks would fill that in.
+    settings = f"output.path=a{ending}", "run.gpu=0"
+    shop.restore(*settings)
+    alone = contents(shop.folder / f"a{ending}")
+    summary_of(shop, mpirun(3, shop.command(*settings)))
+    assert contents(shop.folder / f"a{ending}") == alone
+
+
 def test_ranks_share_out_files(shop, mpirun):
     write_night(shop, [(3, 2)] * 8)
     (shop.folder / "night [1]/007.h5").write_text("not a cube")
