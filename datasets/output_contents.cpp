@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "datasets/placeholders.hpp"
+
 namespace centerburst {
 namespace {
 
@@ -88,7 +90,7 @@ OutputContents describe_contents(const OpenedInput& input) {
       .has_slips = plan.records_slips(),
       .input_sweeps = plan.spectra().program.sweeps,
       .input_sweep_axis = signal.is_co_added ? std::nullopt : signal.sweep_axis,
-      .input_name = with_stem("{stem}", input.config),
+      .input_name = fill_placeholders("{name}", input.config),
       .attributes = input.files.input().attributes(),
       .keeps_pixels = !signal.frame_axis && signal.pixels == plan.geometry().pixel_shape};
 

@@ -20,6 +20,9 @@ Floats = NDArray[np.float64]
 # The types of OPUS's blocks. Each has a block of parameters, whose type is higher by STATUS.
 SAMPLE, BACKGROUND, ABSORBANCE, STATUS = 0x407, 0x40B, 0x100F, 0x10
 KIND_BITS, BEFORE_EDITING = 0x3FFFFF, 0x40000000
+# The keys of OMNIC's blocks.
+OMNIC_HEADER, OMNIC_RESULT = 2, 3
+RATIOS = "absorbance", "reflectance"
 
 
 @dataclass(frozen=True)
@@ -31,9 +34,9 @@ class Spectra:
 @dataclass(frozen=True)
 class Case:
     file: str
-    # "single beam", "background" or "absorbance".
+    # "single beam", "background", "absorbance" or "reflectance".
     result: str
-    # A block of that OPUS file, or an HDF5 file with a copy of the vendor's result.
+    # A block of that OPUS or OMNIC file, or an HDF5 file with a copy of the vendor's result.
     vendor: int | str
     fitted_configs: tuple[str, ...] = ()
 
@@ -70,6 +73,7 @@ CASES = (
     Case("opus/polystyrene.0", "background", BACKGROUND),
     Case("opus/polystyrene.0", "absorbance", ABSORBANCE),
     Case("opus/background_only.2", "background", BACKGROUND),
+    Case("omnic/polyethylene.spa", "reflectance", OMNIC_RESULT),
 )
 
 
@@ -93,6 +97,16 @@ def read_opus(path: Path, kind: int) -> Spectra:
     return Spectra(wavenumber.astype(float), values.astype(float))
 
 
+def read_omnic(path: Path) -> Spectra:
+    """A result in percent, as a fraction."""
+    data = path.read_bytes()
+    (count,) = struct.unpack_from("<H", data, 294)
+    offsets = dict(struct.unpack_from("<BxI", data, 304 + 16 * i) for i in range(count))
+    points, first, last = struct.unpack_from("<4xI8x2f", data, offsets[OMNIC_HEADER])
+    values = np.frombuffer(data, "<f4", points, offsets[OMNIC_RESULT])
+    return Spectra(np.linspace(first, last, points).astype(float), values.astype(float) / 100)
+
+
 def read_hdf5(path: Path, wavenumber: str, values: str) -> Spectra:
     with h5py.File(path) as file:
         return Spectra(file[wavenumber][...], file[values][...].astype(float))
@@ -106,11 +120,11 @@ def run(program: Path, config: Path, folder: Path) -> Spectra:
 
 
 def initial_config(program: Path, path: Path, result: str, folder: Path) -> Path:
-    """What `restore init` prints. For an absorbance, its ratio is taken out of the comment."""
+    """What `restore init` prints. For a ratio, that stage is taken out of the comment."""
     dataset = ["--dataset", "background"] if result == "background" else []
     text = subprocess.check_output([program, "init", path, *dataset], text=True)
     config = folder / "config.yaml"
-    config.write_text(text.replace("# - ratio", "- ratio") if result == "absorbance" else text)
+    config.write_text(text.replace("# - ratio", "- ratio") if result in RATIOS else text)
     return config
 
 
@@ -135,7 +149,9 @@ def difference(ours: Spectra, vendor: Spectra, fits_scale: bool) -> str:
 
 def compare(program: Path, measured: Path, case: Case, folder: Path) -> Iterator[str]:
     path = measured / "vendor" / case.file
-    if isinstance(case.vendor, int):
+    if path.suffix == ".spa":
+        vendor = read_omnic(path)
+    elif isinstance(case.vendor, int):
         vendor = read_opus(path, case.vendor)
     else:
         vendor = read_hdf5(measured / case.vendor, "vendor/wavenumber", "vendor/spectrum")
@@ -145,7 +161,7 @@ def compare(program: Path, measured: Path, case: Case, folder: Path) -> Iterator
         if "FILL_IN" in config.read_text():
             error = "the config has gaps to fill in"
         else:
-            error = difference(run(program, config, folder), vendor, case.result != "absorbance")
+            error = difference(run(program, config, folder), vendor, case.result not in RATIOS)
         yield f"{case.file:32}{case.result:13}{name:27}{error}"
 
 

@@ -6,12 +6,13 @@ cd "$(dirname "$0")/.."
 
 build=${BUILD_DIR:-build}
 scripts/install-packages.sh tests
-# Debian has no package of this reader.
-if [[ ! -f $build/python-tools/jcamp.py ]]; then
-  scripts/python.sh -m pip install --quiet --root-user-action=ignore --retries 1 --no-deps \
-    --target "$build/python-tools" jcamp==1.3.2 ||
-    echo "Could not install jcamp; the tests that need it will skip." >&2
-fi
+# Debian has no packages of these readers.
+for reader in brukeropus==1.4.3 jcamp==1.3.2; do
+  [[ -d $build/python-tools/${reader/==/-}.dist-info ]] ||
+    scripts/python.sh -m pip install --quiet --root-user-action=ignore --retries 1 --no-deps \
+      --target "$build/python-tools" "$reader" ||
+    echo "Could not install $reader; the tests that need it will skip." >&2
+done
 bindings=()
 # Python and Octave cannot load a sanitized library.
 if [[ ! -v CENTERBURST_SANITIZED ]]; then

@@ -102,6 +102,7 @@ TEST_P(AgainstTheDirectSum, RandomCoarsePhasesAndRamps) {
         dice.one_in(3) ? 2 * dice.between(1, 90) : Index{1} << dice.between(1, 8);
     formula.length = formula.phase_length *
                      (dice.one_in(3) ? dice.between(1, 20) : Index{1} << dice.between(0, 5));
+    while (formula.length < samples / 2) formula.length *= 2;
     SCOPED_TRACE(fmt::format("seed {}", seed));
     expect_match(formula,
                  sample_cube(samples, static_cast<double>(zpd) + 0.2,

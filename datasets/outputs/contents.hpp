@@ -38,7 +38,7 @@ struct OutputContents {
   Index input_sweeps;
   /// Among the pixel axes, if they still have those sweeps.
   std::optional<Index> input_sweep_axis;
-  /// Without its folder and its extension.
+  /// Without its folder.
   std::string input_name;
   /// The input's own.
   std::vector<Attribute> attributes;

@@ -16,6 +16,7 @@ ROOT = Path(__file__).parents[2]
 RESTORE = Path(os.environ.get("CENTERBURST_RESTORE", ROOT / "build/restore"))
 BUILD = RESTORE.parent
 sys.path.insert(0, str(BUILD / "python"))
+sys.path.append(str(BUILD / "python-tools"))
 
 CONFIG = """\
 input: {path: cube.h5}

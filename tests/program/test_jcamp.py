@@ -2,15 +2,13 @@
 
 import json
 import re
-import sys
 from urllib.parse import unquote
 
 import h5py
 import numpy as np
 import pytest
-from conftest import BUILD, CONFIG, interferograms
+from conftest import CONFIG, interferograms
 
-sys.path.append(str(BUILD / "python-tools"))
 CORE = "TITLE", "JCAMP-DX", "DATA TYPE", "ORIGIN", "OWNER"
 CROP = "crop: {min: 1200, max: 2000}"
 
@@ -52,7 +50,7 @@ def decoded(text):
 def test_a_single_beam(shop, read, name):
     shop.write_cube(interferograms(()))
     found = read(name=name)
-    assert (found["title"], found["xydata"]) == ("single-beam spectrum of cube", "(X++(Y..Y))")
+    assert (found["title"], found["xydata"]) == ("single-beam spectrum of cube.h5", "(X++(Y..Y))")
     assert (found["xunits"], found["yunits"]) == ("1/CM", "ARBITRARY UNITS")
     assert (found["firstx"], found["lastx"], found["deltax"]) == (0, 4000, 31.25)
     assert found["ylabel"] == "single-beam spectrum in counts cm"
