@@ -114,7 +114,7 @@ def test_the_users_text_stays_text(shop, read):
         file.attrs.update(texts)
     shop.config.write_text(CONFIG.replace("cube.h5", json.dumps(shop.cube.name)))
     found = read()
-    assert decoded(found["title"]) == f"single-beam spectrum of {shop.cube.stem}"
+    assert decoded(found["title"]) == f"single-beam spectrum of {shop.cube.name}"
     assert json.loads(decoded(found["$input attributes"])) == texts
     assert "##YFACTOR=2 $$.h5" in decoded(found["$config"])
 
