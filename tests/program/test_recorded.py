@@ -4,10 +4,8 @@ import json
 import shutil
 
 import h5py
-import jsonschema
 import numpy as np
 import pytest
-import yaml
 from conftest import ROOT
 from formulas import assert_close
 from test_formats import AGILENT, OPUS, needs_measured
@@ -62,15 +60,20 @@ def test_each_file_of_a_pattern_has_its_own_processing(lab):
     expected["soil.spa"] = omnic_single_beam(x, **scan)
     lab.config = lab.folder / "soil.yaml"
     lab.config.write_text(CAMPAIGN)
-    jsonschema.validate(
-        yaml.safe_load(CAMPAIGN), json.loads((ROOT / "configs/schema.json").read_text())
-    )
 
     assert lab.restore(*lab.settings)["done"] == 6
     for name, spectrum in expected.items():
         lit = slice(len(spectrum) // 16, -len(spectrum) // 16)
         assert_close(spectra_of(lab.folder / f"{name}.h5")[lit], spectrum[lit], 2e-6)
     assert "6 skipped" in lab.execute([*lab.command(*lab.settings), "--resume"]).stdout
+
+
+def test_the_schema_lets_only_such_a_config_leave_its_stages_out():
+    schema = json.loads((ROOT / "configs/schema.json").read_text())
+    validator = pytest.importorskip("jsonschema").Draft7Validator(schema)
+    config = {"input": {"path": "soil.*", "processing": "recorded"}}
+    assert validator.is_valid(config)
+    assert not validator.is_valid({"input": {"path": "soil.*"}})
 
 
 @needs_measured

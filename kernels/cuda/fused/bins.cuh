@@ -19,7 +19,7 @@ struct BinWriter {
   float* spectrum;
 
   /// If `is_in_place`, the spectrum lies in the transform's own memory.
-  __device__ void write_all(float2* shared, bool is_in_place) const {
+  __device__ __forceinline__ void write_all(float2* shared, bool is_in_place) const {
     constexpr int turns = last_radix_limit / radix;
     const auto butterfly = [](int turn) {
       return static_cast<int>(threadIdx.x + turn * Transform::threads);
