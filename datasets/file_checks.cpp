@@ -42,9 +42,9 @@ class FileChecker {
 
   void check(const Options& source, bool is_input, CheckList& checks) {
     const CubeReader& cube = input_.files.cube(source);
-    if (!is_input &&
-        (source.name() == "ratio.background" || source.name().starts_with("calibration.")))
-      check_identity(source, cube, checks);
+    const bool is_view = !is_input && (source.name() == "ratio.background" ||
+                                       source.name().starts_with("calibration."));
+    if (is_view) check_identity(source, cube, checks);
     if (!seen_.insert(&cube).second) return;
     const std::string title = formats::printable(input_.files.title(source));
     Measurement measurement = cube.measurement();
@@ -54,6 +54,12 @@ class FileChecker {
     check_missing(cube, title, checks);
 
     doubt_short_axes(cube, measurement);
+    if (is_view) doubt_as_view(source, measurement);
+    if (measurement.sweeps_alternate && input_.config.input.find<Index>("sweep_directions") == 1) {
+      measurement.doubts.emplace_back(
+          "Its sweeps run forward and backward, and input.sweep_directions is 1, so they may be "
+          "added as if alike. Set that to 2, or take a source of one direction.");
+    }
     if (is_input && !measurement.stands_in_for.empty()) {
       measurement.doubts.push_back(
           fmt::format("The file has no {}, so this is restored in its place. If that is meant, "
@@ -66,6 +72,25 @@ class FileChecker {
   }
 
  private:
+  /// Adds what keeps a background or a blackbody view from matching the input.
+  void doubt_as_view(const Options& source, Measurement& view) const {
+    const Measurement own = input_.files.input().measurement();
+    if (view.detector && own.detector && view.detector != own.detector) {
+      view.doubts.push_back(fmt::format(
+          "It is from detector {}, and the input from detector {}. Set {}.dataset to that one's.",
+          *view.detector, *own.detector, source.name()));
+    }
+    const std::vector<StageConfig>& stages = input_.config.stages;
+    const Index zpd = find_stage(stages, "zpd");
+    if (zpd >= 0 && stages[zpd].options.find<Index>("index") && view.zpd && own.zpd &&
+        view.zpd != own.zpd) {
+      view.doubts.push_back(
+          fmt::format("It records its ZPD at sample {}, and the input at {}, but zpd.index serves "
+                      "both. Empty that key, so that each finds its own.",
+                      *view.zpd, *own.zpd));
+    }
+  }
+
   void check_identity(const Options& source, const CubeReader& cube, CheckList& checks) const {
     const CubeInfo& own = input_.files.input().info();
     const auto path_of = [](const CubeInfo& info) {

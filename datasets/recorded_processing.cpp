@@ -43,7 +43,7 @@ void adopt_recorded_processing(Config& config) {
   const std::string file = location_key(config.input) == "sweeps"
                                ? list_sweep_files(named, keys.path, config).front()
                                : named;
-  const Measurement measurement =
+  Measurement measurement =
       open_cube(file, config.input.find<std::string>("dataset"), keys)->measurement();
   if (!measurement.processing) {
     fail(ErrorKind::input,
@@ -56,9 +56,11 @@ void adopt_recorded_processing(Config& config) {
   Options& instrument = config.instrument;
   set_unless_given(instrument, "folding_order", measurement.folding_order);
   if (measurement.opd_step_cm && !instrument.find<double>("opd_step_cm") &&
-      !instrument.find<double>("laser_wavenumber"))
+      !instrument.find<double>("laser_wavenumber") && !instrument.find<double>("sample_spacing"))
     instrument.set("opd_step_cm", *measurement.opd_step_cm);
 
+  if (config.input.find<Index>("sweep_directions") == 1)
+    measurement.processing->backward_offset = 0;
   std::vector<ConfigNode> stages;
   for (const RecordedStage& stage : recorded_stages(measurement))
     stages.push_back(stage_node(stage, file));

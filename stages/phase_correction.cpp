@@ -55,6 +55,12 @@ class PhaseCorrection final : public PixelStage {
         method_(read_method(options)),
         window_(read_window(options)),
         ramp_(read_ramp(options, options.find<Index>("ramp_half_width"))) {
+    if (!ramp_ && options.find<Index>("ramp_half_width"))
+      options.reject("ramp_half_width", "needs a ramp, and ramp is none. Remove one of the two.");
+    if (const Options& zpd = *context.find_stage("zpd");
+        method_ == PhaseMethod::mertz_signed && zpd.find<Index>("backward_offset").value_or(0) != 0)
+      zpd.reject("backward_offset",
+                 "moves the ZPD off the peak, from which mertz_signed takes its sign. Remove it.");
     if (context.product() == Product::phase || context.product() == Product::phase_segment) {
       // A magnitude takes its phase from the whole interferogram.
       signal.is_phase_segment = gives_segment_ = method_ != PhaseMethod::magnitude;
@@ -291,7 +297,7 @@ StageType describe_stage<stage::PhaseCorrection>() {
            {.name = "length",
             .type = OptionType::integer,
             .help = "for a coarse phase, the points of its own transform, between whose bins the "
-                    "angle is linear; it must divide those of fft",
+                    "angle is linear; a divisor or a multiple of those of fft",
             .min = 2,
             .max = limits::transform_length,
             .field = field<&stage::PhaseCorrection::length>}},

@@ -62,11 +62,15 @@ struct Measurement {
   std::string stands_in_for;
   std::optional<Index> opd_axis;
   std::optional<Index> sweep_axis;
+  /// Whether the sweeps are known to run forward and backward in turn.
+  bool sweeps_alternate = false;
   /// Set if the cube is a stack of camera frames, which follow each other along this axis.
   std::optional<Index> frame_axis;
   std::optional<double> opd_step_cm;
   Index folding_order = 0;
   std::optional<Index> zpd;
+  /// Counted from 1, where the format knows of several.
+  std::optional<Index> detector;
   std::optional<Processing> processing;
 
   /// All that a look at the file should tell.

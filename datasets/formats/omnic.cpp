@@ -174,7 +174,8 @@ Processing describe_processing(const Header& header, Index samples) {
   if (header.half_width >= 1 && header.half_width <= limits::samples)
     processing.half_width = header.half_width;
   // A double-sided scan has one sample less after its ZPD than before it.
-  const bool is_double_sided = std::min(header.zpd, samples - header.zpd) >= header.half_width;
+  const bool is_double_sided =
+      std::min(header.zpd, samples - header.zpd) >= processing.half_width.value_or(samples / 2);
   processing.phase = {.method = {.ours = "mertz"},
                       .window = processing.window,
                       .half_width = phase_half_width,

@@ -20,11 +20,24 @@ struct Dataset {
   Recording recording;
   /// Whether the detector's nonlinearity is corrected, as OPUS did.
   bool is_corrected;
+  /// Whether it leaves the backward sweep out, so that it can serve a sample with one sweep.
+  bool is_forward_only = false;
 };
+
+/// A scan that was to run both ways has one sweep if none in some direction was good.
+Index count_sweeps(const Parameters& parameters, const std::optional<Series>& series) {
+  const std::string mode = parameters.text("AQM");
+  const bool runs_both_ways = mode == "DD" || mode == "SD";
+  const bool has_both = parameters.number("GFW") != 0 && parameters.number("GBW") != 0;
+  return runs_both_ways && (series ? series->has_both_directions().value_or(has_both) : has_both)
+             ? 2
+             : 1;
+}
 
 /// The first is the default.
 std::vector<Dataset> datasets_in(const Directory& directory) {
   std::vector<Dataset> datasets;
+  bool sample_has_one_sweep = false;
   const auto add = [&](const Recording& recording) {
     if (directory.find(recording) == nullptr) return;
     const auto [owner, detector, series] = recording;
@@ -37,6 +50,10 @@ std::vector<Dataset> datasets_in(const Directory& directory) {
         parameters.number("NLA").value_or(0) != 0 && parameters.number("NLI") != 0;
     datasets.push_back({name, recording, is_corrected});
     if (is_corrected) datasets.push_back({name + "_uncorrected", recording, false});
+    const Index sweeps = count_sweeps(parameters, std::nullopt);
+    if (owner == of_sample) sample_has_one_sweep |= sweeps == 1;
+    if (owner == of_background && series == 0 && sweeps == 2 && sample_has_one_sweep)
+      datasets.push_back({name + "_forward", recording, is_corrected, true});
   };
   for (const std::uint32_t owner : {of_sample, of_background}) {
     for (const std::uint32_t detector : {0U, of_second_detector}) {
@@ -56,13 +73,6 @@ std::vector<std::string> names_of(const std::vector<Dataset>& datasets) {
   return names;
 }
 
-/// A scan that was to run both ways has one sweep if none in some direction was good.
-Index count_sweeps(const Parameters& parameters) {
-  const std::string mode = parameters.text("AQM");
-  const bool runs_both_ways = mode == "DD" || mode == "SD";
-  return runs_both_ways && parameters.number("GFW") != 0 && parameters.number("GBW") != 0 ? 2 : 1;
-}
-
 /// For a stored x, y is `scale` x, and the corrected sample NLA (y + NLB y^2).
 Encoding encoding_of(const Parameters& parameters, double scale, bool is_corrected) {
   if (!is_corrected) return {.scale = scale};
@@ -74,6 +84,7 @@ Encoding encoding_of(const Parameters& parameters, double scale, bool is_correct
 void relate(const Dataset& own, const std::vector<Dataset>& all, bool is_named,
             Measurement& measurement) {
   const auto [owner, detector, series] = own.recording;
+  measurement.detector = detector == 0 ? 1 : 2;
   if (!is_named && owner != of_sample) measurement.stands_in_for = "sample";
   for (const Dataset& other : all) {
     if (other.name.ends_with("_uncorrected") || other.name == own.name) continue;
@@ -89,7 +100,7 @@ void relate(const Dataset& own, const std::vector<Dataset>& all, bool is_named,
     }
     auto& background = measurement.processing->background;
     if (owner == of_sample && recording.owner == of_background && recording.detector == detector &&
-        (!background || recording.series == series))
+        (!background || recording.series == series || other.is_forward_only))
       background = {{}, other.name};
   }
 }
@@ -108,7 +119,7 @@ std::unique_ptr<CubeReader> open(const Directory& directory, const Dataset& own,
   const auto points = static_cast<Index>(claimed);
   std::optional<Series> series;
   if (own.recording.series != 0) series.emplace(file, block, parameters, points);
-  const Index sweeps = series && series->has_one_direction() ? 1 : count_sweeps(parameters);
+  const Index sweeps = count_sweeps(parameters, series);
   if (points % sweeps != 0)
     file.reject_as_damaged(fmt::format("{} points (NPT) cannot be {} sweeps", points, sweeps));
   const double number_type = parameters.number("DPF").value_or(1);
@@ -117,12 +128,12 @@ std::unique_ptr<CubeReader> open(const Directory& directory, const Dataset& own,
 
   RawLayout layout;
   layout.dataset = own.name;
-  layout.shape = {sweeps, points / sweeps};
+  layout.shape = {own.is_forward_only ? 1 : sweeps, points / sweeps};
   layout.format = {number_type == 1 ? SampleType::float32 : SampleType::int32};
   layout.data_files = {file.path()};
   layout.axes = {{"sweep", {}, {}}, {"opd", {}, {}}};
   layout.attributes = parameters.attributes();
-  layout.measurement = describe_measurement(parameters, sweeps);
+  layout.measurement = describe_measurement(parameters, layout.shape.front());
   relate(own, all, is_named, layout.measurement);
   if (series) {
     return std::move(*series).open(std::move(layout), encoding_of(parameters, 1, own.is_corrected),

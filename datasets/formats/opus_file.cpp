@@ -96,7 +96,7 @@ const Block* Directory::find(std::uint32_t type) const {
 const Block* Directory::find(const Recording& recording) const { return find(type_of(recording)); }
 
 Parameters Directory::parameters(const Recording& recording) const {
-  const auto [owner, detector, series] = recording;
+  const std::uint32_t owner = recording.owner;
   // Blocks without an owner are the sample's, unless a background was saved alone.
   const bool owns_unmarked =
       owner == of_sample || std::ranges::none_of(blocks_, [](const Block& block) {
@@ -117,8 +117,8 @@ Parameters Directory::parameters(const Recording& recording) const {
     }
   };
   add(type_of(recording) + status_block);
-  add_settings(detector);
-  if (detector == 0) return all;
+  add_settings(recording.detector);
+  if (recording.detector == 0) return all;
   // The second detector shares the first one's settings, but not its nonlinearity.
   const bool has_own_curve = all.number("NLA").has_value();
   add_settings(0);

@@ -78,6 +78,7 @@ Processing describe_processing(const Parameters& parameters, double step, Index 
 Measurement describe_measurement(const Parameters& parameters, Index sweeps) {
   Measurement measurement;
   measurement.format = "Bruker OPUS";
+  measurement.sweeps_alternate = sweeps == 2;
   // The folding limits enclose the band that the sampling leaves unambiguous.
   const double low = parameters.number("LFL").value_or(0);
   const double width = parameters.number("HFL").value_or(0) - low;

@@ -125,9 +125,6 @@ Series::Series(const InputFile& file, const Block& block, const Parameters& para
 
 void Series::read_records(const InputFile& file, Index count, Index data_bytes,
                           double common_scale) {
-  bool has_forward = false;
-  bool has_backward = false;
-  bool has_both = false;
   for (Index member = 0; member < count; ++member) {
     const std::string bytes =
         file.read(first_offset_ + member * pitch_ + data_bytes, record::bytes);
@@ -136,11 +133,9 @@ void Series::read_records(const InputFile& file, Index count, Index data_bytes,
     end_seconds_.push_back(number_at<double>(bytes, record::end_seconds));
     const bool is_forward = number_at<std::int32_t>(bytes, record::good_forward_scans) > 0;
     const bool is_backward = number_at<std::int32_t>(bytes, record::good_backward_scans) > 0;
-    has_forward |= is_forward;
-    has_backward |= is_backward;
-    has_both |= is_forward && is_backward;
+    if (is_forward || is_backward)
+      has_both_directions_ = has_both_directions_.value_or(false) || (is_forward && is_backward);
   }
-  has_one_direction_ = (has_forward || has_backward) && !has_both;
 }
 
 void Series::arrange(const Parameters& parameters, Index planned) {

@@ -16,8 +16,8 @@ class Series {
   /// Each member has `points` numbers.
   Series(const InputFile& file, const Block& block, const Parameters& parameters, Index points);
 
-  /// Whether the members are known to have sweeps of one direction alone.
-  [[nodiscard]] bool has_one_direction() const { return has_one_direction_; }
+  /// Whether the members have scans of both directions. Empty if their records count none.
+  [[nodiscard]] std::optional<bool> has_both_directions() const { return has_both_directions_; }
 
   /// The cube of all members. `member` is the layout of one, without an offset, and `curve` decodes
   /// its numbers once they have their scale.
@@ -33,7 +33,7 @@ class Series {
   Index pitch_;
   std::vector<double> scales_;
   std::vector<double> end_seconds_;
-  bool has_one_direction_ = false;
+  std::optional<bool> has_both_directions_;
   /// The axes that count the members.
   Shape shape_;
   std::vector<Axis> axes_;

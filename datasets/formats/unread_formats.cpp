@@ -45,7 +45,7 @@ constexpr std::array unread_formats{
     UnreadFormat{"PEPE2D|PEPEDataSet", "",
                  "a PerkinElmer file, which restore does not read. If it holds an interferogram, "
                  "export that as CSV from Spectrum"},
-    UnreadFormat{"##TITLE", "",
+    UnreadFormat{"", ".jdx|.dx|.jcm|.jcamp",
                  "a JCAMP-DX file, which restore does not read. If it holds an interferogram, read "
                  "it with Python's jcamp and save the y values with numpy.save"}};
 

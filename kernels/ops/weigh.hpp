@@ -44,7 +44,7 @@ struct Weigh {
   };
 
   Kind kind;
-  /// Of this a ramp has only the half-width, without which it rises at the end of the short wing.
+  /// A ramp uses only its half-width. Without one, the ramp ends where the short wing does.
   Window window = {};
   SweepView slips = {};
 

@@ -6,7 +6,7 @@
 
 #include "core/json.hpp"
 #include "core/overloaded.hpp"
-#include "pipeline/config/recorded_list.hpp"
+
 #include "pipeline/config/sections.hpp"
 
 namespace centerburst {
@@ -143,7 +143,7 @@ Config read_config(ConfigNode tree, const std::vector<Override>& overrides) {
   acquisition.has_sweeps |= is_recorded;
   std::vector<StageConfig> stages =
       read_stages(listed.list, listed.overrides, acquisition,
-                  is_recorded ? usual_recorded_stages() : std::vector<ConfigNode>());
+                  is_recorded ? std::optional(std::vector<ConfigNode>()) : std::nullopt);
   return {std::move(input),    std::move(instrument),
           std::move(stages),   read(output_section()),
           read(run_section()), is_recorded ? std::optional(std::move(listed)) : std::nullopt};

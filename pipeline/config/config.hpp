@@ -21,8 +21,8 @@ struct Config {
     ConfigNode list;
     std::vector<Override> overrides;
   };
-  /// Set for `input.processing: recorded` until `adopt`. So long, `stages` has stand-ins for the
-  /// file's.
+  /// Set for `input.processing: recorded` until `adopt` is called. Until then, `stages` lacks the
+  /// file's options.
   std::optional<ListedStages> awaiting_file = {};
 
   /// Reads the stages again, with those that the input's file records.

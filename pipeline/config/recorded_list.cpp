@@ -1,71 +1,95 @@
 #include "pipeline/config/recorded_list.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 
 #include "stages/registry.hpp"
 
 namespace centerburst {
 namespace {
 
-void add_recorded_options(const ConfigNode& recorded, ConfigNode& listed) {
-  if (listed.kind == ConfigNode::Kind::empty) listed.kind = ConfigNode::Kind::map;
-  if (listed.kind != ConfigNode::Kind::map) return;
-  const ConfigNode given = listed;
-  const auto is_given = [&](std::string_view key) {
-    return given.child(key).kind != ConfigNode::Kind::empty;
-  };
-  for (const ConfigNode& option : recorded.children) {
-    const auto says_the_same = [&](const OptionSpec& spec) {
-      return (spec.name == option.key && is_given(spec.alternative)) ||
-             (spec.alternative == option.key && is_given(spec.name));
-    };
-    if (is_given(option.key) ||
-        std::ranges::any_of(find_stage_type(listed.key)->options, says_the_same))
-      continue;
-    std::erase_if(listed.children, [&](const ConfigNode& own) { return own.key == option.key; });
-    listed.children.push_back(option);
-  }
+struct StageKey {
+  std::string_view stage;
+  std::string_view option;
+};
+
+/// A recorded option that suits only the vendor's own value of another.
+struct Dependence {
+  StageKey recorded;
+  StageKey depends_on;
+};
+
+constexpr std::array dependences{
+    Dependence{{"zpd", "backward_offset"}, {"zpd", "index"}},
+    Dependence{{"zpd", "backward_offset"}, {"phase_correction", "method"}},
+    Dependence{{"zpd", "index"}, {"zpd", "search"}},
+    Dependence{{"zpd", "index"}, {"zpd", "from"}},
+    Dependence{{"phase_correction", "length"}, {"phase_correction", "half_width"}},
+    Dependence{{"phase_correction", "length"}, {"fft", "length"}},
+    Dependence{{"phase_correction", "ramp_half_width"}, {"phase_correction", "ramp"}},
+    Dependence{{"fft", "length"}, {"fft", "zero_fill"}}};
+
+/// With a value or without.
+bool mentions(const std::vector<ConfigNode>& stages, const StageKey& key) {
+  const auto stage = std::ranges::find(stages, key.stage, &ConfigNode::key);
+  return stage != stages.end() &&
+         std::ranges::count(stage->children, key.option, &ConfigNode::key) > 0;
+}
+
+bool is_overruled(const StageKey& key, const std::vector<ConfigNode>& given) {
+  return mentions(given, key) || std::ranges::any_of(dependences, [&](const Dependence& rule) {
+           return rule.recorded.stage == key.stage && rule.recorded.option == key.option &&
+                  mentions(given, rule.depends_on);
+         });
+}
+
+bool works_on_samples(const ConfigNode& stage) {
+  const StageType& type = *find_stage_type(stage.key);
+  return type.follows_motion || std::ranges::count(type.precedes, "fft") > 0;
 }
 
 }  // namespace
 
-std::vector<ConfigNode> usual_recorded_stages() {
-  return {{.key = "dc_removal"},
-          {.key = "zpd"},
-          {.key = "phase_correction"},
-          {.key = "apodization"},
-          {.key = "fft"}};
-}
-
-std::vector<ConfigNode> join_with_recorded(std::vector<ConfigNode> listed,
-                                           std::vector<ConfigNode> recorded) {
-  for (ConfigNode& stage : recorded) {
-    const auto change = std::ranges::find(listed, stage.key, &ConfigNode::key);
-    if (change == listed.end()) continue;
-    add_recorded_options(stage, *change);
-    stage = std::move(*change);
-    listed.erase(change);
+std::vector<ConfigNode> with_recorded_stages(std::vector<ConfigNode> listed, const Origin& origin) {
+  std::vector<ConfigNode> recorded;
+  for (const char* name : {"dc_removal", "zpd", "phase_correction", "apodization", "fft"}) {
+    const auto replaces_it = [&](const ConfigNode& other) {
+      return std::ranges::count(find_stage_type(other.key)->replaces, name) > 0;
+    };
+    if (const auto own = std::ranges::find(listed, name, &ConfigNode::key); own != listed.end()) {
+      recorded.push_back(std::move(*own));
+      listed.erase(own);
+    } else if (std::ranges::none_of(listed, replaces_it)) {
+      recorded.push_back({.key = name, .origin = origin});
+    }
   }
-  const auto later =
-      std::stable_partition(listed.begin(), listed.end(), [](const ConfigNode& stage) {
-        const StageType& type = *find_stage_type(stage.key);
-        return type.acts_on_readings || type.follows_motion ||
-               std::ranges::count(type.precedes, "fft") > 0;
-      });
+  const auto later = std::stable_partition(listed.begin(), listed.end(), works_on_samples);
   listed.insert(later, recorded.begin(), recorded.end());
   return listed;
 }
 
-void require_known_options(const std::vector<ConfigNode>& stages) {
-  for (const ConfigNode& stage : stages) {
-    for (const ConfigNode& option : stage.children) {
+void add_recorded_options(const std::vector<ConfigNode>& recorded,
+                          std::vector<ConfigNode>& stages) {
+  const std::vector<ConfigNode> given = stages;
+  std::vector<std::string> open_keys;
+  const ConfigNode* first_open = nullptr;
+  for (const ConfigNode& from_file : recorded) {
+    const auto stage = std::ranges::find(stages, from_file.key, &ConfigNode::key);
+    if (stage == stages.end()) continue;
+    if (stage->kind == ConfigNode::Kind::empty) stage->kind = ConfigNode::Kind::map;
+    for (const ConfigNode& option : from_file.children) {
+      if (is_overruled({from_file.key, option.key}, given)) continue;
+      stage->children.push_back(option);
       if (option.text != to_fill_in) continue;
-      option.reject(
-          fmt::format("{0}.{1} is not known. Give it among the stages, as - {0}: {{{1}: ...}}",
-                      stage.key, option.key));
+      open_keys.push_back(fmt::format("- {}: {{{}: ...}}", from_file.key, option.key));
+      if (first_open == nullptr) first_open = &option;
     }
+  }
+  if (first_open != nullptr) {
+    first_open->reject(fmt::format("the file leaves its processing open. Add to stages: {}",
+                                   fmt::join(open_keys, " and ")));
   }
 }
 

@@ -9,15 +9,12 @@
 
 namespace centerburst {
 
-/// Stands in until the file is open, so that the rest of a config can be checked.
-std::vector<ConfigNode> usual_recorded_stages();
+/// Adds the recorded stages that `listed` neither has nor replaces, as yet without options. Other
+/// listed stages go after them all, or before them if they work on samples.
+std::vector<ConfigNode> with_recorded_stages(std::vector<ConfigNode> listed, const Origin& origin);
 
-/// A listed stage that is among the recorded ones changes the options that it gives. Any other goes
-/// after them all, or before them if it works on samples.
-std::vector<ConfigNode> join_with_recorded(std::vector<ConfigNode> listed,
-                                           std::vector<ConfigNode> recorded);
-
-/// Refuses an option that reads `to_fill_in`, as a recorded one does that the file leaves open.
-void require_known_options(const std::vector<ConfigNode>& stages);
+/// Adds the options that the config does not give, empty or rule out. One that reads `to_fill_in`
+/// is left open by the file, and is refused.
+void add_recorded_options(const std::vector<ConfigNode>& recorded, std::vector<ConfigNode>& stages);
 
 }  // namespace centerburst

@@ -163,11 +163,10 @@ Index find_stage(const std::vector<StageConfig>& stages, std::string_view name) 
 
 std::vector<StageConfig> read_stages(const ConfigNode& list, const std::vector<Override>& overrides,
                                      const Acquisition& acquisition,
-                                     std::vector<ConfigNode> recorded) {
-  const bool has_recorded = !recorded.empty();
+                                     const std::optional<StageNodes>& recorded) {
   const bool is_missing =
       list.kind == Kind::empty || (list.kind == Kind::list && list.children.empty());
-  if (is_missing ? !has_recorded : list.kind != Kind::list) {
+  if (is_missing ? !recorded : list.kind != Kind::list) {
     list.reject(
         "stages must be a list with '- ' before each stage, such as dc_removal, "
         "apodization, phase_correction and fft.");
@@ -183,11 +182,11 @@ std::vector<StageConfig> read_stages(const ConfigNode& list, const std::vector<O
   }
   for (const ConfigNode& node : nodes) type_of(node.key, node);
   const bool zpd_is_implied = std::ranges::count(nodes, "zpd", &ConfigNode::key) == 0;
-  if (has_recorded) nodes = join_with_recorded(std::move(nodes), std::move(recorded));
+  if (recorded) nodes = with_recorded_stages(std::move(nodes), {"input.processing", {}});
   put_co_add_before_windows(nodes);
   insert_implied(nodes, acquisition, list.origin);
   for (const Override& change : overrides) apply_override(change, nodes);
-  if (has_recorded) require_known_options(nodes);
+  if (recorded) add_recorded_options(*recorded, nodes);
   check_rivals(nodes);
   check_order(nodes);
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "pipeline/config/tree.hpp"
@@ -24,9 +25,9 @@ struct Acquisition {
 Index find_stage(const std::vector<StageConfig>& stages, std::string_view name);
 
 /// Reads `stages`, inserts the implied ones, applies the overrides whose keys lie within a stage,
-/// and checks the order. They are joined with any `recorded` ones, and may then be missing.
+/// and checks the order. With `recorded`, the list may be missing: see recorded_list.hpp.
 std::vector<StageConfig> read_stages(const ConfigNode& list, const std::vector<Override>& overrides,
                                      const Acquisition& acquisition,
-                                     std::vector<ConfigNode> recorded = {});
+                                     const std::optional<std::vector<ConfigNode>>& recorded = {});
 
 }  // namespace centerburst

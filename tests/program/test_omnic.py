@@ -1,4 +1,4 @@
-"""Thermo's files, from `restore init` to OMNIC's own spectrum, and files that we do not read."""
+"""Thermo's files, from `restore init` to OMNIC's own spectrum."""
 
 import json
 
@@ -102,23 +102,11 @@ def test_a_file_without_interferograms_says_how_to_save_them(shop):
     assert "Save interferograms" in shop.refusal(3, "input.path=a.spa")
 
 
-@pytest.mark.parametrize(
-    ("name", "start", "kind", "way"),
-    [
-        ("a.SPC", b"\x00\x4b", "SPC", "numpy.save"),
-        ("a.spg", b"Spectral Data File\r\n", "OMNIC group", ".spa"),
-        ("a.srs", b"Spectral Exte File\r\n", "OMNIC series", ".spa"),
-        ("a.map", b"Spectral Exte File\r\n", "map (.map)", ".spa"),
-        ("a.txt", b"# www.neaspec.com\r\n# Scan:\t\xa0\tFourier Scan\r\n", "neaspec", "numpy.save"),
-        ("a.txt", b"\xef\xbb\xbf# www.neaspec.com\n", "neaspec", "numpy.save"),
-        ("a.nea", b"Row\tColumn\tRun\tChannel\t\n0\t0\t0\tO0A\t1\n", "neaspec", "numpy.save"),
-        ("a O2A raw.gsf", b"Gwyddion Simple Field 1.0\n", "neaspec", "numpy.save"),
-        ("a.sp", b"PEPE2D constant interval", "PerkinElmer", "CSV"),
-        ("a.jdx", b"##TITLE=a\n", "JCAMP-DX", "numpy.save"),
-    ],
-)
-def test_a_kind_that_is_known_and_not_read_is_named(shop, name, start, kind, way):
-    (shop.folder / name).write_bytes(start + bytes(600))
-    for message in (shop.run("init", name, code=3).stderr, shop.refusal(3, f"input.path={name}")):
-        assert kind in message
-        assert way in message
+def test_a_background_with_another_zpd_is_warned_of(shop):
+    scan = dict(length=4096, half_width=2048)
+    write_omnic(shop.folder / "b.spa", {102: measured_sweep(2400, 300, 0)}, 300, **scan)
+    init(shop, write_omnic(shop.folder / "a.spa", {102: measured_sweep(2400, 256, 0)}, 256, **scan))
+    ratio = "  - ratio: {background: {path: b.spa}, result: transmittance}\noutput:"
+    shop.config.write_text(shop.config.read_text().replace("output:", ratio))
+    assert any("ZPD at sample 300" in warning for warning in shop.restore()["warnings"])
+    assert shop.restore("stages.zpd.index=")["warnings"] == []

@@ -37,7 +37,8 @@ def restored(lab, path, *arguments):
     init(lab, path, *arguments)
     summary = lab.restore(*lab.settings, "output.path=spectra.h5", "run.validate=all")
     assert summary["warnings"] == []
-    assert (summary["validation"]["largest_error"] or 0) < 2e-5
+    if summary["backend"] != "reference":
+        assert summary["validation"]["largest_error"] < 2e-5
     with h5py.File(lab.output) as file:
         return file["spectra"][...]
 
@@ -102,6 +103,16 @@ def test_a_background_that_was_saved_alone_has_the_samples_blocks(shop):
     assert_close(restored(shop, path)[LIT], opus_single_beam(0.5 * sweeps)[LIT], 2e-6)
 
 
+def test_a_sample_of_one_sweep_takes_the_backgrounds_forward_one(shop):
+    sweeps = sweeps_of(*DOUBLE_SIDED)
+    blocks = opus_single(SAMPLE, sweeps[:1]), opus_single(BACKGROUND, sweeps, 10.0)
+    init(shop, write_opus(shop.folder / "a.0", opus_settings(GBW=0), opus_settings(8), *blocks))
+    uncomment_ratio(shop)
+    np.testing.assert_allclose(shop.spectra("output.path=spectra.h5")[LIT], 1, atol=1e-5)
+    both = "stages.ratio.background.dataset=background", "input.sweep_directions=1"
+    assert any("forward and backward" in text for text in shop.restore(*both)["warnings"])
+
+
 @pytest.fixture
 def two_detectors(shop):
     kinds = SAMPLE, SAMPLE + SECOND_DETECTOR, BACKGROUND, BACKGROUND + SECOND_DETECTOR
@@ -134,6 +145,13 @@ def test_a_run_that_names_no_detector_is_told_of_the_second(shop, two_detectors)
     (warning,) = shop.restore("input={path: sun.0001, sweep_axis: 0}")["warnings"]
     assert "another detector" in warning
     assert "/sample_2" in warning
+
+
+def test_the_other_detectors_background_is_warned_of(shop, two_detectors):
+    init(shop, two_detectors[0], "--dataset", "sample_2")
+    uncomment_ratio(shop)
+    warnings = shop.restore("stages.ratio.background.dataset=background")["warnings"]
+    assert any("from detector 1, and the input from detector 2" in text for text in warnings)
 
 
 def members_of(count, zpds=DOUBLE_SIDED[1]):
@@ -191,10 +209,11 @@ def test_a_map_has_its_rows_columns_and_positions(shop):
         assert file["y"][...].tolist() == [-50, -54]
 
 
-def test_a_series_of_one_direction_is_not_cut_in_two(shop):
-    members = members_of(3, zpds=(889,))
-    blocks = opus_series(SAMPLE, members, scans=(1, 0))
-    path = write_opus(shop.folder / "run.0", opus_settings(), blocks)
+@pytest.mark.parametrize(("zpds", "scans", "good"), [((889,), (1, 0), 4), ((889, 888), (4, 4), 0)])
+def test_a_series_counts_its_sweeps_by_its_own_records(shop, zpds, scans, good):
+    members = members_of(3, zpds)
+    blocks = opus_series(SAMPLE, members, scans=scans)
+    path = write_opus(shop.folder / "run.0", opus_settings(GFW=good, GBW=good), blocks)
     np.testing.assert_array_equal(as_read(shop, path, "sample"), members)
 
 

@@ -108,6 +108,32 @@ def test_the_configs_stages_change_the_recorded_ones_and_add_to_them(shop):
     np.testing.assert_allclose(quotient[LIT], 0.25, rtol=1e-5)
 
 
+@pytest.mark.parametrize(
+    ("setting", "dropped"),
+    [
+        ("stages=[zpd: {index: 889}]", "backward_offset"),
+        ("stages.phase_correction.method=mertz_signed", "backward_offset"),
+        ("input.sweep_directions=1", "backward_offset"),
+        ("stages=[fft: {length: 2000}]", "length: 256"),
+        ("stages=[phase_correction: {length: null}]", "length: 256"),
+        ("stages.fft.zero_fill=4", "length: 2048"),
+        (
+            "stages=[calibration: {hot: {dataset: background, kelvin: 330}, cold: {kelvin: 280}}]",
+            "phase_correction",
+        ),
+    ],
+)
+def test_what_is_recorded_yields_to_the_config(shop, setting, dropped):
+    write_soil(shop, 0)
+    shop.config.write_text(CAMPAIGN.replace("soil.*", "soil.0"))
+
+    def resolved(*settings):
+        return shop.run("check", *shop.command(*settings)[1:]).stdout
+
+    assert dropped in resolved()
+    assert dropped not in resolved(setting)
+
+
 def test_repeats_are_averaged_as_they_were_recorded(shop):
     spectra = [opus_single_beam(write_soil(shop, n, APF="HG"), APF="HG") for n in range(3)]
     shop.config.write_text(CAMPAIGN.replace("path: soil", "sweeps: soil"))
@@ -123,6 +149,6 @@ def test_a_file_that_leaves_something_open_fails_alone(shop):
     files = json.loads(shop.execute([*shop.command(), "--json", "-"], code=3).stdout)["files"]
     assert [file["status"] for file in files] == ["done", "failed", "failed"]
     assert "US1" in files[1]["error"]
-    assert "apodization.window is not known" in files[1]["error"]
+    assert "- apodization: {window: ...}" in files[1]["error"]
     assert "records no processing" in files[2]["error"]
     assert shop.restore("input.path=soil.[01]", "stages.apodization.window=hann")["done"] == 2

@@ -100,6 +100,15 @@ def test_a_single_sided_scan_without_a_ramp_is_warned_of(shop):
         (["stages.phase_correction.length=48"], "divide the 256 points"),
         (["stages.zpd.backward_offset=-1"], "input.sweep_axis"),
         (["stages.zpd={index: 3, backward_offset: 1}", "input.sweep_axis=0"], "index gives it"),
+        (["stages.phase_correction={ramp: none, ramp_half_width: 9}"], "needs a ramp"),
+        (
+            [
+                "stages.zpd.backward_offset=-1",
+                "input.sweep_axis=0",
+                "stages.phase_correction.method=mertz_signed",
+            ],
+            "off the peak",
+        ),
     ],
 )
 def test_options_that_cannot_work_are_refused(shop, settings, named):
