@@ -77,6 +77,12 @@ std::vector<std::string> matches_after(const fs::path& start, std::string_view p
   return glob_matches(escaped_literally(start).append(pattern));
 }
 
+fs::path real_path(const fs::path& path) {
+  std::error_code unreachable;
+  const fs::path found = fs::weakly_canonical(path, unreachable);
+  return unreachable ? path : found;
+}
+
 bool accompanies_a_run(const std::filesystem::path& file) {
   constexpr std::array endings{".yaml", ".yml", ".json", ".html"};
   return std::ranges::count(endings, formats::lower_case(file.extension().string())) > 0;

@@ -20,6 +20,9 @@ std::vector<std::string> expand_pattern(const std::filesystem::path& pattern, st
 std::vector<std::string> matches_after(const std::filesystem::path& start,
                                        std::string_view pattern);
 
+/// With its links followed, as far as it exists.
+std::filesystem::path real_path(const std::filesystem::path& path);
+
 /// A config, a summary or a report, which are often named after the measurement.
 bool accompanies_a_run(const std::filesystem::path& file);
 

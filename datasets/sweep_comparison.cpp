@@ -4,7 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <filesystem>
+
 #include <tuple>
 
 #include "core/error.hpp"
@@ -16,6 +16,8 @@ namespace {
 
 /// Relative. It lets a laser drift, and moves a band at 4000 cm^-1 by 0.04.
 constexpr double largest_step_difference = 1e-5;
+/// The mean of blackbody temperatures within this biases a scene's by under 0.002 K.
+constexpr double largest_spread_kelvin = 1;
 
 /// A file that scales its samples is read as float64, and one whose scale is 1 may not be.
 SampleFormat with_widest_floats(SampleFormat format) {
@@ -37,20 +39,48 @@ std::optional<double> single_number(const Attribute& attribute) {
   return real != nullptr ? std::optional(*real) : std::nullopt;
 }
 
-std::string short_name(const std::string& file) {
-  return formats::printable(std::filesystem::path(file).filename().string());
+/// The first two, if the axis is one of a map. Times may differ between the files, and these not.
+std::vector<double> first_positions(const Axis& axis) {
+  std::vector<double> positions;
+  if (axis.name == "opd" || !(centimetres_per_unit(axis) || axis.name == "x" || axis.name == "y"))
+    return positions;
+  axis.coordinates.for_each_number([&](Index place, double position) {
+    if (place < 2) positions.push_back(position);
+  });
+  return positions;
 }
 
 }  // namespace
 
-SweepComparison::SweepComparison(const CubeReader& first, std::string first_file, CubeKeys keys)
-    : first_file_(std::move(first_file)),
-      keys_(std::move(keys)),
-      first_(first.info()),
-      processing_(first.measurement().processing),
+SweepComparison::SweepComparison(const SweepFiles& files)
+    : all_(files),
+      first_file_(files.names.front()),
+      keys_(files.keys),
+      first_(files.first->info()),
+      measurement_(files.first->measurement()),
       format_(first_.format) {
+  const CubeReader& first = *files.first;
   for (Attribute& attribute : first.attributes()) attributes_.push_back({std::move(attribute)});
+  for (Index axis = 0; axis < std::ssize(first_.shape); ++axis) {
+    if (auto positions = first_positions(first.describe_axis(axis)); positions.size() == 2)
+      positions_.emplace(axis, std::move(positions));
+  }
   add(first, first_file_);
+}
+
+std::string SweepComparison::label(const std::string& file) const {
+  return formats::printable(all_.label(file));
+}
+
+void SweepComparison::compare_positions(const CubeReader& cube, const std::string& file) {
+  for (const auto& [axis, first] : positions_) {
+    const std::vector<double> own = first_positions(cube.describe_axis(axis));
+    if (own.empty() || std::abs(own[0] - first[0]) <= std::abs(first[1] - first[0]) / 2) continue;
+    return note_doubt(fmt::format("Its pixels lie elsewhere than those of {}. If the files are "
+                                  "separate maps, give their pattern as input.path.",
+                                  label(first_file_)),
+                      file);
+  }
 }
 
 void SweepComparison::add(const CubeReader& cube, const std::string& file) {
@@ -62,11 +92,18 @@ void SweepComparison::add(const CubeReader& cube, const std::string& file) {
   saturation_ = saturation_.within(info.saturation);
   merge_attributes(cube.attributes());
   for (const std::string& doubt : measurement.doubts) note_doubt(doubt, file);
-  if (processing_ && measurement.processing &&
-      !are_processed_alike(*processing_, *measurement.processing)) {
+  compare_positions(cube, file);
+  if (measurement.zpd && measurement_.zpd && measurement.zpd != measurement_.zpd) {
+    note_doubt(fmt::format("It records another ZPD than {}, so one zpd.index cannot serve both. "
+                           "Leave that key empty.",
+                           label(first_file_)),
+               file);
+  }
+  if (measurement_.processing && measurement.processing &&
+      !are_processed_alike(*measurement_.processing, *measurement.processing)) {
     note_doubt(fmt::format("Its recorded processing differs from that of {}, so it may belong to "
                            "another measurement. Check {}.",
-                           short_name(first_file_), keys_.path),
+                           label(first_file_), keys_.path),
                file);
   }
   ++files_;
@@ -117,6 +154,8 @@ void SweepComparison::merge_attributes(const std::vector<Attribute>& own) {
       const auto number = single_number(*found);
       if (!first || !number) continue;
       shared.deviations += *number - *first;
+      shared.least_deviation = std::min(shared.least_deviation, *number - *first);
+      shared.most_deviation = std::max(shared.most_deviation, *number - *first);
     }
     kept.push_back(std::move(shared));
   }
@@ -129,10 +168,10 @@ void SweepComparison::note_doubt(const std::string& doubt, const std::string& fi
 
 std::vector<Attribute> SweepComparison::attributes() const {
   std::vector<Attribute> all;
-  for (const auto& [first, deviations] : attributes_) {
-    all.push_back(first);
-    if (const auto number = single_number(first); number && deviations != 0)
-      all.back().value = *number + deviations / static_cast<double>(files_);
+  for (const SharedAttribute& shared : attributes_) {
+    all.push_back(shared.first);
+    if (const auto number = single_number(shared.first); number && shared.deviations != 0)
+      all.back().value = *number + shared.deviations / static_cast<double>(files_);
   }
   return all;
 }
@@ -142,8 +181,17 @@ std::vector<std::string> SweepComparison::doubts() const {
   all.reserve(doubts_.size());
   for (const auto& [doubt, witnesses] : doubts_) {
     all.push_back(fmt::format(
-        "{}{}: {}", short_name(witnesses.first_file),
+        "{}{}: {}", label(witnesses.first_file),
         witnesses.count > 1 ? fmt::format(" and {} more", witnesses.count - 1) : "", doubt));
+  }
+  for (const SharedAttribute& shared : attributes_) {
+    const double spread = shared.most_deviation - shared.least_deviation;
+    if (shared.first.name != all_.temperature_attribute || spread <= largest_spread_kelvin)
+      continue;
+    all.push_back(
+        fmt::format("Its temperature differs by {:.3g} K between the files, and their mean serves "
+                    "all, which biases the radiance. Restore each file alone, with input.path.",
+                    spread));
   }
   return all;
 }

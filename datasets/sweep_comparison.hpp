@@ -5,14 +5,15 @@
 #include <string>
 #include <vector>
 
-#include "datasets/cube.hpp"
+#include "datasets/sweep_stack.hpp"
 
 namespace centerburst {
 
 /// Holds the files of one measurement to the first, and gathers what they say together.
 class SweepComparison {
  public:
-  SweepComparison(const CubeReader& first, std::string first_file, CubeKeys keys);
+  /// `files` must outlive this.
+  explicit SweepComparison(const SweepFiles& files);
 
   /// Refuses a file that cannot be averaged with the first.
   void add(const CubeReader& cube, const std::string& file);
@@ -36,6 +37,8 @@ class SweepComparison {
     Attribute first;
     /// Of the files' numbers less the first's, which keeps the digits of a time.
     double deviations = 0;
+    double least_deviation = 0;
+    double most_deviation = 0;
   };
   struct RecordedStep {
     double cm;
@@ -46,13 +49,18 @@ class SweepComparison {
   void require_same_array(const CubeInfo& info, const std::string& file) const;
   void require_same_step(const CubeReader& cube, const Measurement& measurement,
                          const std::string& file);
+  void compare_positions(const CubeReader& cube, const std::string& file);
+  [[nodiscard]] std::string label(const std::string& file) const;
   void merge_attributes(const std::vector<Attribute>& own);
   void note_doubt(const std::string& doubt, const std::string& file);
 
+  const SweepFiles& all_;
   std::string first_file_;
   CubeKeys keys_;
   CubeInfo first_;
-  std::optional<Processing> processing_;
+  Measurement measurement_;
+  /// The first two positions along each axis of the map.
+  std::map<Index, std::vector<double>> positions_;
   SampleFormat format_;
   Saturation saturation_;
   std::optional<RecordedStep> step_;

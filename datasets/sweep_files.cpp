@@ -1,7 +1,6 @@
 #include "datasets/sweep_files.hpp"
 
 #include <algorithm>
-
 #include <numeric>
 
 #include "core/error.hpp"

@@ -126,6 +126,15 @@ bool have_same_values(const CubeReader& a, const CubeReader& b) {
   return true;
 }
 
+/// The attribute from which a blackbody view takes its temperature, or nothing.
+std::string temperature_attribute_of(const Options& source) {
+  for (const Options::Entry& entry : source.entries()) {
+    if (entry.spec->name == "kelvin" && !entry.source.empty())
+      return entry.source.front().get<std::string>("attribute");
+  }
+  return "";
+}
+
 fs::path rooted_dataset(const std::string& dataset) {
   return (fs::path("/") / dataset).lexically_normal();
 }
@@ -140,7 +149,7 @@ SweepInput::SweepInput(Config& config, SweepFiles files)
       layout_(settle_axes(config, files, doubts_)),
       geometry_({layout_.stored, files.first->info().format, files.names.front()}, config.input,
                 config.instrument) {
-  for (const fs::path name : files.names) names_.insert(name.lexically_normal());
+  for (const fs::path name : files.names) names_.insert(real_path(name));
   if (const auto file = file_after_odd_gap(files.names);
       file && has_two_directions(config.input) && layout_.sweeps % 2 != 0) {
     doubts_.push_back(
@@ -156,8 +165,9 @@ std::shared_ptr<const CubeReader> SweepInput::open_source(Options& source) const
   SweepFiles files = is_series ? find_sweeps(source, config_)
                                : SweepFiles({location_of(source)},
                                             source.find<std::string>("dataset"), keys_of(source));
+  files.temperature_attribute = temperature_attribute_of(source);
+  refuse_view_among_sweeps(source, files);
   if (holds_interferograms(source)) {
-    refuse_view_among_sweeps(source, files);
     // The rule of shapes could take the rows of a file that is just like a sweep's for sweeps.
     const bool is_one_sweep =
         files.first->info().shape == file_shape_ && file_shape_ != layout_.stored;
@@ -218,13 +228,13 @@ SweepLayout SweepInput::layout_of(const Options& source, const SweepFiles& files
 }
 
 void SweepInput::refuse_view_among_sweeps(const Options& source, const SweepFiles& files) const {
-  const bool is_view =
-      source.name() == "ratio.background" || source.name().starts_with("calibration.");
+  const bool is_view = source.name() == "ratio.background" ||
+                       source.name().starts_with("calibration.") || is_map_of_detector(source);
   if (!is_view || is_in_input_files(source) ||
       rooted_dataset(files.first->info().dataset) != rooted_dataset(cube_->info().dataset))
     return;
   for (const fs::path name : files.names) {
-    if (!names_.contains(name.lexically_normal())) continue;
+    if (!names_.contains(real_path(name))) continue;
     fail(ErrorKind::input,
          "{} is {}, and would be averaged into the input too. Narrow input.sweeps.", name.string(),
          source.name());

@@ -70,7 +70,7 @@ class SweepStack final : public CubeReader {
     std::vector<std::string> reasons;
     reasons.reserve(first_missing_.size());
     for (const auto& [reason, file] : first_missing_)
-      reasons.push_back(fmt::format("{}, first in {}", reason, name_without_folder(file)));
+      reasons.push_back(fmt::format("{}, first in {}", reason, label_of(file)));
     return reasons;
   }
 
@@ -110,17 +110,17 @@ class SweepStack final : public CubeReader {
 
   /// Opens each once, and keeps them open if they are few.
   SweepComparison visit_files() {
-    const std::vector<std::string> names = std::exchange(files_.names, {});
-    SweepComparison comparison(*files_.first, names.front(), files_.keys);
+    SweepComparison comparison(files_);
+    std::vector<std::string> distinct;
     std::set<std::vector<std::filesystem::path>> seen;
     info_.files.clear();
-    for (const std::string& name : names) {
+    for (const std::string& name : files_.names) {
       const bool is_first = seen.empty();
       const std::shared_ptr<const CubeReader> cube = is_first ? files_.first : files_.open(name);
       // A pattern may match both a header and its data, which are one sweep.
       if (!seen.insert(cube->info().files).second) continue;
       if (!is_first) comparison.add(*cube, name);
-      files_.names.push_back(name);
+      distinct.push_back(name);
       std::ranges::copy(cube->info().files, std::back_inserter(info_.files));
 
       const Storage storage = as_laid_out(cube)->storage();
@@ -132,6 +132,7 @@ class SweepStack final : public CubeReader {
       open_.push_back(cube);
       if (info_.files.size() > most_open_sweep_files) open_.clear();
     }
+    files_.names = std::move(distinct);
     return comparison;
   }
 
@@ -167,14 +168,12 @@ class SweepStack final : public CubeReader {
     }
   }
 
-  [[nodiscard]] std::string name_without_folder(Index file) const {
-    return formats::to_utf8(std::filesystem::path(files_.names[file]).filename().string());
-  }
+  [[nodiscard]] std::string label_of(Index file) const { return files_.label(files_.names[file]); }
 
   [[nodiscard]] std::vector<std::string> names_of_sweeps() const {
     std::vector<std::string> names;
     for (Index file = 0; file < std::ssize(files_.names); ++file)
-      names.insert(names.end(), layout_.sweeps, name_without_folder(file));
+      names.insert(names.end(), layout_.sweeps, label_of(file));
     return names;
   }
 
@@ -195,6 +194,13 @@ class SweepStack final : public CubeReader {
 };
 
 }  // namespace
+
+std::string SweepFiles::label(const std::string& name) const {
+  // They are sorted, so what the first and the last share, all do.
+  const auto differing = std::ranges::mismatch(names.front(), names.back()).in1;
+  const std::size_t slash = std::string_view(names.front().begin(), differing).rfind('/');
+  return formats::to_utf8(name.substr(slash + 1));
+}
 
 std::shared_ptr<const CubeReader> stack_sweeps(SweepFiles files, const SweepLayout& layout,
                                                std::vector<std::string> doubts) {

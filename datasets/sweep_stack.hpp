@@ -23,10 +23,15 @@ struct SweepFiles {
     return open_cube(name, dataset, keys);
   }
 
+  /// For messages and coordinates: without the folders that all have in common.
+  [[nodiscard]] std::string label(const std::string& name) const;
+
   std::vector<std::string> names;
   std::optional<std::string> dataset;
   CubeKeys keys;
   std::shared_ptr<const CubeReader> first;
+  /// The attribute that gives a blackbody's temperature, if one does.
+  std::string temperature_attribute = {};
 };
 
 /// How each file lies in the cube.

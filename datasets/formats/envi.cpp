@@ -215,8 +215,16 @@ bool is_envi_header(std::string_view head) {
 
 std::optional<fs::path> find_envi_header(const fs::path& data) {
   const Siblings siblings(data);
-  const auto appended = siblings.find(data.filename().string() + ".hdr");
-  return appended ? appended : siblings.find(data.stem().string() + ".hdr");
+  for (const fs::path& name : {data.filename(), data.stem()}) {
+    const auto header = siblings.find(name.string() + ".hdr");
+    if (!header) continue;
+    // An output is often named after its input, and describes only its own .img.
+    const auto image = siblings.find(name.string() + ".img");
+    if (!image || image->filename() == data.filename() ||
+        !InputFile(*header).head(std::ssize(own_envi_signature)).starts_with(own_envi_signature))
+      return header;
+  }
+  return std::nullopt;
 }
 
 std::unique_ptr<CubeReader> open_envi(const fs::path& path, const CubeKeys& keys) {

@@ -16,6 +16,8 @@ std::unique_ptr<CubeReader> open_csv(const std::filesystem::path& path,
                                      const std::optional<std::string>& dataset,
                                      const CubeKeys& keys);
 
+/// How the headers of our own outputs start.
+inline constexpr std::string_view own_envi_signature = "ENVI\nprogram = centerburst\n";
 /// `head` is the start of a file.
 bool is_envi_header(std::string_view head);
 std::optional<std::filesystem::path> find_envi_header(const std::filesystem::path& data);

@@ -16,7 +16,10 @@ FrameStack index_part(const std::string& name, const CubeKeys& keys) {
   if (head.empty()) file.reject("is empty. Copy it again, or wait until it is written.");
   if (head.starts_with(npy_signature)) return index_npy_frame(file, keys);
   if (!is_tiff(head))
-    file.reject("is neither a TIFF nor a .npy file, as frames must be. Check {}.", keys.path);
+    file.reject(
+        "is neither a TIFF nor a .npy file, as frames must be. Check {}. If the files are sweeps, "
+        "give the input as input.sweeps.",
+        keys.path);
   return index_tiff(file, FileShare::part);
 }
 

@@ -38,8 +38,8 @@ FileFormat format_of_file(const formats::InputFile& file, const CubeKeys& keys) 
     file.reject("is a part of an Agilent mosaic. Set {} to the .dmt beside it.", keys.path);
   formats::reject_unread_signature(file, head);
 
-  if (extension == ".csv" || extension == ".tsv" || extension == ".txt") return FileFormat::csv;
   if (extension != ".hdr" && formats::find_envi_header(file.path())) return FileFormat::envi;
+  if (extension == ".csv" || extension == ".tsv" || extension == ".txt") return FileFormat::csv;
   formats::reject_unread_extension(file);
   file.reject(
       "is not an HDF5 file, nor an Agilent, OPUS, OMNIC, ENVI, TIFF, NumPy or CSV file, and no "

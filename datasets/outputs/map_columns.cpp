@@ -11,10 +11,12 @@ namespace {
 /// With `map_` and a number, a name stays within the 63 letters of MATLAB's.
 constexpr Index most_axis_name_letters = 32;
 
-/// As are `x`, `X (mm)` and `stage_x`, and not `index`.
+/// As are `x`, `X (mm)`, `stage_x`, `stageX` and `xpos`, and not `index`.
 bool is_named_after(const Axis& axis, char direction) {
-  const std::regex word(fmt::format("(^|[^a-z]){}([^a-z]|$)", direction), std::regex::icase);
-  return std::regex_search(axis.name, word);
+  static const std::regex joint("([a-z])([A-Z])|([A-Z])([A-Z][a-z])");
+  const std::regex word(fmt::format("(^|[^a-z]|pos){}([^a-z]|pos|$)", direction),
+                        std::regex::icase);
+  return std::regex_search(std::regex_replace(axis.name, joint, "$1$3 $2$4"), word);
 }
 
 bool has_numbers(const Coordinates& coordinates) {

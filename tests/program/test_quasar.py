@@ -81,8 +81,9 @@ def test_a_map_has_its_own_coordinates_and_flags(shop, name):
     assert_positions(positions(shop, name=name), map_x=X, map_y=Y[:, None])
 
 
-def test_names_decide_which_axis_is_x(shop):
-    write_map(shop, interferograms((7, 5, 2)), **{"Stage X": X, "y_um": Y, "index é": [3, 9]})
+@pytest.mark.parametrize(("x", "y"), [("Stage X", "y_um"), ("stageX", "YAxis"), ("xpos", "yPos")])
+def test_names_decide_which_axis_is_x(shop, x, y):
+    write_map(shop, interferograms((7, 5, 2)), **{x: X, y: Y, "index é": [3, 9]})
     assert_positions(
         positions(shop), map_x=X[:, None, None], map_y=Y[:, None], map_index_=np.array([3, 9])
     )

@@ -235,6 +235,52 @@ def test_each_file_has_its_own_scale_gaps_and_attributes(shop):
     assert "label" in shop.refusal(3, SWEEPS, "input.time={attribute: label}")
 
 
+def test_a_background_among_the_sweeps_is_seen_through_a_link(shop):
+    paths = write_files(shop, cube=bursts((3, 2)))
+    (shop.folder / "empty.h5").symlink_to(paths[1])
+    for stages in (f"{CHAIN}, ratio: {{background: empty.h5}}", "dark: {frame: empty.h5}, fft"):
+        assert "averaged into the input" in shop.refusal(3, SWEEPS, f"stages=[{stages}]")
+
+
+@pytest.mark.parametrize(("step", "warns"), [(0.1, False), (20, True)])
+def test_blackbody_temperatures_that_are_far_apart_are_warned_of(shop, step, warns):
+    views = {name: bursts((3, 2), height=height) for name, height in (("hot", 900), ("cold", 300))}
+    for number, path in enumerate(write_files(shop, cube=bursts((3, 2), height=500), **views)):
+        with h5py.File(path, "a") as file:
+            file.attrs["t"] = 320 + step * number
+    views = "hot: {dataset: hot, kelvin: {attribute: t}}, cold: {dataset: cold, kelvin: 280}"
+    stages = f"stages=[dc_removal, fft, calibration: {{{views}}}]"
+    warnings = shop.restore(SWEEPS, "input.dataset=cube", stages)["warnings"]
+    assert any("differs by 40 K" in text for text in warnings) == warns
+
+
+@pytest.mark.parametrize(("shift", "warns"), [(0.2, False), (1000, True)])
+def test_maps_of_different_places_are_warned_of(shop, shift, warns):
+    for number, path in enumerate(write_files(shop, cube=bursts((2, 3)))):
+        with h5py.File(path, "a") as file:
+            file["x"] = np.arange(3.0) + number * shift
+            file["x"].make_scale("x")
+            file["cube"].dims[0].attach_scale(file["x"])
+    warnings = shop.restore(SWEEPS)["warnings"]
+    assert any("soil_1.h5: Its pixels lie elsewhere" in text for text in warnings) == warns
+
+
+def test_files_of_one_name_are_told_apart_by_their_folders(shop):
+    for number, sweep in enumerate(bursts((3,))):
+        (shop.folder / f"r{number}").mkdir()
+        np.save(shop.folder / f"r{number}/a.npy", sweep)
+    shop.restore("input={sweeps: 'r*/a.npy'}")
+    with h5py.File(shop.output) as file:
+        assert file["sweep"].asstr()[...].tolist() == ["r0/a.npy", "r1/a.npy", "r2/a.npy"]
+
+
+def test_an_output_named_after_an_envi_input_does_not_hide_its_header(shop):
+    write_envi(shop.folder, bursts((2, 3)).astype("f4"), "bsq", ("a.hdr", "a.dat"))
+    expected = shop.spectra("input.path=a.dat")
+    shop.restore("input.path=a.dat", "stages=[dc_removal]", "output.path={name}.hdr")
+    np.testing.assert_array_equal(shop.spectra("input.path=a.dat"), expected)
+
+
 def test_the_doubts_of_a_later_file_are_told(shop):
     (shop.folder / "run").mkdir()
     for number, cube in enumerate(bursts((3, 2, 2))):

@@ -67,15 +67,10 @@ std::vector<fs::path> list_inputs(const Config& config) {
     fail(ErrorKind::input, "{} matches only spectra that restore has written. Check input.path.",
          pattern);
 
-  const auto real = [](const fs::path& path) {
-    std::error_code unreachable;
-    const fs::path found = fs::weakly_canonical(path, unreachable);
-    return unreachable ? path : found;
-  };
   Config one = config;
   const auto output_of = [&](const fs::path& file) {
     one.input.set("path", file.string());
-    return real(output_path(one));
+    return real_path(output_path(one));
   };
   // The views of each file may lie beside it, and match the pattern too.
   std::set<fs::path> own_sources;
@@ -84,11 +79,11 @@ std::vector<fs::path> list_inputs(const Config& config) {
     for (const Options* source : one.sources()) {
       const std::string path = source->find<std::string>("path").value_or("");
       if (const std::string own = fill_placeholders(path, one);
-          own != path && real(own) != real(file))
-        own_sources.insert(real(own));
+          own != path && real_path(own) != real_path(file))
+        own_sources.insert(real_path(own));
     }
   }
-  std::erase_if(files, [&](const fs::path& file) { return own_sources.contains(real(file)); });
+  std::erase_if(files, [&](const fs::path& file) { return own_sources.contains(real_path(file)); });
   std::map<fs::path, fs::path> made_from;
   for (const fs::path& file : files) {
     if (own_sources.contains(output_of(file))) {
@@ -106,7 +101,7 @@ std::vector<fs::path> list_inputs(const Config& config) {
     }
   }
   std::erase_if(files, [&](const fs::path& file) {
-    const auto maker = made_from.find(output_name_of(real(file)));
+    const auto maker = made_from.find(output_name_of(real_path(file)));
     if (maker == made_from.end()) return false;
     if (maker->second != file && is_an_output(file)) return true;
     fail(ErrorKind::output,
