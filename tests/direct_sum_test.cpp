@@ -97,7 +97,8 @@ TEST_P(AgainstTheDirectSum, RandomCoarsePhasesAndRamps) {
     Formula formula = random_recipe(dice, samples, zpd);
     formula.phase_method = "mertz";
     if (dice.one_in(3)) formula.ramp = "none";
-    if (dice.one_in(2)) formula.ramp_half_width = dice.between(1, samples / 2);
+    if (dice.one_in(2) && formula.ramp != "none")
+      formula.ramp_half_width = dice.between(1, samples / 2);
     formula.phase_length =
         dice.one_in(3) ? 2 * dice.between(1, 90) : Index{1} << dice.between(1, 8);
     formula.length = formula.phase_length *

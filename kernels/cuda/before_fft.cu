@@ -196,7 +196,7 @@ __global__ void __launch_bounds__(max_group_size)
   const ZpdAndFlags found(
       before, rows, pixel, earlier,
       is_finite ? flags_of_extremes(whole.low, whole.high, before) : flag::not_finite,
-      [&](int first, int last, bool is_all) {
+      before.find.backward_offset != 0, [&](int first, int last, bool is_all) {
         return (is_all ? extremes : Extremes(row, first, last)).peak(mean, gain);
       });
   const int zpd = found.zpd;

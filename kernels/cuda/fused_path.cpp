@@ -97,7 +97,8 @@ FusedPath::FusedPath(const TransformKernel& transform, SampleType type, const Fu
       widths_(transform.widths()),
       twiddles_(upload<std::complex<float>>(make_twiddles(length_))) {
   const bool is_plain = !transform.has_prologue && transform.epilogue.empty() &&
-                        transform.bin_value == BinValue::projection && transform.phase_stride == 1;
+                        transform.bin_value == BinValue::projection &&
+                        transform.phase_stride == 1 && transform.find_zpd.backward_offset == 0;
   function_ =
       (length_ <= fused::max_short_length ? fused::kernel_for_short : fused::kernel_for_long)(
           length_, is_plain ? fused::Variant::plain : fused::Variant::general);

@@ -31,10 +31,11 @@ struct ZpdAndFlags {
   bool has_searched = false;
 
   /// search(first, last, is_all) gives a Peak. All lanes of a warp call it or none, and it may be
-  /// given samples that are not finite.
+  /// given samples that are not finite. `has_offset` lets a kernel that has none lose its code.
   template <class Search>
   __device__ ZpdAndFlags(const BeforeFft& before, const SampleRows& rows, Index pixel,
-                         Earlier earlier, std::uint32_t found, const Search& search)
+                         Earlier earlier, std::uint32_t found, bool has_offset,
+                         const Search& search)
       : flags(apply_flag_rule(before.flag_rule, earlier.flags, found)), zpd(earlier.zpd) {
     if (!before.finds_zpd) return;
     const auto first = static_cast<int>(before.find.first);
@@ -44,12 +45,11 @@ struct ZpdAndFlags {
     const bool is_all = last - first + 1 == rows.samples;
     has_searched = first < last && (!table.exists() || __any_sync(whole_warp, given < 0));
     peak_ = has_searched ? search(first, last, is_all) : Peak{first};
-    zpd_is_largest = is_all && !table.exists() && before.find.backward_offset == 0;
+    zpd_is_largest = is_all && !table.exists() && !has_offset;
     const bool is_usable = (flags & flag::unusable) == 0;
-    zpd = !is_usable   ? first
-          : given >= 0 ? given
-                       : before.find.centre(peak_.at, rows.first + pixel);
-    flags |= is_usable ? before.find.edge_flag(given >= 0 ? given : peak_.at) : 0;
+    zpd = !is_usable ? first : given >= 0 ? given : peak_.at;
+    flags |= is_usable ? before.find.edge_flag(zpd) : 0;
+    if (has_offset && is_usable && given < 0) zpd = before.find.centre(zpd, rows.first + pixel);
     needs_burst_ = has_searched && is_usable && given < 0;
   }
 

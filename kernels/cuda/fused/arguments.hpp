@@ -46,7 +46,8 @@ struct Shortcut {
 
 /// The textbook chain has a kernel without the other's branches, which would cost it up to a tenth.
 enum class Variant {
-  /// Projects on each bin's own phase, and has no prologue, shortcut or epilogue.
+  /// Projects on each bin's own phase, and has no prologue, shortcut, offset of the ZPD or
+  /// epilogue.
   plain,
   general,
 };

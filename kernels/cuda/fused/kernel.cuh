@@ -86,6 +86,7 @@ __device__ __forceinline__ Scaling start_transform(const Arguments& arguments, B
   const SampleRows& rows = arguments.rows;
   const Centred<Count> centred = load_centred<Own, Count, Kind>(arguments, pixel);
   const ZpdAndFlags found(before, rows, pixel, earlier, centred.flags,
+                          Kind == Variant::general && before.find.backward_offset != 0,
                           [&](int first, int last, bool is_all) {
                             const bool is_known = is_all && centred.knows_peak;
                             // Teams that share a warp search together or not at all.
