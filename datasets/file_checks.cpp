@@ -55,10 +55,11 @@ class FileChecker {
 
     doubt_short_axes(cube, measurement);
     if (is_view) doubt_as_view(source, measurement);
-    if (measurement.sweeps_alternate && input_.config.input.find<Index>("sweep_directions") == 1) {
+    if (measurement.sweeps_alternate && input_.plan->geometry().directions == 1) {
       measurement.doubts.emplace_back(
-          "Its sweeps run forward and backward, and input.sweep_directions is 1, so they may be "
-          "added as if alike. Set that to 2, or take a source of one direction.");
+          "Its sweeps run forward and backward, and are taken for one direction. If the input has "
+          "both, set input.sweep_directions to 2. Otherwise take a source of the input's "
+          "direction, such as background_forward.");
     }
     if (is_input && !measurement.stands_in_for.empty()) {
       measurement.doubts.push_back(

@@ -53,6 +53,8 @@ void adopt_recorded_processing(Config& config) {
   }
   set_unless_given(config.input, "opd_axis", measurement.opd_axis);
   set_unless_given(config.input, "sweep_axis", measurement.sweep_axis);
+  if (measurement.sweeps_alternate && find_stage(config.stages, "co_add") >= 0)
+    set_unless_given(config.input, "sweep_directions", 2);
   Options& instrument = config.instrument;
   set_unless_given(instrument, "folding_order", measurement.folding_order);
   if (measurement.opd_step_cm && !instrument.find<double>("opd_step_cm") &&

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cmath>
-
 #include <tuple>
 
 #include "core/error.hpp"
@@ -62,7 +61,8 @@ SweepComparison::SweepComparison(const SweepFiles& files)
   const CubeReader& first = *files.first;
   for (Attribute& attribute : first.attributes()) attributes_.push_back({std::move(attribute)});
   for (Index axis = 0; axis < std::ssize(first_.shape); ++axis) {
-    if (auto positions = first_positions(first.describe_axis(axis)); positions.size() == 2)
+    if (auto positions = first_positions(first.describe_axis(axis));
+        positions.size() == 2 && std::isnormal(positions[1] - positions[0]))
       positions_.emplace(axis, std::move(positions));
   }
   add(first, first_file_);
@@ -93,7 +93,8 @@ void SweepComparison::add(const CubeReader& cube, const std::string& file) {
   merge_attributes(cube.attributes());
   for (const std::string& doubt : measurement.doubts) note_doubt(doubt, file);
   compare_positions(cube, file);
-  if (measurement.zpd && measurement_.zpd && measurement.zpd != measurement_.zpd) {
+  if (all_.shares_zpd && measurement.zpd && measurement_.zpd &&
+      measurement.zpd != measurement_.zpd) {
     note_doubt(fmt::format("It records another ZPD than {}, so one zpd.index cannot serve both. "
                            "Leave that key empty.",
                            label(first_file_)),

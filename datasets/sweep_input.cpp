@@ -24,8 +24,11 @@ constexpr Index compared_samples = Index{1} << 17;
 
 SweepFiles find_sweeps(const Options& source, const Config& config) {
   const CubeKeys keys = keys_of(source);
-  return {list_sweep_files(location_of(source), keys.path, config),
-          source.find<std::string>("dataset"), keys};
+  SweepFiles files(list_sweep_files(location_of(source), keys.path, config),
+                   source.find<std::string>("dataset"), keys);
+  const Index zpd = find_stage(config.stages, "zpd");
+  files.shares_zpd = zpd >= 0 && config.stages[zpd].options.find<Index>("index");
+  return files;
 }
 
 /// Counted from 0 among the axes of one file.

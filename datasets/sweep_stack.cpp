@@ -195,11 +195,20 @@ class SweepStack final : public CubeReader {
 
 }  // namespace
 
+SweepFiles::SweepFiles(std::vector<std::string> files, std::optional<std::string> wanted,
+                       CubeKeys named_by)
+    : names(std::move(files)),
+      dataset(std::move(wanted)),
+      keys(std::move(named_by)),
+      first(open(names.front())) {
+  std::string_view common = names.front();
+  for (const std::string_view name : names)
+    common = {common.begin(), std::ranges::mismatch(common, name).in1};
+  common_length = common.rfind('/') + 1;
+}
+
 std::string SweepFiles::label(const std::string& name) const {
-  // They are sorted, so what the first and the last share, all do.
-  const auto differing = std::ranges::mismatch(names.front(), names.back()).in1;
-  const std::size_t slash = std::string_view(names.front().begin(), differing).rfind('/');
-  return formats::to_utf8(name.substr(slash + 1));
+  return formats::to_utf8(name.substr(common_length));
 }
 
 std::shared_ptr<const CubeReader> stack_sweeps(SweepFiles files, const SweepLayout& layout,

@@ -13,11 +13,7 @@ namespace centerburst {
 
 /// One dataset in each of several files, of which the first is open.
 struct SweepFiles {
-  SweepFiles(std::vector<std::string> files, std::optional<std::string> wanted, CubeKeys named_by)
-      : names(std::move(files)),
-        dataset(std::move(wanted)),
-        keys(std::move(named_by)),
-        first(open(names.front())) {}
+  SweepFiles(std::vector<std::string> files, std::optional<std::string> wanted, CubeKeys named_by);
 
   [[nodiscard]] std::shared_ptr<const CubeReader> open(const std::string& name) const {
     return open_cube(name, dataset, keys);
@@ -32,6 +28,10 @@ struct SweepFiles {
   std::shared_ptr<const CubeReader> first;
   /// The attribute that gives a blackbody's temperature, if one does.
   std::string temperature_attribute = {};
+  /// Whether the config gives one ZPD for all.
+  bool shares_zpd = false;
+  /// The length of the folders that all names start with.
+  std::size_t common_length;
 };
 
 /// How each file lies in the cube.

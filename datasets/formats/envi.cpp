@@ -81,8 +81,15 @@ class EnviHeader {
   }
 };
 
+bool is_own_header(const fs::path& header) {
+  return InputFile(header).head(std::ssize(own_envi_signature)) == own_envi_signature;
+}
+
 fs::path find_envi_data(const fs::path& header, const CubeKeys& keys) {
   const Siblings siblings(header);
+  if (const auto image = siblings.find(header.stem().string() + ".img");
+      image && is_own_header(header))
+    return *image;
   std::vector<fs::path> found;
   for (const char* extension : {"", ".img", ".dat", ".raw", ".bsq", ".bil", ".bip", ".bin"}) {
     const auto file = siblings.find(header.stem().string() + extension);
@@ -220,9 +227,7 @@ std::optional<fs::path> find_envi_header(const fs::path& data) {
     if (!header) continue;
     // An output is often named after its input, and describes only its own .img.
     const auto image = siblings.find(name.string() + ".img");
-    if (!image || image->filename() == data.filename() ||
-        !InputFile(*header).head(std::ssize(own_envi_signature)).starts_with(own_envi_signature))
-      return header;
+    if (!image || image->filename() == data.filename() || !is_own_header(*header)) return header;
   }
   return std::nullopt;
 }

@@ -1,5 +1,8 @@
 // Tells the formats apart, by their contents where they have a signature.
 
+#include <algorithm>
+#include <cctype>
+
 #include "datasets/formats/channel.hpp"
 #include "datasets/formats/formats.hpp"
 #include "datasets/formats/input_file.hpp"
@@ -22,7 +25,7 @@ struct IdentifiedFile {
 };
 
 FileFormat format_of_file(const formats::InputFile& file, const CubeKeys& keys) {
-  const std::string head = file.head(32);
+  const std::string head = file.head(512);
   if (head.empty()) file.reject("is empty. Copy it again, or check {}.", keys.path);
   if (head.starts_with(formats::npy_signature)) return FileFormat::npy;
   if (head.starts_with(formats::opus_signature)) return FileFormat::opus;
@@ -38,8 +41,12 @@ FileFormat format_of_file(const formats::InputFile& file, const CubeKeys& keys) 
     file.reject("is a part of an Agilent mosaic. Set {} to the .dmt beside it.", keys.path);
   formats::reject_unread_signature(file, head);
 
+  const bool is_table = extension == ".csv" || extension == ".tsv" || extension == ".txt";
+  // Text is no ENVI cube, whatever header has its name.
+  const auto is_text = [](unsigned char byte) { return byte >= ' ' || std::isspace(byte) != 0; };
+  if (is_table && std::ranges::all_of(head, is_text)) return FileFormat::csv;
   if (extension != ".hdr" && formats::find_envi_header(file.path())) return FileFormat::envi;
-  if (extension == ".csv" || extension == ".tsv" || extension == ".txt") return FileFormat::csv;
+  if (is_table) return FileFormat::csv;
   formats::reject_unread_extension(file);
   file.reject(
       "is not an HDF5 file, nor an Agilent, OPUS, OMNIC, ENVI, TIFF, NumPy or CSV file, and no "

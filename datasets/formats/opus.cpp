@@ -20,24 +20,23 @@ struct Dataset {
   Recording recording;
   /// Whether the detector's nonlinearity is corrected, as OPUS did.
   bool is_corrected;
-  /// Whether it leaves the backward sweep out, so that it can serve a sample with one sweep.
-  bool is_forward_only = false;
+  /// Set if it is only one sweep of a background, to serve a sample of that direction.
+  std::optional<Directions> part = {};
 };
 
 /// A scan that was to run both ways has one sweep if none in some direction was good.
-Index count_sweeps(const Parameters& parameters, const std::optional<Series>& series) {
+Directions directions_of(const Parameters& parameters, std::optional<Directions> counted = {}) {
   const std::string mode = parameters.text("AQM");
-  const bool runs_both_ways = mode == "DD" || mode == "SD";
-  const bool has_both = parameters.number("GFW") != 0 && parameters.number("GBW") != 0;
-  return runs_both_ways && (series ? series->has_both_directions().value_or(has_both) : has_both)
-             ? 2
-             : 1;
+  if (mode != "DD" && mode != "SD") return Directions::forward;
+  return counted.value_or(parameters.number("GBW") == 0   ? Directions::forward
+                          : parameters.number("GFW") == 0 ? Directions::backward
+                                                          : Directions::both);
 }
 
 /// The first is the default.
 std::vector<Dataset> datasets_in(const Directory& directory) {
   std::vector<Dataset> datasets;
-  bool sample_has_one_sweep = false;
+
   const auto add = [&](const Recording& recording) {
     if (directory.find(recording) == nullptr) return;
     const auto [owner, detector, series] = recording;
@@ -50,10 +49,10 @@ std::vector<Dataset> datasets_in(const Directory& directory) {
         parameters.number("NLA").value_or(0) != 0 && parameters.number("NLI") != 0;
     datasets.push_back({name, recording, is_corrected});
     if (is_corrected) datasets.push_back({name + "_uncorrected", recording, false});
-    const Index sweeps = count_sweeps(parameters, std::nullopt);
-    if (owner == of_sample) sample_has_one_sweep |= sweeps == 1;
-    if (owner == of_background && series == 0 && sweeps == 2 && sample_has_one_sweep)
-      datasets.push_back({name + "_forward", recording, is_corrected, true});
+    if (owner != of_background || series != 0 || directions_of(parameters) != Directions::both)
+      return;
+    datasets.push_back({name + "_forward", recording, is_corrected, Directions::forward});
+    datasets.push_back({name + "_backward", recording, is_corrected, Directions::backward});
   };
   for (const std::uint32_t owner : {of_sample, of_background}) {
     for (const std::uint32_t detector : {0U, of_second_detector}) {
@@ -81,15 +80,17 @@ Encoding encoding_of(const Parameters& parameters, double scale, bool is_correct
 }
 
 /// What the other datasets mean to a run of `own`. `is_named` if the user has chosen it.
-void relate(const Dataset& own, const std::vector<Dataset>& all, bool is_named,
-            Measurement& measurement) {
+void relate(const Dataset& own, Directions directions, const std::vector<Dataset>& all,
+            bool is_named, Measurement& measurement) {
   const auto [owner, detector, series] = own.recording;
   measurement.detector = detector == 0 ? 1 : 2;
   if (!is_named && owner != of_sample) measurement.stands_in_for = "sample";
   for (const Dataset& other : all) {
-    if (other.name.ends_with("_uncorrected") || other.name == own.name) continue;
+    if (other.name.ends_with("_uncorrected") || other.name == own.name ||
+        other.part.value_or(directions) != directions)
+      continue;
     const Recording& recording = other.recording;
-    if (recording.owner == owner &&
+    if (recording.owner == owner && !other.part &&
         (recording.detector != detector || recording.series != series)) {
       (is_named ? measurement.notes : measurement.doubts)
           .push_back(fmt::format("It also has {}, as the dataset {}.",
@@ -100,7 +101,7 @@ void relate(const Dataset& own, const std::vector<Dataset>& all, bool is_named,
     }
     auto& background = measurement.processing->background;
     if (owner == of_sample && recording.owner == of_background && recording.detector == detector &&
-        (!background || recording.series == series || other.is_forward_only))
+        (!background || recording.series == series || other.part))
       background = {{}, other.name};
   }
 }
@@ -119,7 +120,9 @@ std::unique_ptr<CubeReader> open(const Directory& directory, const Dataset& own,
   const auto points = static_cast<Index>(claimed);
   std::optional<Series> series;
   if (own.recording.series != 0) series.emplace(file, block, parameters, points);
-  const Index sweeps = count_sweeps(parameters, series);
+  const Directions directions =
+      directions_of(parameters, series ? series->directions() : std::nullopt);
+  const Index sweeps = directions == Directions::both ? 2 : 1;
   if (points % sweeps != 0)
     file.reject_as_damaged(fmt::format("{} points (NPT) cannot be {} sweeps", points, sweeps));
   const double number_type = parameters.number("DPF").value_or(1);
@@ -128,19 +131,19 @@ std::unique_ptr<CubeReader> open(const Directory& directory, const Dataset& own,
 
   RawLayout layout;
   layout.dataset = own.name;
-  layout.shape = {own.is_forward_only ? 1 : sweeps, points / sweeps};
+  layout.shape = {own.part ? 1 : sweeps, points / sweeps};
   layout.format = {number_type == 1 ? SampleType::float32 : SampleType::int32};
   layout.data_files = {file.path()};
   layout.axes = {{"sweep", {}, {}}, {"opd", {}, {}}};
   layout.attributes = parameters.attributes();
   layout.measurement = describe_measurement(parameters, layout.shape.front());
-  relate(own, all, is_named, layout.measurement);
+  relate(own, directions, all, is_named, layout.measurement);
   if (series) {
     return std::move(*series).open(std::move(layout), encoding_of(parameters, 1, own.is_corrected),
                                    keys);
   }
   layout.stored_axes = {0, 1};
-  layout.offset = block.offset;
+  layout.offset = block.offset + (own.part == Directions::backward ? 4 * layout.shape.back() : 0);
   layout.measurement.sweep_axis = 0;
   layout.measurement.opd_axis = 1;
   return decode_cube(
@@ -152,7 +155,9 @@ std::unique_ptr<CubeReader> open(const Directory& directory, const Dataset& own,
 }  // namespace opus
 
 std::vector<std::string> list_opus_datasets(const std::filesystem::path& path) {
-  return opus::names_of(opus::datasets_in(opus::Directory(path)));
+  std::vector<opus::Dataset> whole = opus::datasets_in(opus::Directory(path));
+  std::erase_if(whole, [](const opus::Dataset& dataset) { return dataset.part.has_value(); });
+  return opus::names_of(whole);
 }
 
 std::unique_ptr<CubeReader> open_opus(const std::filesystem::path& path,

@@ -133,8 +133,10 @@ void Series::read_records(const InputFile& file, Index count, Index data_bytes,
     end_seconds_.push_back(number_at<double>(bytes, record::end_seconds));
     const bool is_forward = number_at<std::int32_t>(bytes, record::good_forward_scans) > 0;
     const bool is_backward = number_at<std::int32_t>(bytes, record::good_backward_scans) > 0;
-    if (is_forward || is_backward)
-      has_both_directions_ = has_both_directions_.value_or(false) || (is_forward && is_backward);
+    if (!directions_ && (is_forward || is_backward))
+      directions_ = !is_backward ? Directions::forward
+                    : is_forward ? Directions::both
+                                 : Directions::backward;
   }
 }
 

@@ -11,13 +11,16 @@
 
 namespace centerburst::formats::opus {
 
+/// Those of the sweeps that a recording holds.
+enum class Directions { forward, backward, both };
+
 class Series {
  public:
   /// Each member has `points` numbers.
   Series(const InputFile& file, const Block& block, const Parameters& parameters, Index points);
 
-  /// Whether the members have scans of both directions. Empty if their records count none.
-  [[nodiscard]] std::optional<bool> has_both_directions() const { return has_both_directions_; }
+  /// Of the first member whose record counts any scans.
+  [[nodiscard]] std::optional<Directions> directions() const { return directions_; }
 
   /// The cube of all members. `member` is the layout of one, without an offset, and `curve` decodes
   /// its numbers once they have their scale.
@@ -33,7 +36,7 @@ class Series {
   Index pitch_;
   std::vector<double> scales_;
   std::vector<double> end_seconds_;
-  std::optional<bool> has_both_directions_;
+  std::optional<Directions> directions_;
   /// The axes that count the members.
   Shape shape_;
   std::vector<Axis> axes_;

@@ -21,6 +21,11 @@ constexpr UnreadFormat omnic_group{
     "a Thermo OMNIC group (.spg), which restore does not read. Open it in OMNIC and save each "
     "member as a .spa file; a pattern such as *.spa then takes them all"};
 
+constexpr UnreadFormat jcamp_dx{
+    "", ".jdx|.dx|.jcm|.jcamp",
+    "a JCAMP-DX file, which restore does not read. If it holds an interferogram, read "
+    "it with Python's jcamp and save the y values with numpy.save"};
+
 constexpr std::array unread_formats{
     UnreadFormat{"MATLAB 5.0", "",
                  "a MATLAB file older than 7.3. Save it with save(name, '-v7.3')"},
@@ -45,15 +50,16 @@ constexpr std::array unread_formats{
     UnreadFormat{"PEPE2D|PEPEDataSet", "",
                  "a PerkinElmer file, which restore does not read. If it holds an interferogram, "
                  "export that as CSV from Spectrum"},
-    UnreadFormat{"", ".jdx|.dx|.jcm|.jcamp",
-                 "a JCAMP-DX file, which restore does not read. If it holds an interferogram, read "
-                 "it with Python's jcamp and save the y values with numpy.save"}};
+    jcamp_dx};
 
 }  // namespace
 
 void reject_unread_signature(const InputFile& file, std::string_view head) {
   constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
   if (head.starts_with(byte_order_mark)) head.remove_prefix(byte_order_mark.size());
+  // Its first record alone could be the comment of a CSV file.
+  if (head.starts_with("##TITLE") && head.find("##JCAMP") != std::string_view::npos)
+    file.reject("is {}.", jcamp_dx.advice);
   for (const UnreadFormat& format : unread_formats) {
     for (const std::string_view signature : split(format.signatures, "|")) {
       if (head.starts_with(signature)) file.reject("is {}.", format.advice);

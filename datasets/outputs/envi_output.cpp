@@ -9,6 +9,7 @@
 #include <limits>
 
 #include "centerburst/version.hpp"
+#include "datasets/formats/formats.hpp"
 #include "datasets/outputs/envi_header_writer.hpp"
 #include "datasets/outputs/output.hpp"
 
@@ -18,6 +19,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::string_view envi_opening = "ENVI\nprogram = centerburst\nfingerprint = ";
+static_assert(envi_opening.starts_with(formats::own_envi_signature));
 
 bool ends_with_whole_field(std::istream& header) {
   bool is_in_braces = false;

@@ -6,7 +6,6 @@
 
 #include "core/json.hpp"
 #include "core/overloaded.hpp"
-
 #include "pipeline/config/sections.hpp"
 
 namespace centerburst {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "core/names.hpp"
 #include "stages/registry.hpp"
 
 namespace centerburst {
@@ -19,29 +20,35 @@ struct StageKey {
 struct Dependence {
   StageKey recorded;
   StageKey depends_on;
+  /// If set, only this value of the other rules it out.
+  std::string_view value = {};
 };
 
 constexpr std::array dependences{
     Dependence{{"zpd", "backward_offset"}, {"zpd", "index"}},
-    Dependence{{"zpd", "backward_offset"}, {"phase_correction", "method"}},
+    Dependence{{"zpd", "backward_offset"}, {"phase_correction", "method"}, "mertz_signed"},
     Dependence{{"zpd", "index"}, {"zpd", "search"}},
     Dependence{{"zpd", "index"}, {"zpd", "from"}},
     Dependence{{"phase_correction", "length"}, {"phase_correction", "half_width"}},
     Dependence{{"phase_correction", "length"}, {"fft", "length"}},
-    Dependence{{"phase_correction", "ramp_half_width"}, {"phase_correction", "ramp"}},
+    Dependence{{"phase_correction", "ramp_half_width"}, {"phase_correction", "ramp"}, "none"},
     Dependence{{"fft", "length"}, {"fft", "zero_fill"}}};
 
-/// With a value or without.
-bool mentions(const std::vector<ConfigNode>& stages, const StageKey& key) {
+/// With that `value`, or else with any or none.
+bool mentions(const std::vector<ConfigNode>& stages, const StageKey& key,
+              std::string_view value = {}) {
   const auto stage = std::ranges::find(stages, key.stage, &ConfigNode::key);
   return stage != stages.end() &&
-         std::ranges::count(stage->children, key.option, &ConfigNode::key) > 0;
+         std::ranges::any_of(stage->children, [&](const ConfigNode& option) {
+           return option.key == key.option &&
+                  (value.empty() || canonical_name(option.text) == value);
+         });
 }
 
 bool is_overruled(const StageKey& key, const std::vector<ConfigNode>& given) {
   return mentions(given, key) || std::ranges::any_of(dependences, [&](const Dependence& rule) {
            return rule.recorded.stage == key.stage && rule.recorded.option == key.option &&
-                  mentions(given, rule.depends_on);
+                  mentions(given, rule.depends_on, rule.value);
          });
 }
 

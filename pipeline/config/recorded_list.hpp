@@ -13,8 +13,8 @@ namespace centerburst {
 /// listed stages go after them all, or before them if they work on samples.
 std::vector<ConfigNode> with_recorded_stages(std::vector<ConfigNode> listed, const Origin& origin);
 
-/// Adds the options that the config does not give, empty or rule out. One that reads `to_fill_in`
-/// is left open by the file, and is refused.
+/// Adds each recorded option, unless the config mentions it or one that it depends on. One that
+/// reads `to_fill_in` is left open by the file, and is refused.
 void add_recorded_options(const std::vector<ConfigNode>& recorded, std::vector<ConfigNode>& stages);
 
 }  // namespace centerburst

@@ -110,7 +110,10 @@ def test_a_background_with_another_zpd_is_warned_of(shop):
     shop.config.write_text(shop.config.read_text().replace("output:", ratio))
     assert any("ZPD at sample 300" in warning for warning in shop.restore()["warnings"])
     assert shop.restore("stages.zpd.index=")["warnings"] == []
-    repeats = "input={sweeps: '?.spa'}", "stages=[dc_removal, phase_correction, fft]"
-    assert any(
-        "b.spa: It records another ZPD" in text for text in shop.restore(*repeats)["warnings"]
+    repeats = (
+        "input={sweeps: '?.spa'}",
+        "stages=[dc_removal, phase_correction, fft: {zero_fill: 2}]",
     )
+    assert shop.restore(*repeats)["warnings"] == []
+    warnings = shop.restore(*repeats, "stages.zpd.index=256")["warnings"]
+    assert any("b.spa: It records another ZPD" in text for text in warnings)

@@ -103,14 +103,21 @@ def test_a_background_that_was_saved_alone_has_the_samples_blocks(shop):
     assert_close(restored(shop, path)[LIT], opus_single_beam(0.5 * sweeps)[LIT], 2e-6)
 
 
-def test_a_sample_of_one_sweep_takes_the_backgrounds_forward_one(shop):
+@pytest.mark.parametrize("is_series", [False, True])
+@pytest.mark.parametrize(("row", "scans"), [(0, (4, 0)), (1, (0, 4))])
+def test_a_sample_of_one_sweep_takes_the_backgrounds_like_one(shop, row, scans, is_series):
     sweeps = sweeps_of(*DOUBLE_SIDED)
-    blocks = opus_single(SAMPLE, sweeps[:1]), opus_single(BACKGROUND, sweeps, 10.0)
-    init(shop, write_opus(shop.folder / "a.0", opus_settings(GBW=0), opus_settings(8), *blocks))
+    if is_series:
+        sample = opus_settings() | opus_series(SAMPLE, sweeps[None, row], scans=scans)
+    else:
+        sample = opus_settings(GFW=scans[0], GBW=scans[1]) | opus_single(SAMPLE, sweeps[row])
+    background = opus_settings(8) | opus_single(BACKGROUND, sweeps, 10.0)
+    init(shop, write_opus(shop.folder / "a.0", sample, background))
     uncomment_ratio(shop)
-    np.testing.assert_allclose(shop.spectra("output.path=spectra.h5")[LIT], 1, atol=1e-5)
-    both = "stages.ratio.background.dataset=background", "input.sweep_directions=1"
-    assert any("forward and backward" in text for text in shop.restore(*both)["warnings"])
+    np.testing.assert_allclose(shop.spectra("output.path=spectra.h5")[..., LIT], 1, atol=1e-5)
+    for directions in (1, 2):
+        both = "stages.ratio.background.dataset=background", f"input.sweep_directions={directions}"
+        assert any("forward and backward" in text for text in shop.restore(*both)["warnings"])
 
 
 @pytest.fixture

@@ -134,6 +134,13 @@ def test_what_is_recorded_yields_to_the_config(shop, setting, dropped):
     assert dropped not in resolved(setting)
 
 
+def test_co_adding_keeps_the_recorded_directions_apart(shop):
+    expected = opus_single_beam(write_soil(shop, 0))
+    shop.config.write_text(CAMPAIGN)
+    spectrum = shop.spectra("input.path=soil.0", "output.path=spectra.h5", "stages=[co_add]")
+    assert_close(spectrum[LIT], expected[LIT], 2e-6)
+
+
 def test_repeats_are_averaged_as_they_were_recorded(shop):
     spectra = [opus_single_beam(write_soil(shop, n, APF="HG"), APF="HG") for n in range(3)]
     shop.config.write_text(CAMPAIGN.replace("path: soil", "sweeps: soil"))

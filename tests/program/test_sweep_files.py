@@ -279,6 +279,17 @@ def test_an_output_named_after_an_envi_input_does_not_hide_its_header(shop):
     expected = shop.spectra("input.path=a.dat")
     shop.restore("input.path=a.dat", "stages=[dc_removal]", "output.path={name}.hdr")
     np.testing.assert_array_equal(shop.spectra("input.path=a.dat"), expected)
+    np.testing.assert_allclose(shop.spectra("input.path=a.dat.hdr"), expected, atol=1e-6)
+
+
+def test_a_table_is_no_cube_of_a_header_with_its_name(shop):
+    np.savetxt(shop.folder / "a.csv", bursts(()))
+    expected = shop.spectra("input.path=a.csv")
+    write_envi(shop.folder, bursts((2, 3)).astype("f4"), "bsq", ("a.hdr", "a.dat"))
+    np.testing.assert_array_equal(shop.spectra("input.path=a.csv"), expected)
+    of_cube = shop.spectra("input.path=a.dat")
+    (shop.folder / "a.dat").rename(shop.folder / "a.txt")
+    np.testing.assert_array_equal(shop.spectra("input.path=a.txt"), of_cube)
 
 
 def test_the_doubts_of_a_later_file_are_told(shop):

@@ -16,6 +16,7 @@ import pytest
         ("a O2A raw.gsf", b"Gwyddion Simple Field 1.0\n", "neaspec", "numpy.save"),
         ("a.sp", b"PEPE2D constant interval", "PerkinElmer", "CSV"),
         ("a.jdx", b"##TITLE=a\n", "JCAMP-DX", "numpy.save"),
+        ("a.txt", b"##TITLE=a\n##JCAMP-DX=4.24\n", "JCAMP-DX", "numpy.save"),
     ],
 )
 def test_a_kind_that_is_known_and_not_read_is_named(shop, name, start, kind, way):
