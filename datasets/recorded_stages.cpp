@@ -37,9 +37,12 @@ class StageWriter {
 
 RecordedStage zpd_stage(const Measurement& measurement) {
   StageWriter zpd("zpd");
-  if (measurement.zpd) zpd.require("index", measurement.zpd);
-  zpd.offer("backward_offset", measurement.processing->backward_offset,
-            "the backward sweep's centre, in samples from its peak");
+  if (measurement.zpd) {
+    zpd.require("index", measurement.zpd);
+  } else {
+    zpd.offer("backward_offset", measurement.processing->backward_offset,
+              "the backward sweep's centre, in samples from its peak");
+  }
   return zpd.stage;
 }
 

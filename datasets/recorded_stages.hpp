@@ -22,8 +22,8 @@ struct RecordedStage {
   std::vector<RecordedOption> options = {};
 };
 
-/// Always the same five, which end with the single-beam spectrum. The measurement must have a
-/// `processing`.
+/// Always the same five, which end with the single-beam spectrum. `zpd` has at most one option. The
+/// measurement must have a `processing`.
 std::vector<RecordedStage> recorded_stages(const Measurement& measurement);
 
 }  // namespace centerburst

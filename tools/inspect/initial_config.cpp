@@ -27,6 +27,12 @@ class CommentedConfig {
   }
 
   void add(const RecordedStage& stage) {
+    // On one line, as it is the stage that users comment out.
+    if (stage.name == "zpd") {
+      for (const auto& [key, value, remark] : stage.options)
+        add(fmt::format("  - zpd: {{{}: {}}}", key, value), remark);
+      return;
+    }
     add(fmt::format("  - {}{}", stage.name, stage.options.empty() ? "" : ":"));
     for (const auto& [key, value, remark] : stage.options)
       add(fmt::format("      {}: {}", key, value.empty() ? to_fill_in : value), remark);
