@@ -104,7 +104,9 @@ def read_omnic(path: Path) -> Spectra:
     offsets = dict(struct.unpack_from("<BxI", data, 304 + 16 * i) for i in range(count))
     points, first, last = struct.unpack_from("<4xI8x2f", data, offsets[OMNIC_HEADER])
     values = np.frombuffer(data, "<f4", points, offsets[OMNIC_RESULT])
-    return Spectra(np.linspace(first, last, points).astype(float), values.astype(float) / 100)
+    return Spectra(
+        np.linspace(first, last, points).astype(float), np.divide(values, 100, dtype=float)
+    )
 
 
 def read_hdf5(path: Path, wavenumber: str, values: str) -> Spectra:
