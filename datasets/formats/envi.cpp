@@ -223,7 +223,7 @@ bool is_envi_header(std::string_view head) {
 std::optional<fs::path> find_envi_header(const fs::path& data) {
   const Siblings siblings(data);
   for (const fs::path& name : {data.filename(), data.stem()}) {
-    const auto header = siblings.find(name.string() + ".hdr");
+    auto header = siblings.find(name.string() + ".hdr");
     if (!header) continue;
     // An output is often named after its input, and describes only its own .img.
     const auto image = siblings.find(name.string() + ".img");
