@@ -81,6 +81,11 @@ class CubeReader : public Source {
   [[nodiscard]] virtual const MappedFile* mapping() const { return nullptr; }
 };
 
+/// One spelling for `a`, `/a` and `//a`.
+inline std::filesystem::path rooted_dataset(const std::string& dataset) {
+  return (std::filesystem::path("/") / dataset).lexically_normal();
+}
+
 /// The keys or flags with which the user names a cube, for messages.
 struct CubeKeys {
   std::string path = "input.path";

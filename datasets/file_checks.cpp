@@ -42,8 +42,7 @@ class FileChecker {
 
   void check(const Options& source, bool is_input, CheckList& checks) {
     const CubeReader& cube = input_.files.cube(source);
-    const bool is_view = !is_input && (source.name() == "ratio.background" ||
-                                       source.name().starts_with("calibration."));
+    const bool is_view = !is_input && is_compared_with_input(source);
     if (is_view) check_identity(source, cube, checks);
     if (!seen_.insert(&cube).second) return;
     const std::string title = formats::printable(input_.files.title(source));
@@ -81,10 +80,7 @@ class FileChecker {
           "It is from detector {}, and the input from detector {}. Set {}.dataset to that one's.",
           *view.detector, *own.detector, source.name()));
     }
-    const std::vector<StageConfig>& stages = input_.config.stages;
-    const Index zpd = find_stage(stages, "zpd");
-    if (zpd >= 0 && stages[zpd].options.find<Index>("index") && view.zpd && own.zpd &&
-        view.zpd != own.zpd) {
+    if (gives_zpd_index(input_.config) && view.zpd && own.zpd && view.zpd != own.zpd) {
       view.doubts.push_back(
           fmt::format("It records its ZPD at sample {}, and the input at {}, but zpd.index serves "
                       "both. Empty that key, so that each finds its own.",
@@ -94,11 +90,8 @@ class FileChecker {
 
   void check_identity(const Options& source, const CubeReader& cube, CheckList& checks) const {
     const CubeInfo& own = input_.files.input().info();
-    const auto path_of = [](const CubeInfo& info) {
-      return (std::filesystem::path("/") / info.dataset).lexically_normal();
-    };
     std::error_code unreachable;
-    if (path_of(own) != path_of(cube.info()) ||
+    if (rooted_dataset(own.dataset) != rooted_dataset(cube.info().dataset) ||
         !std::filesystem::equivalent(own.files.front(), cube.info().files.front(), unreachable))
       return;
     checks.add("background", 0, 0, true,

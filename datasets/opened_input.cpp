@@ -28,6 +28,15 @@ std::unique_ptr<CubeReader> open_cube_of(const Options& source) {
   return open_cube(location_of(source), source.find<std::string>("dataset"), keys_of(source));
 }
 
+bool is_compared_with_input(const Options& source) {
+  return source.name() == "ratio.background" || source.name().starts_with("calibration.");
+}
+
+bool gives_zpd_index(const Config& config) {
+  const Index zpd = find_stage(config.stages, "zpd");
+  return zpd >= 0 && config.stages[zpd].options.find<Index>("index");
+}
+
 OpenedFiles::OpenedFiles(Config& config) {
   if (config.awaiting_file) adopt_recorded_processing(config);
   // A mistake in the config is reported before any in the input.

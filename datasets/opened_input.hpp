@@ -20,6 +20,11 @@ CubeKeys keys_of(const Options& source);
 /// One file, or the frames of a folder or a pattern.
 std::unique_ptr<CubeReader> open_cube_of(const Options& source);
 
+/// Whether it is a ratio's background or belongs to a calibration's views.
+bool is_compared_with_input(const Options& source);
+/// Whether `zpd.index` gives one ZPD for the input and all sources.
+bool gives_zpd_index(const Config& config);
+
 /// The input and the sources of a config, each opened once.
 class OpenedFiles final : public SourceCatalog {
  public:

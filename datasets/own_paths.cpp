@@ -9,8 +9,7 @@ namespace {
 
 bool is_laid_out_like_input(const Options& source, const Config& config) {
   const auto dataset_of = [](const Options& options) {
-    return (std::filesystem::path("/") / options.find<std::string>("dataset").value_or(""))
-        .lexically_normal();
+    return rooted_dataset(options.find<std::string>("dataset").value_or(""));
   };
   std::error_code unreachable;
   return dataset_of(source) == dataset_of(config.input) &&

@@ -53,8 +53,6 @@ std::vector<double> first_positions(const Axis& axis) {
 
 SweepComparison::SweepComparison(const SweepFiles& files)
     : all_(files),
-      first_file_(files.names.front()),
-      keys_(files.keys),
       first_(files.first->info()),
       measurement_(files.first->measurement()),
       format_(first_.format) {
@@ -65,7 +63,7 @@ SweepComparison::SweepComparison(const SweepFiles& files)
         positions.size() == 2 && std::isnormal(positions[1] - positions[0]))
       positions_.emplace(axis, std::move(positions));
   }
-  add(first, first_file_);
+  add(first, first_file());
 }
 
 std::string SweepComparison::label(const std::string& file) const {
@@ -78,7 +76,7 @@ void SweepComparison::compare_positions(const CubeReader& cube, const std::strin
     if (own.empty() || std::abs(own[0] - first[0]) <= std::abs(first[1] - first[0]) / 2) continue;
     return note_doubt(fmt::format("Its pixels lie elsewhere than those of {}. If the files are "
                                   "separate maps, give their pattern as input.path.",
-                                  label(first_file_)),
+                                  label(first_file())),
                       file);
   }
 }
@@ -97,14 +95,14 @@ void SweepComparison::add(const CubeReader& cube, const std::string& file) {
       measurement.zpd != measurement_.zpd) {
     note_doubt(fmt::format("It records another ZPD than {}, so one zpd.index cannot serve both. "
                            "Leave that key empty.",
-                           label(first_file_)),
+                           label(first_file())),
                file);
   }
   if (measurement_.processing && measurement.processing &&
       !are_processed_alike(*measurement_.processing, *measurement.processing)) {
     note_doubt(fmt::format("Its recorded processing differs from that of {}, so it may belong to "
                            "another measurement. Check {}.",
-                           label(first_file_), keys_.path),
+                           label(first_file()), all_.keys.path),
                file);
   }
   ++files_;
@@ -114,15 +112,15 @@ void SweepComparison::require_same_array(const CubeInfo& info, const std::string
   if (info.dataset != first_.dataset) {
     fail(ErrorKind::input,
          "{} has the dataset {}, and {} has {}. All sweeps need the same: set {}, or narrow {}.",
-         file, info.dataset, first_file_, first_.dataset, keys_.dataset, keys_.path);
+         file, info.dataset, first_file(), first_.dataset, all_.keys.dataset, all_.keys.path);
   }
   if (info.shape != first_.shape ||
       with_widest_floats(info.format) != with_widest_floats(first_.format)) {
     fail(ErrorKind::input,
          "{} is {} {}, and {} is {} {}. All sweeps need the same shape and type: replace the odd "
          "one, or narrow {}.",
-         file, to_string(info.shape), to_string(info.format), first_file_, to_string(first_.shape),
-         to_string(first_.format), keys_.path);
+         file, to_string(info.shape), to_string(info.format), first_file(), to_string(first_.shape),
+         to_string(first_.format), all_.keys.path);
   }
 }
 
@@ -135,13 +133,13 @@ void SweepComparison::require_same_step(const CubeReader& cube, const Measuremen
     fail(ErrorKind::input,
          "{} records an OPD step of {:.7g} cm, and {} one of {:.7g} cm, so their bands would not "
          "meet. Narrow {}.",
-         file, *cm, step_->file, step_->cm, keys_.path);
+         file, *cm, step_->file, step_->cm, all_.keys.path);
   }
   if (measurement.folding_order != step_->folding_order) {
     fail(ErrorKind::input,
          "{} records the folding order {}, and {} the order {}, so they show different bands. "
          "Narrow {}.",
-         file, measurement.folding_order, step_->file, step_->folding_order, keys_.path);
+         file, measurement.folding_order, step_->file, step_->folding_order, all_.keys.path);
   }
 }
 

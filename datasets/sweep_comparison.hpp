@@ -50,14 +50,13 @@ class SweepComparison {
   void require_same_step(const CubeReader& cube, const Measurement& measurement,
                          const std::string& file);
   void compare_positions(const CubeReader& cube, const std::string& file);
+  [[nodiscard]] const std::string& first_file() const { return all_.names.front(); }
   [[nodiscard]] std::string label(const std::string& file) const;
   void merge_attributes(const std::vector<Attribute>& own);
   void note_doubt(const std::string& doubt, const std::string& file);
 
   const SweepFiles& all_;
-  std::string first_file_;
-  CubeKeys keys_;
-  CubeInfo first_;
+  const CubeInfo& first_;
   Measurement measurement_;
   /// The first two positions along each axis of the map.
   std::map<Index, std::vector<double>> positions_;

@@ -26,8 +26,7 @@ SweepFiles find_sweeps(const Options& source, const Config& config) {
   const CubeKeys keys = keys_of(source);
   SweepFiles files(list_sweep_files(location_of(source), keys.path, config),
                    source.find<std::string>("dataset"), keys);
-  const Index zpd = find_stage(config.stages, "zpd");
-  files.shares_zpd = zpd >= 0 && config.stages[zpd].options.find<Index>("index");
+  files.shares_zpd = gives_zpd_index(config);
   return files;
 }
 
@@ -138,10 +137,6 @@ std::string temperature_attribute_of(const Options& source) {
   return "";
 }
 
-fs::path rooted_dataset(const std::string& dataset) {
-  return (fs::path("/") / dataset).lexically_normal();
-}
-
 }  // namespace
 
 SweepInput::SweepInput(Config& config) : SweepInput(config, find_sweeps(config.input, config)) {}
@@ -231,8 +226,7 @@ SweepLayout SweepInput::layout_of(const Options& source, const SweepFiles& files
 }
 
 void SweepInput::refuse_view_among_sweeps(const Options& source, const SweepFiles& files) const {
-  const bool is_view = source.name() == "ratio.background" ||
-                       source.name().starts_with("calibration.") || is_map_of_detector(source);
+  const bool is_view = is_compared_with_input(source) || is_map_of_detector(source);
   if (!is_view || is_in_input_files(source) ||
       rooted_dataset(files.first->info().dataset) != rooted_dataset(cube_->info().dataset))
     return;

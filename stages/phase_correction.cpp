@@ -250,6 +250,10 @@ class PhaseResult final : public PixelStage {
 };
 
 std::unique_ptr<Stage> finish_phase(const Options& options, Signal& signal, StageContext& context) {
+  // The transform has left P itself.
+  if (context.product() == Product::phase_segment &&
+      read_phase_stride(options, signal, context) == 1)
+    return nullptr;
   if (context.product() == Product::phase_segment || context.product() == Product::phase)
     return std::make_unique<PhaseResult>(options, signal, context);
   return std::make_unique<PhaseRemoval>(options, signal, context);

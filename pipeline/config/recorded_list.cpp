@@ -59,7 +59,7 @@ bool works_on_samples(const ConfigNode& stage) {
 
 }  // namespace
 
-std::vector<ConfigNode> with_recorded_stages(std::vector<ConfigNode> listed, const Origin& origin) {
+std::vector<ConfigNode> with_recorded_stages(std::vector<ConfigNode> listed) {
   std::vector<ConfigNode> recorded;
   for (const char* name : {"dc_removal", "zpd", "phase_correction", "apodization", "fft"}) {
     const auto replaces_it = [&](const ConfigNode& other) {
@@ -69,7 +69,7 @@ std::vector<ConfigNode> with_recorded_stages(std::vector<ConfigNode> listed, con
       recorded.push_back(std::move(*own));
       listed.erase(own);
     } else if (std::ranges::none_of(listed, replaces_it)) {
-      recorded.push_back({.key = name, .origin = origin});
+      recorded.push_back({.key = name, .origin = {"input.processing", {}}});
     }
   }
   const auto later = std::stable_partition(listed.begin(), listed.end(), works_on_samples);

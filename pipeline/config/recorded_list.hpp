@@ -11,7 +11,7 @@ namespace centerburst {
 
 /// Adds the recorded stages that `listed` neither has nor replaces, as yet without options. Other
 /// listed stages go after them all, or before them if they work on samples.
-std::vector<ConfigNode> with_recorded_stages(std::vector<ConfigNode> listed, const Origin& origin);
+std::vector<ConfigNode> with_recorded_stages(std::vector<ConfigNode> listed);
 
 /// Adds each recorded option, unless the config mentions it or one that it depends on. One that
 /// reads `to_fill_in` is left open by the file, and is refused.

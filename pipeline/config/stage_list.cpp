@@ -182,7 +182,7 @@ std::vector<StageConfig> read_stages(const ConfigNode& list, const std::vector<O
   }
   for (const ConfigNode& node : nodes) type_of(node.key, node);
   const bool zpd_is_implied = std::ranges::count(nodes, "zpd", &ConfigNode::key) == 0;
-  if (recorded) nodes = with_recorded_stages(std::move(nodes), {"input.processing", {}});
+  if (recorded) nodes = with_recorded_stages(std::move(nodes));
   put_co_add_before_windows(nodes);
   insert_implied(nodes, acquisition, list.origin);
   for (const Override& change : overrides) apply_override(change, nodes);
