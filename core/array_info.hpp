@@ -19,6 +19,8 @@ struct ArrayInfo {
   Saturation saturation = {};
   /// Whether its file says that one of its axes counts sweeps.
   bool has_sweep_axis = false;
+  /// If it is a block of a larger cube: where it starts in that, along each pixel axis.
+  Shape origin = {};
 };
 
 }  // namespace centerburst

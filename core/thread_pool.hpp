@@ -1,18 +1,14 @@
 #pragma once
 
-#include <condition_variable>
-#include <exception>
-#include <mutex>
-#include <thread>
-#include <vector>
-
 #include "core/function_ref.hpp"
 #include "core/index.hpp"
+#include "core/process_bound.hpp"
 
 namespace centerburst {
 
 /// Threads that wait for work, so that a call neither starts one nor allocates. Each pool belongs
-/// to one object: a process that has none at work can then fork, or unload the library.
+/// to one object: a process that has none at work can then unload the library, or fork. The child
+/// has none of the threads, and starts its own when it needs them.
 class ThreadPool {
  public:
   /// The thread that calls it is worker 0.
@@ -21,7 +17,7 @@ class ThreadPool {
   ThreadPool& operator=(const ThreadPool&) = delete;
   ~ThreadPool();
 
-  [[nodiscard]] Index workers() const { return std::ssize(threads_) + 1; }
+  [[nodiscard]] Index workers() const { return workers_; }
 
   /// Runs `work` once on each of the first `count` workers, and then throws the first exception.
   void on_each_worker(Index count, FunctionRef<void(Index worker)> work);
@@ -30,20 +26,10 @@ class ThreadPool {
   void for_each(Index items, FunctionRef<void(Index worker, Index item)> work);
 
  private:
-  void serve(Index worker);
-  void work_as(Index worker);
-  void stop();
+  class Threads;
 
-  std::mutex mutex_;
-  std::condition_variable started_;
-  std::condition_variable finished_;
-  const FunctionRef<void(Index)>* work_ = nullptr;
-  Index count_ = 0;
-  /// Counts the calls, and is negative once the pool ends.
-  Index round_ = 0;
-  Index busy_ = 0;
-  std::exception_ptr failure_;
-  std::vector<std::jthread> threads_;
+  Index workers_;
+  ProcessBound<Threads> threads_;
 };
 
 }  // namespace centerburst

@@ -47,8 +47,9 @@ class FileChecker {
     if (!seen_.insert(&cube).second) return;
     const std::string title = formats::printable(input_.files.title(source));
     Measurement measurement = cube.measurement();
-    // Lags count samples.
-    if (!input_.plan->spectra().output.first_lag)
+    // Lags count samples, and spectra have no OPD.
+    if (const Chain& chain = input_.plan->spectra();
+        !chain.output.first_lag && !chain.reads_spectra())
       check_opd(RecordedOpd(cube, measurement), title, is_input, checks);
     check_missing(cube, title, checks);
 

@@ -158,11 +158,12 @@ void KernelExecutor::run_kernels(const Tile& tile) {
     Kernel& kernel = kernels_[number];
     aim_views(kernel, tile);
     run_kernel(number, tile);
-    if (!tile.is_warm_up) run_calls(number, tile);
+
     std::uint32_t* flags = flags_[kernel.level];
     for (const op::InheritFlags& inherit : kernel.inherited_flags)
       run_rows(inherit, {nullptr, nullptr, 0, 0, volume(regions_[kernel.level].extent), flags,
                          flags, false});
+    if (!tile.is_warm_up) run_calls(number, tile);
   }
 }
 
@@ -202,6 +203,9 @@ void KernelExecutor::aim_views(Kernel& kernel, const Tile& tile) const {
           },
           [&](EarlierRows& view) { view.data = static_cast<const float*>(outputs_[view.kernel]); },
           [&](ZpdView& view) { view.data = tile.zpd; },
+          [&](StoredView& view) {
+            view = {tile.samples, tile.interleave, tile.zpd};
+          },
           []<class T>(ConstantView<T>& /*same_for_all_tiles*/) {},
           [](PreciseView& /*the_same*/) {}});
 }
@@ -264,7 +268,8 @@ void KernelExecutor::run_calls(Index number, const Tile& tile) const {
                       start,
                       call.has_zpd ? tile.zpd : nullptr,
                       flags_[kernel.level],
-                      tile.stream});
+                      tile.stream,
+                      flags_[kernel.level]});
   }
 }
 

@@ -52,10 +52,11 @@ class KernelGrouper {
  public:
   KernelGrouper(const Program& program, const TransformAbilities& abilities)
       : program_(program), abilities_(abilities), ops_(crop_early(program.ops)) {
-    // They run after the last kernel of their level, and must not part ops that could share one.
-    std::erase_if(ops_, [&](const Op& op) {
+    // They run between kernels, and must not part ops that could share one.
+    std::erase_if(ops_, [&, calls = Index{0}](const Op& op) mutable {
       const auto* inherit = get_op<op::InheritFlags>(op);
-      if (inherit != nullptr) inherited_flags_.push_back(*inherit);
+      if (inherit != nullptr) inheritances_.push_back({*inherit, calls});
+      if (get_op<op::Call>(op) != nullptr) ++calls;
       return inherit != nullptr;
     });
   }
@@ -63,16 +64,32 @@ class KernelGrouper {
   KernelList group() && {
     while (next_ < std::ssize(ops_)) std::visit([&](const auto& op) { add(op); }, ops_[next_++]);
     if (!is_transformed_) flush_samples(HandedOn::float32, Order::pairs);
-    for (const op::InheritFlags& inherit : inherited_flags_) {
-      // The last kernel of the table's level, so that the flags are complete.
-      std::find_if(kernels_.rbegin(), kernels_.rend(), [&](const Kernel& kernel) {
-        return kernel.level == program_.tables[inherit.flags.slot].level;
-      })->inherited_flags.push_back(inherit);
-    }
+    // The last kernel flags the NaNs, which a caller's function may have made or mended.
+    if (!kernels_.back().calls.empty()) add_row_kernel(op::SelectBins{0, kernels_.back().width});
+    for (const Inheritance& inheritance : inheritances_)
+      kernel_for(inheritance).inherited_flags.push_back(inheritance.op);
     return std::move(kernels_);
   }
 
  private:
+  struct Inheritance {
+    op::InheritFlags op;
+    Index earlier_calls;
+  };
+
+  /// The last of the table's level, so that the flags are complete, unless a caller's function is
+  /// to see them before that.
+  Kernel& kernel_for(const Inheritance& inheritance) {
+    Kernel* found = nullptr;
+    Index calls = 0;
+    for (Kernel& kernel : kernels_) {
+      if (kernel.level == program_.tables[inheritance.op.flags.slot].level) found = &kernel;
+      calls += std::ssize(kernel.calls);
+      if (found != nullptr && calls > inheritance.earlier_calls) break;
+    }
+    return *found;
+  }
+
   void add(const SampleOp& op) {
     if (is_transformed_) throw std::logic_error("a SampleOp must come before the transform");
     const auto* gain = std::get_if<op::Rescale>(&op);
@@ -95,6 +112,7 @@ class KernelGrouper {
           op, size_of<Precise> + (has_nodes ? size_of<op::StraightenFringes::Node> : 0));
     }
     if (const auto* co_add = std::get_if<op::CoAdd>(&op)) return add_co_add(*co_add);
+    is_transformed_ |= std::holds_alternative<op::LoadSpectra>(op);
     if (!is_transformed_) throw std::logic_error("a RowOp must come after the transform");
     if (auto* bins = std::get_if<op::SelectBins>(&op)) take_crops(*bins);
     if (auto* interpolate = std::get_if<op::Interpolate>(&op)) {
@@ -103,7 +121,7 @@ class KernelGrouper {
       interpolate->positions = interpolate->positions.part(bins.first, bins.count);
       interpolate->gains = interpolate->gains.part(bins.first, bins.count);
     }
-    if (!join_epilogue(op)) add_row_kernel(op);
+    if (kernels_.empty() || !join_epilogue(op)) add_row_kernel(op);
   }
 
   void add_co_add(op::CoAdd op) {
@@ -406,7 +424,7 @@ class KernelGrouper {
   std::vector<SampleOp> waiting_;
   std::optional<LoadOp> path_;
   op::FindZpd find_zpd_{};
-  std::vector<op::InheritFlags> inherited_flags_;
+  std::vector<Inheritance> inheritances_;
 
   // What the kernels so far have made of the samples.
   Index samples_ = program_.samples;

@@ -27,6 +27,7 @@
 #include "kernels/ops/invert_planck.hpp"
 #include "kernels/ops/join_transforms.hpp"
 #include "kernels/ops/load.hpp"
+#include "kernels/ops/load_spectra.hpp"
 #include "kernels/ops/map_by_path.hpp"
 #include "kernels/ops/map_samples.hpp"
 #include "kernels/ops/mirror.hpp"
@@ -65,11 +66,12 @@ inline constexpr Index most_reading_ops = 4;
 /// Each has `run<Team>(const RowBuffers&, Index pixel)`, which writes one pixel's row, and
 /// `output_width(input_width)`, the numbers in that row. One that reads tables of spectra has
 /// `for_each_spectrum(visit)`, by which a GPU asks for them early.
-using RowOp = std::variant<op::SelectBins, op::Mirror, op::JoinTransforms, op::ProjectOnTable,
-                           op::Angle, op::Ratio, op::Calibrate, op::InvertPlanck, op::Interpolate,
-                           op::InheritFlags, op::Blend, op::Unshear, op::BinPixels, op::CoAdd,
-                           op::Average, op::StandardError, op::ReplaceFlagged, op::ReadAtInstants,
-                           op::MapByPath, op::StraightenFringes, op::InterpolatePhase>;
+using RowOp =
+    std::variant<op::SelectBins, op::Mirror, op::JoinTransforms, op::ProjectOnTable, op::Angle,
+                 op::Ratio, op::Calibrate, op::InvertPlanck, op::Interpolate, op::InheritFlags,
+                 op::Blend, op::Unshear, op::BinPixels, op::CoAdd, op::Average, op::StandardError,
+                 op::ReplaceFlagged, op::ReadAtInstants, op::MapByPath, op::StraightenFringes,
+                 op::InterpolatePhase, op::LoadSpectra>;
 
 /// Each fills a PixelSamples from the input.
 using LoadOp = std::variant<op::Load, op::Assemble, op::Steady>;
@@ -121,7 +123,7 @@ inline Index output_width(const RowOp& any_op, Index input_width) {
 template <class View>
 inline constexpr bool needs_other_rows =
     std::is_same_v<View, GatherView> || std::is_same_v<View, FrameView> ||
-    std::is_same_v<View, EarlierRows>;
+    std::is_same_v<View, EarlierRows> || std::is_same_v<View, StoredView>;
 template <class... Views>
 inline constexpr bool needs_other_rows<std::tuple<Views&...>> = (needs_other_rows<Views> || ...);
 

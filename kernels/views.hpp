@@ -77,6 +77,14 @@ struct ZpdView {
   const std::int32_t* data = nullptr;
 };
 
+/// The tile's input as it lies, and where its ZPDs go.
+struct StoredView {
+  const void* data = nullptr;
+  /// As in a Tile.
+  Index interleave = 1;
+  std::int32_t* zpd = nullptr;
+};
+
 /// visit_type for kernels.
 template <class Visit>
 CENTERBURST_TEAM_CODE auto visit_sample_type(SampleType type, const Visit& visit) {

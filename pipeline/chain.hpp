@@ -44,6 +44,8 @@ struct Chain {
     return nullptr;
   }
   [[nodiscard]] bool has_stage(std::string_view name) const;
+  /// Whether it reads spectra in place of interferograms.
+  [[nodiscard]] bool reads_spectra() const { return output.bins && output.bins->given; }
   /// Whether each pixel looks for its own ZPD.
   [[nodiscard]] bool searches_zpd() const;
 

@@ -11,6 +11,7 @@
 #include "pipeline/memory_budget.hpp"
 #include "pipeline/tally.hpp"
 #include "stages/blend.hpp"
+#include "stages/given_spectra.hpp"
 #include "stages/inherited_flags.hpp"
 #include "stages/sweeps.hpp"
 
@@ -29,6 +30,9 @@ class ChainBuilder final : private StageContext {
       program_.format = source->storage().format;
       stored = source->storage().saturation;
       signal_.pixels = without_axis(source->storage().shape, geometry_.opd_axis);
+      for (std::size_t axis = 0; axis < signal_.pixels.size(); ++axis) {
+        if (signal_.pixels[axis] < geometry_.pixel_shape[axis]) signal_.origin[axis] = 0;
+      }
       const auto own =
           shared.own_paths.find(shared.sources.title(*shared.set.arrays[input.array].source));
       if (own != shared.own_paths.end()) signal_.paths = own->second;
@@ -49,6 +53,7 @@ class ChainBuilder final : private StageContext {
 
   /// With `may_shift`, a source passes through op::CoAdd even if it has no sweeps to spare.
   void append_stages(const StageOrder& order, bool may_shift = false) {
+    if (holds_spectra(config_)) link("", make_given_spectra(program_.format, signal_, *this));
     const bool has_motion = std::ranges::any_of(
         config_.stages, [](const StageConfig& stage) { return stage.type->follows_motion; });
     if (!has_motion) mask_bad_pixels();
@@ -76,7 +81,8 @@ class ChainBuilder final : private StageContext {
 
   Chain finish() && {
     program_.gathers = signal_.gathers;
-    program_.zpd_level = signal_.zpd_level.value_or(std::ssize(signal_.gathers));
+    program_.zpd_level =
+        signal_.zpd_level.value_or(holds_spectra(config_) ? 0 : std::ssize(signal_.gathers));
     program_.output_floats = signal_.length * signal_.parts();
     return std::move(chain_);
   }
@@ -159,6 +165,7 @@ class ChainBuilder final : private StageContext {
     std::vector<Index> lengths{1};
     if (may_vary_with_opd) lengths.push_back(geometry_.samples);
     const Shape shape = geometry_.fit_source(source, array, signal_.pixels, lengths);
+    shared_.set.fits[array.title] = {SourceFit::Kind::map, shape, std::ssize(signal_.gathers)};
     return {.layout = {.pixels = without_axis(shape, geometry_.opd_axis),
                        .format = {SampleType::float64},
                        .length = shape[geometry_.opd_axis]},
@@ -353,8 +360,10 @@ Shape SharedBinding::stored_shape(const Options& source) const {
     fail(ErrorKind::input, "{}: {}, {}, is {}, and the input is not. Check the dataset.",
          source.place(), source.name(), array.title, array.format.is_complex ? "complex" : "real");
   }
-  return geometry.fit_source(source, array, geometry.pixel_shape, {geometry.samples},
-                             geometry.directions.has_value());
+  const Shape shape = geometry.fit_source(source, array, geometry.pixel_shape, {geometry.samples},
+                                          geometry.directions.has_value());
+  set.fits[array.title] = {SourceFit::Kind::interferograms, shape};
+  return shape;
 }
 
 std::shared_ptr<const Source> SharedBinding::open_repeated(const Options& source,

@@ -78,11 +78,12 @@ ChainSet::ChainSet(const Config& config, const ArrayInfo& input, const SourceCat
   read_opd_step(config);
   PathSet paths = read_paths(config, geometry, sources);
   reserved_bytes = paths.bytes;
+  fits = std::move(paths.fits);
   SharedBinding shared{config,
                        input,
                        sources,
                        *this,
-                       describe_samples(config, geometry, input.format, paths.of_input),
+                       describe_samples(config, geometry, input, paths.of_input),
                        std::move(paths.of_sources),
                        std::move(measured_motion)};
   results.push_back(

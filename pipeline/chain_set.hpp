@@ -3,6 +3,7 @@
 #include <array>
 #include <deque>
 #include <functional>
+#include <map>
 #include <optional>
 
 #include "pipeline/chain.hpp"
@@ -70,6 +71,8 @@ struct ChainSet {
   /// If this is set, the chains only stand in for those with the measured offsets, and must not
   /// run.
   std::optional<MotionRequest> pending_motion;
+  /// By the titles of the sources that have an axis for each of the input's.
+  std::map<std::string, SourceFit> fits;
   /// The memory that the stages' own tables take.
   Index reserved_bytes = 0;
 };

@@ -7,6 +7,17 @@
 
 namespace centerburst {
 
+/// How a source lines up with the input, which tells how to cut a part out of both.
+struct SourceFit {
+  enum class Kind { interferograms, map, paths };
+
+  Kind kind;
+  /// As Geometry::fit_source gives it.
+  Shape shape;
+  /// The gathers after which its pixels are those of the chain.
+  Index level = 0;
+};
+
 /// A stored cube seen as pixels, each with an interferogram along the OPD axis.
 struct Geometry {
   /// Checks the axes that the config names, and the number of samples.

@@ -4,6 +4,26 @@
 
 namespace centerburst {
 
+namespace {
+
+void refuse_keys_of_interferograms(const Config& config) {
+  constexpr std::string_view problem =
+      "is for interferograms, and with instrument.wavenumber the input holds spectra. Remove it.";
+  for (const Options::Entry& entry : config.instrument.entries()) {
+    const std::string_view key = entry.spec->name;
+    if (entry.is_given && key != "wavenumber" && key != "bad_pixels")
+      config.instrument.reject(key, problem);
+  }
+  if (config.input.find<Index>("sweep_directions"))
+    config.input.reject("sweep_directions", problem);
+}
+
+}  // namespace
+
+bool holds_spectra(const Config& config) {
+  return config.instrument.find_source("wavenumber") != nullptr;
+}
+
 double checked_opd_step(const Options& instrument, double step_cm) {
   if (step_cm > 1e-20 && step_cm < 1e20) return step_cm;
   instrument.reject(fmt::format(
@@ -17,6 +37,10 @@ std::optional<double> read_opd_step(const Config& config) {
         "processing",
         "is for files, and an array records nothing. Remove it, and list the stages.");
   const Options& instrument = config.instrument;
+  if (holds_spectra(config)) {
+    refuse_keys_of_interferograms(config);
+    return 1;
+  }
   const auto step = instrument.find<double>("opd_step_cm");
   const bool has_laser =
       instrument.find<double>("laser_wavenumber") || instrument.find<double>("sample_spacing");
@@ -58,7 +82,7 @@ bool aligns_with_views(const Config& config) {
   const Index calibration = find_stage(config.stages, "calibration");
   return calibration >= 0 &&
          config.stages[calibration].options.get<std::string>("align") == "auto" &&
-         config.instrument.find_source("scan") == nullptr;
+         config.instrument.find_source("scan") == nullptr && !holds_spectra(config);
 }
 
 Saturation read_saturation(const Options& instrument) {
@@ -66,17 +90,20 @@ Saturation read_saturation(const Options& instrument) {
   return level ? Saturation{-*level, *level} : Saturation{};
 }
 
-Signal describe_samples(const Config& config, const Geometry& geometry, SampleFormat format,
+Signal describe_samples(const Config& config, const Geometry& geometry, const ArrayInfo& input,
                         std::shared_ptr<const Paths> paths) {
+  const SampleFormat format = input.format;
   const Options& instrument = config.instrument;
   const auto band_centre = instrument.find<double>("band_centre");
-  Signal signal{.pixels = geometry.pixel_shape,
-                .sweep_axis = geometry.sweep_axis,
-                .directions = geometry.directions,
-                .follows_slips = aligns_with_views(config),
-                .frame_axis = geometry.frame_axis,
-                .length = geometry.samples,
-                .is_complex = format.is_complex};
+  Signal signal{
+      .pixels = geometry.pixel_shape,
+      .origin = input.origin.empty() ? Shape(geometry.pixel_shape.size(), 0) : input.origin,
+      .sweep_axis = geometry.sweep_axis,
+      .directions = geometry.directions,
+      .follows_slips = aligns_with_views(config),
+      .frame_axis = geometry.frame_axis,
+      .length = geometry.samples,
+      .is_complex = format.is_complex};
   if (format.is_complex && instrument.get<Index>("folding_order") > 0)
     instrument.reject("folding_order",
                       "is for real samples, and these are complex. Give band_centre instead.");

@@ -8,6 +8,9 @@
 
 namespace centerburst {
 
+/// Whether the input and the sources are spectra, and need no `fft`.
+bool holds_spectra(const Config& config);
+
 /// Refuses a step that no spectrum can carry.
 double checked_opd_step(const Options& instrument, double step_cm);
 
@@ -20,7 +23,7 @@ Saturation read_saturation(const Options& instrument);
 bool aligns_with_views(const Config& config);
 
 /// The signal before the first stage. `paths` is null if the steps are even.
-Signal describe_samples(const Config& config, const Geometry& geometry, SampleFormat format,
+Signal describe_samples(const Config& config, const Geometry& geometry, const ArrayInfo& input,
                         std::shared_ptr<const Paths> paths);
 
 }  // namespace centerburst

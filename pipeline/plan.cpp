@@ -99,6 +99,11 @@ Storage Plan::storage_for(const Chain& chain) const {
   return storage;
 }
 
+void Plan::adopt_verdicts(AllVerdicts verdicts) {
+  source_surveys_ = std::make_unique<const SourceSurveys>(chains_, std::move(verdicts));
+  has_adopted_verdicts_ = true;
+}
+
 void Plan::restore_sources(const Scratch* scratch, const Monitor& monitor) {
   const std::scoped_lock lock(restoring_);
   if (failure_) std::rethrow_exception(failure_);
@@ -132,7 +137,8 @@ void Plan::make_tables(const Scratch* scratch, const Monitor& monitor) {
   const auto read_rows = [&](Index table, const Box& pixels, std::byte* rows) {
     tables_[table].read(pixels, rows);
   };
-  source_surveys_ = std::make_unique<const SourceSurveys>(chains_, processor(), read_rows);
+  if (!has_adopted_verdicts_)
+    source_surveys_ = std::make_unique<const SourceSurveys>(chains_, processor(), read_rows);
   sources_checks_ += source_surveys_->checks();
   for (SweepArray& array : chains_.arrays) {
     if (array.survey) array.survey->source.reset();

@@ -62,6 +62,10 @@ class Plan {
   /// For threads that share the plan. Only the first call that succeeds works.
   void fit_once(Resources resources);
 
+  /// For a block of a larger cube, before its sources are restored: what survey_whole_cube has
+  /// decided, which takes the place of all its own surveys.
+  void adopt_verdicts(AllVerdicts verdicts);
+
   /// Only the first call works. Others wait for it, and throw what it has thrown. Stored sources
   /// need `scratch`.
   void restore_sources(const Scratch* scratch = nullptr, const Monitor& monitor = {});
@@ -86,6 +90,10 @@ class Plan {
   [[nodiscard]] const ChainSet& chains() const { return chains_; }
   /// Those of the input if it has a survey, and else 0.
   [[nodiscard]] Index surveyed_sweeps() const;
+  /// Whether each run surveys its input.
+  [[nodiscard]] bool surveys_input() const {
+    return surveyed_sweeps() > 0 && !has_adopted_verdicts_;
+  }
   /// Whether a run gives the slip of each of them.
   [[nodiscard]] bool records_slips() const;
 
@@ -145,6 +153,7 @@ class Plan {
   std::exception_ptr failure_;
   std::deque<Table> tables_;
   std::unique_ptr<const SourceSurveys> source_surveys_;
+  bool has_adopted_verdicts_ = false;
   ValidationTally sources_validation_;
   CheckList sources_checks_;
   /// By the sources' names.

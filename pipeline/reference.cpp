@@ -99,6 +99,7 @@ class Reference final : public ReferenceContext {
         .position = position,
         .x = widen(tile_->samples, program_.format, first, interleave, last - start + 1),
         .only_samples = samples};
+    if (chain_.reads_spectra()) return pixel;
     if (!(pixel.x.abs() <= std::numeric_limits<float>::max()).all()) {
       pixel.flags = flag::not_finite;
     } else {

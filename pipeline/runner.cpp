@@ -20,7 +20,7 @@ Runner::Runner(const Plan& plan, Memory memory)
 }
 
 void Runner::reserve(const Chain& chain) {
-  if (plan_.surveyed_sweeps() > 0) surveyor();
+  if (plan_.surveys_input()) surveyor();
   ChainWorkers& own = workers_for(chain);
   for (;;) {
     try {
@@ -150,7 +150,11 @@ std::span<const SweepVerdict> Runner::survey(const Source& input, Sink& sink,
                                              const RunSettings& settings) {
   const std::span<SweepVerdict> on_host = digest_.verdicts;
   if (memory_ == Memory::host) {
-    surveyor().survey(input, on_host, &*pool_);
+    if (plan_.surveys_input()) {
+      surveyor().survey(input, on_host, &*pool_);
+    } else {
+      std::ranges::copy(plan_.source_surveys().verdicts(0), on_host.begin());
+    }
     sink.take_verdicts(on_host);
     return on_host;
   }

@@ -7,11 +7,33 @@
 namespace centerburst {
 namespace {
 
+/// Adds to each view what the kernels do not know.
+Callback with_axis_and_origin(std::shared_ptr<const Callback> callback, const Signal& signal) {
+  Shape corner = signal.origin;
+  for (const Gather& gather : signal.gathers) {
+    for (std::size_t axis = 0; axis < corner.size(); ++axis) corner[axis] /= gather.axes[axis].step;
+  }
+  return [callback = std::move(callback), corner, axis = signal.coordinates(),
+          name = signal.axis_name(), unit = signal.axis_unit()](StageView view) {
+    Shape origin = corner;
+    std::ranges::transform(origin, view.origin, origin.begin(), std::plus<>());
+    view.origin = origin;
+    view.axis = axis;
+    view.axis_name = name;
+    view.axis_unit = unit;
+    (*callback)(view);
+  };
+}
+
+double norm_of_numbers(const Values& values) {
+  return values.isFinite().select(values, 0).matrix().norm();
+}
+
 class CallbackStage final : public PixelStage {
  public:
   CallbackStage(const Options& options, Signal& signal, StageContext& context)
-      : callback_(context.callback(options)),
-        call_{callback_.get(), signal.zpd_level == std::ssize(signal.gathers), signal.is_complex},
+      : callback_(with_axis_and_origin(context.callback(options), signal)),
+        call_{&callback_, signal.zpd_level == std::ssize(signal.gathers), signal.is_complex},
         length_(signal.length),
         is_spectrum_(signal.is_spectrum()) {
     if (!is_spectrum_ && context.comes_after("phase_correction")) {
@@ -30,9 +52,14 @@ class CallbackStage final : public PixelStage {
                        pixel.position,
                        call_.has_zpd ? &zpd : nullptr,
                        &pixel.flags,
-                       nullptr});
+                       nullptr,
+                       &pixel.flags});
     if (is_spectrum_) {
+      const double before = norm_of_numbers(pixel.x);
       pixel.x = values.transpose().cast<double>();
+      // A function that enlarges the values enlarges their errors too.
+      if (const double after = norm_of_numbers(pixel.x); after > before && before > 0)
+        pixel.sensitivity *= after / before;
     } else {
       pixel.replace_samples(values.transpose().cast<double>());
     }
@@ -43,7 +70,7 @@ class CallbackStage final : public PixelStage {
   [[nodiscard]] Index reference_bytes() const override { return 3 * length_ * size_of<double>; }
 
  private:
-  std::shared_ptr<const Callback> callback_;
+  Callback callback_;
   op::Call call_;
   Index length_;
   bool is_spectrum_;

@@ -29,13 +29,14 @@ TableSlot read_scales(const Options& options, const Signal& signal, StageContext
   }
   Shape image(signal.pixels.size(), 1);
   for (const Index axis : axes) image[axis] = signal.pixels[axis];
-  const auto cosine = [axes, centre = *centre, gathers = signal.gathers,
+  const auto cosine = [axes, centre = *centre, gathers = signal.gathers, origin = signal.origin,
                        focal_length = options.get<double>("focal_length")](const Shape& pixel) {
     // A binned pixel lies in the middle of its block.
     const Box block = trace_back(gathers, Box::at(pixel));
     double distance = focal_length;
     for (std::size_t i = 0; i < axes.size(); ++i) {
-      const auto twice = static_cast<double>(2 * block.start[axes[i]] + block.extent[axes[i]] - 1);
+      const Index start = origin[axes[i]] + block.start[axes[i]];
+      const auto twice = static_cast<double>(2 * start + block.extent[axes[i]] - 1);
       distance = std::hypot(distance, twice / 2 - centre[i]);
     }
     return focal_length / distance;
@@ -58,7 +59,8 @@ class OffAxis final : public PixelStage {
  public:
   OffAxis(const Options& options, Signal& signal, StageContext& context)
       : input_(signal), scales_(read_scales(options, signal, context)) {
-    const auto first = static_cast<double>(signal.bins->first);
+    const auto& given = signal.bins->given;
+    const double first = static_cast<double>(signal.bins->first) + (given ? given->fraction : 0);
     interpolation_ = context.once([&] {
       context.reserve(2 * signal.length * size_of<double>);
       std::vector<double> bins(signal.length);

@@ -14,6 +14,9 @@ class Ratio final : public PixelStage {
       : bins_(signal.length),
         ratio_{{context.restored_view({{&options.source("background"), 1}}, ViewRole::hot)},
                options.get<std::string>("result") == "absorbance"} {
+    if (signal.is_complex)
+      options.reject(
+          "needs real spectra, and these are complex. Give their real part or their magnitude.");
     signal.quantity = options.get<std::string>("result");
     signal.units.clear();
     signal.is_density = false;

@@ -37,7 +37,7 @@ class Resample final : public PixelStage {
       }
       return Interpolation(interpolator_, std::move(positions), std::move(gains));
     });
-    if (per_wavelength) {
+    if (per_wavelength && !signal.units.empty()) {
       const std::size_t at = signal.units.rfind("cm-1");
       signal.units = at != std::string::npos ? signal.units.replace(at, 4, grid_.unit)
                                              : signal.units + " cm-1/" + grid_.unit;

@@ -27,9 +27,19 @@ double Signal::coordinate(Index position) const {
   if (!is_spectrum()) return static_cast<double>(position) * opd_step_cm;
   if (const auto& grid = bins->grid)
     return grid->start + static_cast<double>(position) * grid->step;
+  if (const auto& given = bins->given) {
+    const std::vector<double>& listed = *given->wavenumbers;
+    return listed[std::min(bins->first - given->first + position, std::ssize(listed) - 1)];
+  }
   // In this order a round step gives round wavenumbers, which a crop's round limits then keep.
   return static_cast<double>(bins->first + position) * (1 / opd_step_cm) /
          static_cast<double>(bins->transform_length);
+}
+
+std::vector<double> Signal::coordinates() const {
+  std::vector<double> axis(length);
+  for (Index i = 0; i < length; ++i) axis[i] = coordinate(i);
+  return axis;
 }
 
 double Signal::wavenumber(Index position) const {
@@ -38,6 +48,7 @@ double Signal::wavenumber(Index position) const {
 }
 
 Index Signal::largest_offset(Index zpd) const {
+  if (is_spectrum() && bins->given) return 0;
   const Index long_wing = Wings(is_spectrum() ? bins->samples : length, zpd).long_wing;
   return std::min(long_wing, window_half_width.value_or(long_wing));
 }

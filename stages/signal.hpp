@@ -53,6 +53,14 @@ struct Bins {
     Constants<float> places;
   };
   std::optional<Origins> origins = {};
+  /// Set if the input holds spectra: bin `first` + j lies at wavenumbers[j], which is `fraction` of
+  /// a step past where a transform would put it.
+  struct Given {
+    Index first;
+    double fraction;
+    Constants<double> wavenumbers;
+  };
+  std::optional<Given> given = {};
 };
 
 /// What the pixels and their values mean at some point of a chain. Each stage turns the signal that
@@ -60,6 +68,8 @@ struct Bins {
 struct Signal {
   // The pixels.
   Shape pixels = {};
+  /// As in ArrayInfo.
+  Shape origin = {};
   /// It stays among the pixel axes, and has the length 1 once it is averaged.
   std::optional<Index> sweep_axis = {};
   bool is_averaged = false;
@@ -116,11 +126,12 @@ struct Signal {
   [[nodiscard]] std::string axis_unit() const;
   /// Where a value lies on that axis. The OPD counts from the first sample.
   [[nodiscard]] double coordinate(Index position) const;
+  [[nodiscard]] std::vector<double> coordinates() const;
   /// Of a spectrum's value, in cm^-1, whatever the axis.
   [[nodiscard]] double wavenumber(Index position) const;
   /// 1 without a sweep axis.
   [[nodiscard]] Index sweeps() const { return sweep_axis ? pixels[*sweep_axis] : 1; }
-  /// The largest |t| that reaches the transform.
+  /// The largest |t| that reaches the transform; 0 if the input holds spectra, which do not tell.
   [[nodiscard]] Index largest_offset(Index zpd) const;
 
   /// The pixel axes other than the sweeps'.

@@ -314,6 +314,12 @@ Fault fault_in<op::Call>() {
           })};
 }
 
+template <>
+Fault fault_in<op::LoadSpectra>() {
+  return {"crop: {min: 5}", change<op::LoadSpectra>([](auto& op) { op.is_descending = true; }),
+          "wavenumber: {path: bins}"};
+}
+
 /// Bursts that differ from pixel to pixel, on a pedestal.
 std::vector<float> bursts(const Shape& pixels, double area, bool has_spike = false) {
   std::vector<float> values;
@@ -393,6 +399,8 @@ class OpFaults : public OnEveryBackend {
     }
     Row laser(scan_length);
     for (Index i = 0; i < scan_length; ++i) laser[i] = std::cos(static_cast<double>(i));
+    Row bins(scan_length);
+    std::iota(bins.begin(), bins.end(), 0);
     const Row jitter = noise(2 * scan_length, 2, -0.4, 0.4);
     const Row pulse = noise(9, 3, -1, 1);
     const std::vector<Index> extent(shape.begin(), shape.end());
@@ -408,6 +416,7 @@ class OpFaults : public OnEveryBackend {
                       {"paths", {paths.data(), {4, scan_length}}},
                       {"laser", {laser.data(), {scan_length}}},
                       {"jitter", {jitter.data(), {scan_length, 2}}},
+                      {"bins", {bins.data(), {scan_length}}},
                       {"pulse", {pulse.data(), {9}}}};
     recipe.callbacks = {{"nudge", nudge}};
     const ArraySource input({scene.data(), Box::whole(shape)}, format);

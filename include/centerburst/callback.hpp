@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <string_view>
 
 #include "centerburst/array.hpp"
 #include "centerburst/execution.hpp"
@@ -20,6 +21,12 @@ struct StageView {
   const std::uint32_t* flags;
   /// Work on device memory goes onto this stream.
   CudaStream stream;
+  /// The same as `flags`. The stage may add any but `flag::unusable`, which follow from the values.
+  std::uint32_t* writable_flags = nullptr;
+  /// The coordinates along the last axis, in host memory, named as in Products.
+  std::span<const double> axis = {};
+  std::string_view axis_name = {};
+  std::string_view axis_unit = {};
 };
 
 /// A stage of the caller's own. It must treat each pixel alone, and the same way every time: it

@@ -21,8 +21,10 @@ inline constexpr std::uint32_t sweep_rejected = 512;  ///< A sweep was left out 
 /// aligned.
 inline constexpr std::uint32_t not_real = 1024;
 inline constexpr std::uint32_t masked = 2048;  ///< The pixel is in `instrument.bad_pixels`.
-/// It was made from frames whose motion could not be measured, and was bridged.
+/// It was made across lost live frames, or from frames whose motion had to be bridged.
 inline constexpr std::uint32_t gap = 4096;
+/// For a stage of the caller's own. The library never sets it, nor the 14 bits above it.
+inline constexpr std::uint32_t user = 65536;
 
 /// The pixels that have no spectrum.
 inline constexpr std::uint32_t unusable = not_finite | constant;

@@ -53,6 +53,7 @@ struct Instrument {
   std::optional<Scan> scan = {};
   std::optional<ConstArray> bad_pixels = {};
   std::optional<ConstArray> laser_signal = {};
+  std::optional<ConstArray> wavenumber = {};
 };
 
 /// The keys by which a source of interferograms has paths of its own.

@@ -125,7 +125,7 @@ class CudaBackend final : public Backend {
         },
         // The executor aims these at each tile.
         [](TableView&) {}, [](GatherView&) {}, [](FrameView&) {}, [](EarlierRows&) {},
-        [](ZpdView&) {}, [](SweepView&) {}};
+        [](ZpdView&) {}, [](StoredView&) {}, [](SweepView&) {}};
     for (Index number = 0; number < std::ssize(kernels_); ++number) {
       Kernel& kernel = kernels_[number];
       if (const auto* transform = std::get_if<TransformKernel>(&kernel.work))

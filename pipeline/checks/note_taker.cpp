@@ -215,6 +215,7 @@ CheckList check_chain(const Chain& chain, const Census& census, const SampleNote
   // A matched filter's signals are no interferograms.
   if (chain.output.first_lag) return checks;
   check_census(chain, census, checks);
+  if (chain.reads_spectra()) return checks;
   const auto run = [&](std::string_view name, const auto& some, const auto& check) {
     some.empty() ? checks.skip(name) : check();
   };

@@ -57,7 +57,8 @@ Acquisition acquisition_of(const Options& input, const Options& instrument) {
   return {.has_sweeps = input.find<std::string>("sweeps") || input.find<Index>("sweep_axis"),
           .has_positions = instrument.find_source("opd_positions") != nullptr,
           .has_laser_signal = instrument.find_source("laser_signal") != nullptr,
-          .has_scan = instrument.find_source("scan") != nullptr};
+          .has_scan = instrument.find_source("scan") != nullptr,
+          .has_spectra = instrument.find_source("wavenumber") != nullptr};
 }
 
 }  // namespace

@@ -142,7 +142,11 @@ const Section& instrument_section() {
        source_option("bad_pixels",
                      "a value for each pixel, or in a scan for each row; those that are not 0 get "
                      "the flag masked",
-                     field<&Instrument::bad_pixels>)}};
+                     field<&Instrument::bad_pixels>),
+       source_option("wavenumber",
+                     "if the input holds spectra, their even axis in cm-1; opd_axis is then the "
+                     "axis of the bins",
+                     field<&Instrument::wavenumber>)}};
   return section;
 }
 

@@ -60,6 +60,12 @@ void insert_implied(StageNodes& stages, const Acquisition& acquisition, const Or
     if (find(name) == stages.end())
       stages.insert(place, {.key = name, .origin = place != stages.end() ? place->origin : list});
   };
+  if (acquisition.has_spectra) {
+    if (acquisition.has_sweeps)
+      imply("average_sweeps",
+            find("calibration") != stages.end() ? find("calibration") + 1 : stages.begin());
+    return;
+  }
   if (acquisition.has_scan) {
     imply("assemble", std::ranges::find_if(stages, [](const ConfigNode& stage) {
             return !type_of(stage.key, stage).acts_on_readings;
@@ -128,7 +134,19 @@ bool may_follow(const StageType& later, const StageType& earlier) {
          !has(earlier.follows, later.name) && (!later.follows_motion || earlier.acts_on_readings);
 }
 
-void check_order(const StageNodes& stages) {
+void require_stages_on_spectra(const StageNodes& stages) {
+  for (const ConfigNode& stage : stages) {
+    const StageType& type = type_of(stage.key, stage);
+    if (type.name != "callback" && std::ranges::count(type.follows, "fft") == 0) {
+      stage.reject(
+          fmt::format("{} is for interferograms, and with instrument.wavenumber the input holds "
+                      "spectra. Remove it.",
+                      type.name));
+    }
+  }
+}
+
+void check_order(const StageNodes& stages, bool has_spectra) {
   for (auto stage = stages.begin(); stage != stages.end(); ++stage) {
     const StageType& type = type_of(stage->key, *stage);
     for (auto earlier = stages.begin(); earlier != stage; ++earlier) {
@@ -141,13 +159,15 @@ void check_order(const StageNodes& stages) {
                                   earlier->key, earlier->origin.place));
       }
     }
+    if (has_spectra) continue;
     for (const std::string_view needed : type.needs) {
       if (std::ranges::count(stages, needed, &ConfigNode::key) == 0) {
         const bool comes_first = std::ranges::count(type.precedes, needed) > 0;
-        stage->reject(fmt::format("{0} needs {1}. Add {1} {2}.", type.name, needed,
-                                  comes_first       ? "after it"
-                                  : needed == "fft" ? "before it"
-                                                    : "before fft"));
+        stage->reject(fmt::format(
+            "{0} needs {1}. Add {1} {2}.", type.name, needed,
+            comes_first       ? "after it"
+            : needed == "fft" ? "before it, or instrument.wavenumber if the input holds spectra"
+                              : "before fft"));
       }
     }
   }
@@ -187,8 +207,9 @@ std::vector<StageConfig> read_stages(const ConfigNode& list, const std::vector<O
   insert_implied(nodes, acquisition, list.origin);
   for (const Override& change : overrides) apply_override(change, nodes);
   if (recorded) add_recorded_options(*recorded, nodes);
+  if (acquisition.has_spectra) require_stages_on_spectra(nodes);
   check_rivals(nodes);
-  check_order(nodes);
+  check_order(nodes, acquisition.has_spectra);
 
   std::vector<StageConfig> stages;
   for (const ConfigNode& node : nodes) {

@@ -19,6 +19,7 @@ struct Acquisition {
   bool has_positions;
   bool has_laser_signal;
   bool has_scan;
+  bool has_spectra;
 };
 
 /// The position of the first stage of that name, or -1.

@@ -17,6 +17,8 @@ struct PathSet {
   std::map<std::string, std::shared_ptr<const Paths>> of_sources;
   /// The memory that they keep.
   Index bytes = 0;
+  /// As in ChainSet.
+  std::map<std::string, SourceFit> fits = {};
 };
 
 PathSet read_paths(const Config& config, const Geometry& geometry, const SourceCatalog& sources);

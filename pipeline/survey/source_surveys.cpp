@@ -26,11 +26,21 @@ SourceSurveys::SourceSurveys(const ChainSet& set, const Processor& processor, Ta
   }
   hot_ = mix(set, set.views[static_cast<std::size_t>(ViewRole::hot)], sampled);
   cold_ = mix(set, set.views[static_cast<std::size_t>(ViewRole::cold)], sampled);
+  check(set);
+  if (!hot_.sweeps().empty()) gather_facts(set);
+}
+
+SourceSurveys::SourceSurveys(const ChainSet& set, AllVerdicts verdicts)
+    : verdicts_(std::move(verdicts)) {
+  check(set);
+}
+
+void SourceSurveys::check(const ChainSet& set) {
   for (Index number = 1; number < std::ssize(set.arrays); ++number) {
     if (const std::optional<Chain>& chain = set.arrays[number].survey)
-      checks_ += check_verdicts(chain->subject, set.arrays[number].tasks, verdicts_[number]);
+      checks_ += check_verdicts(chain->subject, set.arrays[number].tasks,
+                                std::span(verdicts_[number]).first(chain->output.sweeps()));
   }
-  if (!hot_.sweeps().empty()) gather_facts(set);
 }
 
 SampledView SourceSurveys::mix(const ChainSet& set, const ViewMix& view,

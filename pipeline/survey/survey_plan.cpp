@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "pipeline/config/tree.hpp"
+#include "pipeline/instrument.hpp"
 #include "stages/kept_band.hpp"
 #include "stages/registry.hpp"
 
@@ -181,6 +182,11 @@ void plan_surveys(SharedBinding& shared) {
         set.arrays, [&](const SweepArray& array) { return std::invoke(has, array.tasks); });
   };
   if (!any_array(&survey::Tasks::any)) return;
+  if (holds_spectra(shared.config)) {
+    shared.config.stages[find_stage(shared.config.stages, "average_sweeps")].options.reject(
+        "needs interferograms for reject_outliers and write_uncertainty, and the input holds "
+        "spectra. Turn them off.");
+  }
 
   static_assert(most_survey_pixels <= Index{2} * survey::PixelSet::word_bits);
   const SurveyTransform transform(shared, any_array(&survey::Tasks::measures_noise));
