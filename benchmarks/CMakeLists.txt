@@ -13,6 +13,9 @@ set_source_files_properties(fftw_chain.cpp PROPERTIES
   COMPILE_OPTIONS "-march=native;-ffp-contract=fast"
   COMPILE_DEFINITIONS CENTERBURST_ISA=native)
 
+add_executable(live_benchmark live_benchmark.cpp)
+target_link_libraries(live_benchmark PRIVATE centerburst_library)
+
 if(CENTERBURST_HAVE_CUDA)
   add_executable(gpu_benchmark gpu_benchmark.cpp)
   target_link_libraries(gpu_benchmark PRIVATE centerburst_tools)

@@ -133,8 +133,9 @@ std::string summary_text(const Summary& summary) {
   const auto line = [&](std::string_view label, const std::string& value) {
     text += fmt::format("{:<12}{}\n", label, value);
   };
-  line("input", fmt::format("{} {}: {} {}, OPD on axis {}", summary.input_path, summary.dataset,
+  line("input", fmt::format("{} {}: {} {}, {} on axis {}", summary.input_path, summary.dataset,
                             to_string(summary.input_shape), to_string(summary.sample_format),
+                            summary.output.bins && summary.output.bins->given ? "bins" : "OPD",
                             summary.opd_axis));
   if (summary.status == Summary::Status::skipped) {
     line("skipped", summary.output_path + " is complete for this input and config");

@@ -1,6 +1,5 @@
-# What restore needs beside the library's dependencies.
+# What restore and the Python module need beside the library's dependencies.
 
-find_package(CLI11 REQUIRED)
 find_package(HDF5 1.10.7 REQUIRED COMPONENTS C HL)
 
 find_library(LIBDEFLATE_LIBRARY deflate)

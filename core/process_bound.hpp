@@ -1,10 +1,13 @@
 #pragma once
 
-#include <unistd.h>
-
 #include <memory>
 
+#include "core/index.hpp"
+
 namespace centerburst {
+
+/// Counts the forks that led to this process, since the first call. It is cheaper than getpid.
+Index process_generation();
 
 /// Owns an object with threads. A forked child gets a copy without them, whose use or destruction
 /// would wait for ever, so there it is never touched.
@@ -16,19 +19,20 @@ class ProcessBound {
   ProcessBound& operator=(const ProcessBound&) = delete;
   ~ProcessBound() { reset(nullptr); }
 
-  [[nodiscard]] bool is_inherited() const { return process_ != getpid(); }
+  [[nodiscard]] bool is_inherited() const { return generation_ != process_generation(); }
 
   void reset(std::unique_ptr<T> object) {
     if (is_inherited()) std::ignore = object_.release();
     object_ = std::move(object);
-    process_ = getpid();
+    generation_ = process_generation();
   }
 
+  T& operator*() const { return *object_; }
   T* operator->() const { return object_.get(); }
 
  private:
   std::unique_ptr<T> object_;
-  pid_t process_ = getpid();
+  Index generation_ = process_generation();
 };
 
 }  // namespace centerburst

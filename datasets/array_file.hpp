@@ -24,6 +24,9 @@ struct Scale {
   std::function<double(Index)> computed = {};
 };
 
+/// Those that are written.
+Coordinates coordinates_of(const Scale& scale);
+
 inline constexpr const char* complex_type_path = "/complex";
 
 struct ArrayLayout {

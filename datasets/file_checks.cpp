@@ -92,7 +92,8 @@ class FileChecker {
   void check_identity(const Options& source, const CubeReader& cube, CheckList& checks) const {
     const CubeInfo& own = input_.files.input().info();
     std::error_code unreachable;
-    if (rooted_dataset(own.dataset) != rooted_dataset(cube.info().dataset) ||
+    if (cube.info().files.empty() ||
+        rooted_dataset(own.dataset) != rooted_dataset(cube.info().dataset) ||
         !std::filesystem::equivalent(own.files.front(), cube.info().files.front(), unreachable))
       return;
     checks.add("background", 0, 0, true,
@@ -162,6 +163,7 @@ CheckList check_files(const OpenedInput& input, const Ranks& ranks) {
   Config config = input.config;
   checker.check(config.input, true, checks);
   for (const Options* source : config.sources()) checker.check(*source, false, checks);
+  if (!config.output.find<std::string>("path")) return checks;
   if (const auto warning = warn_of_ending(output_path(config))) checks.advise(*warning);
   return checks;
 }

@@ -53,6 +53,18 @@ void refuse_to_replace(const fs::path& target, const std::vector<fs::path>& file
   }
 }
 
+void require_replaceable(const Output& output, const OutputRules& rules) {
+  for (const fs::path& file : output.files()) {
+    refuse_to_replace(file, rules.protected_files);
+    if (!rules.force && fs::exists(file) && !output.earlier_fingerprint()) {
+      fail(ErrorKind::output,
+           "{} exists and is not an earlier output of restore. Choose another output.path, or add "
+           "--force to replace it.",
+           file.string());
+    }
+  }
+}
+
 std::string earlier_fingerprint(const OpenedInput& input) {
   const auto output = make_output(output_path(input.config), {});
   return fingerprint_left(Checkpoint::read(output->partial_path()), *output);
@@ -102,25 +114,13 @@ FileSink::FileSink(const OpenedInput& input, const OutputRules& rules, const Ran
          target_.string());
   }
   if (ranks.is_first()) {
-    check_target();
+    for (const fs::path& file : output_->files()) refuse_to_replace(file, input_.files.paths());
+    require_replaceable(*output_, rules);
     const auto earlier = rules.resume ? output_->earlier_fingerprint() : std::nullopt;
     if (earlier) change_ = fingerprint_.change_from(*earlier);
     is_complete_ = earlier && change_.empty();
   }
   is_complete_ = ranks.exchange_values<char>(is_complete_ ? 1 : 0).front() != 0;
-}
-
-void FileSink::check_target() const {
-  for (const fs::path& file : output_->files()) {
-    refuse_to_replace(file, input_.files.paths());
-    refuse_to_replace(file, rules_.protected_files);
-    if (!rules_.force && fs::exists(file) && !output_->earlier_fingerprint()) {
-      fail(ErrorKind::output,
-           "{} exists and is not an earlier output of restore. Choose another output.path, or add "
-           "--force to replace it.",
-           file.string());
-    }
-  }
 }
 
 std::string FileSink::start_or_resume(std::optional<LayoutTemplate>& layout) {

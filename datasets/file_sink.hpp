@@ -32,6 +32,9 @@ struct OutputRules {
   std::function<void(const std::string&)> tell = {};
 };
 
+/// Refuses an output that the rules forbid to write.
+void require_replaceable(const Output& output, const OutputRules& rules);
+
 /// An output file, as ranks share it and a later run resumes it. The first rank owns the file. All
 /// ranks make the same calls.
 class FileSink final : public Sink {
@@ -67,7 +70,6 @@ class FileSink final : public Sink {
   void publish(Provenance provenance);
 
  private:
-  void check_target() const;
   std::string start_or_resume(std::optional<LayoutTemplate>& layout);
   /// Its position among the plan's results.
   [[nodiscard]] Index number_of(Part part) const;

@@ -37,7 +37,7 @@ bool gives_zpd_index(const Config& config) {
   return zpd >= 0 && config.stages[zpd].options.find<Index>("index");
 }
 
-OpenedFiles::OpenedFiles(Config& config) {
+OpenedFiles::OpenedFiles(Config& config, Embedder embedder) : embedder_(std::move(embedder)) {
   if (config.awaiting_file) adopt_recorded_processing(config);
   // A mistake in the config is reported before any in the input.
   read_opd_step(config);
@@ -47,6 +47,12 @@ OpenedFiles::OpenedFiles(Config& config) {
   locate_own_paths(config);
   for (Options* source : config.sources()) {
     const auto path = source->find<std::string>("path");
+    if (const auto array = embedder_.find_array ? embedder_.find_array(*source) : nullptr) {
+      // Its name may be that of a dataset alone.
+      if (!path) source->set("path", source->get<std::string>("dataset"));
+      add(*source, array);
+      continue;
+    }
     source->set("path", path ? fill_placeholders(*path, config) : location_of(config.input));
     add(*source, sweeps ? sweeps->open_source(*source) : open_cube_of(*source));
   }
@@ -80,6 +86,9 @@ std::shared_ptr<const Source> OpenedFiles::open(const Options& source) const {
 }
 
 std::string OpenedFiles::title(const Options& source) const {
+  if (const auto found = cubes_.find({location_of(source), source.get<std::string>("dataset")});
+      found != cubes_.end() && found->second->info().files.empty())
+    return location_of(source);
   return fmt::format("{} in {}", source.get<std::string>("dataset"), location_of(source));
 }
 
@@ -88,6 +97,7 @@ bool OpenedFiles::has_sweep_axis(const Options& source) const {
 }
 
 std::shared_ptr<const Callback> OpenedFiles::callback(const Options& stage) const {
+  if (embedder_.find_callback) return embedder_.find_callback(stage);
   stage.reject("is for programs that embed the library, and restore has none to call. Remove it.");
 }
 

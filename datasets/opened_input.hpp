@@ -25,12 +25,19 @@ bool is_compared_with_input(const Options& source);
 /// Whether `zpd.index` gives one ZPD for the input and all sources.
 bool gives_zpd_index(const Config& config);
 
+/// What a program that embeds the engine has beside the files.
+struct Embedder {
+  /// Gives null for a source that lies in a file.
+  std::function<std::shared_ptr<const CubeReader>(const Options& source)> find_array = {};
+  std::function<std::shared_ptr<const Callback>(const Options& stage)> find_callback = {};
+};
+
 /// The input and the sources of a config, each opened once.
 class OpenedFiles final : public SourceCatalog {
  public:
   /// Fills in the paths and datasets that the config leaves to their defaults, and the numbers that
   /// it leaves to attributes.
-  explicit OpenedFiles(Config& config);
+  explicit OpenedFiles(Config& config, Embedder embedder = {});
 
   [[nodiscard]] const CubeReader& input() const { return *input_; }
 
@@ -59,6 +66,7 @@ class OpenedFiles final : public SourceCatalog {
  private:
   const CubeReader& add(Options& source, const std::shared_ptr<const CubeReader>& cube);
 
+  Embedder embedder_;
   /// By path and dataset.
   std::map<std::pair<std::string, std::string>, std::shared_ptr<const CubeReader>> cubes_;
   std::vector<std::filesystem::path> paths_;
@@ -74,8 +82,11 @@ struct OpenedInput {
   /// May give the plan of an earlier input that is just like this one.
   using PlanMaker = std::function<std::shared_ptr<engine::Plan>(const Config&, const OpenedFiles&)>;
 
-  explicit OpenedInput(Config given, const PlanMaker& make_plan = plan_files)
-      : config(std::move(given)), files(config), plan(make_plan(config, files)) {}
+  explicit OpenedInput(Config given, const PlanMaker& make_plan = plan_files,
+                       Embedder embedder = {})
+      : config(std::move(given)),
+        files(config, std::move(embedder)),
+        plan(make_plan(config, files)) {}
 
   /// A run's time counts from here, since planning can take seconds.
   Stopwatch since_opening;

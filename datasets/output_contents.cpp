@@ -71,7 +71,14 @@ std::optional<OutputContents::Path> path_of(const Signal& signal, const Geometry
 }  // namespace
 
 OutputContents describe_contents(const OpenedInput& input) {
-  const engine::Plan& plan = *input.plan;
+  const CubeReader& cube = input.files.input();
+  return describe_contents(
+      *input.plan, [&](Index axis) { return cube.describe_axis(axis); }, cube.attributes(),
+      fill_placeholders("{name}", input.config));
+}
+
+OutputContents describe_contents(const engine::Plan& plan, FunctionRef<Axis(Index)> describe_axis,
+                                 std::vector<Attribute> attributes, std::string input_name) {
   const Signal& signal = plan.spectra().output;
   OutputContents contents{
       .pixel_shape = signal.pixels,
@@ -90,16 +97,16 @@ OutputContents describe_contents(const OpenedInput& input) {
       .has_slips = plan.records_slips(),
       .input_sweeps = plan.spectra().program.sweeps,
       .input_sweep_axis = signal.is_co_added ? std::nullopt : signal.sweep_axis,
-      .input_name = fill_placeholders("{name}", input.config),
-      .attributes = input.files.input().attributes(),
+      .input_name = std::move(input_name),
+      .attributes = std::move(attributes),
       .keeps_pixels = !signal.frame_axis && signal.pixels == plan.geometry().pixel_shape};
 
   if (const Chain* phase = plan.find_result(Part::phase))
     contents.phase_values =
         last_axis(phase->output, signal.bins->is_interpolated ? "phase_wavenumber" : "wavenumber");
   for (Index axis = 0; axis < std::ssize(signal.pixels); ++axis) {
-    Axis& described = contents.pixel_axes.emplace_back(
-        input.files.input().describe_axis(plan.geometry().stored_axis(axis)));
+    Axis& described =
+        contents.pixel_axes.emplace_back(describe_axis(plan.geometry().stored_axis(axis)));
     if (axis == signal.frame_axis) described = of_lines(described, *signal.gathers.front().flight);
     if (axis == signal.sweep_axis) {
       contents.pixel_shape[axis] = plan.spectra().own_zpds(Box::whole(signal.pixels)).extent[axis];

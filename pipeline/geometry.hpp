@@ -9,13 +9,17 @@ namespace centerburst {
 
 /// How a source lines up with the input, which tells how to cut a part out of both.
 struct SourceFit {
-  enum class Kind { interferograms, map, paths };
+  enum class Kind { interferograms, map, paths_of_input, paths_of_source };
 
   Kind kind;
   /// As Geometry::fit_source gives it.
   Shape shape;
   /// The gathers after which its pixels are those of the chain.
   Index level = 0;
+
+  [[nodiscard]] bool holds_paths() const {
+    return kind == Kind::paths_of_input || kind == Kind::paths_of_source;
+  }
 };
 
 /// A stored cube seen as pixels, each with an interferogram along the OPD axis.

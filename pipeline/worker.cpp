@@ -177,7 +177,7 @@ void Worker::aim_scattered_spectra(Sink& sink) {
 void Worker::inspect(std::int32_t* digest) {
   if (plan_.validate() != Validate::none) {
     // The noise and the phase come from samples that the spectra have had checked.
-    const bool takes_notes = chain_.part() == Part::spectra && !chain_.reads_spectra();
+    const bool takes_notes = chain_.part() == Part::spectra;
     Index next = 0;
     const auto validate_all_before = [&](Index end) {
       for (; plan_.validate() == Validate::all && next < end; ++next) validate(next, {});

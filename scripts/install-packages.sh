@@ -16,9 +16,10 @@ for group in "$@"; do
       python3-xarray) ;;
     module) packages+=(python3-dev python3-pip python3-venv) ;;
     tests)
-      packages+=(fonts-dejavu-core gdal-bin libopenmpi-dev openmpi-bin python3-jsonschema
-        python3-matplotlib python3-pil python3-pip python3-scipy python3-silx python3-spectral
-        python3-tifffile python3-yaml strace)
+      packages+=(fonts-dejavu-core gdal-bin libopenmpi-dev openmpi-bin python3-dask
+        python3-ipykernel python3-jsonschema python3-matplotlib python3-nbclient python3-nbformat
+        python3-pil python3-pip python3-scipy python3-silx python3-spectral python3-tifffile
+        python3-yaml python3-zarr strace)
       # Ubuntu has Chromium only as a snap.
       grep -q ^ID=ubuntu /etc/os-release || packages+=(chromium)
       ;;

@@ -17,6 +17,9 @@ files '*.sh' .ci/run | xargs -0 shellcheck
 "$build/lint/bin/ruff" format --check
 "$build/lint/bin/ruff" check
 "$build/lint/bin/mypy"
+rm -rf "$build/snippets"
+"$build/lint/bin/python" scripts/snippets.py "$build/snippets"
+MYPYPATH=bindings/python "$build/lint/bin/mypy" "$build/snippets"
 
 # clang-tidy spends its time in the libraries' headers, so it reads each target as one unit.
 mapfile -t python < <(scripts/nanobind.sh)

@@ -19,7 +19,8 @@ Gather read_blocks(const Options& options, const Signal& signal) {
   }
   Gather blocks(signal.pixels);
   for (std::size_t i = 0; i < axes.size(); ++i) {
-    const Index size = std::min(sizes[i], signal.pixels[axes[i]]);
+    // The last block of a larger cube keeps the step of the others, however few pixels it has.
+    const Index size = std::min(sizes[i], signal.origin[axes[i]] + signal.pixels[axes[i]]);
     blocks.axes[axes[i]] = {.step = size, .count = size};
   }
   return blocks;

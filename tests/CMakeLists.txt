@@ -13,6 +13,8 @@ add_executable(centerburst_tests
   fused_kernel_test.cpp
   library_test.cpp
   library_validation_test.cpp
+  live_camera_test.cpp
+  live_soak_test.cpp
   live_test.cpp
   op_fault_test.cpp
   pass_study_test.cpp

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <map>
+#include <numeric>
 #include <span>
 
 #include "centerburst/centerburst.h"
@@ -181,6 +182,85 @@ TEST_F(CInterface, DeliversLiveCubes) {
   EXPECT_EQ(counted.delivered, 1);
   EXPECT_EQ(spectra, restored(recipe_for(usual_stages, {"input.opd_axis=0"}),
                               {samples.data(), {64, 4}}, {}));
+}
+
+TEST_F(CInterface, ShowsACallbackItsAxisAndTakesItsFlags) {
+  const auto mark = [](const centerburst_stage_view* view, void* /*user*/) {
+    centerburst_stage_details details{};
+    centerburst_stage_get_details(&details);
+    EXPECT_STREQ(details.axis_name, "wavenumber");
+    EXPECT_STREQ(details.axis_unit, "cm-1");
+    EXPECT_DOUBLE_EQ(details.axis[1], 125);
+    for (std::int64_t i = 0; i < view->values.shape[0]; ++i) {
+      if (view->origin[0] + i == 2) details.writable_flags[i] |= 65536;
+    }
+    return 0;
+  };
+  centerburst_recipe_set(recipe,
+                         "stages=[dc_removal, zpd: {index: 16}, fft, callback: {name: mark}]");
+  centerburst_recipe_add_callback(recipe, "mark", mark, nullptr);
+  spectra.resize(2 * spectra.size());
+  prepare();
+  std::vector<std::uint32_t> flags(4);
+  results.flags.data = flags.data();
+  ASSERT_EQ(run(), CENTERBURST_OK);
+  EXPECT_EQ(flags, (std::vector<std::uint32_t>{0, 0, 65536, 0}));
+  centerburst_stage_details details{};
+  expect_status(centerburst_stage_get_details(&details), CENTERBURST_ERROR_INPUT,
+                "only a callback");
+}
+
+TEST_F(CInterface, FollowsStampsAndUpdatesOfLiveFrames) {
+  const centerburst_array frame{nullptr, CENTERBURST_UINT16, 0, CENTERBURST_HOST, 1, {3}};
+  // The fourth pixel of each is padding.
+  const centerburst_array frames{samples.data(), CENTERBURST_UINT16, 0, CENTERBURST_HOST, 2,
+                                 {63, 4}};
+  const centerburst_live_options options{64, 1, 2, CENTERBURST_BLOCK};
+  centerburst_live_settings settings{};
+  settings.row_pitch = 8;
+  settings.has_first_frame = 1;
+  settings.first_frame = 100;
+  using Seen = std::tuple<Index, Index, double, Index, Index, Index, std::uint32_t>;
+  const auto keep = [](std::int64_t /*number*/, const centerburst_results* cube, double /*delay*/,
+                       void* seen) {
+    centerburst_delivery_details details{};
+    centerburst_live_delivery_details(&details);
+    static_cast<std::vector<Seen>*>(seen)->emplace_back(
+        details.first_frame, details.last_frame, details.last_time, details.lost_frames,
+        details.recipe, details.products.layouts.spectra.shape[1],
+        *static_cast<const std::uint32_t*>(cube->flags.data) & 4096);
+    return 0;
+  };
+  std::vector<Seen> seen;
+  centerburst_live* live = nullptr;
+  ASSERT_EQ(centerburst_live_create_with_settings(recipe, &frame, &options, &settings, keep, &seen,
+                                                  nullptr, &live),
+            CENTERBURST_OK);
+  std::vector<std::int64_t> numbers(63);
+  std::vector<double> times(63);
+  const auto push_from = [&](std::int64_t first) {
+    std::iota(numbers.begin(), numbers.end(), first);
+    std::iota(times.begin(), times.end(), 0.5);
+    return centerburst_live_push_stamped(live, &frames, 63, numbers.data(), times.data(), nullptr);
+  };
+  EXPECT_EQ(push_from(101), CENTERBURST_OK);
+  expect_status(push_from(7), CENTERBURST_ERROR_INPUT, "where 164 or a later one was due");
+  EXPECT_EQ(push_from(164), CENTERBURST_OK);
+  centerburst_live_abandon_sweep(live);
+  EXPECT_EQ(push_from(7), CENTERBURST_OK);
+  centerburst_live_abandon_cube(live);
+
+  std::int64_t number = 0;
+  centerburst_recipe_set(recipe, "stages.fft.zero_fill=2");
+  EXPECT_EQ(centerburst_live_update(live, recipe, &number), CENTERBURST_OK);
+  EXPECT_EQ(number, 1);
+  push_from(0);
+  push_from(63);
+  centerburst_live_finish(live);
+  centerburst_live_lost_frames(live, &number);
+  EXPECT_EQ(number, 1);
+  centerburst_live_destroy(live);
+  EXPECT_EQ(seen, (std::vector<Seen>{{101, 163, 62.5, 1, 0, 33, 4096}, {0, 63, 0.5, 0, 1, 65, 0}}));
 }
 
 TEST_F(CInterface, Transforms) {

@@ -2,7 +2,9 @@
 
 #include <gtest/gtest.h>
 
+#include <atomic>
 #include <mutex>
+#include <optional>
 #include <set>
 #include <thread>
 
@@ -30,6 +32,19 @@ TEST(ThreadPools, HandOnAnExceptionAndThenDoEachItemOnce) {
   std::vector<int> visits(1000);
   pool.for_each(1000, [&](Index /*worker*/, Index item) { ++visits[item]; });
   EXPECT_EQ(visits, std::vector(1000, 1));
+}
+
+TEST(ThreadPools, StartTheirThreadsAgainInAForkedChild) {
+  std::optional<ThreadPool> used(4);
+  std::optional<ThreadPool> unused(4);
+  const auto in_child = [&] {
+    std::atomic<int> sum = 0;
+    used->on_each_worker(4, [&](Index worker) { sum += static_cast<int>(worker); });
+    used.reset();
+    unused.reset();
+    std::_Exit(sum);
+  };
+  EXPECT_EXIT(in_child(), testing::ExitedWithCode(6), "");
 }
 
 }  // namespace

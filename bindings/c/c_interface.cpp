@@ -1,46 +1,10 @@
-#include <algorithm>
-#include <cmath>
-#include <cstdio>
-#include <new>
-
-#include "centerburst/centerburst.h"
-#include "centerburst/centerburst.hpp"
-#include "core/error.hpp"
+#include "bindings/c/conversions.hpp"
 
 namespace cb = centerburst;
-
-/// Keeps warnings and checks for as long as a C caller may read them.
-class KeptFindings {
- public:
-  centerburst_warnings keep(std::vector<std::string> warnings) {
-    texts_ = std::move(warnings);
-    pointers_.clear();
-    for (const std::string& text : texts_) pointers_.push_back(text.c_str());
-    return {static_cast<std::int32_t>(pointers_.size()), pointers_.data()};
-  }
-
-  centerburst_checks keep(std::vector<cb::Check> checks) {
-    checks_ = std::move(checks);
-    entries_.clear();
-    for (const cb::Check& check : checks_)
-      entries_.push_back({check.name.c_str(), static_cast<std::int32_t>(check.status),
-                          check.value.value_or(NAN), check.limit.value_or(NAN)});
-    return {static_cast<std::int32_t>(entries_.size()), entries_.data()};
-  }
-
- private:
-  std::vector<std::string> texts_;
-  std::vector<const char*> pointers_;
-  std::vector<cb::Check> checks_;
-  std::vector<centerburst_check> entries_;
-};
+using namespace centerburst::c;
 
 // NOLINTBEGIN(readability-identifier-naming): C's names
-struct centerburst_recipe : cb::Recipe {};
 struct centerburst_plan : cb::Plan {};
-struct centerburst_live : cb::Live {
-  KeptFindings kept = {};
-};
 struct centerburst_transform : cb::Transform {};
 struct centerburst_matched_filter : cb::MatchedFilter {};
 struct centerburst_runner : cb::Runner {
@@ -55,120 +19,19 @@ static_assert(CENTERBURST_FLOAT64 == static_cast<int>(cb::SampleType::float64) &
               CENTERBURST_DEVICE == static_cast<int>(cb::Memory::device) &&
               CENTERBURST_CUDA == static_cast<int>(cb::BackendKind::cuda) &&
               CENTERBURST_VALIDATE_ALL == static_cast<int>(cb::Validate::all) &&
-              CENTERBURST_SKIPPED == static_cast<int>(cb::Check::Status::skipped) &&
-              CENTERBURST_DROP == static_cast<int>(cb::Overflow::drop));
+              CENTERBURST_SKIPPED == static_cast<int>(cb::Check::Status::skipped));
 
-/// Not a string, since running out of memory must be reported too.
-thread_local std::array<char, 2048> last_error;
-
-/// What the handler on this thread is being given, if one runs.
-thread_local const cb::Delivery* present_delivery = nullptr;
-
-/// The one place where exceptions become statuses.
-template <class Action>
-centerburst_status guarded(const Action& action) noexcept {
-  const auto report = [](const char* text, centerburst_status status) {
-    std::snprintf(last_error.data(), last_error.size(), "%s", text);
-    return status;
-  };
-  try {
-    action();
-    return CENTERBURST_OK;
-  } catch (const cb::Error& error) {
-    return report(error.what(), error.kind() == cb::ErrorKind::check
-                                    ? CENTERBURST_ERROR_CHECK
-                                    : static_cast<centerburst_status>(error.kind()));
-  } catch (const std::bad_alloc&) {
-    return report("the machine is out of memory.", CENTERBURST_ERROR_MEMORY);
-  } catch (const std::exception& error) {
-    return report(error.what(), CENTERBURST_ERROR_OTHER);
-  } catch (...) {
-    return report("a callback threw an exception.", CENTERBURST_ERROR_OTHER);
-  }
-}
-
-template <class T>
-T& given(T* pointer, const char* name) {
-  if (pointer == nullptr) cb::fail(cb::ErrorKind::input, "{} is a null pointer.", name);
-  return *pointer;
-}
-
-/// The handle is null if that fails.
-template <class Handle, class Make>
-centerburst_status create(Handle** handle, const Make& make) {
-  return guarded([&] {
-    given(handle, "the place for the handle") = nullptr;
-    *handle = new Handle{make()};
-  });
-}
-
-void obey(std::int32_t answer) {
-  if (answer != 0) cb::fail(cb::ErrorKind::cancelled, "a callback returned {}.", answer);
-}
-
-cb::Array from_c(const centerburst_array* pointer, const char* name) {
-  const centerburst_array& array = given(pointer, name);
-  if (array.rank < 0 || array.rank > std::ssize(array.shape))
-    cb::fail(cb::ErrorKind::input, "{} has the rank {}, and 0 to 8 are possible.", name,
-             array.rank);
-  if (array.memory != CENTERBURST_HOST && array.memory != CENTERBURST_DEVICE)
-    cb::fail(cb::ErrorKind::input, "{} has the unknown memory {}.", name, array.memory);
-  return {array.data,
-          {static_cast<cb::SampleType>(array.type), array.is_complex != 0},
-          std::span(array.shape).first(array.rank),
-          static_cast<cb::Memory>(array.memory)};
-}
+/// What the callback on this thread is being given, if one runs.
+thread_local const cb::StageView* present_view = nullptr;
 
 std::optional<cb::Array> if_wanted(const centerburst_array& array, const char* name) {
   return array.data != nullptr ? std::optional(from_c(&array, name)) : std::nullopt;
 }
 
-cb::Execution from_c(const centerburst_execution* execution) {
-  if (execution == nullptr) return {};
-  return {static_cast<cb::BackendKind>(execution->backend), execution->threads};
-}
-
-centerburst_array to_c(const std::optional<cb::ConstArray>& array) {
-  if (!array) return {nullptr, 0, 0, 0, -1, {}};
-  centerburst_array result{const_cast<void*>(array->data()),
-                           static_cast<std::int32_t>(array->format().type),
-                           array->format().is_complex ? 1 : 0,
-                           static_cast<std::int32_t>(array->memory()),
-                           static_cast<std::int32_t>(array->shape().size()),
-                           {}};
-  std::ranges::copy(array->shape(), result.shape);
-  return result;
-}
-
-centerburst_validation to_c(const cb::Validation& validation) {
-  return {static_cast<std::int32_t>(validation.mode),
-          validation.pixels,
-          validation.noise_pixels,
-          validation.other_pixels,
-          validation.undetermined_bins,
-          validation.largest_error,
-          validation.tolerance};
-}
-
-centerburst_array layout_to_c(const std::optional<cb::Layout>& of) {
-  return to_c(of ? std::optional(cb::ConstArray(nullptr, of->format, of->shape)) : std::nullopt);
-}
-
-centerburst_products to_c(const cb::Products& products) {
-  return {{layout_to_c(products.spectra), layout_to_c(products.zpd), layout_to_c(products.flags),
-           layout_to_c(products.noise), layout_to_c(products.phase)},
-          products.axis.data(),
-          products.phase_axis.data(),
-          products.axis_name.c_str(),
-          products.axis_unit.c_str(),
-          products.quantity.c_str(),
-          products.units.c_str()};
-}
-
 }  // namespace
 
 const char* centerburst_version() { return cb::version; }
-const char* centerburst_last_error() { return last_error.data(); }
+const char* centerburst_last_error() { return last_error(); }
 
 int32_t centerburst_is_available(int32_t backend) {
   bool is_available = false;
@@ -202,8 +65,21 @@ centerburst_status centerburst_recipe_add_callback(centerburst_recipe* recipe, c
         [=](const cb::StageView& view) {
           const centerburst_stage_view seen{to_c(view.values), view.origin.data(), view.zpd,
                                             view.flags, view.stream};
-          obey(callback(&seen, user));
+          present_view = &view;
+          const std::int32_t answer = callback(&seen, user);
+          present_view = nullptr;
+          obey(answer);
         };
+  });
+}
+
+centerburst_status centerburst_stage_get_details(centerburst_stage_details* details) {
+  return guarded([&] {
+    if (present_view == nullptr)
+      cb::fail(cb::ErrorKind::input, "only a callback has a view to ask about.");
+    // The names are views of whole strings, and so end in a null.
+    given(details, "details") = {present_view->writable_flags, present_view->axis.data(),
+                                 present_view->axis_name.data(), present_view->axis_unit.data()};
   });
 }
 
@@ -307,95 +183,6 @@ centerburst_status centerburst_runner_checks(centerburst_runner* runner,
 }
 
 void centerburst_runner_destroy(centerburst_runner* runner) { delete runner; }
-
-centerburst_status centerburst_live_create(const centerburst_recipe* recipe,
-                                           const centerburst_array* frame,
-                                           const centerburst_live_options* options,
-                                           centerburst_handler handler, void* user,
-                                           const centerburst_execution* execution,
-                                           centerburst_live** live) {
-  return centerburst_live_create_validating(recipe, frame, options, handler, user, execution,
-                                            CENTERBURST_VALIDATE_NONE, live);
-}
-
-centerburst_status centerburst_live_create_validating(const centerburst_recipe* recipe,
-                                                      const centerburst_array* frame,
-                                                      const centerburst_live_options* options,
-                                                      centerburst_handler handler, void* user,
-                                                      const centerburst_execution* execution,
-                                                      int32_t validate, centerburst_live** live) {
-  return create(live, [&] {
-    given(handler, "the handler");
-    const auto deliver = [=](const cb::Delivery& done) {
-      const centerburst_results results{to_c(done.spectra), to_c(done.zpd), to_c(done.flags),
-                                        to_c(done.noise), to_c(done.phase)};
-      present_delivery = &done;
-      const std::int32_t answer = handler(done.number, &results, done.delay_seconds, user);
-      present_delivery = nullptr;
-      obey(answer);
-    };
-    const auto& [frames, sweeps, queue, overflow] = given(options, "options");
-    return cb::Live(given(recipe, "the recipe"), from_c(frame, "the frame").layout(),
-                    {frames, sweeps, queue, static_cast<cb::Overflow>(overflow)}, deliver,
-                    from_c(execution), static_cast<cb::Validate>(validate));
-  });
-}
-
-centerburst_status centerburst_live_products(const centerburst_live* live,
-                                             centerburst_products* products) {
-  return guarded([&] { given(products, "products") = to_c(given(live, "live").products()); });
-}
-
-centerburst_status centerburst_live_sweep_results(centerburst_sweep_results* results) {
-  return guarded([&] {
-    if (present_delivery == nullptr)
-      cb::fail(cb::ErrorKind::input, "only a handler has a delivery to ask about.");
-    given(results, "results") = {to_c(present_delivery->uncertainty),
-                                 to_c(present_delivery->slips)};
-  });
-}
-
-centerburst_status centerburst_live_push(centerburst_live* live, const centerburst_array* frames,
-                                         int32_t* is_kept) {
-  return guarded([&] {
-    const bool kept = given(live, "live").push(from_c(frames, "the frames"));
-    if (is_kept != nullptr) *is_kept = kept ? 1 : 0;
-  });
-}
-
-centerburst_status centerburst_live_finish(centerburst_live* live) {
-  return guarded([&] { given(live, "live").finish(); });
-}
-
-centerburst_status centerburst_live_get_counts(const centerburst_live* live,
-                                               centerburst_live_counts* counts) {
-  return guarded([&] {
-    const auto [frames, delivered, dropped, blocked] = given(live, "live").counts();
-    given(counts, "counts") = {frames, delivered, dropped, blocked};
-  });
-}
-
-centerburst_status centerburst_live_validation(const centerburst_live* live,
-                                               centerburst_validation* validation) {
-  return guarded([&] { given(validation, "validation") = to_c(given(live, "live").validation()); });
-}
-
-centerburst_status centerburst_live_warnings(centerburst_live* live,
-                                             centerburst_warnings* warnings) {
-  return guarded([&] {
-    std::vector<std::string> texts = given(live, "live").warnings();
-    given(warnings, "warnings") = live->kept.keep(std::move(texts));
-  });
-}
-
-centerburst_status centerburst_live_checks(centerburst_live* live, centerburst_checks* checks) {
-  return guarded([&] {
-    std::vector<cb::Check> found = given(live, "live").checks();
-    given(checks, "checks") = live->kept.keep(std::move(found));
-  });
-}
-
-void centerburst_live_destroy(centerburst_live* live) { delete live; }
 
 centerburst_status centerburst_transform_create(int32_t rank, const int64_t* lengths,
                                                 const centerburst_execution* execution,

@@ -6,7 +6,6 @@
 
 #include "bindings/cpp/arrays.hpp"
 #include "bindings/cpp/execution.hpp"
-#include "bindings/cpp/recipe_sources.hpp"
 #include "core/error.hpp"
 
 namespace centerburst {
@@ -16,32 +15,18 @@ Layout layout_of(SampleFormat format, const Shape& shape) {
   return {format, {shape.begin(), shape.end()}};
 }
 
-Config configured(Config config, const Execution& execution, Validate validate) {
-  apply_execution(execution, config.run);
-  if (validate != Validate::none && validate != Validate::sample && validate != Validate::all)
-    fail(ErrorKind::config, "validate must be none, sample or all.");
-  config.run.set("validate", std::string(to_string(validate)));
-  return config;
-}
-
-ArraySource moving_frames(const Recipe& recipe, const engine::Plan& plan) {
-  if (!recipe.moving_frames) {
+ArraySource frames_to_measure(const std::optional<ConstArray>& given, const engine::Plan& plan) {
+  if (!given) {
     fail(ErrorKind::config,
          "the config has the motion measured, but the plan is made before there are frames. Give "
          "{}.",
          plan.pending_motion()->remedy);
   }
-  const NamedArray frames{"moving_frames", *recipe.moving_frames};
+  const NamedArray frames{"moving_frames", *given};
   frames.require_host_memory();
   frames.require_format(plan.input().format);
   frames.require_shape(plan.input().shape);
   return ArraySource(frames.array);
-}
-
-std::vector<double> coordinates_of(const Signal& signal) {
-  std::vector<double> axis(signal.length);
-  for (Index i = 0; i < signal.length; ++i) axis[i] = signal.coordinate(i);
-  return axis;
 }
 
 Layout values_of(const Chain& chain) {
@@ -51,33 +36,6 @@ Layout values_of(const Chain& chain) {
 /// The pixels that have a ZPD, with all their sweeps.
 Shape zpd_pixels(const Chain& spectra) {
   return spectra.own_zpds(Box::whole(spectra.output.pixels)).extent;
-}
-
-Products describe_products(const engine::Plan& plan) {
-  const Signal& signal = plan.spectra().output;
-  Products products{};
-  products.spectra = values_of(plan.spectra());
-  products.flags = layout_of({SampleType::uint32}, signal.result_pixels());
-  if (signal.zpd_level) products.zpd = layout_of({SampleType::int32}, zpd_pixels(plan.spectra()));
-  if (const Chain* noise = plan.find_result(Part::noise)) products.noise = values_of(*noise);
-  if (const Chain* uncertainty = plan.find_result(Part::uncertainty))
-    products.uncertainty = values_of(*uncertainty);
-  if (plan.records_slips())
-    products.slips = layout_of({SampleType::float32}, {plan.surveyed_sweeps()});
-  if (const Chain* phase = plan.find_result(Part::phase)) {
-    products.phase = values_of(*phase);
-    products.phase_axis = coordinates_of(phase->output);
-  }
-  products.quantity = signal.quantity;
-  products.units = signal.units;
-  products.axis_name = signal.axis_name();
-  products.axis_unit = signal.axis_unit();
-  products.axis = coordinates_of(signal);
-  if (signal.motion) {
-    products.offsets = signal.motion->offsets;
-    products.rotations = signal.motion->rotations;
-  }
-  return products;
 }
 
 /// Checks the arrays of one call, each against its layout and against those before it.
@@ -110,6 +68,43 @@ class CallCheck {
   std::array<std::optional<NamedArray>, 8> seen_;
 };
 
+}  // namespace
+
+Config configured(Config config, const Execution& execution, Validate validate) {
+  apply_execution(execution, config.run);
+  if (validate != Validate::none && validate != Validate::sample && validate != Validate::all)
+    fail(ErrorKind::config, "validate must be none, sample or all.");
+  config.run.set("validate", std::string(to_string(validate)));
+  return config;
+}
+
+Products describe_products(const engine::Plan& plan) {
+  const Signal& signal = plan.spectra().output;
+  Products products{};
+  products.spectra = values_of(plan.spectra());
+  products.flags = layout_of({SampleType::uint32}, signal.result_pixels());
+  if (signal.zpd_level) products.zpd = layout_of({SampleType::int32}, zpd_pixels(plan.spectra()));
+  if (const Chain* noise = plan.find_result(Part::noise)) products.noise = values_of(*noise);
+  if (const Chain* uncertainty = plan.find_result(Part::uncertainty))
+    products.uncertainty = values_of(*uncertainty);
+  if (plan.records_slips())
+    products.slips = layout_of({SampleType::float32}, {plan.surveyed_sweeps()});
+  if (const Chain* phase = plan.find_result(Part::phase)) {
+    products.phase = values_of(*phase);
+    products.phase_axis = phase->output.coordinates();
+  }
+  products.quantity = signal.quantity;
+  products.units = signal.units;
+  products.axis_name = signal.axis_name();
+  products.axis_unit = signal.axis_unit();
+  products.axis = signal.coordinates();
+  if (signal.motion) {
+    products.offsets = signal.motion->offsets;
+    products.rotations = signal.motion->rotations;
+  }
+  return products;
+}
+
 ArraySink sink_for(const engine::Plan& plan, const Results& results) {
   ArraySink sink;
   const auto add_values = [&](Part part, const std::optional<Array>& array) {
@@ -131,8 +126,6 @@ ArraySink sink_for(const engine::Plan& plan, const Results& results) {
   return sink;
 }
 
-}  // namespace
-
 ArrayInfo describe_input(const Layout& layout) {
   check_layout("the input", layout.format, layout.shape);
   if (layout.shape.empty() || layout.count() == 0)
@@ -140,17 +133,19 @@ ArrayInfo describe_input(const Layout& layout) {
   return {Shape(layout.shape), layout.format};
 }
 
-PlanState::PlanState(const Recipe& recipe, Config config, const ArrayInfo& array,
-                     const Execution& execution, Validate validate)
-    : plan(configured(std::move(config), execution, validate), array, RecipeSources(recipe)),
+PlanState::PlanState(Config config, const ArrayInfo& array, const SourceCatalog& sources,
+                     const Execution& execution, Validate validate,
+                     const std::optional<ConstArray>& moving_frames, AllVerdicts verdicts)
+    : plan(configured(std::move(config), execution, validate), array, sources),
       input(layout_of(array.format, array.shape)) {
   if (const Chain* phase = plan.find_result(Part::phase); phase != nullptr && phase->source)
     fail(ErrorKind::config,
          "write_phase cannot give a stored phase here. Run its reference with mertz.");
   const Processor processor = processor_here(execution.backend, plan.config().run);
   if (plan.pending_motion())
-    plan.measure_motion(moving_frames(recipe, plan), RecipeSources(recipe), processor);
+    plan.measure_motion(frames_to_measure(moving_frames, plan), sources, processor);
   plan.fit({processor, ArraySource({nullptr, Box::whole(array.shape)}, array.format).storage()});
+  if (!verdicts.empty()) plan.adopt_verdicts(std::move(verdicts));
   plan.restore_sources();
   for (const Chain& chain : plan.results()) std::ignore = plan.backend(chain);
   products = describe_products(plan);

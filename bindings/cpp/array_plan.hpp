@@ -8,11 +8,20 @@ namespace centerburst {
 /// Refuses a layout that holds no samples.
 ArrayInfo describe_input(const Layout& layout);
 
+/// With the backend, the threads and the validation that a program gives as arguments.
+Config configured(Config config, const Execution& execution, Validate validate);
+
+Products describe_products(const engine::Plan& plan);
+/// For arrays with the layouts of those.
+ArraySink sink_for(const engine::Plan& plan, const Results& results);
+
 /// What a centerburst::Plan holds: the engine's plan for arrays, and the layouts of those.
 struct PlanState {
-  /// `config` is the recipe's, perhaps changed.
-  PlanState(const Recipe& recipe, Config config, const ArrayInfo& array, const Execution& execution,
-            Validate validate);
+  /// `moving_frames` is as in a Recipe. `verdicts` is for a block of a larger cube, whose arrays
+  /// lie in host memory; see engine::Plan::adopt_verdicts.
+  PlanState(Config config, const ArrayInfo& array, const SourceCatalog& sources,
+            const Execution& execution, Validate validate,
+            const std::optional<ConstArray>& moving_frames = {}, AllVerdicts verdicts = {});
 
   /// Allocates all that `run` needs.
   [[nodiscard]] std::unique_ptr<engine::Runner> make_runner(Memory memory) const;

@@ -9,8 +9,9 @@ Plan::Plan(const Recipe& recipe, const Layout& input, const Execution& execution
     : Plan(recipe, input, execution, Validate::none) {}
 
 Plan::Plan(const Recipe& recipe, const Layout& input, const Execution& execution, Validate validate)
-    : state_(std::make_shared<const PlanState>(recipe, read_recipe(recipe), describe_input(input),
-                                               execution, validate)) {}
+    : state_(std::make_shared<const PlanState>(read_recipe(recipe), describe_input(input),
+                                               RecipeSources(recipe), execution, validate,
+                                               recipe.moving_frames)) {}
 
 const Layout& Plan::input() const { return state_->input; }
 

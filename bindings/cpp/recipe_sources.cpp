@@ -8,13 +8,6 @@
 namespace centerburst {
 namespace {
 
-std::string name_of(const Options& source) {
-  const auto path = source.find<std::string>("path");
-  const auto dataset = source.find<std::string>("dataset");
-  if (!path && !dataset) source.reject("names no array. Give it the name of one of the sources.");
-  return path && dataset ? *path + ":" + *dataset : path.value_or(dataset.value_or(""));
-}
-
 template <class Map>
 const auto& look_up(const Map& given, std::string_view name, const Options& mention) {
   if (const auto found = given.find(std::string(name)); found != given.end()) return found->second;
@@ -27,6 +20,13 @@ const auto& look_up(const Map& given, std::string_view name, const Options& ment
 
 }  // namespace
 
+std::string name_of(const Options& source) {
+  const auto path = source.find<std::string>("path");
+  const auto dataset = source.find<std::string>("dataset");
+  if (!path && !dataset) source.reject("names no array. Give it the name of one of the sources.");
+  return path && dataset ? *path + ":" + *dataset : path.value_or(dataset.value_or(""));
+}
+
 Config read_recipe(const Recipe& recipe) {
   std::vector<Override> overrides;
   overrides.reserve(recipe.overrides.size());
@@ -36,6 +36,8 @@ Config read_recipe(const Recipe& recipe) {
 }
 
 std::shared_ptr<const Source> RecipeSources::open(const Options& source) const {
+  if (const auto other = others_.find(name_of(source)); other != others_.end())
+    return other->second;
   const ConstArray& array = look_up(recipe_.sources, name_of(source), source);
   const NamedArray named{source.name(), array};
   named.require_host_memory();

@@ -3,8 +3,9 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
   OUTPUT_VARIABLE nanobind_folder OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
 find_package(nanobind CONFIG REQUIRED HINTS ${nanobind_folder})
 
-nanobind_add_module(centerburst_python NB_STATIC NB_SUPPRESS_WARNINGS arrays.cpp module.cpp)
-target_link_libraries(centerburst_python PRIVATE centerburst_library)
+nanobind_add_module(centerburst_python NB_STATIC NB_SUPPRESS_WARNINGS)
+centerburst_add_folders(centerburst_python .)
+target_link_libraries(centerburst_python PRIVATE centerburst_library centerburst_tools)
 # The tests import the package from the build folder.
 set(package ${PROJECT_BINARY_DIR}/python/centerburst)
 set_target_properties(centerburst_python PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${package})

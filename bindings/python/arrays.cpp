@@ -1,14 +1,13 @@
 #include "bindings/python/arrays.hpp"
 
-#include <bit>
+#include <cstring>
 
 #include "core/error.hpp"
+#include "core/host_buffer.hpp"
 #include "core/sample_type.hpp"
 
 namespace centerburst::python {
 namespace {
-
-namespace nb = nanobind;
 
 SampleFormat format_from(nb::dlpack::dtype dtype) {
   using enum nb::dlpack::dtype_code;
@@ -20,6 +19,26 @@ SampleFormat format_from(nb::dlpack::dtype dtype) {
   if ((code == Int || code == UInt) && (bits == 8 || bits == 16 || is_wide))
     return {static_cast<SampleType>(2 * std::countr_zero(bits / 8U) + (code == Int ? 1 : 0))};
   throw nb::type_error("an array must hold integers, or real or complex floats of 32 or 64 bits.");
+}
+
+nb::dlpack::dtype dtype_from(SampleFormat format) {
+  return visit_type(format.type, [&]<class T>(T) {
+    nb::dlpack::dtype dtype = nb::dtype<T>();
+    if (format.is_complex)
+      dtype = {static_cast<std::uint8_t>(nb::dlpack::dtype_code::Complex), 16 * sizeof(T), 1};
+    return dtype;
+  });
+}
+
+void copy_values(const Layout& layout, const void* from, void* to, Memory memory,
+                 CudaStream stream) {
+  const Index bytes = layout.count() * layout.format.bytes();
+  if (memory == Memory::host) {
+    std::memcpy(to, from, bytes);
+  } else {
+    cuda::enqueue_bytes(from, to, bytes, stream);
+    cuda::wait_for(stream);
+  }
 }
 
 template <class Void, class Ndarray>
@@ -43,6 +62,29 @@ Array view(const Writable& array) { return view_as<void>(array); }
 
 std::string dtype_name(SampleFormat format) {
   return format.is_complex ? fmt::format("complex{}", 8 * format.bytes()) : to_string(format);
+}
+
+nb::tuple to_tuple(std::span<const Index> numbers) {
+  return nb::tuple(nb::cast(std::vector(numbers.begin(), numbers.end())));
+}
+
+HostCopy::HostCopy(const ConstArray& array, CudaStream stream)
+    : layout_(array.layout()),
+      values_(allocate_pageable(layout_.count() * layout_.format.bytes())) {
+  copy_values(layout_, array.data(), values_.get(), array.memory(), stream);
+}
+
+nb::object HostCopy::to_numpy() const {
+  using Share = std::shared_ptr<std::byte>;
+  const nb::capsule owner(new Share(values_),
+                          [](void* share) noexcept { delete static_cast<Share*>(share); });
+  const std::vector<std::size_t> shape(layout_.shape.begin(), layout_.shape.end());
+  return nb::cast(nb::ndarray<nb::numpy>(values_.get(), shape.size(), shape.data(), owner, nullptr,
+                                         dtype_from(layout_.format)));
+}
+
+void HostCopy::copy_to(const Array& target, CudaStream stream) const {
+  copy_values(layout_, values_.get(), target.data(), target.memory(), stream);
 }
 
 DeviceArray::DeviceArray(std::vector<std::size_t> lengths, const Readable& kind)

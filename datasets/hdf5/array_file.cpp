@@ -25,18 +25,6 @@ void set_signature(const PartialFile& partial, bool is_shown) {
                        std::ssize(hdf5_signature));
 }
 
-Coordinates coordinates_of(const Scale& scale) {
-  if (!scale.listed.empty()) return scale.listed;
-  return {scale.length, [&](Index first, Index count) -> Coordinates::List {
-            std::vector<Index> indices(count);
-            std::iota(indices.begin(), indices.end(), first);
-            if (!scale.computed) return indices;
-            std::vector<double> computed(count);
-            std::ranges::transform(indices, computed.begin(), scale.computed);
-            return computed;
-          }};
-}
-
 /// The partial file while the library has it open. The caller holds the Lock.
 class OpenFile {
  public:
@@ -226,6 +214,18 @@ class OpenChunks final : public ChunkWriter {
 };
 
 }  // namespace
+
+Coordinates coordinates_of(const Scale& scale) {
+  if (!scale.listed.empty()) return scale.listed;
+  return {scale.length, [&](Index first, Index count) -> Coordinates::List {
+            std::vector<Index> indices(count);
+            std::iota(indices.begin(), indices.end(), first);
+            if (!scale.computed) return indices;
+            std::vector<double> computed(count);
+            std::ranges::transform(indices, computed.begin(), scale.computed);
+            return computed;
+          }};
+}
 
 std::vector<Index> lay_out_hdf5(const PartialFile& partial, const FileLayout& layout) {
   require_free_space(partial.path().parent_path(), file_bytes(layout),

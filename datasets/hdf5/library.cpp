@@ -15,6 +15,22 @@ std::recursive_mutex& library_mutex() {
   return mutex;
 }
 
+/// The library's locks fail on many shares, so we take our own. Only its variable also reaches the
+/// files that it opens for links and virtual datasets. It reads that once, and the process gets the
+/// user's word back, for its children and for any other copy of the library.
+bool start_library() {
+  constexpr const char* variable = "HDF5_USE_FILE_LOCKING";
+  const char* given = std::getenv(variable);
+  const std::optional<std::string> earlier = given != nullptr ? std::optional(given) : std::nullopt;
+  heeds_file_locks();
+  setenv(variable, "FALSE", 1);
+  // The library's exit handler crashes on a file that it could not close, as on a full disk.
+  H5dont_atexit();
+  // Any call about files starts the part that reads the variable.
+  H5Fget_obj_count(static_cast<hid_t>(H5F_OBJ_ALL), H5F_OBJ_FILE);
+  return (earlier ? setenv(variable, earlier->c_str(), 1) : unsetenv(variable)) == 0;
+}
+
 bool is_number(H5T_class_t kind) { return kind == H5T_INTEGER || kind == H5T_FLOAT; }
 
 }  // namespace
@@ -29,12 +45,7 @@ bool heeds_file_locks() {
 }
 
 Lock::Lock() : lock_(library_mutex()) {
-  heeds_file_locks();  // Before the user's word is overwritten.
-  // The library's locks fail on many shares, so we take our own. Only this variable also reaches
-  // the files that it opens for links and virtual datasets.
-  [[maybe_unused]] static const int without_locks = setenv("HDF5_USE_FILE_LOCKING", "FALSE", 1);
-  // The library's exit handler crashes on a file that it could not close, as on a full disk.
-  H5dont_atexit();
+  [[maybe_unused]] static const bool is_started = start_library();
   H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
 }
 

@@ -34,4 +34,14 @@ Box OutputContents::box(Part part, Box pixels) const {
                                                               : values.length);
 }
 
+Box OutputContents::pixels_of(Part part, Box own) const {
+  if (part == Part::offsets || part == Part::slips) return Box::whole(pixel_shape);
+  if (part != Part::flags && part != Part::zpd) {
+    own.start.pop_back();
+    own.extent.pop_back();
+  }
+  const bool lacks_sweeps = averaged_axis && part != Part::zpd && part != Part::phase;
+  return lacks_sweeps ? own.with_whole_axis(*averaged_axis, 1) : own;
+}
+
 }  // namespace centerburst

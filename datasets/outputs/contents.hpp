@@ -52,6 +52,8 @@ struct OutputContents {
   [[nodiscard]] SampleFormat format(Part part) const;
   /// The box of a part that belongs to some pixels, which are given with all pixel axes.
   [[nodiscard]] Box box(Part part, Box pixels) const;
+  /// The reverse of that.
+  [[nodiscard]] Box pixels_of(Part part, Box own) const;
   /// The pixel axes of the spectra, which have none for sweeps that are averaged.
   [[nodiscard]] Shape result_pixels() const {
     return box(Part::flags, Box::whole(pixel_shape)).extent;

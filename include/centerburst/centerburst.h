@@ -44,6 +44,8 @@ enum {
 enum { CENTERBURST_HOST, CENTERBURST_DEVICE };
 enum { CENTERBURST_CPU, CENTERBURST_CUDA, CENTERBURST_REFERENCE };
 enum { CENTERBURST_BLOCK, CENTERBURST_DROP };
+enum { CENTERBURST_DELIVER_CUBES, CENTERBURST_DELIVER_SWEEPS, CENTERBURST_DELIVER_RUNNING_MEAN };
+enum { CENTERBURST_UNPACKED, CENTERBURST_MONO12P, CENTERBURST_MONO12_PACKED };
 enum { CENTERBURST_VALIDATE_NONE, CENTERBURST_VALIDATE_SAMPLE, CENTERBURST_VALIDATE_ALL };
 
 /* A dense array, its last axis the fastest. A complex value is two numbers of the type. */
@@ -141,6 +143,14 @@ typedef struct centerburst_stage_view {
   void* stream;
 } centerburst_stage_view;
 
+/* The rest of a StageView. */
+typedef struct centerburst_stage_details {
+  uint32_t* writable_flags;
+  const double* axis;
+  const char* axis_name;
+  const char* axis_unit;
+} centerburst_stage_details;
+
 /* In this and the other callbacks, a result other than 0 ends the work with CENTERBURST_CANCELLED.
  */
 typedef int32_t (*centerburst_callback)(const centerburst_stage_view* view, void* user);
@@ -157,6 +167,9 @@ CENTERBURST_API centerburst_status centerburst_recipe_add_callback(centerburst_r
                                                                    const char* name,
                                                                    centerburst_callback callback,
                                                                    void* user);
+/* Only for a callback to call, about the view that it has been given. */
+CENTERBURST_API centerburst_status
+centerburst_stage_get_details(centerburst_stage_details* details);
 CENTERBURST_API centerburst_status
 centerburst_recipe_set_moving_frames(centerburst_recipe* recipe, const centerburst_array* frames);
 CENTERBURST_API void centerburst_recipe_destroy(centerburst_recipe* recipe);
@@ -220,6 +233,31 @@ typedef struct centerburst_live_options {
   int32_t overflow;
 } centerburst_live_options;
 
+/* The rest of a LiveOptions. All zeros are the defaults. */
+typedef struct centerburst_live_settings {
+  int32_t validate;
+  int32_t deliver;
+  int32_t packing;
+  int32_t has_first_frame;
+  int64_t first_frame;
+  int64_t counter_period;
+  int64_t row_pitch;
+  int64_t header_rows;
+} centerburst_live_settings;
+
+/* The rest of a Delivery. A time that was not given is NaN. */
+typedef struct centerburst_delivery_details {
+  int64_t first_frame;
+  int64_t last_frame;
+  double first_time;
+  double last_time;
+  int64_t lost_frames;
+  int64_t sweep;
+  int64_t recipe;
+  /* Its pointers last until the handler returns. */
+  centerburst_products products;
+} centerburst_delivery_details;
+
 typedef struct centerburst_live_counts {
   int64_t frames;
   int64_t delivered;
@@ -241,16 +279,36 @@ CENTERBURST_API centerburst_status centerburst_live_create_validating(
     const centerburst_recipe* recipe, const centerburst_array* frame,
     const centerburst_live_options* options, centerburst_handler handler, void* user,
     const centerburst_execution* execution, int32_t validate, centerburst_live** live);
+CENTERBURST_API centerburst_status centerburst_live_create_with_settings(
+    const centerburst_recipe* recipe, const centerburst_array* frame,
+    const centerburst_live_options* options, const centerburst_live_settings* settings,
+    centerburst_handler handler, void* user, const centerburst_execution* execution,
+    centerburst_live** live);
+/* Of the latest recipe. */
 CENTERBURST_API centerburst_status centerburst_live_products(const centerburst_live* live,
                                                              centerburst_products* products);
-/* Only for the handler to call: the further arrays of its delivery. */
+/* These two are only for the handler to call, about its delivery. */
+CENTERBURST_API centerburst_status
+centerburst_live_delivery_details(centerburst_delivery_details* details);
 CENTERBURST_API centerburst_status
 centerburst_live_sweep_results(centerburst_sweep_results* results);
 /* `is_kept` may be null. */
 CENTERBURST_API centerburst_status centerburst_live_push(centerburst_live* live,
                                                          const centerburst_array* frames,
                                                          int32_t* is_kept);
+/* For `count` frames. `numbers` and `times` have a value for each, or are null. */
+CENTERBURST_API centerburst_status centerburst_live_push_stamped(
+    centerburst_live* live, const centerburst_array* frames, int64_t count, const int64_t* numbers,
+    const double* times, int32_t* is_kept);
+CENTERBURST_API centerburst_status centerburst_live_abandon_sweep(centerburst_live* live);
+CENTERBURST_API centerburst_status centerburst_live_abandon_cube(centerburst_live* live);
 CENTERBURST_API centerburst_status centerburst_live_finish(centerburst_live* live);
+/* For another thread than the one that pushes. `number` may be null. */
+CENTERBURST_API centerburst_status centerburst_live_update(centerburst_live* live,
+                                                           const centerburst_recipe* recipe,
+                                                           int64_t* number);
+CENTERBURST_API centerburst_status centerburst_live_lost_frames(const centerburst_live* live,
+                                                                int64_t* count);
 CENTERBURST_API centerburst_status centerburst_live_get_counts(const centerburst_live* live,
                                                                centerburst_live_counts* counts);
 /* Of the cube or line that was restored last. One thread at a time may ask for the warnings. */

@@ -7,10 +7,22 @@
 #include <map>
 #include <mutex>
 
+#include "core/error.hpp"
+#include "core/process_bound.hpp"
 #include "kernels/cuda/runtime.hpp"
 
 namespace centerburst::cuda {
 namespace {
+
+constexpr const char* forked =
+    "this process was forked from one that uses CUDA, which it then cannot do. Start it by "
+    "spawning";
+
+/// The first call notes the process, and so belongs where CUDA has started.
+bool is_forked_since_start() {
+  static const Index started_in = process_generation();
+  return started_in != process_generation();
+}
 
 cudaPointerAttributes attributes_of(const void* address) {
   cudaPointerAttributes attributes{};
@@ -41,7 +53,11 @@ cudaMemPool_t own_pool() {
 std::optional<std::string> why_unavailable() {
   int devices = 0;
   const cudaError_t status = cudaGetDeviceCount(&devices);
-  if (status == cudaSuccess && devices > 0) return std::nullopt;
+  // Another library in the parent may have started it too.
+  if (status == cudaErrorInitializationError)
+    return fmt::format("CUDA could not start, as when {}", forked);
+  if (status == cudaSuccess && devices > 0)
+    return is_forked_since_start() ? std::optional(forked) : std::nullopt;
   if (status == cudaErrorInsufficientDriver) {
     return fmt::format("no NVIDIA driver for CUDA {} was found", CUDART_VERSION / 1000);
   }
@@ -61,6 +77,7 @@ bool is_on_current_device(const void* address) {
 }
 
 int current_device() {
+  if (is_forked_since_start()) fail(ErrorKind::device, "{}.", forked);
   int device = 0;
   check(cudaGetDevice(&device), "name itself");
   return device;

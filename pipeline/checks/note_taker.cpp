@@ -86,6 +86,7 @@ NoteTaker::NoteTaker(const Chain& chain) : chain_(chain) {
 }
 
 StageVisitor NoteTaker::follow(const Tile& tile, Index pixel, Index place, Index sampled_pixels) {
+  if (chain_.reads_spectra()) return nullptr;
   room_ = most_notes_per_pixel;
   if (flight_to_check(chain_) != nullptr &&
       place % ceil_div(sampled_pixels, most_travel_notes) == 0) {

@@ -22,6 +22,16 @@ class LineCollector {
   bool add_stand_in();
   /// Writes the frames of the line that was completed last.
   void collect(std::byte* target) const;
+  /// The next frame is the first of a flight.
+  void restart() { added_ = kept_ = completed_ = 0; }
+
+  /// The frames and the lines of this flight so far.
+  [[nodiscard]] Index added() const { return added_; }
+  [[nodiscard]] Index completed() const { return completed_; }
+  /// A line needs its own frame, `crossing` more, and `margin` on each side: `window` in all.
+  [[nodiscard]] Index crossing() const { return crossing_; }
+  [[nodiscard]] Index margin() const { return margin_; }
+  [[nodiscard]] Index window() const { return window_; }
 
  private:
   template <Index Bytes>
@@ -30,7 +40,7 @@ class LineCollector {
 
   std::vector<Index> waits_;
   Index margin_;
-  /// The frames after its own that a line needs, without the margin.
+
   Index crossing_;
   /// The bytes of a frame, and those from one column to the next.
   Index frame_bytes_;

@@ -76,7 +76,7 @@ class PathReader {
     PathSet set{.of_input = nullptr, .of_sources = {}, .bytes = bytes_};
     for (PathArray& array : arrays_) {
       set.fits[array.info.title] = {
-          SourceFit::Kind::paths,
+          array.owner.empty() ? SourceFit::Kind::paths_of_input : SourceFit::Kind::paths_of_source,
           with_axis(array.paths.pixels, geometry_.opd_axis, geometry_.samples)};
       (array.owner.empty() ? set.of_input : set.of_sources[array.owner]) =
           std::make_shared<const Paths>(std::move(array.paths));

@@ -8,12 +8,8 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 from formulas import STEP, Pixel, assert_close, bursts, each
+from python_package import centerburst
 from test_defects import Trial
-
-if "CENTERBURST_SANITIZED" in os.environ:
-    pytest.skip("Python cannot load a sanitized library", allow_module_level=True)
-
-import centerburst
 
 CUBE = bursts((3, 4), zpd=60).astype(np.uint16)
 

@@ -1,6 +1,7 @@
 #include "tools/characterize/characterize.hpp"
 
 #include "core/error.hpp"
+#include "pipeline/instrument.hpp"
 
 namespace centerburst::characterize {
 namespace {
@@ -52,6 +53,10 @@ Characterization from_scan(const Config& config, const OpenedFiles& files, const
 
 Characterization characterize_instrument(const Config& config, const OpenedFiles& files,
                                          const Request& request, const Monitor& monitor) {
+  if (holds_spectra(config))
+    config.instrument.reject(
+        "wavenumber",
+        "marks the input as spectra, and it takes interferograms to characterize an instrument.");
   Characterization result = request.line && config.instrument.find_source("scan") != nullptr
                                 ? from_scan(config, files, request, monitor)
                                 : from_interferograms(config, files, request, monitor);

@@ -41,7 +41,7 @@ StageTrace::StageTrace(const OpenedInput& input)
 }
 
 void StageTrace::observe(const Tile& tile) {
-  if (!fits_in_memory_) return;
+  if (!fits_in_memory_ || chain_.reads_spectra()) return;
   const bool is_central = volume(intersect(tile.box, Box::at(centre_)).extent) > 0;
   const Index start = is_central ? tile.box.offset_of(centre_) : 0;
   // A ratio leaves bins undefined in pixels that are as good as any.
@@ -72,7 +72,9 @@ void StageTrace::follow(const Tile& tile, Index pixel) {
 }
 
 Json StageTrace::add_to(Page& page) const {
-  if (choice_ == Choice::none) return Json::object({{"fits_in_memory", fits_in_memory_}});
+  if (choice_ == Choice::none)
+    return Json::object(
+        {{"fits_in_memory", fits_in_memory_}, {"reads_spectra", chain_.reads_spectra()}});
   std::vector<Json> steps;
   for (const auto& [stage, interferogram] : steps_) {
     if (stage.empty()) continue;

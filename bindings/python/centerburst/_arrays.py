@@ -34,6 +34,19 @@ def dtype_of(array: Any) -> np.dtype[Any]:
     return dtype
 
 
+def is_lazy(array: Any) -> bool:
+    """Whether it is dask's."""
+    return hasattr(array, "__dask_graph__") and array.__dask_graph__() is not None
+
+
+def kind_like(array: Any) -> NDArray[Any]:
+    """An empty array of the type that the engine gets for this one, which is not read."""
+    if isinstance(array, np.ma.MaskedArray):
+        array = on_host(array)
+    dtype = np.dtype(np.uint8) if str(array.dtype).endswith("bool") else dtype_of(array)
+    return np.empty(0, dtype.newbyteorder("="))
+
+
 def on_host(array: Any) -> NDArray[Any]:
     """A copy only if it is on a GPU, masked, boolean, strided or in the other byte order."""
     if is_on_device(array):

@@ -1,11 +1,14 @@
 """The choice of what computes, and of how it is checked."""
 
-from typing import Literal
+import enum
+from dataclasses import dataclass
+from typing import Literal, TypeVar
 
 from . import _core
 
 BackendName = Literal["auto", "cpu", "cuda", "reference"]
 ValidationMode = Literal["none", "sample", "all"]
+Choice = TypeVar("Choice", bound=enum.Enum)
 
 
 def choose_backend(name: BackendName, is_on_device: bool) -> _core.Backend:
@@ -17,10 +20,34 @@ def choose_backend(name: BackendName, is_on_device: bool) -> _core.Backend:
     return _core.Backend[name.lower()]
 
 
-def choose_validation(name: ValidationMode) -> _core.Validate:
-    if not isinstance(name, str) or name.lower() not in _core.Validate.__members__:
-        raise ValueError(f"validate must be 'none', 'sample' or 'all', not {name!r}.")
-    return _core.Validate[name.lower()]
+def choose(argument: str, name: str, choices: type[Choice]) -> Choice:
+    plain = name.lower() if isinstance(name, str) else ""
+    if plain not in choices.__members__:
+        *others, last = map(repr, choices.__members__)
+        raise ValueError(f"{argument} must be {', '.join(others)} or {last}, not {name!r}.")
+    return choices[plain]
+
+
+@dataclass(frozen=True)
+class Execution:
+    """How a call wants the work done."""
+
+    backend: _core.Backend
+    threads: int
+    validate: _core.Validate
+
+    @staticmethod
+    def of(
+        backend: BackendName, threads: int, validate: ValidationMode, *, is_on_device: bool = False
+    ) -> "Execution":
+        return Execution(
+            choose_backend(backend, is_on_device),
+            threads,
+            choose("validate", validate, _core.Validate),
+        )
+
+    def for_engine(self) -> tuple[_core.Execution, _core.Validate]:
+        return _core.Execution(self.backend, self.threads), self.validate
 
 
 def is_available(backend: BackendName) -> bool:

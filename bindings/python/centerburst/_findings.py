@@ -1,12 +1,20 @@
-"""The warnings and checks of a run that the GPU may not have finished."""
+"""The warnings and checks of a run that the GPU, or dask, may not have finished."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, Protocol
 
 from . import _core
 from ._arrays import NO_ORDERING
+
+
+class Findings(Protocol):
+    @property
+    def lists(self) -> Mapping[str, Any]:
+        """By the names of a result's fields. It finishes the work."""
+
+    def show(self, name: str) -> str: ...
 
 
 class DeviceFindings:
@@ -23,21 +31,24 @@ class DeviceFindings:
         words = self.digest.__dlpack__(stream=NO_ORDERING)
         return as_lists(*self._plan.findings_of(words, self._notes))
 
+    def show(self, name: str) -> str:
+        return repr(self.lists[name])
+
 
 def as_lists(warnings: list[str], checks: str) -> dict[str, list[Any]]:
     return {"warnings": warnings, "checks": json.loads(checks)}
 
 
 class DeferredList(Sequence[Any]):
-    """Reads as one of the findings' lists. The first look at it waits for the GPU."""
+    """Reads as one of the findings' lists. The first look at it waits for the work."""
 
-    def __init__(self, findings: DeviceFindings, name: str) -> None:
+    def __init__(self, findings: Findings, name: str) -> None:
         self.findings = findings
         self._name = name
 
     @property
     def _items(self) -> list[Any]:
-        return self.findings.lists[self._name]
+        return list(self.findings.lists[self._name])
 
     def __getitem__(self, index: Any) -> Any:
         return self._items[index]
@@ -49,7 +60,27 @@ class DeferredList(Sequence[Any]):
         return other == self._items
 
     def __repr__(self) -> str:
-        return repr(self._items)
+        return self.findings.show(self._name)
 
     def __reduce__(self) -> tuple[type[list[Any]], tuple[list[Any]]]:
         return list, (self._items,)
+
+
+class DeferredMapping(Mapping[str, Any]):
+    """The same for a mapping."""
+
+    def __init__(self, findings: Findings, name: str) -> None:
+        self._findings = findings
+        self._name = name
+
+    def __getitem__(self, key: str) -> Any:
+        return self._findings.lists[self._name][key]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._findings.lists[self._name])
+
+    def __len__(self) -> int:
+        return len(self._findings.lists[self._name])
+
+    def __repr__(self) -> str:
+        return self._findings.show(self._name)

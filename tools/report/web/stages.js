@@ -4,6 +4,7 @@ const tracedPixel = () =>
     isOnePixel ? 'The only pixel' : `Pixel ${describeIndices(report.trace.position)}`;
 
 function whyNoTrace() {
+  if (report.trace.reads_spectra) return 'The input holds spectra.';
   return report.trace.fits_in_memory ?
       'No pixel has a usable interferogram.' :
       'Left out: the reference would need more memory for one pixel than a report may take.';
