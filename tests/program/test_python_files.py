@@ -1,5 +1,6 @@
 """Files from Python: open, restore, to_xarray, save and run, against the program."""
 
+import dataclasses
 import json
 import os
 import pickle
@@ -120,11 +121,9 @@ def test_saving_replaces_only_what_it_may(shop):
         result.save(shop.config)
     with pytest.raises(OSError, match="would replace"):
         result.save(shop.cube, force=True)
-    result.flags.shape = (35,)
     with pytest.raises(ValueError, match="must have"):
-        result.save(shop.output)
+        dataclasses.replace(result, flags=result.flags.ravel()).save(shop.output)
     assert shop.snapshot() == before
-    result.flags.shape = (5, 7)
     result.save(shop.config, force=True)
     result.save(shop.config)
     np.testing.assert_array_equal(read_arrays(shop.config)["spectra"], result.spectra)

@@ -100,7 +100,7 @@ def test_all_blocks_share_the_verdicts_on_the_sweeps(backend, co_adds):
     instrument, random = Spectrometer(256, 128), np.random.default_rng(0)
 
     def view(kelvin, slips):
-        clean = instrument.view(kelvin, slips, 120).reshape(-1, 10, 12, 256)
+        clean = np.tile(instrument.view(kelvin, slips, 60).reshape(-1, 5, 12, 256), (2, 1, 1))
         return np.moveaxis(clean + random.normal(0, 1, clean.shape), -1, 1)
 
     scene = view(311, [0, 0, 3, 0, 0, -2.5, 0, 0])

@@ -188,7 +188,7 @@ def test_the_program_takes_spectra_too(shop):
     np.testing.assert_array_equal(shop.spectra(), whole[..., 32:])
     assert shop.restore()["warnings"] == []
     shop.run("--config", shop.config, "--report", "report.html")
-    shop.run("--config", shop.config, "--check")
+    shop.run("check", "--config", shop.config)
     refusal = shop.run("characterize", "--config", shop.config, "--output", "maps.h5", code=2)
     assert "takes interferograms" in refusal.stderr
 

@@ -120,7 +120,7 @@ class Result:
             name for name in kept.coords if name in dataset.variables and name not in kept.dims
         ]
         kept = kept.drop_vars(taken)
-        return dataset.drop_vars(list(kept.dims)).assign_coords(kept.coords)
+        return dataset.drop_vars(list(kept.dims)).merge(kept, combine_attrs="override")
 
     def save(self, path: str | os.PathLike[str], *, force: bool = False) -> None:
         """Writes the file that the program would, in the format that the name's ending asks for.
