@@ -1,6 +1,6 @@
 """Restores a 5 GB Zarr cube into Zarr, with a lazy background of the same size, in under 1 GB.
 
-Usage: zarr_to_zarr.py FOLDER, which needs room for 20 GB.
+Usage: zarr_to_zarr.py FOLDER
 """
 
 import multiprocessing
@@ -10,6 +10,7 @@ import time
 from pathlib import Path
 
 import centerburst
+import dask
 import dask.array as da
 import numpy as np
 import xarray as xr
@@ -17,6 +18,8 @@ import xarray as xr
 ROWS, COLUMNS, SAMPLES = 1280, 1024, 2048
 CHUNK = 64
 LIMIT_MB = 1000
+# Each holds a block.
+THREADS = 4
 
 
 def write_cubes(folder: Path) -> None:
@@ -37,6 +40,7 @@ def main(folder: Path) -> None:
     writer.start()
     writer.join()
 
+    dask.config.set(num_workers=THREADS)
     start = time.perf_counter()
     cubes = xr.open_zarr(folder / "in.zarr")
     ratio = {"background": cubes.empty, "result": "transmittance"}

@@ -1,7 +1,8 @@
 // A night of a camera, with lost frames, new views and a slow handler. The release check runs the
 // long one, under ThreadSanitizer too.
 
-#include <fstream>
+#include <malloc.h>
+
 #include <future>
 #include <random>
 #include <thread>
@@ -18,10 +19,10 @@ constexpr Index scene_count = 7;
 
 double scene_kelvin(Index cube) { return 290 + 5 * static_cast<double>(cube % scene_count); }
 
-Index resident_bytes() {
-  Index pages = 0;
-  std::ifstream("/proc/self/statm") >> pages >> pages;
-  return pages * sysconf(_SC_PAGESIZE);
+/// What is resident also holds freed memory, of which the allocator keeps some for each thread.
+Index allocated_bytes() {
+  const auto heap = mallinfo2();
+  return static_cast<Index>(heap.uordblks + heap.hblkhd);
 }
 
 /// The scene's temperature tells which cube a delivery is, and each recipe adds its number to that.
@@ -144,19 +145,16 @@ TEST(LiveSoak, Briefly) {
 TEST(LiveSoak, DISABLED_ForTenThousandCubes) {
   Night night({BackendKind::cpu, 2});
   night.run(2000);
-  const Index early_bytes = resident_bytes();
+  const Index early_bytes = allocated_bytes();
   night.run(8000);
-  const Index growth = resident_bytes() - early_bytes;
+  const Index growth = allocated_bytes() - early_bytes;
   expect_all_accounted_for(night, 10'000);
   EXPECT_GT(night.counts().dropped, 0);
   EXPECT_GT(night.latest_recipe, 100);
   std::cout << night.right << " right, " << night.flagged << " flagged, " << night.counts().dropped
             << " dropped, " << night.latest_recipe << " updates, " << growth / kibibyte
             << " KiB more\n";
-#ifndef __SANITIZE_THREAD__
-  // The sanitizer keeps a history of each thread that has run.
-  EXPECT_LT(growth, mebibyte);
-#endif
+  EXPECT_LT(growth, 64 * kibibyte);
 }
 
 }  // namespace

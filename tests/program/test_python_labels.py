@@ -101,6 +101,8 @@ def test_dimensions_that_do_not_match_are_refused():
         ValueError, match=r"ratio.background has the dimensions \('x', 'row', 'opd'\)"
     ):
         transmittance(background=EMPTY.rename(y="row").transpose("x", "row", "opd"))
+    with pytest.raises(ValueError, match="along x than expected, and they run the other way"):
+        transmittance(background=EMPTY.assign_coords(x=EMPTY.x + 0.01)[:, ::-1])
     with pytest.raises(ValueError, match="opd_axis is 'time'"):
         transmittance(opd_axis="time")
 

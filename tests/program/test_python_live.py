@@ -4,6 +4,7 @@ import threading
 
 import numpy as np
 import pytest
+import xarray as xr
 from formulas import STEP, bursts
 from python_package import centerburst
 from test_python_processes import run_script
@@ -79,6 +80,7 @@ def test_an_update_changes_only_what_it_is_given(backend):
     with thermal_live(seen.append, backend=backend) as live:
         live.push(frames_of(311))
         views = {"hot": frames_of(330, 2), "cold": frames_of(270, 2)}
+        views["cold"] = xr.DataArray(views["cold"], dims=("sweep", "opd", "x")).T
         assert live.update(sources=views).result() == 1
         views["hot"][...] = 0
         live.push(frames_of(300, 2))

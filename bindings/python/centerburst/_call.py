@@ -14,7 +14,14 @@ from . import _core
 from ._arrays import is_lazy, kind_like, on_host
 from ._cube import Cube
 from ._cube import open as open_cube
-from ._labels import Dimensions, even_step_cm, is_labelled, unlabelled, wavenumbers_of
+from ._labels import (
+    Dimensions,
+    even_step_cm,
+    in_order_of_frames,
+    is_labelled,
+    unlabelled,
+    wavenumbers_of,
+)
 from ._messages import Rewording
 from ._stage import StageFunction, run_stage
 
@@ -106,7 +113,7 @@ class Arguments:
             self, stages=copied(self.stages), sources=copied(self.sources), keys=copied(self.keys)
         )
 
-    def for_array(self, like: Any = None) -> Call:
+    def for_array(self, like: Any) -> Call:
         """`like` is the input, whose dimensions count if it is a DataArray."""
         keys = dict(self.keys)
         given = self.given_keys()
@@ -118,6 +125,14 @@ class Arguments:
         is_spectral = "wavenumber" in keys or "the wavenumbers" in writer.sources
         call = writer.write(keys, overrides, () if is_spectral else USUAL_STAGES)
         return with_matched_sources(call, dimensions)
+
+    def for_frames(self) -> Call:
+        call = ConfigWriter(self).write(self.keys, [], USUAL_STAGES)
+        if "scan" not in self.given_keys():
+            call = call.with_sources(
+                {name: in_order_of_frames(each) for name, each in call.sources.items()}
+            )
+        return with_matched_sources(call, None)
 
     def for_file(self, cube: Cube) -> Call:
         keys = dict(self.keys)

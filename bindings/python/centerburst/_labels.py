@@ -45,14 +45,14 @@ class Dimensions:
             return array
         if set(array.dims) != set(self.names):
             return self._by_position(array, "the input")
-        return self._in_order(array, may_select=False).transpose(*self.names)
+        return self._in_order(array, "this input", may_select=False).transpose(*self.names)
 
     def match_source(self, array: Any, role: str) -> Any:
         """Gives it the input's dimensions, with the length 1 for those that it lacks."""
         spare = [name for name in array.dims if name not in self.names]
         if any(array.sizes[name] > 1 for name in spare):
             return self._by_position(array, role)
-        array = self._in_order(array.squeeze(spare), may_select=True)
+        array = self._in_order(array.squeeze(spare), role, may_select=True)
         if self.along == "wavenumber" and self.along in array.indexes:
             own, wanted = array.indexes[self.along], self.indexes[self.along]
             if len(own) != len(wanted) or not np.allclose(own, wanted, rtol=1e-6):
@@ -75,7 +75,7 @@ class Dimensions:
             )
         return array
 
-    def _in_order(self, array: Any, *, may_select: bool) -> Any:
+    def _in_order(self, array: Any, role: str, *, may_select: bool) -> Any:
         """By the labels where it has all of the input's. Otherwise it was measured elsewhere."""
         for name, wanted in self.indexes.items():
             own = array.indexes.get(name) if name in array.dims else None
@@ -85,7 +85,24 @@ class Dimensions:
             places = own.get_indexer(wanted)
             if (places >= 0).all() and (may_select or len(own) == len(wanted)):
                 array = array.isel({name: places})
+            elif run_apart(own, wanted):
+                raise ValueError(
+                    f"{role} has other labels along {name} than expected, and they run the other "
+                    "way. Flip it if its pixels do, and drop that coordinate."
+                )
         return array
+
+
+def run_apart(some: Any, others: Any) -> bool:
+    """Whether one index rises and the other falls."""
+    ways = [own.is_monotonic_increasing - own.is_monotonic_decreasing for own in (some, others)]
+    return bool(ways[0] * ways[1] < 0)
+
+
+def in_order_of_frames(array: Any) -> Any:
+    """A source for a staring camera has any sweeps first, and then the frames."""
+    has_opd = is_labelled(array) and "opd" in array.dims
+    return array.transpose("sweep", "opd", ..., missing_dims="ignore") if has_opd else array
 
 
 def wavenumbers_of(array: Any, name: Hashable, role: str) -> Any:

@@ -160,7 +160,7 @@ class Live:
         execution = Execution.of(backend, threads, validate)
         self._arguments = Arguments(config, stages, sources or {}, callbacks or {}, keys).snapshot()
         self._receiver = Receiver(handler, execution.backend.name)
-        call = self._arguments.for_array()
+        call = self._arguments.for_frames()
         self._receiver.functions[0] = call.functions
         recipe = call.recipe()
         with call.errors:
@@ -273,7 +273,7 @@ class Live:
 
     def _switch_to(self, merged: Callable[[Arguments], Arguments]) -> int:
         arguments = merged(self._arguments)
-        call = arguments.for_array()
+        call = arguments.for_frames()
         recipe = call.recipe()
         with call.errors:
             number = self._engine.update(recipe)
