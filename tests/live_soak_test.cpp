@@ -16,6 +16,9 @@ namespace {
 
 constexpr Index cube_frames = 2 * ThermalCamera::frames;
 constexpr Index scene_count = 7;
+/// Each round has an update, and a slow delivery.
+constexpr Index round_cubes = 50;
+constexpr Index slow_step = 20;
 
 double scene_kelvin(Index cube) { return 290 + 5 * static_cast<double>(cube % scene_count); }
 
@@ -39,12 +42,14 @@ class Night {
 
   void run(Index cubes) {
     for (const Index end = next_ + cubes; next_ < end; ++next_) {
-      // So that most cubes find room. Now and then the camera does not wait.
-      while (next_ % 100 < 90 && has_backlog()) std::this_thread::yield();
-      if (next_ % 20 == 0) begin_update();
+      const Index step = next_ % round_cubes;
+      // Most cubes find room, but the camera does not wait for the slow delivery.
+      while ((step < slow_step || step > slow_step + 8) && has_backlog()) std::this_thread::yield();
+      if (step == 0) begin_update();
+      // So a round ends with one plan in memory.
+      if (step == round_cubes - 1) update_.get();
       push_cube();
     }
-    if (update_.valid()) update_.get();
     live_.finish();
   }
 
@@ -73,9 +78,6 @@ class Night {
   }
 
   void begin_update() {
-    if (update_.valid() && update_.wait_for(std::chrono::seconds(0)) != std::future_status::ready)
-      return;
-    if (update_.valid()) update_.get();
     update_ = std::async(std::launch::async, [this, number = ++updates_] {
       EXPECT_EQ(live_.update(recipe(number)), number);
     });
@@ -100,7 +102,8 @@ class Night {
   }
 
   void judge(const Delivery& delivery) {
-    if (delivery.number % 50 == 40) std::this_thread::sleep_for(std::chrono::milliseconds(5));
+    if (delivery.number % round_cubes == slow_step)
+      std::this_thread::sleep_for(std::chrono::milliseconds(5));
     EXPECT_EQ(delivery.first_frame.time, delivery.number * cube_frames);
     EXPECT_GE(delivery.recipe, latest_recipe);
     latest_recipe = delivery.recipe;
@@ -134,6 +137,7 @@ void expect_all_accounted_for(const Night& night, Index cubes) {
   EXPECT_EQ(counts.frames + counts.lost_frames, cubes * cube_frames);
   EXPECT_GT(night.right, cubes / 2);
   EXPECT_GT(night.flagged, 0);
+  EXPECT_EQ(night.latest_recipe, cubes / round_cubes);
 }
 
 TEST(LiveSoak, Briefly) {
@@ -150,7 +154,7 @@ TEST(LiveSoak, DISABLED_ForTenThousandCubes) {
   const Index growth = allocated_bytes() - early_bytes;
   expect_all_accounted_for(night, 10'000);
   EXPECT_GT(night.counts().dropped, 0);
-  EXPECT_GT(night.latest_recipe, 100);
+
   std::cout << night.right << " right, " << night.flagged << " flagged, " << night.counts().dropped
             << " dropped, " << night.latest_recipe << " updates, " << growth / kibibyte
             << " KiB more\n";
