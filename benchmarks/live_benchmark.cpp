@@ -8,6 +8,7 @@
 #include <cmath>
 #include <future>
 #include <numbers>
+#include <utility>
 
 #include "centerburst/centerburst.hpp"
 #include "core/index.hpp"
@@ -77,15 +78,16 @@ void time_updates(Index rows, double rate, const Execution& execution) {
       make_recipe({.opd_step_cm = 1.25e-4},
                   {DcRemoval{}, Apodization{}, Fft{}, Crop{800, 1200},
                    Calibration{{{hot.data(), shape}, 330}, {{cold.data(), shape}, 280}}});
-  Live live(
-      recipe, {{SampleType::uint16}, {rows, columns}},
-      {.frames = frames, .overflow = Overflow::drop}, [](const Delivery& /*cube*/) {}, execution);
+  double longest_delay = 0;
+  Live live(recipe, {{SampleType::uint16}, {rows, columns}}, {.frames = frames, .overflow = Overflow::drop},
+      [&](const Delivery& cube) { longest_delay = std::max(longest_delay, cube.delay_seconds); }, execution);
   const auto push_while = [&](const char* name, const std::function<void()>& work) {
     const Index dropped = live.counts().dropped;
     const Stopwatch clock;
     const std::future<void> other = std::async(std::launch::async, work);
-    std::vector<double> pushes;
-    pushes.reserve(Index{1} << 22);
+    // Its pages are there before the first push.
+std::vector<double> pushes(Index{1} << 20);
+pushes.clear();
     do {
       for (Index frame = 0; frame < frames; ++frame) {
         while (clock.seconds() < static_cast<double>(pushes.size()) / rate) {
@@ -98,10 +100,8 @@ void time_updates(Index rows, double rate, const Execution& execution) {
     const double seconds = clock.seconds();
     live.finish();
     std::ranges::sort(pushes);
-    fmt::print(
-        "{:<24}{:5.1f} s, {} cubes, {} dropped; push takes {:.3f} ms in the median, {:.3f} ms at "
-        "most\n",
-        name, seconds, std::ssize(pushes) / frames, live.counts().dropped - dropped,
+    fmt::print("{:<24}{:5.1f} s, {} cubes, {} dropped, longest delay {:.0f} ms; push {:.3f} ms in the median, {:.3f} ms at most\n",
+        name, seconds, std::ssize(pushes) / frames, live.counts().dropped - dropped, 1e3 * std::exchange(longest_delay, 0),
         1e3 * pushes[pushes.size() / 2], 1e3 * pushes.back());
   };
   push_while("no update", [] { std::this_thread::sleep_for(std::chrono::seconds(3)); });

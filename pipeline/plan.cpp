@@ -83,7 +83,7 @@ void Plan::set_up(const Chain& chain) {
   const Shape pixels =
       &chain == &spectra() ? resources_->extent.value_or(chain.output.pixels) : chain.output.pixels;
   setups_[&chain] = {pixels,
-                     is_for_arrays() ? tile_resident(chain, processor(), pixels)
+                     is_for_arrays() ? tile_resident(chain, processor(), pixels, resources_->use)
                                      : tile_stored(storage_for(chain), geometry(), chain,
                                                    processor(), budget(), ranks),
                      sample_of_pixels(volume(pixels), chain.program.inputs_per_pixel() * inputs),

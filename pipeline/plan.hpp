@@ -25,6 +25,7 @@ struct Resources {
   Index inputs = 1;
   /// If set, runs cover the spectra only up to this extent.
   std::optional<Shape> extent = {};
+  Use use = Use::arrays;
 };
 
 /// How a fitted plan runs one of its chains.

@@ -206,11 +206,18 @@ Tiling tile_stored(const Storage& source, const Geometry& geometry, const Chain&
   return mapped.mapped_bytes >= least ? mapped : unmapped;
 }
 
-Tiling tile_resident(const Chain& chain, const Processor& processor, const Shape& extent) {
-  const auto [workers, file_tile] = processor.tile_target(chain);
-  // The bus pauses less often between larger tiles.
+Tiling tile_resident(const Chain& chain, const Processor& processor, const Shape& extent, Use use) {
+  const auto [all_workers, file_tile] = processor.tile_target(chain);
+  const bool makes_room = use == Use::live_update && chain.makes_table;
+  const Index workers = makes_room ? ceil_div(all_workers, 4) : all_workers;
+  const auto wanted_on_gpu = [&, usual = file_tile] {
+    // While a buffer is being pinned, all other work for the GPU waits.
+    if (makes_room) return usual;
+    // The bus pauses less often between larger tiles.
+    return use == Use::arrays || chain.makes_table ? 4 * usual : limits::tile_inputs;
+  };
   const Index wanted = processor.kind() == BackendKind::cuda
-                           ? 4 * file_tile
+                           ? wanted_on_gpu()
                            : std::min(std::max(file_tile, pixels_against_taps(chain, processor)),
                                       ceil_div(volume(extent), workers));
   const Index pixels = processor.run().find<Index>("tile_pixels").value_or(wanted);

@@ -6,6 +6,15 @@
 
 namespace centerburst {
 
+/// What a plan on arrays is made for.
+enum class Use {
+  arrays,
+  /// Their cubes are pinned, and cross the bus to a GPU fastest in one tile.
+  live_frames,
+  /// The same, while another plan restores such frames. Its sources leave that one room.
+  live_update,
+};
+
 /// How a chain's output is cut up among workers.
 struct Tiling {
   /// Where packed blocks are unpacked to first, if tiles cannot follow them.
@@ -32,7 +41,7 @@ Tiling tile_stored(const Storage& source, const Geometry& geometry, const Chain&
                    const Processor& processor, const MemoryBudget& budget, Index ranks);
 
 /// For the output pixels up to `extent` of an array in host memory.
-Tiling tile_resident(const Chain& chain, const Processor& processor, const Shape& extent);
+Tiling tile_resident(const Chain& chain, const Processor& processor, const Shape& extent, Use use);
 
 /// The smallest extent of a tile at which its overlap with the next costs little: all ones unless
 /// neighbours need some of the same pixels. It is halved until it `fits`.

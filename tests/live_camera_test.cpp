@@ -308,7 +308,7 @@ TEST_P(LiveCamera, TakesBuffersAsTheCameraFillsThem) {
                                                  {13, 0, 1},
                                                  {13, 29, 2},
                                                  {1, 0, 3},
-                                                 {20, 40, 0}}) {
+                                                 {20, 40, 0}, {3001, 0, 1}, {3001, 6010, 1}}) {
       if (packing == Packing::none && pitch + header == 0) continue;
       std::vector<std::uint16_t> pixels = counts({4, 3, columns}, 0);
       for (std::uint16_t& value : pixels) value = static_cast<std::uint16_t>(value * 37 % 4095);

@@ -135,7 +135,7 @@ ArrayInfo describe_input(const Layout& layout) {
 
 PlanState::PlanState(Config config, const ArrayInfo& array, const SourceCatalog& sources,
                      const Execution& execution, Validate validate,
-                     const std::optional<ConstArray>& moving_frames, AllVerdicts verdicts)
+                     PlanExtras extras)
     : plan(configured(std::move(config), execution, validate), array, sources),
       input(layout_of(array.format, array.shape)) {
   if (const Chain* phase = plan.find_result(Part::phase); phase != nullptr && phase->source)
@@ -143,9 +143,9 @@ PlanState::PlanState(Config config, const ArrayInfo& array, const SourceCatalog&
          "write_phase cannot give a stored phase here. Run its reference with mertz.");
   const Processor processor = processor_here(execution.backend, plan.config().run);
   if (plan.pending_motion())
-    plan.measure_motion(frames_to_measure(moving_frames, plan), sources, processor);
-  plan.fit({processor, ArraySource({nullptr, Box::whole(array.shape)}, array.format).storage()});
-  if (!verdicts.empty()) plan.adopt_verdicts(std::move(verdicts));
+    plan.measure_motion(frames_to_measure(extras.moving_frames, plan), sources, processor);
+  plan.fit({.processor = processor, .input = ArraySource({nullptr, Box::whole(array.shape)}, array.format).storage(), .use = extras.use});
+  if (!extras.verdicts.empty()) plan.adopt_verdicts(std::move(extras.verdicts));
   plan.restore_sources();
   for (const Chain& chain : plan.results()) std::ignore = plan.backend(chain);
   products = describe_products(plan);

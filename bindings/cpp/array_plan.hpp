@@ -15,13 +15,18 @@ Products describe_products(const engine::Plan& plan);
 /// For arrays with the layouts of those.
 ArraySink sink_for(const engine::Plan& plan, const Results& results);
 
+/// What only some plans have.
+struct PlanExtras {
+  /// As in a Recipe.
+  std::optional<ConstArray> moving_frames = {};
+  /// For a block of a larger cube, in host memory; see engine::Plan::adopt_verdicts.
+  AllVerdicts verdicts = {};
+  Use use = Use::arrays;
+};
+
 /// What a centerburst::Plan holds: the engine's plan for arrays, and the layouts of those.
 struct PlanState {
-  /// `moving_frames` is as in a Recipe. `verdicts` is for a block of a larger cube, whose arrays
-  /// lie in host memory; see engine::Plan::adopt_verdicts.
-  PlanState(Config config, const ArrayInfo& array, const SourceCatalog& sources,
-            const Execution& execution, Validate validate,
-            const std::optional<ConstArray>& moving_frames = {}, AllVerdicts verdicts = {});
+  PlanState(Config config, const ArrayInfo& array, const SourceCatalog& sources, const Execution& execution, Validate validate, PlanExtras extras);
 
   /// Allocates all that `run` needs.
   [[nodiscard]] std::unique_ptr<engine::Runner> make_runner(Memory memory) const;

@@ -14,7 +14,7 @@ namespace centerburst {
 namespace {
 
 std::shared_ptr<const LivePlan> first_plan(const Recipe& recipe, const Camera& camera) {
-  auto plan = std::make_shared<LivePlan>(recipe, camera);
+  auto plan = std::make_shared<LivePlan>(recipe, camera, Use::live_frames);
   plan->make_runners(nullptr);
   return plan;
 }
@@ -36,7 +36,7 @@ std::shared_ptr<const LivePlan> later_plan(const Recipe& recipe, const Camera& c
     // On Linux this concerns one thread and those that it starts. The frames come first.
     constexpr int courtesy = 10;
     setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + courtesy);
-    plan = std::make_shared<LivePlan>(recipe, camera);
+plan = std::make_shared<LivePlan>(recipe, camera, Use::live_update);
   });
   require_same_frames(earlier.first(), plan->first());
   aside(processor, [&] { plan->make_runners(&earlier); });

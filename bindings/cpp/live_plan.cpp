@@ -5,7 +5,6 @@
 #include "bindings/cpp/arrays.hpp"
 #include "bindings/cpp/recipe_sources.hpp"
 #include "core/error.hpp"
-#include "core/limits.hpp"
 #include "pipeline/live/frame_format.hpp"
 #include "pipeline/live/sweep_sources.hpp"
 #include "stages/motion.hpp"
@@ -61,10 +60,7 @@ Config config_for(Recipe recipe, const Camera& camera) {
     recipe.overrides.emplace_back(has_sweeps ? "input.opd_axis=1" : "input.opd_axis=0");
     if (!has_sweeps) recipe.overrides.emplace_back("input.sweep_directions=");
   }
-  // In one tile, a pinned cube crosses the bus as it lies.
-  if (camera.execution.backend == BackendKind::cuda)
-    recipe.overrides.insert(recipe.overrides.begin(),
-                            fmt::format("run.tile_pixels={}", limits::tile_inputs));
+  
   return read_recipe(recipe);
 }
 
@@ -133,31 +129,25 @@ std::optional<Array> ResultBuffers::add(const PlanState& plan,
   return Array(buffers_.back().get(), layout->format, layout->shape);
 }
 
-LivePlan::LivePlan(const Recipe& recipe, const Camera& camera) {
-  const Config config = config_for(recipe, camera);
-  const ArrayInfo stack = stack_for(config, camera);
-  if (camera.options.deliver == Deliver::sweeps && camera.options.sweeps > 1) {
-    add_sweeps(recipe, config, stack, camera);
-  } else {
-    variants_.push_back({std::make_unique<const PlanState>(config, stack, RecipeSources(recipe),
-                                                           camera.execution, camera.validate)});
+LivePlan::LivePlan(const Recipe& recipe, const Camera& camera, Use use) {
+  Config config = config_for(recipe, camera);
+  ArrayInfo stack = stack_for(config, camera);
+  const auto add_variant = [&](const RecipeSources& sources) {
+    variants_.push_back({std::make_unique<const PlanState>(config, stack, sources, camera.execution, camera.validate, PlanExtras{.use = use})});
+  };
+  if (camera.options.deliver != Deliver::sweeps || camera.options.sweeps == 1) {
+    add_variant(RecipeSources(recipe));
+    return;
   }
-}
-
-void LivePlan::add_sweeps(const Recipe& recipe, const Config& config, ArrayInfo cube,
-                          const Camera& camera) {
-  const RecipeSources whole_sources(recipe);
-  const ChainSet whole(config, cube, whole_sources);
-  Config for_one = config;
-  for_one.input.set("sweep_directions", Index{1});
-  cube.shape.front() = 1;
-  for (Index sweep = 0; sweep < sweep_period(whole); ++sweep) {
+  const Config of_cube = config;
+  const ChainSet cube(of_cube, stack, RecipeSources(recipe));
+  config.input.set("sweep_directions", Index{1});
+  stack.shape.front() = 1;
+  for (Index sweep = 0; sweep < sweep_period(cube); ++sweep) {
     NamedSources parts;
-    for (const auto& [name, fit] : whole.fits)
-      parts[name] =
-          part_for_sweep(whole, fit, std::make_shared<ArraySource>(recipe.sources.at(name)), sweep);
-    variants_.push_back({std::make_unique<const PlanState>(
-        for_one, cube, RecipeSources(recipe, parts), camera.execution, camera.validate)});
+    for (const auto& [name, fit] : cube.fits)
+      parts[name] = part_for_sweep(cube, fit, std::make_shared<ArraySource>(recipe.sources.at(name)), sweep);
+    add_variant(RecipeSources(recipe, parts));
   }
 }
 

@@ -49,7 +49,7 @@ class LivePlan {
   };
 
   /// Restores the sources.
-  LivePlan(const Recipe& recipe, const Camera& camera);
+  LivePlan(const Recipe& recipe, const Camera& camera, Use use);
   /// Makes the workspaces. It shares the arrays of an earlier plan that are like its own, since the
   /// two never run at once.
   void make_runners(const LivePlan* earlier);
@@ -61,7 +61,7 @@ class LivePlan {
   [[nodiscard]] const PlanState& first() const { return *variants_.front().plan; }
 
  private:
-  void add_sweeps(const Recipe& recipe, const Config& config, ArrayInfo cube, const Camera& camera);
+  
 
   std::vector<Variant> variants_;
 };

@@ -11,7 +11,7 @@ Plan::Plan(const Recipe& recipe, const Layout& input, const Execution& execution
 Plan::Plan(const Recipe& recipe, const Layout& input, const Execution& execution, Validate validate)
     : state_(std::make_shared<const PlanState>(read_recipe(recipe), describe_input(input),
                                                RecipeSources(recipe), execution, validate,
-                                               recipe.moving_frames)) {}
+                                               PlanExtras{recipe.moving_frames})) {}
 
 const Layout& Plan::input() const { return state_->input; }
 

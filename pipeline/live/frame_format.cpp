@@ -1,5 +1,6 @@
 #include "pipeline/live/frame_format.hpp"
 
+#include <array>
 #include <bit>
 #include <cstring>
 
@@ -89,24 +90,36 @@ Index FrameFormat::bytes_for(Index pixels) const {
 }
 
 void FrameFormat::unpack(const std::byte* buffer, std::byte* frame) const {
-  // Without a pitch, a packed row may start in the middle of a byte.
-  if (pitch_ == 0) return unpack_run(buffer, header_rows_ * columns_, rows_ * columns_, frame);
-  for (Index row = 0; row < rows_; ++row)
-    unpack_run(buffer + (header_rows_ + row) * pitch_, 0, columns_,
-               frame + row * columns_ * pixel_bytes_);
+  if (packing_ == Packing::none && pitch_ == 0)
+    return cpu::streaming_copy(frame, buffer + bytes_for(header_rows_ * columns_), frame_bytes());
+  // In pieces that stay in the first cache, since the frame's memory is written fastest around it.
+  alignas(cache_line_bytes) std::array<std::byte, 8 * kibibyte> piece;
+  const Index most = std::ssize(piece) / pixel_bytes_;
+  for (Index first = 0, pixels = rows_ * columns_; first < pixels; first += most) {
+    const Index count = std::min(most, pixels - first);
+    unpack_piece(buffer, first, count, piece.data());
+    cpu::streaming_copy(frame + first * pixel_bytes_, piece.data(), count * pixel_bytes_);
+  }
 }
 
-void FrameFormat::unpack_run(const std::byte* row, Index first, Index count,
-                             std::byte* pixels) const {
+void FrameFormat::unpack_piece(const std::byte* buffer, Index first, Index count, std::byte* pixels) const {
+  // Without a pitch, a packed row may start in the middle of a byte, so all rows count as one.
+  if (pitch_ == 0) return unpack_run(buffer, header_rows_ * columns_ + first, count, pixels);
+  for (Index done = 0, column = first % columns_, row = header_rows_ + first / columns_; done < count; column = 0, ++row) {
+    const Index own = std::min(count - done, columns_ - column);
+    unpack_run(buffer + row * pitch_, column, own, pixels + done * pixel_bytes_);
+    done += own;
+  }
+}
+
+void FrameFormat::unpack_run(const std::byte* row, Index first, Index count, std::byte* pixels) const {
   auto* unpacked = reinterpret_cast<std::uint16_t*>(pixels);
   if (packing_ == Packing::mono12p) {
     unpack_12_bits<Packing::mono12p>(row, first, count, unpacked);
   } else if (packing_ == Packing::mono12_packed) {
     unpack_12_bits<Packing::mono12_packed>(row, first, count, unpacked);
-  } else if (pitch_ == 0) {
-    cpu::streaming_copy(pixels, row + first * pixel_bytes_, count * pixel_bytes_);
   } else {
-    std::memcpy(pixels, row, count * pixel_bytes_);
+    std::memcpy(pixels, row + first * pixel_bytes_, count * pixel_bytes_);
   }
 }
 

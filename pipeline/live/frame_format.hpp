@@ -25,6 +25,8 @@ class FrameFormat {
   [[nodiscard]] Index bytes_for(Index pixels) const;
   /// From the pixel `first` of a row that starts at `row`.
   void unpack_run(const std::byte* row, Index first, Index count, std::byte* pixels) const;
+  /// From the frame's pixel `first`, through as many rows as that takes.
+  void unpack_piece(const std::byte* buffer, Index first, Index count, std::byte* pixels) const;
 
   Packing packing_;
   Index pitch_;
