@@ -50,10 +50,11 @@ void time_formats(Index rows, const Execution& execution) {
     const Stopwatch watch;
     for (Index frame = 0; frame < cubes * frames; ++frame) {
       const std::uint8_t* buffer = bytes + frame % frames * buffer_bytes;
-      live.push(buffer_bytes == 2 * rows * columns
-                    ? ConstArray(reinterpret_cast<const std::uint16_t*>(buffer), {rows, columns})
-                    : ConstArray(buffer, {buffer_bytes}),
-                {.number = frame});
+      live.push_stamped(
+          buffer_bytes == 2 * rows * columns
+              ? ConstArray(reinterpret_cast<const std::uint16_t*>(buffer), {rows, columns})
+              : ConstArray(buffer, {buffer_bytes}),
+          {.number = frame});
     }
     live.finish();
     return cubes * frames / watch.seconds();
@@ -79,15 +80,18 @@ void time_updates(Index rows, double rate, const Execution& execution) {
                   {DcRemoval{}, Apodization{}, Fft{}, Crop{800, 1200},
                    Calibration{{{hot.data(), shape}, 330}, {{cold.data(), shape}, 280}}});
   double longest_delay = 0;
-  Live live(recipe, {{SampleType::uint16}, {rows, columns}}, {.frames = frames, .overflow = Overflow::drop},
-      [&](const Delivery& cube) { longest_delay = std::max(longest_delay, cube.delay_seconds); }, execution);
+  Live live(
+      recipe, {{SampleType::uint16}, {rows, columns}},
+      {.frames = frames, .overflow = Overflow::drop},
+      [&](const Delivery& cube) { longest_delay = std::max(longest_delay, cube.delay_seconds); },
+      execution);
   const auto push_while = [&](const char* name, const std::function<void()>& work) {
     const Index dropped = live.counts().dropped;
     const Stopwatch clock;
     const std::future<void> other = std::async(std::launch::async, work);
     // Its pages are there before the first push.
-std::vector<double> pushes(Index{1} << 20);
-pushes.clear();
+    std::vector<double> pushes(Index{1} << 20);
+    pushes.clear();
     do {
       for (Index frame = 0; frame < frames; ++frame) {
         while (clock.seconds() < static_cast<double>(pushes.size()) / rate) {
@@ -100,9 +104,12 @@ pushes.clear();
     const double seconds = clock.seconds();
     live.finish();
     std::ranges::sort(pushes);
-    fmt::print("{:<24}{:5.1f} s, {} cubes, {} dropped, longest delay {:.0f} ms; push {:.3f} ms in the median, {:.3f} ms at most\n",
-        name, seconds, std::ssize(pushes) / frames, live.counts().dropped - dropped, 1e3 * std::exchange(longest_delay, 0),
-        1e3 * pushes[pushes.size() / 2], 1e3 * pushes.back());
+    fmt::print(
+        "{:<24}{:5.1f} s, {} cubes, {} dropped, longest delay {:.0f} ms; push {:.3f} ms in the "
+        "median, {:.3f} ms at most\n",
+        name, seconds, std::ssize(pushes) / frames, live.counts().dropped - dropped,
+        1e3 * std::exchange(longest_delay, 0), 1e3 * pushes[pushes.size() / 2],
+        1e3 * pushes.back());
   };
   push_while("no update", [] { std::this_thread::sleep_for(std::chrono::seconds(3)); });
   push_while("ten updates", [&] {

@@ -246,9 +246,9 @@ TEST_F(CInterface, FollowsStampsAndUpdatesOfLiveFrames) {
   EXPECT_EQ(push_from(101), CENTERBURST_OK);
   expect_status(push_from(7), CENTERBURST_ERROR_INPUT, "where 164 or a later one was due");
   EXPECT_EQ(push_from(164), CENTERBURST_OK);
-  centerburst_live_abandon_sweep(live);
+  centerburst_live_abandon_sweep(live, -1);
   EXPECT_EQ(push_from(7), CENTERBURST_OK);
-  centerburst_live_abandon_cube(live);
+  centerburst_live_abandon_cube(live, 0);
 
   std::int64_t number = 0;
   centerburst_recipe_set(recipe, "stages.fft.zero_fill=2");

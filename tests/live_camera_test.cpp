@@ -47,8 +47,9 @@ class LiveCamera : public OnEveryExecution {
   static void push(Live& live, const std::vector<float>& recording, Index first, Index end,
                    Index first_number = 0) {
     for (Index i = first; i < end; ++i) {
-      live.push({&recording[i * ThermalCamera::pixels % recording.size()], {ThermalCamera::pixels}},
-                {.number = first_number + i, .time = 0.5 * static_cast<double>(i)});
+      live.push_stamped(
+          {&recording[i * ThermalCamera::pixels % recording.size()], {ThermalCamera::pixels}},
+          {.number = first_number + i, .time = 0.5 * static_cast<double>(i)});
     }
   }
 
@@ -124,9 +125,13 @@ TEST_P(LiveCamera, FollowsACounterThatWrapsRound) {
   // As GigE Vision counts, from 1.
   for (Index i = 0; i < 6 * sweep_frames; ++i) {
     if (i != 2 * 255 - 1 && i != 2 * 255)
-      live.push({&scene[i * 4 % scene.size()], {4}}, {.number = 1 + i % 255});
+      live.push_stamped({&scene[i * 4 % scene.size()], {4}}, {.number = 1 + i % 255});
   }
-  expect_error([&] { live.push({scene.data(), {4}}, {.number = 1}); }, "where 4 or a later one");
+  expect_error(
+      [&] {
+        live.push_stamped({scene.data(), {4}}, {.number = 1});
+      },
+      "where 4 or a later one");
   live.finish();
   EXPECT_EQ(story(), "0:311 1:gap 2:311");
 }
@@ -145,6 +150,54 @@ TEST_P(LiveCamera, BeginsAgainWhatIsAbandonedOrUnfinished) {
   live.push({other.data(), {2 * sweep_frames, 4}});
   live.finish();
   EXPECT_EQ(story(), "0:311 1:311 2:290");
+}
+
+TEST_P(LiveCamera, CountsOnAcrossAFinishThatLeavesNothingOver) {
+  Live live = start({.deliver = Deliver::sweeps});
+  for (const Index first : {Index{0}, sweep_frames, 2 * sweep_frames + 1}) {
+    push(live, scene, first, (first / sweep_frames + 1) * sweep_frames);
+    live.finish();
+  }
+  // The camera starts again, forward.
+  push(live, scene, 0, sweep_frames + 9);
+  live.abandon_cube(1000);
+  push(live, scene, 2, 2 * sweep_frames, 1000);
+  live.finish();
+  EXPECT_EQ(story(), "0:311 1:311 2:gap 3:311 4:gap 5:311");
+}
+
+TEST_P(LiveCamera, TakesAlmostAWholeRoundOfTheCounterForAGap) {
+  Live live = start({.sweeps = 2, .counter_period = 1000});
+  for (Index i = 0; i < 10 * sweep_frames; i += i == 99 ? 900 : 1)
+    live.push_stamped({&scene[i * 4 % scene.size()], {4}}, {.number = i % 1000});
+  live.finish();
+  EXPECT_EQ(story(), "0:gap 3:gap 4:311");
+}
+
+TEST_P(LiveCamera, FlagsARunningMeanAcrossAnUpdateOrALongGap) {
+  const ThermalCamera later{.gain = 1.3};
+  const std::vector<float> brighter = later.sweeps(311, 2);
+  Live live = start({.deliver = Deliver::running_mean});
+  push(live, scene, 0, 2 * sweep_frames);
+  live.update(later.recipe());
+  push(live, brighter, 2 * sweep_frames, 4 * sweep_frames);
+  push(live, brighter, 100 * sweep_frames, 102 * sweep_frames);
+  live.finish();
+  EXPECT_EQ(story(), "1:311 2:gap 3:311 100:gap 101:311");
+}
+
+TEST_P(LiveCamera, KnowsThatPackedViewsClipToo) {
+  std::vector<std::uint16_t> view(std::size_t{64} * 2, 100);
+  view[40] = 4095;
+  view[41] = 4094;
+  std::vector<std::uint8_t> buffers(std::size_t{64} * 3, 1);
+  std::fill_n(&buffers[60], 3, 0x77);
+  Recipe recipe = recipe_for(std::string(usual_stages) + ", ratio: {background: view}");
+  recipe.sources.emplace("view", ConstArray(view.data(), {64, 2}));
+  start(recipe, {{SampleType::uint16}, {2}}, {.frames = 64, .packing = Packing::mono12p})
+      .push({buffers.data(), {64, 3}});
+  EXPECT_EQ(kept.at(0).flags[0] & flag::saturated, flag::saturated);
+  EXPECT_EQ(kept.at(0).flags[1] & flag::saturated, 0);
 }
 
 TEST_P(LiveCamera, DeliversEachSweepWithItsOwnViews) {
@@ -251,7 +304,7 @@ TEST_P(LiveCamera, FlagsTheLinesAcrossAGapAndNoOthers) {
     Live live = start(recipe, {{SampleType::uint16}, {3, 32}}, {});
     for (Index i = 0; i < 300; ++i) {
       if (i != 70 && i != 71 && (i < 150 || i >= 200))
-        live.push({&frames[i * frame_pixels], {3, 32}}, {.number = i});
+        live.push_stamped({&frames[i * frame_pixels], {3, 32}}, {.number = i});
     }
     live.finish();
     const bool is_whole_speed = speed == std::string("1");
@@ -308,7 +361,9 @@ TEST_P(LiveCamera, TakesBuffersAsTheCameraFillsThem) {
                                                  {13, 0, 1},
                                                  {13, 29, 2},
                                                  {1, 0, 3},
-                                                 {20, 40, 0}, {3001, 0, 1}, {3001, 6010, 1}}) {
+                                                 {20, 40, 0},
+                                                 {3001, 0, 1},
+                                                 {3001, 6010, 1}}) {
       if (packing == Packing::none && pitch + header == 0) continue;
       std::vector<std::uint16_t> pixels = counts({4, 3, columns}, 0);
       for (std::uint16_t& value : pixels) value = static_cast<std::uint16_t>(value * 37 % 4095);

@@ -95,7 +95,7 @@ class Night {
     for (Index frame = 0; frame < cube_frames; ++frame) {
       if (frame >= first_lost && frame < end_of_gap) continue;
       const Index number = next_ * cube_frames + frame;
-      live_.push(
+      live_.push_stamped(
           {&scenes_[next_ % scene_count][frame * ThermalCamera::pixels], {ThermalCamera::pixels}},
           {.number = number, .time = static_cast<double>(number)});
     }

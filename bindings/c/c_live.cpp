@@ -27,6 +27,10 @@ const cb::Delivery& delivery_of_handler() {
   return *present_delivery;
 }
 
+std::optional<std::int64_t> unless_negative(std::int64_t number) {
+  return number >= 0 ? std::optional(number) : std::nullopt;
+}
+
 cb::LiveOptions options_from_c(const centerburst_live_options& options,
                                const centerburst_live_settings& more) {
   return {.frames = options.frames,
@@ -127,24 +131,24 @@ centerburst_status centerburst_live_push_stamped(centerburst_live* live,
   return guarded([&] {
     std::vector<cb::FrameStamp>& stamps = given(live, "live").stamps;
     const cb::ConstArray stack = from_c(frames, "the frames");
-    if (count < 0)
+    if (count < 0 || (count == 0 && (numbers != nullptr || times != nullptr)))
       cb::fail(cb::ErrorKind::input, "count is {}, and must be that of the frames.", count);
     stamps.assign(count, {});
     for (std::int64_t i = 0; i < count; ++i) {
       if (numbers != nullptr) stamps[i].number = numbers[i];
       if (times != nullptr) stamps[i].time = times[i];
     }
-    const bool kept = live->push(stack, stamps);
+    const bool kept = live->push_stamped(stack, stamps);
     if (is_kept != nullptr) *is_kept = kept ? 1 : 0;
   });
 }
 
-centerburst_status centerburst_live_abandon_sweep(centerburst_live* live) {
-  return guarded([&] { given(live, "live").abandon_sweep(); });
+centerburst_status centerburst_live_abandon_sweep(centerburst_live* live, int64_t next_frame) {
+  return guarded([&] { given(live, "live").abandon_sweep(unless_negative(next_frame)); });
 }
 
-centerburst_status centerburst_live_abandon_cube(centerburst_live* live) {
-  return guarded([&] { given(live, "live").abandon_cube(); });
+centerburst_status centerburst_live_abandon_cube(centerburst_live* live, int64_t next_frame) {
+  return guarded([&] { given(live, "live").abandon_cube(unless_negative(next_frame)); });
 }
 
 centerburst_status centerburst_live_update(centerburst_live* live, const centerburst_recipe* recipe,

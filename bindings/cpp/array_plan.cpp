@@ -134,8 +134,7 @@ ArrayInfo describe_input(const Layout& layout) {
 }
 
 PlanState::PlanState(Config config, const ArrayInfo& array, const SourceCatalog& sources,
-                     const Execution& execution, Validate validate,
-                     PlanExtras extras)
+                     const Execution& execution, Validate validate, PlanExtras extras)
     : plan(configured(std::move(config), execution, validate), array, sources),
       input(layout_of(array.format, array.shape)) {
   if (const Chain* phase = plan.find_result(Part::phase); phase != nullptr && phase->source)
@@ -144,7 +143,9 @@ PlanState::PlanState(Config config, const ArrayInfo& array, const SourceCatalog&
   const Processor processor = processor_here(execution.backend, plan.config().run);
   if (plan.pending_motion())
     plan.measure_motion(frames_to_measure(extras.moving_frames, plan), sources, processor);
-  plan.fit({.processor = processor, .input = ArraySource({nullptr, Box::whole(array.shape)}, array.format).storage(), .use = extras.use});
+  plan.fit({.processor = processor,
+            .input = ArraySource({nullptr, Box::whole(array.shape)}, array.format).storage(),
+            .use = extras.use});
   if (!extras.verdicts.empty()) plan.adopt_verdicts(std::move(extras.verdicts));
   plan.restore_sources();
   for (const Chain& chain : plan.results()) std::ignore = plan.backend(chain);

@@ -26,7 +26,8 @@ struct PlanExtras {
 
 /// What a centerburst::Plan holds: the engine's plan for arrays, and the layouts of those.
 struct PlanState {
-  PlanState(Config config, const ArrayInfo& array, const SourceCatalog& sources, const Execution& execution, Validate validate, PlanExtras extras);
+  PlanState(Config config, const ArrayInfo& array, const SourceCatalog& sources,
+            const Execution& execution, Validate validate, PlanExtras extras);
 
   /// Allocates all that `run` needs.
   [[nodiscard]] std::unique_ptr<engine::Runner> make_runner(Memory memory) const;

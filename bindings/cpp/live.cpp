@@ -25,12 +25,16 @@ Live::~Live() = default;
 
 bool Live::push(const ConstArray& frames) { return state_->push(frames, {}); }
 
-bool Live::push(const ConstArray& frames, std::span<const FrameStamp> stamps) {
+bool Live::push_stamped(const ConstArray& frames, std::span<const FrameStamp> stamps) {
   return state_->push(frames, stamps);
 }
 
-void Live::abandon_sweep() { state_->abandon_sweep(); }
-void Live::abandon_cube() { state_->abandon_cube(); }
+void Live::abandon_sweep(std::optional<std::int64_t> next_frame) {
+  state_->abandon_sweep(next_frame);
+}
+void Live::abandon_cube(std::optional<std::int64_t> next_frame) {
+  state_->abandon_cube(next_frame);
+}
 void Live::finish() { state_->finish(); }
 std::int64_t Live::update(const Recipe& recipe) { return state_->update(recipe); }
 

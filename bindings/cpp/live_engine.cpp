@@ -36,7 +36,7 @@ std::shared_ptr<const LivePlan> later_plan(const Recipe& recipe, const Camera& c
     // On Linux this concerns one thread and those that it starts. The frames come first.
     constexpr int courtesy = 10;
     setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + courtesy);
-plan = std::make_shared<LivePlan>(recipe, camera, Use::live_update);
+    plan = std::make_shared<LivePlan>(recipe, camera, Use::live_update);
   });
   require_same_frames(earlier.first(), plan->first());
   aside(processor, [&] { plan->make_runners(&earlier); });
@@ -126,8 +126,8 @@ Index LiveEngine::count_frames(const ConstArray& frames) const {
 bool LiveEngine::push(const ConstArray& frames, std::span<const FrameStamp> stamps) {
   const Index count = count_frames(frames);
   if (!stamps.empty() && std::ssize(stamps) != count)
-    fail(ErrorKind::input, "there are {} frames, and numbers or times for {}. Give them for each.",
-         count, stamps.size());
+    fail(ErrorKind::input, "the stamps must be one for each frame: {}, and not {}.", count,
+         stamps.size());
   require_health();
   // So that a wrong number refuses the whole stack.
   FrameCounter trial = counter_;
@@ -136,29 +136,30 @@ bool LiveEngine::push(const ConstArray& frames, std::span<const FrameStamp> stam
   bool is_kept = true;
   for (Index i = 0; i < count; ++i) {
     FrameStamp stamp = stamps.empty() ? FrameStamp() : stamps[i];
-    const Index lost = counter_.count(stamp);
+    const auto [lost, is_reset] = counter_.count(stamp);
     queue_->count_frame(lost);
+    if (is_reset) collector_->abandon_cube();
     is_kept &= collector_->add(
         static_cast<const std::byte*>(frames.data()) + i * format_.buffer_bytes(), stamp, lost);
   }
   return is_kept;
 }
 
-void LiveEngine::abandon_sweep() {
+void LiveEngine::abandon_sweep(std::optional<Index> next_frame) {
   require_health();
+  counter_.restart(next_frame);
   collector_->abandon_sweep();
-  counter_.restart();
 }
 
-void LiveEngine::abandon_cube() {
+void LiveEngine::abandon_cube(std::optional<Index> next_frame) {
   require_health();
+  counter_.restart(next_frame);
   collector_->abandon_cube();
-  counter_.restart();
 }
 
 void LiveEngine::finish() {
   require_health();
-  if (!collector_->finish()) counter_.restart();
+  collector_->finish() ? counter_.pause() : counter_.restart({});
   queue_->drain();
 }
 
@@ -185,6 +186,8 @@ void LiveEngine::restore(std::shared_ptr<const LivePlan> recipe, const LiveSlot&
   last_plan_.swap(recipe);
   last_sweep_ = slot.sweep;
   last_lost_frames_ = slot.lost_frames;
+  is_last_mean_broken_ = mean_ && mean_->is_broken(slot);
+  const bool has_gap = slot.lost_frames > 0 || is_last_mean_broken_;
   const auto& [plan, runner, buffers] = last_variant();
   plan->plan.processor().make_current();
   const Results& results = buffers->results();
@@ -194,9 +197,9 @@ void LiveEngine::restore(std::shared_ptr<const LivePlan> recipe, const LiveSlot&
               results, {});
   } catch (const Error& error) {
     // A gap explains a failed check, and is to cost no more than its own cube.
-    if (error.kind() != ErrorKind::check || slot.lost_frames == 0) throw;
+    if (error.kind() != ErrorKind::check || !has_gap) throw;
   }
-  if (slot.lost_frames == 0) return;
+  if (!has_gap) return;
   auto* flags = static_cast<std::uint32_t*>(results.flags->data());
   for (std::uint32_t& own : std::span(flags, plan->products.flags.count())) own |= flag::gap;
 }
@@ -214,6 +217,10 @@ CheckList LiveEngine::checks() const {
         "{} {} lost, so all pixels have the flag gap. Check the camera's link and its buffers.",
         lost, lost == 1 ? "frame was" : "frames were"));
   }
+  if (is_last_mean_broken_)
+    checks.advise(
+        "the running mean still has sweeps from before an update or a long gap, so all pixels have "
+        "the flag gap.");
   checks += last_variant().runner->checks();
   return checks;
 }

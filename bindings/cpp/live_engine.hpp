@@ -17,13 +17,15 @@ class LiveEngine {
   bool push(const ConstArray& frames, std::span<const FrameStamp> stamps);
   /// In an array for `push`, which it checks.
   [[nodiscard]] Index count_frames(const ConstArray& frames) const;
-  void abandon_sweep();
-  void abandon_cube();
+  void abandon_sweep(std::optional<Index> next_frame);
+  void abandon_cube(std::optional<Index> next_frame);
   void finish();
   Index update(const Recipe& recipe);
 
   [[nodiscard]] LiveCounts counts() const { return queue_->counts(); }
   [[nodiscard]] const Products& products() const { return plans_.products(); }
+  /// The same, for a caller that keeps no reference.
+  [[nodiscard]] Products copy_products() const { return plans_.latest()->first().products; }
   [[nodiscard]] Validation validation() const;
   /// With all warnings.
   [[nodiscard]] CheckList checks() const;
@@ -48,11 +50,12 @@ class LiveEngine {
   Live::Handler handler_;
   std::optional<RunningMean> mean_;
 
-  /// Held while a runner works, and for the three below.
+  /// Held while a runner works, and for the four below.
   mutable std::mutex running_;
   std::shared_ptr<const LivePlan> last_plan_;
   Index last_sweep_ = 0;
   Index last_lost_frames_ = 0;
+  bool is_last_mean_broken_ = false;
 
   std::unique_ptr<FrameCollector> collector_;
   /// Last, so that its thread ends first.

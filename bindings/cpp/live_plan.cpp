@@ -5,7 +5,7 @@
 #include "bindings/cpp/arrays.hpp"
 #include "bindings/cpp/recipe_sources.hpp"
 #include "core/error.hpp"
-#include "pipeline/live/frame_format.hpp"
+
 #include "pipeline/live/sweep_sources.hpp"
 #include "stages/motion.hpp"
 
@@ -60,7 +60,10 @@ Config config_for(Recipe recipe, const Camera& camera) {
     recipe.overrides.emplace_back(has_sweeps ? "input.opd_axis=1" : "input.opd_axis=0");
     if (!has_sweeps) recipe.overrides.emplace_back("input.sweep_directions=");
   }
-  
+
+  // The unpacked type does not tell where the pixels clip, in the frames or in the views.
+  if (options.packing != Packing::none && !given.instrument.find<double>("saturation_level"))
+    recipe.overrides.emplace_back("instrument.saturation_level=4095");
   return read_recipe(recipe);
 }
 
@@ -72,7 +75,7 @@ ArrayInfo stack_for(const Config& config, const Camera& camera) {
   if (is_scan) stack.shape.front() = frames_per_line(config, stack);
   ArrayInfo input = describe_input(stack);
   input.is_deskewed = is_scan;
-  input.saturation = FrameFormat(camera.frame, camera.options).saturation();
+
   return input;
 }
 
@@ -133,7 +136,8 @@ LivePlan::LivePlan(const Recipe& recipe, const Camera& camera, Use use) {
   Config config = config_for(recipe, camera);
   ArrayInfo stack = stack_for(config, camera);
   const auto add_variant = [&](const RecipeSources& sources) {
-    variants_.push_back({std::make_unique<const PlanState>(config, stack, sources, camera.execution, camera.validate, PlanExtras{.use = use})});
+    variants_.push_back({std::make_unique<const PlanState>(
+        config, stack, sources, camera.execution, camera.validate, PlanExtras{.use = use})});
   };
   if (camera.options.deliver != Deliver::sweeps || camera.options.sweeps == 1) {
     add_variant(RecipeSources(recipe));
@@ -146,7 +150,8 @@ LivePlan::LivePlan(const Recipe& recipe, const Camera& camera, Use use) {
   for (Index sweep = 0; sweep < sweep_period(cube); ++sweep) {
     NamedSources parts;
     for (const auto& [name, fit] : cube.fits)
-      parts[name] = part_for_sweep(cube, fit, std::make_shared<ArraySource>(recipe.sources.at(name)), sweep);
+      parts[name] =
+          part_for_sweep(cube, fit, std::make_shared<ArraySource>(recipe.sources.at(name)), sweep);
     add_variant(RecipeSources(recipe, parts));
   }
 }

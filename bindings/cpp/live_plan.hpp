@@ -61,8 +61,6 @@ class LivePlan {
   [[nodiscard]] const PlanState& first() const { return *variants_.front().plan; }
 
  private:
-  
-
   std::vector<Variant> variants_;
 };
 

@@ -7,11 +7,8 @@ namespace centerburst {
 PlanSuccession::PlanSuccession(std::shared_ptr<const LivePlan> first) { add(std::move(first)); }
 
 Index PlanSuccession::add(std::shared_ptr<const LivePlan> plan) {
-  const Products& products = plan->first().products;
-  auto kept = std::ranges::find(kept_products_, products);
-  if (kept == kept_products_.end()) kept = kept_products_.insert(kept, products);
   // Declared before the lock, so that what it takes is freed after that.
-  std::list<Entry> outside{{std::move(plan), 0, &*kept}};
+  std::list<Entry> outside{{std::move(plan), 0}};
   const std::scoped_lock lock(mutex_);
   if (!entries_.empty()) {
     outside.front().number = entries_.back().number + 1;
@@ -42,8 +39,10 @@ std::shared_ptr<const LivePlan> PlanSuccession::latest() const {
 }
 
 const Products& PlanSuccession::products() const {
-  const std::scoped_lock lock(mutex_);
-  return *entries_.back().products;
+  const std::shared_ptr<const LivePlan> plan = latest();
+  const std::scoped_lock lock(keeping_);
+  const auto kept = std::ranges::find(kept_products_, plan->first().products);
+  return kept != kept_products_.end() ? *kept : kept_products_.emplace_back(plan->first().products);
 }
 
 }  // namespace centerburst

@@ -28,15 +28,15 @@ class PlanSuccession {
   struct Entry {
     std::shared_ptr<const LivePlan> plan;
     Index number;
-    const Products* products;
+
     bool is_reserved = false;
   };
 
   mutable std::mutex mutex_;
   std::list<Entry> entries_;
-  /// All different ones so far. Only `add` touches the list, and one thread at a time may call
-  /// that.
-  std::list<Products> kept_products_;
+  /// All different ones that have been asked for.
+  mutable std::mutex keeping_;
+  mutable std::list<Products> kept_products_;
 };
 
 }  // namespace centerburst

@@ -196,6 +196,7 @@ void bind_contents(nb::module_& module) {
       .def("attributes", [](const OutputContents& contents, const Provenance& provenance) {
         return to_plain(hdf5_root_attributes(contents, provenance));
       });
+  module.def("warn_of_ending", &warn_of_ending);
   nb::class_<Writer>(module, "Writer")
       .def(nb::init<const OutputContents&, const std::filesystem::path&,
                     const std::vector<std::filesystem::path>&, bool>(),

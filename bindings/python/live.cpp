@@ -129,16 +129,26 @@ void bind_live(nb::module_& module) {
       .def(nb::init<const PythonRecipe&, const Readable&, const std::vector<Index>&,
                     const LiveOptions&, nb::handle, const Execution&, Validate>())
       .def("push", &push_frames)
-      .def("abandon_sweep",
-           [](const PythonLive& live) { live.unlocked(&LiveEngine::abandon_sweep); })
-      .def("abandon_cube", [](const PythonLive& live) { live.unlocked(&LiveEngine::abandon_cube); })
+      .def(
+          "abandon_sweep",
+          [](const PythonLive& live, std::optional<Index> next) {
+            live.unlocked([&](LiveEngine& engine) { engine.abandon_sweep(next); });
+          },
+          "next_frame"_a.none())
+      .def(
+          "abandon_cube",
+          [](const PythonLive& live, std::optional<Index> next) {
+            live.unlocked([&](LiveEngine& engine) { engine.abandon_cube(next); });
+          },
+          "next_frame"_a.none())
       .def("finish", [](const PythonLive& live) { live.unlocked(&LiveEngine::finish); })
       .def("update",
            [](const PythonLive& live, const PythonRecipe& recipe) {
              return live.unlocked([&](LiveEngine& engine) { return engine.update(recipe.recipe); });
            })
       .def("counts", [](const PythonLive& live) { return live.unlocked(&LiveEngine::counts); })
-      .def("products", [](const PythonLive& live) { return live.unlocked(&LiveEngine::products); })
+      .def("products",
+           [](const PythonLive& live) { return live.unlocked(&LiveEngine::copy_products); })
       .def("close", &PythonLive::close);
 }
 

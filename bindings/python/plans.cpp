@@ -26,7 +26,8 @@ void make_plan(PlanState* plan, const PythonRecipe& recipe, const Readable& kind
   }
   const auto frames = moving_frames ? std::optional(view(*moving_frames)) : std::nullopt;
   const nb::gil_scoped_release unlocked;
-  new (plan) PlanState(recipe.config(), input, recipe.sources(), execution, validate, {frames, std::move(decided)});
+  new (plan) PlanState(recipe.config(), input, recipe.sources(), execution, validate,
+                       {frames, std::move(decided)});
 }
 
 nb::dict layouts_of(const Products& products) {

@@ -1,5 +1,7 @@
 #include "datasets/hdf5/library.hpp"
 
+#include <pthread.h>
+
 #include <array>
 #include <cstdlib>
 #include <cstring>
@@ -10,8 +12,11 @@
 namespace centerburst::hdf5 {
 namespace {
 
+/// A fork waits for it, so that the child gets the library at rest. There it belongs to no thread.
 std::recursive_mutex& library_mutex() {
   static std::recursive_mutex mutex;
+  [[maybe_unused]] static const int is_guarded = pthread_atfork(
+      [] { mutex.lock(); }, [] { mutex.unlock(); }, [] { new (&mutex) std::recursive_mutex; });
   return mutex;
 }
 

@@ -300,8 +300,11 @@ CENTERBURST_API centerburst_status centerburst_live_push(centerburst_live* live,
 CENTERBURST_API centerburst_status centerburst_live_push_stamped(
     centerburst_live* live, const centerburst_array* frames, int64_t count, const int64_t* numbers,
     const double* times, int32_t* is_kept);
-CENTERBURST_API centerburst_status centerburst_live_abandon_sweep(centerburst_live* live);
-CENTERBURST_API centerburst_status centerburst_live_abandon_cube(centerburst_live* live);
+/* `next_frame` is negative if the next to be pushed begins anew. */
+CENTERBURST_API centerburst_status centerburst_live_abandon_sweep(centerburst_live* live,
+                                                                  int64_t next_frame);
+CENTERBURST_API centerburst_status centerburst_live_abandon_cube(centerburst_live* live,
+                                                                 int64_t next_frame);
 CENTERBURST_API centerburst_status centerburst_live_finish(centerburst_live* live);
 /* For another thread than the one that pushes. `number` may be null. */
 CENTERBURST_API centerburst_status centerburst_live_update(centerburst_live* live,

@@ -49,7 +49,7 @@ struct [[gnu::abi_tag("v2")]] LiveOptions {
 struct FrameStamp {
   /// A step of more than 1 shows that frames were lost. Without it, none were.
   std::optional<std::int64_t> number = {};
-  /// In any unit. It is only handed on.
+  /// In any unit.
   std::optional<double> time = {};
 };
 
@@ -69,7 +69,9 @@ struct Delivery {
   std::optional<ConstArray> uncertainty = {};
   std::optional<ConstArray> slips = {};
 
-  /// Of the first and the last of its frames that came. They always have a number.
+  /// Of the first and the last of its frames that came, or in a scan stood in for those. They
+  /// always
+  /// have a number.
   FrameStamp first_frame = {};
   FrameStamp last_frame = {};
   /// If there are any, all its pixels have `flag::gap`.
@@ -94,7 +96,7 @@ struct [[gnu::abi_tag("v2")]] LiveCounts {
 };
 
 /// Takes a camera's frames as they arrive, and restores each cube or line while the next is filled.
-/// One thread at a time may call `push`, `finish` and the two that abandon. Any may call the
+/// One thread at a time may push, abandon and finish. Any may call the
 /// others.
 class CENTERBURST_API Live {
  public:
@@ -120,22 +122,22 @@ class CENTERBURST_API Live {
   /// has thrown; nothing more is delivered then.
   bool push(const ConstArray& frames);
   /// With a stamp for each frame. One whose number goes back is refused, and changes nothing.
-  bool push(const ConstArray& frames, std::span<const FrameStamp> stamps);
-  bool push(const ConstArray& frame, const FrameStamp& stamp) {
-    return push(frame, std::span(&stamp, 1));
+  bool push_stamped(const ConstArray& frames, std::span<const FrameStamp> stamps);
+  bool push_stamped(const ConstArray& frame, const FrameStamp& stamp) {
+    return push_stamped(frame, std::span(&stamp, 1));
   }
 
-  /// Forgets the frames of the unfinished sweep. The next frame, whatever its number, begins the
-  /// same sweep again. For a scan this is `abandon_cube`.
-  void abandon_sweep();
+  /// Forgets the frames of the unfinished sweep, which begins again with the frame of that number,
+  /// or else with the next to be pushed. For a scan this is `abandon_cube`.
+  void abandon_sweep(std::optional<std::int64_t> next_frame = {});
   /// The same for the whole cube, and the sweeps of a running mean. A scan delivers its last lines,
-  /// and the next frame begins a new flight.
-  void abandon_cube();
+  /// and begins a new flight.
+  void abandon_cube(std::optional<std::int64_t> next_frame = {});
 
-  /// Abandons an unfinished cube, and returns when all that is complete has been delivered. It
-  /// throws as `push` does. A line waits for five more frames than it crosses, unless its
-  /// interpolation is linear or its samples all fall on frames. Here the last frame stands in for
-  /// those, and the flight may go on.
+  /// Returns when all that is complete has been delivered, and throws as `push` does. It abandons a
+  /// cube that has frames left over; otherwise the numbers count on, unless they go back. A line
+  /// waits for five more frames than it crosses, unless its interpolation is linear or its samples
+  /// all fall on frames. Here the last frame stands in for those, and the flight may go on.
   void finish();
 
   /// Makes another recipe ready, and returns its number. That takes as long as a Plan does, so call

@@ -72,8 +72,11 @@ void CubeCollector::abandon_cube() {
 }
 
 bool CubeCollector::finish() {
-  abandon_cube();
-  return false;
+  const bool is_between_slots = filled_ == 0;
+  // The mirror's direction goes on, but no sweep is left behind in a running mean.
+  ++acquisition_;
+  if (!is_between_slots) abandon_cube();
+  return is_between_slots;
 }
 
 void fill_gaps(LiveSlot& slot, Index frame_bytes) {

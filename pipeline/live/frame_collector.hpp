@@ -13,10 +13,10 @@ class FrameCollector {
   /// Takes the frame that comes after `lost` others. Returns false if it was needed for a slot for
   /// which the queue had no room.
   virtual bool add(const std::byte* buffer, const FrameStamp& stamp, Index lost) = 0;
-  /// These are as in Live, but do not wait for deliveries.
+  /// These are as in Live.
   virtual void abandon_sweep() = 0;
   virtual void abandon_cube() = 0;
-  /// Returns whether later frames go on from the earlier ones.
+  /// Without the wait for the deliveries. Returns whether later frames go on from the earlier ones.
   virtual bool finish() = 0;
 };
 

@@ -1,5 +1,7 @@
 #include "pipeline/live/frame_counter.hpp"
 
+#include <algorithm>
+
 #include "core/error.hpp"
 
 namespace centerburst {
@@ -14,33 +16,37 @@ void require_countable(std::string_view name, Index number) {
 
 }  // namespace
 
-FrameCounter::FrameCounter(const LiveOptions& options)
-    : period_(options.counter_period),
-      expected_(options.first_frame.value_or(0)),
-      is_free_(!options.first_frame) {
+FrameCounter::FrameCounter(const LiveOptions& options) : period_(options.counter_period) {
   require_countable("counter_period", period_);
-  require_countable("first_frame", expected_);
+  restart(options.first_frame);
 }
 
-Index FrameCounter::count(FrameStamp& stamp) {
-  const Index number = stamp.number.value_or(expected_);
+void FrameCounter::restart(std::optional<Index> next) {
+  if (next) require_countable("the first frame's number", *next);
+  expected_ = next.value_or(expected_);
+  is_free_ = !next;
+  is_paused_ = false;
+}
+
+FrameCounter::Step FrameCounter::count(FrameStamp& stamp) {
+  const Index number = stamp.number.value_or(period_ > 0 ? expected_ % period_ : expected_);
   require_countable("a frame's number", number);
   Index lost = is_free_ ? 0 : number - expected_;
   if (period_ > 0) {
-    // The nearer way round.
-    lost = (lost % period_ + period_ + period_ / 2) % period_ - period_ / 2;
+    // A frame that is repeated or overtaken is only a little behind. Any other step is a gap.
+    const Index most_behind = std::min<Index>(16, period_ / 4);
+    lost = (lost % period_ + period_ + most_behind) % period_ - most_behind;
   }
-  if (lost < 0) {
-    fail(
-        ErrorKind::input,
-        "a frame has the number {}, where {} or a later one was due. If the camera's counter wraps "
-        "round, set counter_period. If it was reset, call abandon_cube first.",
-        number, expected_);
+  if (lost < 0 && !is_paused_) {
+    fail(ErrorKind::input,
+         "a frame has the number {}, where {} or a later one was due. {}If the camera's counter "
+         "was reset, call abandon_cube first.",
+         number, expected_, period_ > 0 ? "" : "If the numbers wrap round, set counter_period. ");
   }
   stamp.number = number;
   expected_ = number + 1;
-  is_free_ = false;
-  return lost;
+  is_free_ = is_paused_ = false;
+  return {std::max<Index>(lost, 0), lost < 0};
 }
 
 }  // namespace centerburst

@@ -5,6 +5,8 @@
 #include <cstring>
 
 #include "core/error.hpp"
+#include "core/prefetch.hpp"
+#include "core/sample_type.hpp"
 #include "kernels/cpu/streaming_copy.hpp"
 
 namespace centerburst {
@@ -79,12 +81,6 @@ FrameFormat::FrameFormat(const Layout& frame, const LiveOptions& options)
   buffer_bytes_ = pitch_ > 0 ? all_rows * pitch_ : bytes_for(all_rows * columns_);
 }
 
-Saturation FrameFormat::saturation() const {
-  Saturation range;
-  if (packing_ != Packing::none) range.high = 4095;
-  return range;
-}
-
 Index FrameFormat::bytes_for(Index pixels) const {
   return packing_ == Packing::none ? pixels * pixel_bytes_ : ceil_div(3 * pixels, 2);
 }
@@ -93,26 +89,35 @@ void FrameFormat::unpack(const std::byte* buffer, std::byte* frame) const {
   if (packing_ == Packing::none && pitch_ == 0)
     return cpu::streaming_copy(frame, buffer + bytes_for(header_rows_ * columns_), frame_bytes());
   // In pieces that stay in the first cache, since the frame's memory is written fastest around it.
-  alignas(cache_line_bytes) std::array<std::byte, 8 * kibibyte> piece;
+  alignas(cache_line_bytes) std::array<std::byte, 4 * kibibyte> piece;
   const Index most = std::ssize(piece) / pixel_bytes_;
+  Index fetched = std::min(std::ssize(piece), buffer_bytes_);
   for (Index first = 0, pixels = rows_ * columns_; first < pixels; first += most) {
     const Index count = std::min(most, pixels - first);
+    // The processor's own prefetcher stops at the end of a page.
+    const Index ahead =
+        std::min(fetched + buffer_bytes_ * most / pixels + cache_line_bytes, buffer_bytes_);
+    prefetch_bytes(buffer + fetched, ahead - fetched);
+    fetched = ahead;
     unpack_piece(buffer, first, count, piece.data());
     cpu::streaming_copy(frame + first * pixel_bytes_, piece.data(), count * pixel_bytes_);
   }
 }
 
-void FrameFormat::unpack_piece(const std::byte* buffer, Index first, Index count, std::byte* pixels) const {
+void FrameFormat::unpack_piece(const std::byte* buffer, Index first, Index count,
+                               std::byte* pixels) const {
   // Without a pitch, a packed row may start in the middle of a byte, so all rows count as one.
   if (pitch_ == 0) return unpack_run(buffer, header_rows_ * columns_ + first, count, pixels);
-  for (Index done = 0, column = first % columns_, row = header_rows_ + first / columns_; done < count; column = 0, ++row) {
+  for (Index done = 0, column = first % columns_, row = header_rows_ + first / columns_;
+       done < count; column = 0, ++row) {
     const Index own = std::min(count - done, columns_ - column);
     unpack_run(buffer + row * pitch_, column, own, pixels + done * pixel_bytes_);
     done += own;
   }
 }
 
-void FrameFormat::unpack_run(const std::byte* row, Index first, Index count, std::byte* pixels) const {
+void FrameFormat::unpack_run(const std::byte* row, Index first, Index count,
+                             std::byte* pixels) const {
   auto* unpacked = reinterpret_cast<std::uint16_t*>(pixels);
   if (packing_ == Packing::mono12p) {
     unpack_12_bits<Packing::mono12p>(row, first, count, unpacked);

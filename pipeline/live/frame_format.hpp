@@ -1,7 +1,7 @@
 #pragma once
 
 #include "centerburst/live.hpp"
-#include "core/sample_type.hpp"
+#include "core/index.hpp"
 
 namespace centerburst {
 
@@ -15,8 +15,6 @@ class FrameFormat {
   [[nodiscard]] Index buffer_bytes() const { return buffer_bytes_; }
   /// Of the pixels, once they are unpacked.
   [[nodiscard]] Index frame_bytes() const { return rows_ * columns_ * pixel_bytes_; }
-  /// The ends of a packed pixel's range, which its unpacked type does not tell.
-  [[nodiscard]] Saturation saturation() const;
 
   void unpack(const std::byte* buffer, std::byte* frame) const;
 

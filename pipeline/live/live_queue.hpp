@@ -24,7 +24,8 @@ struct LiveSlot {
   Index lost_frames = 0;
   FrameStamp first_frame = {};
   FrameStamp last_frame = {};
-  /// Counts the abandoned cubes. The sweeps of a running mean all have the same.
+  /// Changes when a cube is abandoned, and at `finish`. The sweeps of a running mean all have the
+  /// same.
   Index acquisition = 0;
 };
 

@@ -13,9 +13,17 @@ bool RunningMean::add(const LiveSlot& sweep) {
   acquisition_ = sweep.acquisition;
   if (sweep.lost_frames == 0) {
     std::memcpy(cube_.get() + sweep.sweep * sweep_bytes_, sweep.samples.get(), sweep_bytes_);
-    places_[sweep.sweep] = {sweep.number, sweep.first_frame};
+    places_[sweep.sweep] = {sweep.number, sweep.recipe, sweep.first_frame};
   }
   return std::ranges::min(places_, {}, &Place::number).number >= 0;
+}
+
+bool RunningMean::is_broken(const LiveSlot& latest) const {
+  // One sweep with a gap leaves an older one in its place for another round.
+  const Index oldest = latest.number - 2 * std::ssize(places_);
+  return std::ranges::any_of(places_, [&](const Place& place) {
+    return place.recipe != latest.recipe || place.number <= oldest;
+  });
 }
 
 FrameStamp RunningMean::first_frame() const {

@@ -16,6 +16,9 @@ class RunningMean {
   bool add(const LiveSlot& sweep);
 
   [[nodiscard]] const std::byte* cube() const { return cube_.get(); }
+  /// Whether a full cube mixes that latest sweep with some from before an update, when the camera
+  /// may have been set otherwise, or from before a long gap.
+  [[nodiscard]] bool is_broken(const LiveSlot& latest) const;
   /// Of the oldest sweep of a full cube.
   [[nodiscard]] FrameStamp first_frame() const;
 
@@ -23,6 +26,7 @@ class RunningMean {
   struct Place {
     /// That of its slot, or -1 while it is empty.
     Index number = -1;
+    Index recipe = 0;
     FrameStamp first_frame = {};
   };
 

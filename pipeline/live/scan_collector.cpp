@@ -64,7 +64,7 @@ void ScanCollector::submit_last_lines(Overflow if_full) {
 }
 
 void ScanCollector::abandon_cube() {
-  finish();
+  submit_last_lines(overflow_);
   lines_.restart();
 }
 

@@ -129,6 +129,14 @@ def test_saving_replaces_only_what_it_may(shop):
     np.testing.assert_array_equal(read_arrays(shop.config)["spectra"], result.spectra)
 
 
+def test_an_output_opens_as_spectra_and_an_odd_ending_is_warned_of(shop):
+    result = centerburst.restore(interferograms(), opd_step_cm=STEP)
+    with pytest.warns(UserWarning, match=r"HDF5, although its name ends in .zarr. End the path"):
+        result.save(shop.folder / "spectra.zarr")
+    cropped = centerburst.restore(shop.folder / "spectra.zarr", stages=[{"crop": {"min": 2000}}])
+    np.testing.assert_array_equal(cropped.spectra, result.spectra[..., 32:])
+
+
 def test_a_cube_is_indexed_as_an_array(shop):
     data = interferograms()
     shop.write_cube(data, chunks=(2, 3, 10), compression="gzip")

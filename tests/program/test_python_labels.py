@@ -33,6 +33,10 @@ def stages_with(background):
     ]
 
 
+def with_step(array, step_cm):
+    return array.assign_coords(opd=("opd", step_cm * np.arange(120), {"units": "cm"}))
+
+
 def transmittance(sample=SAMPLE, background=EMPTY, **options):
     result = centerburst.restore(
         sample, stages=stages_with(background), opd_step_cm=STEP, **options
@@ -101,8 +105,13 @@ def test_dimensions_that_do_not_match_are_refused():
         ValueError, match=r"ratio.background has the dimensions \('x', 'row', 'opd'\)"
     ):
         transmittance(background=EMPTY.rename(y="row").transpose("x", "row", "opd"))
-    with pytest.raises(ValueError, match="along x than expected, and they run the other way"):
+    with pytest.raises(ValueError, match="lacks some of the input's labels along x"):
         transmittance(background=EMPTY.assign_coords(x=EMPTY.x + 0.01)[:, ::-1])
+    for sample, background in ((SAMPLE[:3], EMPTY[1:]), (SAMPLE, EMPTY[::2])):
+        with pytest.raises(ValueError, match="lacks some of the input's labels along y"):
+            transmittance(sample, background)
+    with pytest.raises(ValueError, match="ratio.background has an OPD step of 0.00025 cm"):
+        transmittance(with_step(SAMPLE, STEP), with_step(EMPTY, 2 * STEP))
     with pytest.raises(ValueError, match="opd_axis is 'time'"):
         transmittance(opd_axis="time")
 
@@ -116,6 +125,52 @@ def test_a_plan_puts_each_input_into_the_order_of_the_first():
     square = xr.DataArray(bursts((120,)), dims=("x", "opd"))
     with pytest.raises(ValueError, match="Make the plan for a DataArray"):
         centerburst.Plan(square.values, opd_step_cm=STEP)(square.T)
+
+
+def test_a_plan_refuses_an_input_that_its_sources_or_its_axis_do_not_suit():
+    plan = centerburst.Plan(with_step(SAMPLE[:2], STEP), stages=stages_with(EMPTY))
+    with pytest.raises(ValueError, match="other labels along y than the plan's first"):
+        plan(SAMPLE[2:])
+    with pytest.raises(ValueError, match="OPD step of 0.00025 cm"):
+        plan(with_step(SAMPLE[:2], 2 * STEP))
+    spectra = transmittance()
+    with pytest.raises(ValueError, match="other wavenumbers"):
+        centerburst.Plan(spectra, stages=["replace_flagged"])(
+            spectra.assign_coords(wavenumber=spectra.wavenumber + 3)
+        )
+
+
+@pytest.mark.parametrize(
+    "change", [lambda a: a, lambda a: a[::-1], lambda a: a.transpose("x", "y", "opd")]
+)
+def test_files_are_matched_as_their_arrays_are(tmp_path, change):
+    SAMPLE.to_netcdf(tmp_path / "sample.nc", engine="h5netcdf")
+    change(EMPTY).to_netcdf(tmp_path / "empty.nc", engine="h5netcdf")
+    for sample in (SAMPLE, tmp_path / "sample.nc"):
+        for background in (change(EMPTY), tmp_path / "empty.nc"):
+            assert_close(transmittance(sample, background).values, QUOTIENT[..., 1:])
+    result = centerburst.restore(
+        centerburst.open(tmp_path / "sample.nc").to_xarray(),
+        stages=stages_with(tmp_path / "empty.nc"),
+        opd_step_cm=STEP,
+    )
+    for name in ("sample.nc", "empty.nc"):
+        with pytest.raises(OSError, match="would replace"):
+            result.save(tmp_path / name, force=True)
+
+
+def test_names_that_disagree_are_warned_of_where_the_axes_go_by_position():
+    with pytest.warns(UserWarning, match="paired by position"):
+        transmittance(SAMPLE.rename(opd="t"), EMPTY.rename(opd="t").transpose("x", "y", "t"))
+
+
+def test_the_units_of_wavenumbers_and_of_positions_count():
+    wavelengths = xr.DataArray(1e4 / np.arange(500.0, 620), attrs={"units": "um"})
+    result = centerburst.restore(SAMPLE.values, stages=["replace_flagged"], wavenumber=wavelengths)
+    np.testing.assert_allclose(result.wavenumber, np.arange(500, 620))
+    positions = xr.DataArray(10 * STEP * np.arange(120), dims="opd", attrs={"units": "mm"})
+    result = centerburst.restore(SAMPLE, opd_positions=positions)
+    np.testing.assert_allclose(result.wavenumber, np.arange(65) / (128 * STEP))
 
 
 def test_coordinates_and_attributes_stay(tmp_path):

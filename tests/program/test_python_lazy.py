@@ -72,11 +72,21 @@ CASES = {
     "binned": lambda wrap: {
         "stages": [
             {"binning": {"size": 2}},
-            ramp,
             *USUAL,
             {"off_axis": {"optical_axis": [2, 7], "focal_length": 30}},
             {"ratio": {"background": wrap(bursts((3, 4), zpd=60, seed=1))}},
             "replace_flagged",
+        ]
+    },
+    "places of a source with one row": lambda wrap: {
+        "stages": [*USUAL, ramp, {"ratio": {"background": wrap(CUBE[:1])}}]
+    },
+    "places after binning": lambda wrap: {
+        "stages": [
+            {"binning": {"size": 3}},
+            *USUAL,
+            ramp,
+            {"ratio": {"background": wrap(CUBE[0, 0])}},
         ]
     },
     "a map after binning": lambda wrap: {
@@ -149,6 +159,36 @@ def test_stages_that_follow_the_scene_are_refused():
     ):
         with pytest.raises(ValueError, match="cannot work in blocks"):
             centerburst.restore(da.zeros((200, 4, 120)), opd_step_cm=STEP, lazy=True, **options)
+
+
+@pytest.mark.parametrize(("size", "background"), [(1, CUBE[:3]), (2, CUBE[0, 0])])
+def test_places_are_refused_where_a_source_repeats(size, background):
+    stages = [{"binning": {"size": size}}, *USUAL, ramp, {"ratio": {"background": background}}]
+
+    result = centerburst.restore(da.from_array(CUBE, 4), opd_step_cm=STEP, stages=stages, lazy=True)
+    with pytest.raises(ValueError, match="no origin in a lazy call"):
+        result.spectra.compute()
+
+
+def test_masks_count_whether_or_not_the_call_is_lazy():
+    masked = da.ma.masked_equal(da.from_array(CUBE[:2], 1), CUBE[1, 5, 9])
+    for lazy in (False, True):
+        assert np.argwhere(
+            np.asarray(centerburst.restore(masked, opd_step_cm=STEP, lazy=lazy).flags) == 1
+        ).tolist() == [[1, 5]]
+
+
+def test_a_lazy_call_leaves_files_unread(tmp_path):
+    labelled = xr.DataArray(CUBE, dims=("y", "x", "opd"))
+    labelled.to_netcdf(tmp_path / "empty.nc", engine="h5netcdf")
+    stages = [*USUAL, {"ratio": {"background": centerburst.open(tmp_path / "empty.nc")}}]
+    result = centerburst.restore(
+        labelled.chunk({"y": 3}), opd_step_cm=STEP, stages=stages, lazy=True
+    )
+    with open(tmp_path / "empty.nc", "ab") as file:
+        file.write(b"more")
+    with pytest.raises(ValueError, match="changed"):
+        result.spectra.compute()
 
 
 def test_making_a_plan_computes_nothing():

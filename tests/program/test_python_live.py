@@ -97,6 +97,17 @@ def test_an_update_changes_only_what_it_is_given(backend):
     ]
 
 
+def test_the_latest_word_on_a_key_counts_and_a_source_must_be_in_use():
+    with thermal_live(print) as live:
+        live.update(set={"instrument.opd_step_cm": 1e-4})
+        live.update(opd_step_cm=STEP)
+        assert live.axis[1] - live.axis[0] == pytest.approx(31.25)
+        with pytest.raises(ValueError, match=r"no source 'hott', but only \['cold', 'hot'\]"):
+            live.update(sources={"hott": frames_of(330)})
+        live.push(frames_of(311)[0, :3].tobytes())
+    assert live.counts().frames == 3
+
+
 def test_an_update_that_nobody_waits_for_warns_if_it_fails():
     with pytest.warns(UserWarning, match="old recipe stays"), thermal_live(print) as live:
         assert live.update(opd_step_cm=0, wait=False).exception()

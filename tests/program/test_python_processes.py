@@ -79,6 +79,32 @@ else:
     ), done.stderr
 
 
+def test_a_child_reads_files_whatever_the_parents_threads_were_reading(shop):
+    shop.write_cube(bursts((40, 50)), chunks=(1, 1, 120), compression="gzip")
+    script = f"""
+import os, signal, threading, centerburst
+def read():
+    while not is_done:
+        centerburst.open({str(shop.cube)!r})[3]
+is_done, reader = False, threading.Thread(target=read)
+reader.start()
+failures = 0
+for _ in range(30):
+    if os.fork() == 0:
+        signal.alarm(20)
+        os._exit(centerburst.open({str(shop.cube)!r})[3].shape != (50, 120))
+    failures += os.wait()[1] != 0
+is_done = True
+print(failures)
+"""
+    assert run_script(shop.folder, script).stdout == "0\n"
+
+
+def test_a_matched_filter_pickles():
+    matched = centerburst.MatchedFilter([1, 2], 8, circular=True)
+    np.testing.assert_array_equal(pickle.loads(pickle.dumps(matched))(range(8)), matched(range(8)))
+
+
 def test_a_pickled_plan_has_the_sources_that_it_was_made_with():
     cube, empty = bursts((3, 4), zpd=60), bursts((3, 4), zpd=60, seed=1)
     stages = ["dc_removal", "phase_correction", "fft", {"ratio": {"background": empty}}]

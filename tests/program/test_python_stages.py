@@ -75,6 +75,13 @@ def test_a_nan_from_the_last_function_is_flagged(backend):
     np.testing.assert_array_equal(result.flags, np.where(result.zpd == 60, Flag.undefined, 0))
 
 
+def test_what_a_function_masks_becomes_nan():
+    result = restore(
+        *USUAL, lambda view: np.ma.masked_where(view.values * 0 + view.axis > 3990, view.values)
+    )
+    assert np.isnan(result.spectra).sum(axis=(0, 1)).tolist() == [0] * 64 + [12]
+
+
 def test_a_config_names_its_functions_which_may_keep_what_they_see():
     seen = []
     config = f"{{instrument: {{opd_step_cm: {STEP}}}, stages: [callback: {{name: look}}, fft]}}"
@@ -226,6 +233,7 @@ def on_spectra(*stages, **keys):
             r"stages\[0\]: dark.frame asks for 'a', and the call gave only \[\]",
             lambda: restore({"dark": {"frame": "a"}}),
         ),
+        ("the input holds spectra", lambda: centerburst.restore(SPECTRA, wavenumber=range(65))),
         ("stages must be a list", lambda: centerburst.restore(CUBE, stages="fft")),
         (
             "line 2 of the config: unknown stage",

@@ -14,7 +14,7 @@ Shape affordable_extent(const Chain& chain, const Processor& processor, const Me
   const Program& program = chain.program;
   const Shape& pixels = chain.output.pixels;
   const Footprint cpu = processor.footprint(chain);
-  const Tiling tiling = tile_resident(chain, processor, pixels);
+  const Tiling tiling = tile_resident(chain, processor, pixels, Use::arrays);
   const auto bytes = [&](const Shape& extent) {
     Shape tile = tiling.tile;
     std::ranges::transform(tile, extent, tile.begin(), std::ranges::min);

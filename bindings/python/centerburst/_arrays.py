@@ -48,10 +48,12 @@ def kind_like(array: Any) -> NDArray[Any]:
 
 
 def on_host(array: Any) -> NDArray[Any]:
-    """A copy only if it is on a GPU, masked, boolean, strided or in the other byte order."""
+    """A copy only if it is lazy, on a GPU, masked, boolean, strided or in the other byte order."""
     if is_on_device(array):
         library = type(array).__module__.partition(".")[0]
         array = array.get() if library == "cupy" else array.cpu() if library == "torch" else array
+    if is_lazy(array):
+        array = array.compute()
     if np.ma.is_masked(array):  # type: ignore[no-untyped-call]
         array = array.astype(np.result_type(array, np.float32)).filled(np.nan)
     array = np.asarray(array)

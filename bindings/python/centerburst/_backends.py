@@ -1,6 +1,7 @@
 """The choice of what computes, and of how it is checked."""
 
 import enum
+import operator
 from dataclasses import dataclass
 from typing import Literal, TypeVar
 
@@ -42,7 +43,7 @@ class Execution:
     ) -> "Execution":
         return Execution(
             choose_backend(backend, is_on_device),
-            threads,
+            operator.index(threads),
             choose("validate", validate, _core.Validate),
         )
 

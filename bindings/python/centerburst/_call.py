@@ -2,10 +2,10 @@
 
 import json
 import os
-import sys
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
+from pathlib import Path
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -16,13 +16,13 @@ from ._cube import Cube
 from ._cube import open as open_cube
 from ._labels import (
     Dimensions,
-    even_step_cm,
     in_order_of_frames,
     is_labelled,
     unlabelled,
     wavenumbers_of,
 )
 from ._messages import Rewording
+from ._sources import as_source, file_of, with_labels
 from ._stage import StageFunction, run_stage
 
 # A name, a mapping or a function. Type checkers take a list that mixes those for one of objects.
@@ -30,12 +30,11 @@ Stage: TypeAlias = object
 
 USUAL_STAGES = ("dc_removal", "apodization", "phase_correction", "fft")
 INPUT_KEYS = ("opd_axis", "sweep_axis", "sweep_directions", "time", "processing")
+WAVENUMBERS = "the wavenumbers"
 # Under any other key, an array is a source.
 LIST_KEYS = ("coefficients", "size", "search", "optical_axis", "apparent", "actual", "flags")
 # Any of these tells what the input's values are.
 SAMPLING_KEYS = ("opd_step_cm", "laser_wavenumber", "sample_spacing", "opd_positions", "wavenumber")
-# These sources do not have the input's axes.
-ROLES_WITHOUT_PIXELS = (".offsets", "matched_filter.reference", "instrument.wavenumber")
 
 
 def assignment(key: str, value: Any) -> str:
@@ -69,6 +68,8 @@ class Call:
     """The engine only borrows them, so this must outlive its plans."""
     errors: Rewording
     dimensions: Dimensions | None = None
+    files: Sequence[Path] = ()
+    """Those that its sources are read from."""
 
     def recipe(self, instead: Mapping[str, Any] | None = None) -> _core.Recipe:
         """Computes the lazy sources, but for those that something stands in for."""
@@ -113,44 +114,44 @@ class Arguments:
             self, stages=copied(self.stages), sources=copied(self.sources), keys=copied(self.keys)
         )
 
-    def for_array(self, like: Any) -> Call:
+    def for_array(self, like: Any, *, lazy: bool = False) -> Call:
         """`like` is the input, whose dimensions count if it is a DataArray."""
         keys = dict(self.keys)
         given = self.given_keys()
-        dimensions = dimensions_of(like, keys, given)
+        along = name_along(like.dims, keys, given) if is_labelled(like) else None
+        dimensions = Dimensions.of(like, along) if along is not None else None
         writer = ConfigWriter(self)
-        overrides = []
-        if dimensions is not None:
-            overrides = settings_from_labels(like, dimensions, given, writer)
-        is_spectral = "wavenumber" in keys or "the wavenumbers" in writer.sources
-        call = writer.write(keys, overrides, () if is_spectral else USUAL_STAGES)
-        return with_matched_sources(call, dimensions)
+        overrides = settings_from_labels(like, dimensions, given, writer) if dimensions else []
+        return with_matched_sources(writer.write(keys, overrides), like, dimensions, lazy=lazy)
 
     def for_frames(self) -> Call:
-        call = ConfigWriter(self).write(self.keys, [], USUAL_STAGES)
+        call = ConfigWriter(self).write(self.keys, [])
         if "scan" not in self.given_keys():
             call = call.with_sources(
                 {name: in_order_of_frames(each) for name, each in call.sources.items()}
             )
-        return with_matched_sources(call, None)
+        return with_matched_sources(call, None, None)
 
     def for_file(self, cube: Cube) -> Call:
         keys = dict(self.keys)
         given = self.given_keys()
-        number_axes(keys, cube.dims)
-        if self.config is None and cube.records_processing and "wavenumber" not in keys:
-            keys.setdefault("processing", "recorded")
+        along = name_along(cube.dims, keys, given)
         overrides = cube._as_input()
-        for key, name in (("opd_axis", "opd"), ("sweep_axis", "sweep")):
-            if self.config is None and key not in given and name in cube.dims:
-                overrides.append(f"input.{key}={cube.dims.index(name)}")
-        if self.config is None and not keys.get("processing") and given.isdisjoint(SAMPLING_KEYS):
-            keys["opd_step_cm"] = cube.opd_step_cm
-        writer = ConfigWriter(self, names_files=True)
-        call = writer.write(keys, overrides, () if keys.get("processing") else USUAL_STAGES)
-        return with_matched_sources(
-            call, Dimensions(cube.dims, "opd", {}) if "opd" in cube.dims else None
+        writer = ConfigWriter(self, cube)
+        if self.config is None:
+            if cube.records_processing and "wavenumber" not in keys:
+                keys.setdefault("processing", "recorded")
+            overrides += settings_of_axes(cube.dims, along, given)
+            if along == "wavenumber" and "wavenumber" not in keys:
+                keys["wavenumber"] = cube._wavenumbers()
+            elif not keys.get("processing") and given.isdisjoint(SAMPLING_KEYS):
+                keys["opd_step_cm"] = cube.opd_step_cm
+        call = writer.write(keys, overrides)
+        has_labels = any(
+            is_labelled(each) or isinstance(each, Cube) for each in call.sources.values()
         )
+        dimensions = Dimensions.of(cube._outline(), along) if has_labels and along else None
+        return with_matched_sources(call, cube, dimensions)
 
     def given_keys(self) -> set[str]:
         """Those of the sections `input` and `instrument`."""
@@ -183,90 +184,94 @@ def number_axes(keys: dict[str, Any], names: tuple[Hashable, ...]) -> None:
             keys[key] = names.index(name)
 
 
-def dimensions_of(like: Any, keys: dict[str, Any], given: set[str]) -> Dimensions | None:
-    """None unless the axes are matched by name. It turns names among the keys into numbers."""
-    if not is_labelled(like):
-        return None
+def name_along(
+    names: tuple[Hashable, ...], keys: dict[str, Any], given: set[str]
+) -> Hashable | None:
+    """The dimension of the samples or the bins, if the axes are to be matched by name.
+
+    It turns the names among the keys into numbers.
+    """
     along = keys.get("opd_axis")
-    number_axes(keys, like.dims)
+    number_axes(keys, names)
     if isinstance(along, str):
-        return Dimensions.of(like, along)
-    if "opd" in like.dims:
-        return Dimensions.of(like, "opd")
-    holds_spectra = "wavenumber" in like.dims and given.isdisjoint(
-        set(SAMPLING_KEYS) - {"wavenumber"}
-    )
-    return Dimensions.of(like, "wavenumber") if holds_spectra else None
+        return along
+    holds_spectra = "wavenumber" in names and given.isdisjoint(set(SAMPLING_KEYS) - {"wavenumber"})
+    return "opd" if "opd" in names else "wavenumber" if holds_spectra else None
+
+
+def settings_of_axes(
+    names: tuple[Hashable, ...], along: Hashable | None, given: set[str]
+) -> list[str]:
+    """For those that the call leaves open."""
+    axes = {"opd_axis": along, "sweep_axis": "sweep"} if along is not None else {}
+    return [
+        f"input.{key}={names.index(name)}"
+        for key, name in axes.items()
+        if key not in given and name in names
+    ]
 
 
 def settings_from_labels(
     like: Any, dimensions: Dimensions, given: set[str], writer: "ConfigWriter"
 ) -> list[str]:
-    """For what the call leaves open."""
-    along = dimensions.along
-    settings = []
-    if "opd_axis" not in given:
-        settings.append(f"input.opd_axis={like.dims.index(along)}")
-    if "sweep_axis" not in given and "sweep" in like.dims:
-        settings.append(f"input.sweep_axis={like.dims.index('sweep')}")
+    settings = settings_of_axes(like.dims, dimensions.along, given)
     if not given.isdisjoint(SAMPLING_KEYS):
         return settings
-    if along == "wavenumber":
-        writer.sources["the wavenumbers"] = wavenumbers_of(like, along, "the input")
-        settings.append("instrument.wavenumber=the wavenumbers")
-    elif "opd" in like.coords and (step := even_step_cm(like["opd"].values, like["opd"].attrs)):
-        settings.append(f"instrument.opd_step_cm={step!r}")
+    if dimensions.along == "wavenumber":
+        writer.sources[WAVENUMBERS] = wavenumbers_of(like, "wavenumber", "the input")
+        settings.append(f"instrument.wavenumber={WAVENUMBERS}")
+    # The name counts, since a mirror's position is half the OPD.
+    elif dimensions.along == "opd" and dimensions.step_cm:
+        settings.append(f"instrument.opd_step_cm={dimensions.step_cm!r}")
     return settings
 
 
-def with_matched_sources(call: Call, dimensions: Dimensions | None) -> Call:
-    """Takes the labels off them, once they are in the input's order."""
+def with_matched_sources(
+    call: Call, like: Any, dimensions: Dimensions | None, *, lazy: bool = False
+) -> Call:
+    """Takes the labels off them, once they are in the order of the input `like`."""
     arrays = dict(call.sources)
-    if dimensions is not None and "xarray" in sys.modules:
-        arrays |= {
-            name: each.to_xarray() for name, each in arrays.items() if isinstance(each, Cube)
-        }
+    files = [path for array in arrays.values() for path in file_of(array)]
+    if dimensions is not None or is_labelled(like):
+        arrays = {name: with_labels(each, lazy=lazy) for name, each in arrays.items()}
     if any(map(is_labelled, arrays.values())):
         with call.errors:
             roles = _core.roles_in(call.config, call.overrides)
         arrays = {
-            name: as_source(each, roles.get(name), dimensions) for name, each in arrays.items()
+            name: as_source(each, roles.get(name), like, dimensions)
+            for name, each in arrays.items()
         }
-    return replace(call, sources=arrays, dimensions=dimensions)
-
-
-def as_source(array: Any, role: str | None, dimensions: Dimensions | None) -> Any:
-    """`role` is None for one that the config does not use."""
-    if not is_labelled(array) or role is None:
-        return unlabelled(array)
-    if role.endswith(".emissivity") and array.ndim == 1:
-        return np.column_stack([wavenumbers_of(array, array.dims[0], role), array.values])
-    if dimensions is None or role.endswith(ROLES_WITHOUT_PIXELS):
-        return array.data
-    return dimensions.match_source(array, role).data
+    return replace(call, sources=arrays, dimensions=dimensions, files=files)
 
 
 class ConfigWriter:
     """Writes keywords as a config, with a line for each stage, so that errors can name it."""
 
-    def __init__(self, arguments: Arguments, *, names_files: bool = False) -> None:
-        """With `names_files`, the engine opens the sources that are files."""
+    def __init__(self, arguments: Arguments, cube: Cube | None = None) -> None:
+        """If the input is that `cube`, the engine opens the sources' files too."""
         self._arguments = arguments
-        self._names_files = names_files
+        self._cube = cube
         self.sources = dict(arguments.sources)
         self._functions = dict(arguments.callbacks)
 
-    def write(self, keys: Mapping[str, Any], overrides: list[str], usual: Sequence[Stage]) -> Call:
+    def write(self, keys: Mapping[str, Any], overrides: list[str]) -> Call:
         arguments = self._arguments
         if arguments.config is not None:
             text, errors = arguments.config, Rewording()
         else:
-            text, errors = self._write_lines(
-                keys, usual if arguments.stages is None else arguments.stages
-            )
+            text, errors = self._write_lines(keys, self._stages(keys))
         changes = [assignment(*item) for item in arguments.settings.items()]
         functions = {name: partial(run_stage, each) for name, each in self._functions.items()}
         return Call(text, [*overrides, *changes], self.sources, functions, errors)
+
+    def _stages(self, keys: Mapping[str, Any]) -> Sequence[Stage]:
+        if self._arguments.stages is not None:
+            return self._arguments.stages
+        if "wavenumber" in keys or WAVENUMBERS in self.sources:
+            raise ValueError(
+                "the input holds spectra, for which there are no usual stages. Give some."
+            )
+        return () if keys.get("processing") else USUAL_STAGES
 
     def _write_lines(
         self, keys: Mapping[str, Any], stages: Sequence[Stage]
@@ -291,25 +296,28 @@ class ConfigWriter:
         return {"callback": {"name": name}}
 
     def _plain(self, key: str, value: Any) -> Any:
-        if isinstance(value, os.PathLike) and not (self._names_files and key == "path"):
+        if isinstance(value, os.PathLike) and not (self._cube is not None and key == "path"):
             value = open_cube(value)
-        if isinstance(value, Cube) and self._names_files:
+        if isinstance(value, Cube) and self._cube is not None and value._lines_up_with(self._cube):
             return {"path": value.path, "dataset": value.dataset}
         if isinstance(value, Mapping):
             options = {
                 name: self._plain(name, item) for name, item in value.items() if name != "array"
             }
             array = self._plain(key, value["array"]) if "array" in value else {}
-            return options | (array if isinstance(array, dict) else {"path": array})
+            return (array if isinstance(array, dict) else {"path": array}) | options
+        if key == "wavenumber" and isinstance(value, list | tuple | range):
+            value = np.asarray(value)
         if isinstance(value, list | tuple):
             return [self._plain(key, item) for item in value]
         if not hasattr(value, "shape"):
             return value
         if not value.shape or key in LIST_KEYS:
-            return unlabelled(value).tolist()
+            return (value if hasattr(value, "tolist") else np.asarray(value)).tolist()
         name = unique(f"the {key} array", self.sources)
         self.sources[name] = value
-        return name
+        unit = getattr(value, "attrs", {}).get("units") if key == "opd_positions" else None
+        return {"path": name, "unit": unit} if unit else name
 
 
 def unique(name: str, taken: Mapping[str, Any]) -> str:

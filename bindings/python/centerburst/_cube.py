@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from . import _core
-from ._labels import coordinate_values, even_step_cm
+from ._labels import coordinate_values, even_step_cm, in_wavenumbers, is_out_of_place
 from ._messages import Rewording
 
 if TYPE_CHECKING:
@@ -48,6 +48,7 @@ class Cube:
             raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), str(path))
         with ERRORS:
             self._reader: _core.Cube | None = _core.Cube(self.path, dataset)
+            self._process = os.getpid()
             facts = self._reader.describe()
         self.dataset = facts["dataset"]
         self._has_named_dataset = dataset is not None
@@ -76,8 +77,6 @@ class Cube:
 
         The DataArray has the samples and their labels, but not the processing.
         """
-        import xarray
-
         data: Any
         if chunks is None:
             data = np.asarray(self)
@@ -85,14 +84,43 @@ class Cube:
             import dask.array
 
             if isinstance(chunks, dict):
+                if unknown := set(chunks) - set(self.dims):
+                    raise ValueError(f"chunks has {unknown}, and the dimensions are {self.dims}.")
                 chunks = tuple(chunks.get(name, -1) for name in self.dims)
             meta = np.empty((0,) * self.ndim, self.dtype)
             data = dask.array.from_array(self, chunks, name=False, meta=meta)
+        return self._labelled(data)
+
+    def _labelled(self, data: Any) -> "xarray.DataArray":
+        import xarray
+
         coords = {
             name: (name, values, self._axis_attributes[name])
             for name, values in self.coords.items()
         }
-        return xarray.DataArray(data, coords, self.dims, attrs=self.attrs)
+        array = xarray.DataArray(data, coords, self.dims, attrs=self.attrs)
+        array.encoding["source"] = str(self.path)
+        return array
+
+    def _outline(self) -> "xarray.DataArray":
+        """With its labels, and zeros that take no memory."""
+        return self._labelled(np.broadcast_to(np.zeros((), self.dtype), self.shape))
+
+    def _wavenumbers(self) -> NDArray[Any]:
+        if "wavenumber" not in self.coords:
+            raise ValueError(f"{self.path.name} has no coordinate wavenumber. Give that keyword.")
+        return np.asarray(
+            in_wavenumbers(
+                self.coords["wavenumber"], self._axis_attributes["wavenumber"], "the input"
+            )
+        )
+
+    def _lines_up_with(self, other: "Cube") -> bool:
+        """Whether its names and labels ask for nothing but going by position."""
+        named = [name if not name.startswith("axis_") else None for name in self.dims]
+        shared = (self.coords.keys() & other.coords.keys()) - {"opd", "sweep"}
+        are_alike = (np.array_equal(self.coords[name], other.coords[name]) for name in shared)
+        return not is_out_of_place(named, other.dims) and all(are_alike)
 
     def _as_input(self) -> list[str]:
         """The settings that make it a config's input. The engine may warn of its own choice."""
@@ -154,6 +182,9 @@ class Cube:
         values = np.empty(shape, self.dtype)
         if values.size == 0:
             return values
+        # A parent's other threads may have been inside its reader.
+        if self._process != os.getpid():
+            self._reader, self._process = None, os.getpid()
         with ERRORS:
             reader = self._reader = self._reader or _core.Cube(self.path, self.dataset)
             reader.read(start, values)

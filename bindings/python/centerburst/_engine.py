@@ -10,7 +10,6 @@ from ._arrays import Place, on_host
 from ._backends import Execution
 from ._call import Call
 from ._findings import DeferredList, DeviceFindings, as_lists
-from ._labels import is_labelled
 from ._result import Labels, Result, description_of
 from ._workspaces import Workspaces
 
@@ -37,7 +36,7 @@ class ArrayEngine:
                 recipe, kind, shape, *execution.for_engine(), frames, origin, verdicts
             )
         self.description = description_of(self.plan.stages)
-        self._labels = Labels.of(self.plan.stages, execution.backend.name)
+        self._labels = Labels.of(self.plan.stages, execution.backend.name, None, call.files)
         self._runners = Workspaces(self.plan.make_runner)
         self._layouts = self.plan.stages.products().layouts()
         self._digest_layout = {"digest": ((self.plan.digest_words(),), "int32")}
@@ -67,8 +66,8 @@ class ArrayEngine:
             arrays = place.run(work, self._layouts, reused)
             found = as_lists(*runner.findings())
         labels = self._labels
-        if is_labelled(labelled):
-            labels = Labels.of(self.plan.stages, labels.backend, labelled)
+        if hasattr(labelled, "dims"):
+            labels = Labels.of(self.plan.stages, labels.backend, labelled, self.call.files)
         validation = json.loads(runner.validation())
         return Result(**arrays, **self.description, **found, validation=validation, _labels=labels)
 

@@ -40,5 +40,7 @@ class FileEngine:
         with self._call.errors:
             findings, validation = self._run.run(arrays, tempfile.gettempdir(), self._progress)
         found: dict[str, Any] = {**as_lists(*findings), "validation": json.loads(validation)}
-        labels = Labels(self._run.contents(), self._backend, inputs=self._run.paths())
+        labels = Labels(
+            self._run.contents(), self._backend, inputs=[*self._run.paths(), *self._call.files]
+        )
         return Result(**arrays, **description_of(self.stages), **found, _labels=labels)

@@ -1,8 +1,8 @@
 """xarray's names and coordinates. It is not imported here: who has a DataArray has done so."""
 
 import sys
-from collections.abc import Hashable, Mapping
-from dataclasses import dataclass
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -33,64 +33,106 @@ class Dimensions:
     along: Hashable
     """The one with the samples, or with the bins of spectra."""
     indexes: Mapping[Hashable, Any]
+    step_cm: float | None
+    of_sources: list[tuple[Hashable, Any]] = field(default_factory=list)
+    """The indexes of the sources that have been matched."""
 
     @staticmethod
     def of(array: Any, along: Hashable) -> "Dimensions":
         indexes = {name: array.indexes[name] for name in array.dims if name in array.indexes}
-        return Dimensions(array.dims, along, indexes)
+        return Dimensions(array.dims, along, indexes, step_along(array, along))
 
     def match_input(self, array: Any) -> Any:
         """Puts another input of a plan into the order of the first."""
         if self.along not in array.dims:
             return array
+        self._require_same_sampling(array, "this input")
         if set(array.dims) != set(self.names):
-            return self._by_position(array, "the input")
-        return self._in_order(array, "this input", may_select=False).transpose(*self.names)
+            return self._by_position(array, "this input")
+        for name, own, wanted in self._differing_indexes(array):
+            if len(own) == len(wanted) and own.isin(wanted).all():
+                array = array.isel({name: own.get_indexer(wanted)})
+            elif run_apart(own, wanted) or any(
+                dim == name and own.isin(index).any() for dim, index in self.of_sources
+            ):
+                raise ValueError(
+                    f"this input has other labels along {name} than the plan's first, and so "
+                    "needs other pixels of the sources. Make a plan for it, or use restore."
+                )
+        return array.transpose(*self.names)
 
     def match_source(self, array: Any, role: str) -> Any:
         """Gives it the input's dimensions, with the length 1 for those that it lacks."""
         spare = [name for name in array.dims if name not in self.names]
         if any(array.sizes[name] > 1 for name in spare):
             return self._by_position(array, role)
-        array = self._in_order(array.squeeze(spare), role, may_select=True)
-        if self.along == "wavenumber" and self.along in array.indexes:
-            own, wanted = array.indexes[self.along], self.indexes[self.along]
-            if len(own) != len(wanted) or not np.allclose(own, wanted, rtol=1e-6):
-                raise ValueError(f"{role} has other wavenumbers than the input. Resample it.")
+        array = array.squeeze(spare)
+        self.of_sources.extend(array.indexes.items())
+        for name, own, wanted in self._differing_indexes(array):
+            places = own.get_indexer(wanted)
+            if (places >= 0).all():
+                array = array.isel({name: places})
+            # With other labels it was measured elsewhere, and goes by position.
+            elif name != self.along and (
+                run_apart(own, wanted)
+                or ((places >= 0) & (places != np.arange(len(wanted)) % len(own))).any()
+            ):
+                raise ValueError(
+                    f"{role} lacks some of the input's labels along {name}, and has its own in "
+                    "other places or the other way round. To go by position, drop that coordinate."
+                )
+        self._require_same_sampling(array, role)
         # A scalar coordinate, as `isel` leaves, would be in the way of its dimension.
         bare = array.drop_vars(list(array.coords))
         missing = [name for name in self.names if name not in array.dims]
         return bare.expand_dims(missing).transpose(*self.names)
 
+    def _differing_indexes(self, array: Any) -> list[tuple[Hashable, Any, Any]]:
+        """Each with its dimension, and then the input's own."""
+        # Views may have more sweeps than the scene, and all of them count.
+        by_position = ("sweep", None if self.along == "wavenumber" else self.along)
+        return [
+            (name, own, self.indexes[name])
+            for name, own in array.indexes.items()
+            if name in self.indexes
+            and name not in by_position
+            and own.is_unique
+            and not own.equals(self.indexes[name])
+        ]
+
+    def _require_same_sampling(self, array: Any, role: str) -> None:
+        step_cm = step_along(array, self.along)
+        if step_cm and self.step_cm and abs(step_cm / self.step_cm - 1) > 1e-4:
+            raise ValueError(
+                f"{role} has an OPD step of {step_cm:.7g} cm, and must have {self.step_cm:.7g} cm."
+            )
+        own, wanted = array.indexes.get(self.along), self.indexes.get(self.along)
+        if self.along != "wavenumber" or own is None or wanted is None:
+            return
+        if len(own) != len(wanted) or not np.allclose(own, wanted, rtol=1e-6):
+            raise ValueError(f"{role} has other wavenumbers than expected. Resample it.")
+
     def _by_position(self, array: Any, role: str) -> Any:
         """Dimensions of other names stay positional, if those with the input's names agree."""
-        shared = [name for name in array.dims if name in self.names]
-        is_in_place = array.ndim == len(self.names) and all(
-            array.dims.index(name) == self.names.index(name) for name in shared
-        )
-        if shared and not is_in_place:
+        if is_out_of_place(array.dims, self.names):
             raise ValueError(
                 f"{role} has the dimensions {array.dims}, which do not match {self.names}. "
                 "Rename the others, or select from them."
             )
         return array
 
-    def _in_order(self, array: Any, role: str, *, may_select: bool) -> Any:
-        """By the labels where it has all of the input's. Otherwise it was measured elsewhere."""
-        for name, wanted in self.indexes.items():
-            own = array.indexes.get(name) if name in array.dims else None
-            # Views may have more sweeps than the scene, and all of them count.
-            if own is None or name in ("opd", "sweep") or own.equals(wanted) or not own.is_unique:
-                continue
-            places = own.get_indexer(wanted)
-            if (places >= 0).all() and (may_select or len(own) == len(wanted)):
-                array = array.isel({name: places})
-            elif run_apart(own, wanted):
-                raise ValueError(
-                    f"{role} has other labels along {name} than expected, and they run the other "
-                    "way. Flip it if its pixels do, and drop that coordinate."
-                )
-        return array
+
+def is_out_of_place(names: Sequence[Hashable], others: Sequence[Hashable]) -> bool:
+    """Whether going by position would pair a dimension with another than its namesake."""
+    places = [(own, others.index(name)) for own, name in enumerate(names) if name in others]
+    if len(names) >= len(others):
+        return any(own != other for own, other in places)
+    return places != sorted(places, key=lambda pair: pair[1])
+
+
+def step_along(array: Any, name: Hashable) -> float | None:
+    has_positions = name in array.indexes and name != "wavenumber"
+    return even_step_cm(array[name].values, array[name].attrs) if has_positions else None
 
 
 def run_apart(some: Any, others: Any) -> bool:
@@ -109,12 +151,18 @@ def wavenumbers_of(array: Any, name: Hashable, role: str) -> Any:
     """The coordinate of that dimension, in cm-1."""
     if name not in array.coords:
         raise ValueError(f"{role} has no coordinate for its dimension {name}. Assign one.")
-    units = str(array[name].attrs.get("units", PER_CENTIMETRE[0]))
+    if name != "wavenumber" and "units" not in array[name].attrs:
+        raise ValueError(f"{role} needs a coordinate wavenumber, or units for {name}.")
+    return in_wavenumbers(array[name].values, array[name].attrs, role)
+
+
+def in_wavenumbers(values: Any, attributes: Mapping[Hashable, Any], role: str) -> Any:
+    units = str(attributes.get("units", PER_CENTIMETRE[0]))
     if length := _core.centimetres_in(units):
-        return 1 / (array[name].values * length)
-    if name != "wavenumber" or units.replace(" ", "").lower() not in PER_CENTIMETRE:
-        raise ValueError(f"{role} needs a coordinate wavenumber in cm-1, not {name} in {units}.")
-    return array[name].values
+        return 1 / (values * length)
+    if units.replace(" ", "").lower() not in PER_CENTIMETRE:
+        raise ValueError(f"{role} needs wavenumbers in cm-1, not in {units}.")
+    return values
 
 
 def even_step_cm(positions: Any, attributes: Mapping[Hashable, Any]) -> float | None:

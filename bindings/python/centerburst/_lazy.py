@@ -21,6 +21,7 @@ from ._findings import DeferredList, DeferredMapping
 from ._labels import unlabelled
 from ._lazy_output import LazyFindings, kind_of_warning, with_place
 from ._result import Labels, Result, description_of
+from ._sources import with_labels
 
 
 class Span(NamedTuple):
@@ -157,8 +158,30 @@ def spans_for(samples: Any, whole: _core.WholeCube, granule: Sequence[int]) -> l
             continue
         outputs, step = -(-length // joined), -(-max(chunks[axis]) // joined)
         blocks = [(first, min(step, outputs - first)) for first in range(0, outputs, step)]
-        spans.append([Span(*block, *whole.needs(axis, *block)) for block in blocks])
+        # Each reads two pixels or more, or it could not tell a source of one from a source of all.
+        read = [
+            (min(first, max(outputs - 2, 0)), max(count, min(outputs, 2)))
+            for first, count in blocks
+        ]
+        spans.append(
+            [
+                Span(*block, *whole.needs(axis, *some))
+                for block, some in zip(blocks, read, strict=True)
+            ]
+        )
     return spans
+
+
+def repeats(
+    shape: Sequence[int], joined: Sequence[int], cube: Sequence[int], whole: _core.WholeCube
+) -> bool:
+        """Whether a source is tiled over the image, as even one pixel is where the last bin is short."""
+    return any(
+        shape[axis] * joined[axis] < cube[axis] and (shape[axis] > 1 or cube[axis] % binned > 0)
+        for axis, binned in enumerate(whole.granule())
+        if axis != whole.sweep_axis()
+    )
+
 
 
 def part_of(array: Any, axis: int, start: int, stop: int) -> Any:
@@ -254,7 +277,7 @@ def part_from(blocks: Any, name: str, shape: Sequence[int], dtype: str, job: Job
 
 
 def restore_lazily(call: Call, labelled: Any, execution: Execution) -> Result:
-    samples = as_dask(unlabelled(labelled))
+    samples = as_dask(unlabelled(with_labels(labelled, lazy=True)))
     if np.isnan(samples.shape).any():
         raise ValueError("the input's shape is not known. Call compute_chunk_sizes on it.")
     # A source in a Zarr store or an HDF5 file is not to be read whole either.
@@ -270,8 +293,12 @@ def restore_lazily(call: Call, labelled: Any, execution: Execution) -> Result:
     shared = {
         name: each for name, each in call.sources.items() if name not in fits and not is_lazy(each)
     }
+    has_origin = not any(repeats(*fit, samples.shape, whole) for fit in fits.values())
+    functions = {
+        name: partial(each, has_origin=has_origin) for name, each in call.functions.items()
+    }
     job = Job(
-        replace(call, sources=shared, dimensions=None),
+        replace(call, sources=shared, functions=functions, dimensions=None),
         # dask runs a block on each core.
         replace(execution, threads=execution.threads or 1),
         list(fits),
@@ -306,5 +333,5 @@ def restore_lazily(call: Call, labelled: Any, execution: Execution) -> Result:
         validation=DeferredMapping(findings, "validation"),
         warnings=DeferredList(findings, "warnings"),
         checks=DeferredList(findings, "checks"),
-        _labels=Labels.of(whole.stages, execution.backend.name, labelled),
+        _labels=Labels.of(whole.stages, execution.backend.name, labelled, call.files),
     )

@@ -1,6 +1,7 @@
 """Finishing a lazy result: its findings, and its way into a file."""
 
 import re
+import sys
 from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any
@@ -95,6 +96,12 @@ def write_blocks(
     """In one pass, which also gives the findings."""
     import dask
 
+    if (distributed := sys.modules.get("distributed")) and distributed.futures_of(
+        list(parts.values())
+    ):
+        raise TypeError(
+            "save works in this process, and the data lie on a cluster. Use to_xarray().to_zarr."
+        )
     writes = []
     for name, array in parts.items():
         whole_rows = array if name in ("flags", "zpd") else array.rechunk({array.ndim - 1: -1})

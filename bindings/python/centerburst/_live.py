@@ -1,6 +1,7 @@
 """Frames as a camera delivers them."""
 
 import json
+import operator
 import threading
 import warnings
 import weakref
@@ -174,6 +175,9 @@ class Live:
             )
         self._close = weakref.finalize(self, close_engine, self._engine, self._receiver)
         self._last_counts: Counts | None = None
+        is_plain = not (packing or row_pitch or header_rows)
+        # The type and the shape that a `bytes` has.
+        self._buffer = (kind_like(like).dtype, (-1, *like.shape)) if is_plain else (np.uint8, (-1,))
         self._updater = ThreadPoolExecutor(1, "centerburst-update")
 
     def push(
@@ -182,21 +186,25 @@ class Live:
         """Copies one frame, or a stack of them. Returns False if a full queue has dropped any.
 
         `number` is the camera's, of each frame or of the first. A step in them shows lost frames.
-        `time` has a value for each frame, in any unit, and is only handed on.
+        `time` has a value for each frame, in any unit, and is handed on as a float.
         """
         is_buffer = isinstance(frames, bytes | bytearray)
-        stack = np.frombuffer(frames, np.uint8) if is_buffer else on_host(frames)
-        numbers: Any = [] if number is None else np.ravel(number).tolist()
+        stack = (
+            np.frombuffer(frames, self._buffer[0]).reshape(self._buffer[1])
+            if is_buffer
+            else on_host(frames)
+        )
+        numbers = [] if number is None else [operator.index(each) for each in np.ravel(number)]
         times: Any = [] if time is None else np.ravel(time).astype(float).tolist()
         return self._engine.push(stack, numbers, times)
 
-    def abandon_sweep(self) -> None:
-        """Forgets the unfinished sweep. The next frame, whatever its number, begins it again."""
-        self._engine.abandon_sweep()
+    def abandon_sweep(self, next_frame: int | None = None) -> None:
+        """Forgets the unfinished sweep. It begins again at that number, or the next frame."""
+        self._engine.abandon_sweep(next_frame)
 
-    def abandon_cube(self) -> None:
-        """The same for the whole cube. For a scan, the next frame begins a new flight."""
-        self._engine.abandon_cube()
+    def abandon_cube(self, next_frame: int | None = None) -> None:
+        """The same for the whole cube. A scan begins a new flight."""
+        self._engine.abandon_cube(next_frame)
 
     def update(
         self,
@@ -220,16 +228,23 @@ class Live:
         def merged(old: Arguments) -> Arguments:
             has_new_stages = config is not None or stages is not None
             new = Arguments(config, stages, sources or {}, callbacks or {}, keys).snapshot()
+            lasting = {
+                key: value
+                for key, value in old.settings.items()
+                if key.partition(".")[2] not in keys
+            }
             return Arguments(
                 config if has_new_stages else old.config,
                 new.stages if has_new_stages else old.stages,
                 {**old.sources, **new.sources},
                 {**old.callbacks, **new.callbacks},
                 {} if config is not None else {**old.keys, **new.keys},
-                {**({} if has_new_stages else old.settings), **(set or {})},
+                {**({} if has_new_stages else lasting), **(set or {})},
             )
 
-        done = self._updater.submit(self._switch_to, merged)
+        if not self._close.alive:
+            raise ValueError("the Live is closed.")
+        done = self._updater.submit(self._switch_to, merged, list(sources or ()))
         if wait:
             done.result()
         else:
@@ -237,7 +252,7 @@ class Live:
         return done
 
     def finish(self) -> None:
-        """Abandons an unfinished cube, and returns when all that is complete has been delivered."""
+        """Returns when all that is complete has been delivered. Frames left over are abandoned."""
         self._engine.finish()
 
     def close(self) -> None:
@@ -271,9 +286,17 @@ class Live:
         self._updater.shutdown(cancel_futures=True)
         self._last_counts = self._close() or self._last_counts
 
-    def _switch_to(self, merged: Callable[[Arguments], Arguments]) -> int:
+    def _switch_to(self, merged: Callable[[Arguments], Arguments], new_sources: list[str]) -> int:
         arguments = merged(self._arguments)
         call = arguments.for_frames()
+        with call.errors:
+            used = _core.roles_in(call.config, call.overrides)
+        if unused := [name for name in new_sources if name not in used]:
+            named = [name for name in used if name in arguments.sources]
+            raise ValueError(
+                f"the recipe has no source {unused[0]!r}, but only {named}. An array that stands "
+                "among the stages changes with new stages."
+            )
         recipe = call.recipe()
         with call.errors:
             number = self._engine.update(recipe)

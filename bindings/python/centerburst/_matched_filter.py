@@ -1,5 +1,7 @@
 """Pulse compression."""
 
+import operator
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -32,6 +34,16 @@ class MatchedFilter:
         threads: int = 0,
     ) -> None:
         waveform = on_host(reference).copy()
+        samples = operator.index(samples)
+        self._remake = partial(
+            MatchedFilter,
+            waveform,
+            samples,
+            circular=circular,
+            window=window,
+            backend=backend,
+            threads=threads,
+        )
 
         def make(on_device: bool) -> _core.MatchedFilter:
             kind = choose_backend(backend, on_device)
@@ -41,6 +53,9 @@ class MatchedFilter:
         self.lags = np.arange(first.lags(), dtype=np.int64) + first.first_lag()
         self._is_complex = np.iscomplexobj(waveform)
         self._engines = Workspaces(make)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self._remake, ()
 
     def __call__(self, signals: Any, *, out: Any = None) -> Any:
         """The last axis has the samples, and that of the result the `lags`.

@@ -11,7 +11,7 @@ OF_THE_COMMAND_LINE = (
     (r"--set\b", "set"),
     (r" after --config", ""),
     (r"--config takes", "run takes"),
-    (r"the program gave only", "the call gave only"),
+    (r"the program gave only (.*)", r"the call gave only \1 Give a file as a Path."),
 )
 OF_THE_SECTIONS = (
     (r"^(input|instrument)\.\w+=[^:]*: ", ""),

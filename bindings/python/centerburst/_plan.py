@@ -214,7 +214,7 @@ def restore(
         result = FileEngine(arguments, samples, execution, progress).run()
     elif lazy:
         return lazy_result(
-            arguments.for_array(samples), samples, execution, has_work=bool(progress)
+            arguments.for_array(samples, lazy=True), samples, execution, has_work=bool(progress)
         )
     else:
         call = arguments.for_array(samples)

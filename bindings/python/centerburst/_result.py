@@ -2,6 +2,7 @@
 
 import json
 import os
+import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -15,6 +16,7 @@ from ._arrays import is_lazy, is_on_device, on_host
 from ._labels import coordinate_values, is_labelled, plain_attributes, plain_axes
 from ._lazy_output import LazyFindings, write_blocks
 from ._messages import Rewording
+from ._sources import file_of
 
 if TYPE_CHECKING:
     import xarray
@@ -37,13 +39,17 @@ class Labels:
     """The files that were read, which saving must not replace."""
 
     @staticmethod
-    def of(stages: _core.Stages, backend: str, samples: Any = None) -> "Labels":
+    def of(
+        stages: _core.Stages, backend: str, samples: Any = None, files: Sequence[Path] = ()
+    ) -> "Labels":
+        """`files` are those of the sources."""
+        inputs = [*files, *file_of(samples)]
         if not is_labelled(samples):
-            return Labels(stages.contents([], []), backend)
+            return Labels(stages.contents([], []), backend, None, inputs)
         contents = stages.contents(plain_axes(samples), plain_attributes(samples.attrs))
         along = samples.dims[stages.opd_axis()]
         return Labels(
-            contents, backend, samples.coords.to_dataset().drop_dims(along, errors="ignore")
+            contents, backend, samples.coords.to_dataset().drop_dims(along, errors="ignore"), inputs
         )
 
 
@@ -134,6 +140,8 @@ class Result:
         }
         with ERRORS:
             writer = _core.Writer(labels.contents, Path(path).expanduser(), labels.inputs, force)
+        if warning := _core.warn_of_ending(Path(path)):
+            warnings.warn(ERRORS.reword(warning), stacklevel=2)
         try:
             for name, array in parts.items():
                 shape = labels.contents.shape(name)

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ._arrays import on_host
 from ._flags import Flag
 
 # These follow from the values.
@@ -28,26 +29,41 @@ class StageView:
     """For each pixel. Add any but `not_finite` and `constant`: `flags[bad] |= Flag.masked`."""
     zpd: NDArray[np.int32] | None
     """For each pixel; None before it is found, and after sweeps or neighbours are joined."""
-    origin: tuple[int, ...]
-    """Where these pixels start along each of their axes."""
+    _origin: tuple[int, ...] | None
     axis: NDArray[np.float64]
     """The coordinates along the last axis."""
     axis_name: str
     """`opd`, `wavenumber` or `wavelength`."""
     axis_unit: str
 
+    @property
+    def origin(self) -> tuple[int, ...]:
+        """Where these pixels start along each axis. A source that repeats counts its own."""
+        if self._origin is None:
+            raise ValueError(
+                "a stage has no origin in a lazy call with a source that repeats, where blocks "
+                "would see other places than the whole cube. Tile the source to the input's shape."
+            )
+        return self._origin
+
 
 StageFunction = Callable[[StageView], object]
 
 
 def run_stage(
-    function: StageFunction, values: NDArray[Any], flags: NDArray[Any], *rest: Any
+    function: StageFunction,
+    values: NDArray[Any],
+    flags: NDArray[Any],
+    zpd: Any,
+    origin: Any,
+    *axis: Any,
+    has_origin: bool = True,
 ) -> None:
     """Leaves the function's work in `values` and `flags`, which the engine takes back."""
     name = getattr(function, "__name__", type(function).__name__)
-    view = StageView(values, flags.copy(), *rest)
+    view = StageView(values, flags.copy(), zpd, origin if has_origin else None, *axis)
     returned = function(view)
-    changed = np.asarray(view.values if returned is None or returned is view else returned)
+    changed = on_host(view.values if returned is None or returned is view else returned)
     if changed.shape != values.shape or not np.can_cast(changed.dtype, values.dtype, "same_kind"):
         raise ValueError(
             f"the stage {name} got {values.dtype} of the shape {values.shape}, and gave "
