@@ -33,6 +33,7 @@ include(GNUInstallDirs)
 include(cmake/Settings.cmake)
 include(cmake/Sources.cmake)
 include(cmake/Dependencies.cmake)
+include(cmake/OwnRuntime.cmake)
 include(cmake/Cuda.cmake)
 
 add_subdirectory(core)

@@ -29,6 +29,9 @@ install(FILES ${CMAKE_CURRENT_BINARY_DIR}/centerburst-config-version.cmake
   DESTINATION ${package_folder} COMPONENT library)
 
 install(DIRECTORY matlab DESTINATION ${CMAKE_INSTALL_DATADIR}/centerburst COMPONENT library)
+if(NOT CENTERBURST_SANITIZE AND NOT SKBUILD)
+  add_subdirectory(standalone)
+endif()
 if(CENTERBURST_PYTHON)
   add_subdirectory(python)
 endif()

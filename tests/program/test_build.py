@@ -143,6 +143,17 @@ def test_the_project_goes_on_without_an_old_nvcc(machine):
     assert not any(name.endswith(".cu") for name in machine.commands())
 
 
+@pytest.mark.parametrize(
+    ("archive", "complaint"),
+    [("", "there is no libyaml-cpp.a"), ("/absent/libyaml-cpp.a", "cannot hold")],
+)
+def test_the_project_goes_on_without_an_archive_of_yaml_cpp(machine, archive, complaint):
+    options = "-DCENTERBURST_PROGRAM=OFF", "-DCENTERBURST_CUDA=OFF"
+    warning = machine.configure(*options, f"-DYAML_CPP_ARCHIVE={archive}", source=ROOT)
+    assert "Building without libcenterburst_standalone" in warning
+    assert complaint in warning
+
+
 def test_an_nvcc_that_does_not_run(machine):
     machine.script("nvcc", "exit 127")
     assert "does not run" in machine.obstacle()

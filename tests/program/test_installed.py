@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import sys
 
 import pytest
@@ -52,6 +53,32 @@ def test_the_gateway(octave):
 
 def symbols(kind, *files):
     return output_of("nm", "-C", kind, "--format=just-symbols", *files).splitlines()
+
+
+def test_the_gateway_needs_no_cpp_runtime(octave, prefix):
+    (gateway,) = prefix.glob("share/centerburst/matlab/centerburst_mex.mex")
+    loaded = re.findall(r"=> (/\S+)", output_of("ldd", gateway))
+    (library,) = [path for path in loaded if "libcenterburst" in path]
+    for file in gateway, *loaded:
+        assert not re.search(
+            r"libstdc\+\+|libgcc_s|GLIBCXX", output_of("objdump", "-p", file)
+        ), file
+    # Whatever else it exported, the loader would take from MATLAB's libstdc++.
+    header = (prefix / "include/centerburst/centerburst.h").read_text()
+    exported = symbols("--defined-only", "--dynamic", library)
+    assert set(exported) == set(re.findall(r"\b(centerburst_\w+)\(", header))
+
+
+def test_the_gateway_does_without_the_standalone_library(octave, prefix, tmp_path):
+    copy = tmp_path / "prefix"
+    shutil.copytree(
+        prefix, copy, symlinks=True, ignore=shutil.ignore_patterns("*standalone*", "*.mex")
+    )
+    code = (
+        f"addpath {copy}/share/centerburst/matlab; centerburst_build; run examples/line_and_echo.m"
+    )
+    assert "a band at 2000 cm-1" in octave(code)
+    assert "libcenterburst.so" in output_of("objdump", "-p", next(copy.rglob("*.mex")))
 
 
 def test_only_public_symbols_are_exported(prefix):
