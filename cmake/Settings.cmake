@@ -9,6 +9,8 @@ set(CMAKE_CUDA_VISIBILITY_PRESET hidden)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 # HDF5 and others may lie outside the loader's search path.
 set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
+# Where the extra `cuda` of the Python package puts cuFFT, within site-packages.
+set(CENTERBURST_PYPI_CUDA_FOLDER nvidia/cu13/lib)
 
 add_library(centerburst_settings INTERFACE)
 target_include_directories(centerburst_settings INTERFACE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)

@@ -22,10 +22,12 @@ struct Cufft {
 [[noreturn]] void refuse_to_load() {
   throw DeviceError(
       fmt::format("this job needs cuFFT on the GPU, which could not be loaded: {}", dlerror()),
-      "Install it, name its library in CENTERBURST_CUFFT, or use --backend cpu.");
+      "Install it (for the Python package, with pip install centerburst[cuda]), name its library "
+      "in CENTERBURST_CUFFT, or use --backend cpu.");
 }
 
-/// The one that the user names, or else the system's, or else that of the toolkit which built this.
+/// The one that the user names, or else the loader's, or else that of the toolkit which built this.
+/// The run path of the Python package's binaries leads the loader to NVIDIA's package.
 void* open_cufft() {
   if (const char* path = std::getenv("CENTERBURST_CUFFT")) return dlopen(path, RTLD_NOW);
   const std::string name = fmt::format("libcufft.so.{}", CUFFT_VER_MAJOR);
