@@ -1,5 +1,10 @@
 # What restore needs beside the library's dependencies.
 
+if(CENTERBURST_PORTABLE)
+  set(HDF5_USE_STATIC_LIBRARIES ON)
+  find_library(TIFF_LIBRARY libtiff.a REQUIRED)
+endif()
+
 find_package(CLI11 REQUIRED)
 find_package(HDF5 1.10.7 REQUIRED COMPONENTS C HL)
 

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs the Debian or Ubuntu packages of the named groups that are missing.
-# Groups: build, python, module, tests, octave, quasar, benchmarks, lint, fuzz.
+# Groups: build, python, module, wheel, chroot, tests, octave, quasar, benchmarks, lint, fuzz.
 set -euo pipefail
 
 packages=()
@@ -15,6 +15,8 @@ for group in "$@"; do
     python) packages+=(python3-h5netcdf python3-h5py python3-netcdf4 python3-pytest python3-pytest-xdist
       python3-xarray) ;;
     module) packages+=(python3-dev python3-pip python3-venv) ;;
+    wheel) packages+=(ccache libaec-dev) ;;
+    chroot) packages+=(debootstrap) ;;
     tests)
       packages+=(fonts-dejavu-core gdal-bin libopenmpi-dev openmpi-bin python3-jsonschema
         python3-matplotlib python3-pil python3-pip python3-scipy python3-silx python3-spectral
