@@ -64,6 +64,42 @@ check_pip() (
   done
 )
 
+# The manylinux wheel, on a minimal system that has only Python, and on the GPU if there is one.
+check_wheel() (
+  scripts/wheel.sh
+  scripts/install-packages.sh chroot
+  wheel=$(echo "$PWD"/build-wheel/packed/*.whl)
+  check=$PWD/tests/wheel_check.py
+  read -r python home < <("${PYTHON:-/usr/bin/python3}" -c \
+    'import os, sys; print(os.path.realpath(sys.executable), sys.base_prefix)')
+  as_root=()
+  ((EUID == 0)) || as_root=(sudo)
+  folder=$(mktemp -d)
+  trap '"${as_root[@]}" rm -rf --one-file-system "$folder"' EXIT
+  cd "$folder"
+  "$python" -m venv host
+  host/bin/pip download --quiet --dest given "$wheel"
+  cp "$check" given
+
+  release=$(sed -n 's/^VERSION_CODENAME=//p' /etc/os-release)
+  "${as_root[@]}" debootstrap --variant=minbase --include=python3-venv "$release" system >/dev/null
+  "${as_root[@]}" cp -r given system
+  [[ $home == /usr ]] || "${as_root[@]}" cp -a --parents "$home" system
+  "${as_root[@]}" unshare --mount chroot system /usr/bin/env -i PATH=/usr/bin /bin/sh -ec "
+    mount -t proc proc /proc
+    '$python' -m venv /clean
+    /clean/bin/pip install --quiet --no-index /given/*.whl
+    cd /tmp
+    /clean/bin/python /given/wheel_check.py cpu"
+
+  if nvidia-smi -L &>/dev/null; then
+    host/bin/pip install --quiet "${wheel}[cuda]"
+    host/bin/python "$check" cuda
+  else
+    echo "No GPU: the wheel has run on the CPU alone."
+  fi
+)
+
 # The tests of files against HDF5 2, from $HDF5_ROOT or else from conda-forge.
 check_hdf5_2() (
   root=${HDF5_ROOT:-}
@@ -119,6 +155,7 @@ if (($# == 0)); then
   else
     echo "Neither HDF5_ROOT nor micromamba: leaving the check of HDF5 2 out."
   fi
+  if command -v nvcc >/dev/null; then checks+=(wheel); else echo "No nvcc: leaving the wheel out."; fi
   if nvidia-smi -L &>/dev/null; then checks+=(gpu); else echo "No GPU: leaving its check out."; fi
 fi
 for check in "${checks[@]}"; do
