@@ -3,7 +3,8 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
   OUTPUT_VARIABLE nanobind_folder OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
 find_package(nanobind CONFIG REQUIRED HINTS ${nanobind_folder})
 
-nanobind_add_module(centerburst_python STABLE_ABI NB_STATIC NB_SUPPRESS_WARNINGS arrays.cpp module.cpp)
+nanobind_add_module(centerburst_python STABLE_ABI NB_STATIC NB_SUPPRESS_WARNINGS)
+centerburst_add_folders(centerburst_python .)
 target_link_libraries(centerburst_python PRIVATE centerburst_library centerburst_tools)
 target_link_options(centerburst_python PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 set_target_properties(centerburst_python PROPERTIES
