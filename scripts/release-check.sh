@@ -3,6 +3,8 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
+soak=(--gtest_also_run_disabled_tests --gtest_filter='LiveSoak*')
+
 # The whole suite without CUDA, under AddressSanitizer and UndefinedBehaviorSanitizer.
 check_address() {
   CENTERBURST_SANITIZED=1 BUILD_DIR=build-address \
@@ -15,9 +17,27 @@ check_thread() {
     scripts/build.sh -DCENTERBURST_CUDA=OFF -DCENTERBURST_SANITIZE=thread
   setarch -R build-thread/centerburst_tests --gtest_brief=1 \
     --gtest_filter='*SameBits*:*Library*:Runner.*:*Live*:Overflowing.*:*Transforms*:ThreadPool*'
+  setarch -R build-thread/centerburst_tests "${soak[@]}"
   CENTERBURST_SANITIZED=1 CENTERBURST_RESTORE=$PWD/build-thread/restore \
     setarch -R scripts/python.sh -m pytest tests/program/test_campaign.py
 }
+
+# 10,000 live cubes. The heap can be measured only without a sanitizer.
+check_soak() {
+  TARGET=centerburst_tests scripts/build.sh
+  build/centerburst_tests "${soak[@]}"
+}
+
+# 5 GB from Zarr to Zarr, in under 1 GB.
+check_zarr() (
+  scripts/install-packages.sh tests
+  arguments=$(scripts/nanobind.sh)
+  mapfile -t bindings <<<"$arguments"
+  TARGET=centerburst_python scripts/build.sh "${bindings[@]}"
+  folder=$(mktemp -d)
+  trap 'rm -rf "$folder"' EXIT
+  PYTHONPATH=build/python scripts/python.sh scripts/zarr_to_zarr.py "$folder"
+)
 
 # The checks of clang-tidy that need one file at a time: its path-sensitive analyser, and those
 # for unused declarations.
@@ -149,7 +169,7 @@ check_gpu() {
 
 checks=("$@")
 if (($# == 0)); then
-  checks=(address thread paths install subdirectory pip quasar)
+  checks=(address thread soak zarr paths install subdirectory pip quasar)
   if [[ -n ${HDF5_ROOT:-} ]] || command -v micromamba >/dev/null; then
     checks+=(hdf5_2)
   else

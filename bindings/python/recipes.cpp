@@ -1,6 +1,7 @@
 #include "bindings/python/recipes.hpp"
 
 #include "bindings/cpp/arrays.hpp"
+#include "core/error.hpp"
 
 namespace centerburst::python {
 namespace {

@@ -175,13 +175,12 @@ def spans_for(samples: Any, whole: _core.WholeCube, granule: Sequence[int]) -> l
 def repeats(
     shape: Sequence[int], joined: Sequence[int], cube: Sequence[int], whole: _core.WholeCube
 ) -> bool:
-        """Whether a source is tiled over the image, as even one pixel is where the last bin is short."""
+    """Whether a source is tiled over the image, as even one pixel is where a bin is short."""
     return any(
         shape[axis] * joined[axis] < cube[axis] and (shape[axis] > 1 or cube[axis] % binned > 0)
         for axis, binned in enumerate(whole.granule())
         if axis != whole.sweep_axis()
     )
-
 
 
 def part_of(array: Any, axis: int, start: int, stop: int) -> Any:
