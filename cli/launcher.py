@@ -4,14 +4,15 @@
 The program itself lies within the package, from where it finds the wheel's libraries and cuFFT.
 """
 
-import importlib.util
 import os
 import signal
 import sys
 
-# Finding the package takes far less time than importing it.
-package = importlib.util.find_spec("centerburst")
-program = os.path.join(os.path.dirname(package.origin), "bin", "restore")
+# Another copy of the package, as from a build folder, may come first and has no program.
+places = [os.path.join(folder, "centerburst", "bin", "restore") for folder in sys.path]
+program = next(filter(os.path.isfile, places), None)
+if program is None:
+    sys.exit("restore: centerburst/bin/restore is not on Python's path. Install the package again.")
 # Python ignores these, which the program would inherit.
 for number in signal.SIGPIPE, signal.SIGXFSZ:
     signal.signal(number, signal.SIG_DFL)

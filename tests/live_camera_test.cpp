@@ -166,10 +166,44 @@ TEST_P(LiveCamera, CountsOnAcrossAFinishThatLeavesNothingOver) {
   EXPECT_EQ(story(), "0:311 1:311 2:gap 3:311 4:gap 5:311");
 }
 
-TEST_P(LiveCamera, TakesAlmostAWholeRoundOfTheCounterForAGap) {
-  Live live = start({.sweeps = 2, .counter_period = 1000});
+TEST_P(LiveCamera, TellsAResetDuringAPauseFromARepeatedFrame) {
+  constexpr Index cube = 2 * sweep_frames;
+  for (const Index period : {0, 65535}) {
+    kept.clear();
+    Live live = start({.sweeps = 2, .first_frame = 1, .counter_period = period});
+    push(live, scene, 0, 2 * cube, 1);
+    live.finish();
+    expect_error([&] { push(live, scene, 2 * cube - 1, 2 * cube, 1); }, "or a later one was due");
+    push(live, scene, 3, 2 * cube + 9, 1);
+    live.finish();
+    push(live, scene, 3, 2 * cube, 1);
+    live.finish();
+    EXPECT_EQ(story(), "0:311 1:311 2:gap 3:311 4:gap 5:311") << period;
+  }
+}
+
+TEST_P(LiveCamera, PassesOverTheRestOfAnAbandonedCube) {
+  constexpr Index cube = 2 * sweep_frames;
+  for (const Index period : {0, 65535}) {
+    kept.clear();
+    Live live = start({.sweeps = 2, .counter_period = period});
+    push(live, scene, 0, 10);
+    live.abandon_cube(cube);
+    push(live, scene, 10, 11);
+    live.push({scene.data(), {9, ThermalCamera::pixels}});
+    push(live, scene, 20, 2 * cube);
+    expect_error([&] { push(live, scene, cube + 20, cube + 21); }, "or a later one was due");
+    push(live, scene, 2 * cube, 3 * cube);
+    live.finish();
+    EXPECT_EQ(story(), "0:311 1:311") << period;
+    EXPECT_EQ(live.counts().lost_frames, 0);
+  }
+}
+
+TEST_P(LiveCamera, TakesMostOfARoundOfTheCounterForAGap) {
+  Live live = start({.sweeps = 2, .counter_period = 1200});
   for (Index i = 0; i < 10 * sweep_frames; i += i == 99 ? 900 : 1)
-    live.push_stamped({&scene[i * 4 % scene.size()], {4}}, {.number = i % 1000});
+    live.push_stamped({&scene[i * 4 % scene.size()], {4}}, {.number = i % 1200});
   live.finish();
   EXPECT_EQ(story(), "0:gap 3:gap 4:311");
 }

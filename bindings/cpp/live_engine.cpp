@@ -52,8 +52,7 @@ Index count_buffers(const NamedArray& stack, Index buffer_bytes) {
   if (bytes != buffer_bytes) {
     fail(ErrorKind::input,
          "a frame is {} of {}, and its last axes must hold the {} bytes of the camera's buffer. "
-         "Check "
-         "packing, row_pitch and header_rows.",
+         "Check packing, row_pitch and header_rows.",
          to_string(Shape(shape)), to_string(stack.array.format()), buffer_bytes);
   }
   return stack.bytes() / buffer_bytes;
@@ -136,8 +135,9 @@ bool LiveEngine::push(const ConstArray& frames, std::span<const FrameStamp> stam
   bool is_kept = true;
   for (Index i = 0; i < count; ++i) {
     FrameStamp stamp = stamps.empty() ? FrameStamp() : stamps[i];
-    const auto [lost, is_reset] = counter_.count(stamp);
+    const auto [lost, is_reset, is_early] = counter_.count(stamp);
     queue_->count_frame(lost);
+    if (is_early) continue;
     if (is_reset) collector_->abandon_cube();
     is_kept &= collector_->add(
         static_cast<const std::byte*>(frames.data()) + i * format_.buffer_bytes(), stamp, lost);
@@ -159,7 +159,8 @@ void LiveEngine::abandon_cube(std::optional<Index> next_frame) {
 
 void LiveEngine::finish() {
   require_health();
-  collector_->finish() ? counter_.pause() : counter_.restart({});
+  if (!collector_->finish()) counter_.restart({});
+  counter_.pause();
   queue_->drain();
 }
 

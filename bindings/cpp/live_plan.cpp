@@ -5,7 +5,6 @@
 #include "bindings/cpp/arrays.hpp"
 #include "bindings/cpp/recipe_sources.hpp"
 #include "core/error.hpp"
-
 #include "pipeline/live/sweep_sources.hpp"
 #include "stages/motion.hpp"
 
@@ -60,7 +59,6 @@ Config config_for(Recipe recipe, const Camera& camera) {
     recipe.overrides.emplace_back(has_sweeps ? "input.opd_axis=1" : "input.opd_axis=0");
     if (!has_sweeps) recipe.overrides.emplace_back("input.sweep_directions=");
   }
-
   // The unpacked type does not tell where the pixels clip, in the frames or in the views.
   if (options.packing != Packing::none && !given.instrument.find<double>("saturation_level"))
     recipe.overrides.emplace_back("instrument.saturation_level=4095");
@@ -75,7 +73,6 @@ ArrayInfo stack_for(const Config& config, const Camera& camera) {
   if (is_scan) stack.shape.front() = frames_per_line(config, stack);
   ArrayInfo input = describe_input(stack);
   input.is_deskewed = is_scan;
-
   return input;
 }
 

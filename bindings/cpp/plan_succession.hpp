@@ -28,7 +28,6 @@ class PlanSuccession {
   struct Entry {
     std::shared_ptr<const LivePlan> plan;
     Index number;
-
     bool is_reserved = false;
   };
 

@@ -71,11 +71,12 @@ std::string remedy_for_filter(H5Z_filter_t filter) {
       {32004, "hdf5-filter-plugin"},
       {32008, "bitshuffle"},
       {32013, "hdf5-filter-plugin-zfp-serial"}};
-  const auto found = packages.find(filter);
-  if (found != packages.end())
-    return fmt::format("Install the Debian or Ubuntu package {}", found->second);
-  return "Set HDF5_PLUGIN_PATH to a folder with its plugin (the Python package hdf5plugin has "
-         "Zstandard, Blosc2 and others)";
+  std::string remedy =
+      "Set HDF5_PLUGIN_PATH to a folder with its plugin (the Python package hdf5plugin has "
+      "Blosc, LZ4, Zstandard and others)";
+  if (const auto found = packages.find(filter); found != packages.end())
+    remedy += fmt::format(", or install the Debian or Ubuntu package {}", found->second);
+  return remedy;
 }
 
 /// Shrinks `out` to what the stream holds.

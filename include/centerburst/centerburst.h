@@ -300,7 +300,7 @@ CENTERBURST_API centerburst_status centerburst_live_push(centerburst_live* live,
 CENTERBURST_API centerburst_status centerburst_live_push_stamped(
     centerburst_live* live, const centerburst_array* frames, int64_t count, const int64_t* numbers,
     const double* times, int32_t* is_kept);
-/* `next_frame` is negative if the next to be pushed begins anew. */
+/* The sweep or cube begins again at the frame numbered `next_frame`, or for -1 at the next one. */
 CENTERBURST_API centerburst_status centerburst_live_abandon_sweep(centerburst_live* live,
                                                                   int64_t next_frame);
 CENTERBURST_API centerburst_status centerburst_live_abandon_cube(centerburst_live* live,

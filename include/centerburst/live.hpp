@@ -70,8 +70,7 @@ struct Delivery {
   std::optional<ConstArray> slips = {};
 
   /// Of the first and the last of its frames that came, or in a scan stood in for those. They
-  /// always
-  /// have a number.
+  /// always have a number.
   FrameStamp first_frame = {};
   FrameStamp last_frame = {};
   /// If there are any, all its pixels have `flag::gap`.
@@ -96,8 +95,7 @@ struct [[gnu::abi_tag("v2")]] LiveCounts {
 };
 
 /// Takes a camera's frames as they arrive, and restores each cube or line while the next is filled.
-/// One thread at a time may push, abandon and finish. Any may call the
-/// others.
+/// One thread at a time may push, abandon and finish. Any may call the others.
 class CENTERBURST_API Live {
  public:
   /// Runs on a thread of the library, for one delivery at a time and in their order.
@@ -128,7 +126,8 @@ class CENTERBURST_API Live {
   }
 
   /// Forgets the frames of the unfinished sweep, which begins again with the frame of that number,
-  /// or else with the next to be pushed. For a scan this is `abandon_cube`.
+  /// or else with the next to be pushed. Frames before that number are passed over. For a scan this
+  /// is `abandon_cube`.
   void abandon_sweep(std::optional<std::int64_t> next_frame = {});
   /// The same for the whole cube, and the sweeps of a running mean. A scan delivers its last lines,
   /// and begins a new flight.

@@ -118,13 +118,51 @@ def test_dimensions_that_do_not_match_are_refused():
 
 def test_a_plan_puts_each_input_into_the_order_of_the_first():
     plan = centerburst.Plan(SAMPLE, stages=stages_with(EMPTY), opd_step_cm=STEP)
-    for other in (SAMPLE.transpose("x", "y", "opd"), SAMPLE[::-1].T):
+    for other in (SAMPLE.transpose("x", "y", "opd"), SAMPLE.T):
         xr.testing.assert_identical(plan(other).to_xarray().spectra, transmittance())
+    with pytest.raises(ValueError, match="other labels along y"):
+        plan(SAMPLE[::-1])
+    with pytest.raises(ValueError, match="do not match"):
+        plan(SAMPLE.transpose("x", "y", "opd").rename(opd="sample"))
+    with pytest.raises(ValueError, match="OPD step of 0.00025 cm"):
+        plan(with_step(SAMPLE, 2 * STEP))
     later = SAMPLE.assign_coords(y=SAMPLE.y + 40)
     np.testing.assert_array_equal(plan(later).to_xarray().y, later.y)
     square = xr.DataArray(bursts((120,)), dims=("x", "opd"))
     with pytest.raises(ValueError, match="Make the plan for a DataArray"):
         centerburst.Plan(square.values, opd_step_cm=STEP)(square.T)
+    plan = centerburst.Plan(SAMPLE.values, stages=stages_with(EMPTY), opd_step_cm=STEP)
+    with pytest.raises(ValueError, match="goes by position"):
+        plan(SAMPLE.transpose("x", "y", "opd"))
+
+
+def test_a_plan_takes_any_labels_along_which_no_source_varies():
+    plan = centerburst.Plan(SAMPLE, stages=stages_with(EMPTY[:1]), opd_step_cm=STEP)
+    np.testing.assert_array_equal(plan(SAMPLE[::-1]).spectra, plan(SAMPLE).spectra[::-1])
+
+
+def test_labels_meet_however_they_are_spelt():
+    stacked = transmittance(SAMPLE.stack(p=("y", "x")), EMPTY.stack(p=("x", "y")))
+    assert_close(stacked.values, QUOTIENT[..., 1:].reshape(16, -1))
+    y = 0.1 * np.arange(4)
+    cropped = transmittance(SAMPLE.assign_coords(y=y)[1:], EMPTY.assign_coords(y=y.astype("f4")))
+    assert_close(cropped.values, QUOTIENT[1:, :, 1:])
+    for renamed in (EMPTY.rename(opd="sample"), EMPTY.rename(x="column")):
+        assert_close(transmittance(SAMPLE[::-1], renamed).values, QUOTIENT[::-1, :, 1:])
+    pairs = {"y": [0, 0, 1, 1]}
+    with pytest.raises(ValueError, match="or repeats them"):
+        transmittance(SAMPLE.assign_coords(pairs)[::-1], EMPTY.assign_coords(pairs))
+
+
+@pytest.mark.parametrize("background", [EMPTY.transpose("x", "y", "opd"), EMPTY[::-1]])
+def test_a_live_matches_its_sources_and_frames_with_the_first_frame(background):
+    seen = []
+    options = {"frames": 120, "stages": stages_with(background), "opd_step_cm": STEP}
+    with centerburst.Live(SAMPLE[..., 0], handler=seen.append, **options) as live:
+        live.push(SAMPLE.T)
+        with pytest.raises(ValueError, match="other labels along y"):
+            live.push(SAMPLE[::-1])
+    assert_close(seen[0].spectra, QUOTIENT[..., 1:])
 
 
 def test_a_plan_refuses_an_input_that_its_sources_or_its_axis_do_not_suit():
@@ -162,6 +200,8 @@ def test_files_are_matched_as_their_arrays_are(tmp_path, change):
 def test_names_that_disagree_are_warned_of_where_the_axes_go_by_position():
     with pytest.warns(UserWarning, match="paired by position"):
         transmittance(SAMPLE.rename(opd="t"), EMPTY.rename(opd="t").transpose("x", "y", "t"))
+    with pytest.warns(UserWarning, match="paired by position"):
+        transmittance(SAMPLE.rename(opd="t"), EMPTY.rename(opd="t")[::-1])
 
 
 def test_the_units_of_wavenumbers_and_of_positions_count():

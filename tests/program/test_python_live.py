@@ -127,6 +127,17 @@ def test_packed_buffers_go_in_as_they_are():
     np.testing.assert_array_equal(seen[0].spectra, expected.spectra)
 
 
+@pytest.mark.parametrize("wrap", [bytes, memoryview])
+def test_plain_frames_may_come_as_bytes(wrap):
+    seen = []
+    with centerburst.Live(FRAMES[0], handler=seen.append, frames=120, opd_step_cm=STEP) as live:
+        live.push(FRAMES)
+        live.push(wrap(FRAMES.tobytes()))
+        with pytest.raises(ValueError, match="a frame has 24 bytes, and this buffer has 23"):
+            live.push(wrap(bytes(23)))
+    np.testing.assert_array_equal(seen[1].spectra, seen[0].spectra)
+
+
 def test_a_full_queue_drops_while_python_is_in_the_handler():
     may_go = threading.Event()
     options = {"frames": 120, "queue": 1, "overflow": "drop", "opd_step_cm": STEP}

@@ -70,6 +70,8 @@ class Call:
     dimensions: Dimensions | None = None
     files: Sequence[Path] = ()
     """Those that its sources are read from."""
+    source_dims: Sequence[Sequence[Hashable]] = ()
+    """As the labelled ones had them."""
 
     def recipe(self, instead: Mapping[str, Any] | None = None) -> _core.Recipe:
         """Computes the lazy sources, but for those that something stands in for."""
@@ -119,18 +121,28 @@ class Arguments:
         keys = dict(self.keys)
         given = self.given_keys()
         along = name_along(like.dims, keys, given) if is_labelled(like) else None
-        dimensions = Dimensions.of(like, along) if along is not None else None
+        step_cm = keys.get("opd_step_cm")
+        step_cm = float(step_cm) if isinstance(step_cm, float | np.floating) else None
+        dimensions = Dimensions.of(like, along, step_cm) if along is not None else None
         writer = ConfigWriter(self)
         overrides = settings_from_labels(like, dimensions, given, writer) if dimensions else []
         return with_matched_sources(writer.write(keys, overrides), like, dimensions, lazy=lazy)
 
-    def for_frames(self) -> Call:
+    def for_frames(self, frame: Any, sweeps: int) -> Call:
+        """The dimensions of that `frame` count if it is a DataArray."""
         call = ConfigWriter(self).write(self.keys, [])
-        if "scan" not in self.given_keys():
-            call = call.with_sources(
-                {name: in_order_of_frames(each) for name, each in call.sources.items()}
-            )
-        return with_matched_sources(call, None, None)
+        if "scan" in self.given_keys():
+            return with_matched_sources(call, None, None)
+        sources = {name: in_order_of_frames(each) for name, each in call.sources.items()}
+        # Two directions make one sweep two.
+        counts = [
+            sweeps,
+            *(getattr(each, "sizes", {}).get("sweep", 1) for each in sources.values()),
+        ]
+        dimensions = (
+            Dimensions.of_frames(frame, has_sweeps=max(counts) > 1) if is_labelled(frame) else None
+        )
+        return with_matched_sources(call.with_sources(sources), None, dimensions)
 
     def for_file(self, cube: Cube) -> Call:
         keys = dict(self.keys)
@@ -234,14 +246,15 @@ def with_matched_sources(
     files = [path for array in arrays.values() for path in file_of(array)]
     if dimensions is not None or is_labelled(like):
         arrays = {name: with_labels(each, lazy=lazy) for name, each in arrays.items()}
-    if any(map(is_labelled, arrays.values())):
+    dims = [each.dims for each in arrays.values() if is_labelled(each)]
+    if dims:
         with call.errors:
             roles = _core.roles_in(call.config, call.overrides)
         arrays = {
             name: as_source(each, roles.get(name), like, dimensions)
             for name, each in arrays.items()
         }
-    return replace(call, sources=arrays, dimensions=dimensions, files=files)
+    return replace(call, sources=arrays, dimensions=dimensions, files=files, source_dims=dims)
 
 
 class ConfigWriter:

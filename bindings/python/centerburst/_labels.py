@@ -35,70 +35,83 @@ class Dimensions:
     indexes: Mapping[Hashable, Any]
     step_cm: float | None
     of_sources: list[tuple[Hashable, Any]] = field(default_factory=list)
-    """The indexes of the sources that have been matched."""
+    """Each dimension along which a matched source varies, with any index that it has there."""
 
     @staticmethod
-    def of(array: Any, along: Hashable) -> "Dimensions":
-        indexes = {name: array.indexes[name] for name in array.dims if name in array.indexes}
-        return Dimensions(array.dims, along, indexes, step_along(array, along))
+    def of(array: Any, along: Hashable, step_cm: float | None = None) -> "Dimensions":
+        """`step_cm` serves if the array's coordinates give none."""
+        step_cm = step_along(array, along) or (step_cm if along == "opd" else None)
+        return Dimensions(array.dims, along, indexes_of(array), step_cm)
+
+    @staticmethod
+    def of_frames(frame: Any, *, has_sweeps: bool) -> "Dimensions":
+        """Those of a staring camera's cubes."""
+        names = (*["sweep"] * has_sweeps, "opd", *frame.dims)
+        return Dimensions(names, "opd", indexes_of(frame), None)
 
     def match_input(self, array: Any) -> Any:
-        """Puts another input of a plan into the order of the first."""
-        if self.along not in array.dims:
-            return array
+        """Puts the dimensions of a plan's later input into the order of the first."""
         self._require_same_sampling(array, "this input")
+        self.require_same_pixels(array)
         if set(array.dims) != set(self.names):
             return self._by_position(array, "this input")
-        for name, own, wanted in self._differing_indexes(array):
-            if len(own) == len(wanted) and own.isin(wanted).all():
-                array = array.isel({name: own.get_indexer(wanted)})
-            elif run_apart(own, wanted) or any(
-                dim == name and own.isin(index).any() for dim, index in self.of_sources
+        return array.transpose(*self.names)
+
+    def require_same_pixels(self, array: Any) -> None:
+        """Its labels may differ from the first input's only if they say nothing of the sources."""
+        for name, own, first in self._differing_indexes(array):
+            varying = [index for dim, index in self.of_sources if dim == name]
+            known = [first, *(index for index in varying if index is not None)]
+            if varying and any(
+                run_apart(own, index) or spelt_like(own, index).isin(index).any() for index in known
             ):
                 raise ValueError(
                     f"this input has other labels along {name} than the plan's first, and so "
                     "needs other pixels of the sources. Make a plan for it, or use restore."
                 )
-        return array.transpose(*self.names)
 
     def match_source(self, array: Any, role: str) -> Any:
         """Gives it the input's dimensions, with the length 1 for those that it lacks."""
+        self.of_sources.extend(
+            (name, array.indexes.get(name)) for name in array.dims if array.sizes[name] > 1
+        )
+        for name, own, wanted in self._differing_indexes(array):
+            array = array.isel({name: self._places(name, own, wanted, role)})
+        self._require_same_sampling(array, role)
         spare = [name for name in array.dims if name not in self.names]
         if any(array.sizes[name] > 1 for name in spare):
             return self._by_position(array, role)
-        array = array.squeeze(spare)
-        self.of_sources.extend(array.indexes.items())
-        for name, own, wanted in self._differing_indexes(array):
-            places = own.get_indexer(wanted)
-            if (places >= 0).all():
-                array = array.isel({name: places})
-            # With other labels it was measured elsewhere, and goes by position.
-            elif name != self.along and (
-                run_apart(own, wanted)
-                or ((places >= 0) & (places != np.arange(len(wanted)) % len(own))).any()
-            ):
-                raise ValueError(
-                    f"{role} lacks some of the input's labels along {name}, and has its own in "
-                    "other places or the other way round. To go by position, drop that coordinate."
-                )
-        self._require_same_sampling(array, role)
         # A scalar coordinate, as `isel` leaves, would be in the way of its dimension.
-        bare = array.drop_vars(list(array.coords))
-        missing = [name for name in self.names if name not in array.dims]
+        bare = array.drop_vars(list(array.coords)).squeeze(spare)
+        missing = [name for name in self.names if name not in bare.dims]
         return bare.expand_dims(missing).transpose(*self.names)
+
+    def _places(self, name: Hashable, own: Any, wanted: Any, role: str) -> Any:
+        """Those of a source's pixels that the input needs along one dimension."""
+        if own.is_unique and wanted.isin(own).all():
+            return own.get_indexer(wanted)
+        # With other labels it was measured elsewhere, and goes by position.
+        would_meet = np.asarray(own[np.arange(len(wanted)) % len(own)]) == np.asarray(wanted)
+        if name != self.along and (
+            run_apart(own, wanted) or not would_meet[wanted.isin(own)].all()
+        ):
+            raise ValueError(
+                f"{role} lacks some of the input's labels along {name} or repeats them, and has "
+                "its own in other places or the other way round. To go by position, drop that "
+                "coordinate."
+            )
+        return slice(None)
 
     def _differing_indexes(self, array: Any) -> list[tuple[Hashable, Any, Any]]:
         """Each with its dimension, and then the input's own."""
         # Views may have more sweeps than the scene, and all of them count.
         by_position = ("sweep", None if self.along == "wavenumber" else self.along)
-        return [
-            (name, own, self.indexes[name])
-            for name, own in array.indexes.items()
-            if name in self.indexes
-            and name not in by_position
-            and own.is_unique
-            and not own.equals(self.indexes[name])
+        pairs = [
+            (name, spelt_like(own, self.indexes[name]), self.indexes[name])
+            for name, own in indexes_of(array).items()
+            if name in self.indexes and name not in by_position
         ]
+        return [(name, own, wanted) for name, own, wanted in pairs if not own.equals(wanted)]
 
     def _require_same_sampling(self, array: Any, role: str) -> None:
         step_cm = step_along(array, self.along)
@@ -120,6 +133,24 @@ class Dimensions:
                 "Rename the others, or select from them."
             )
         return array
+
+
+def indexes_of(array: Any) -> dict[Hashable, Any]:
+    return {name: array.indexes[name] for name in array.dims if name in array.indexes}
+
+
+def spelt_like(index: Any, other: Any) -> Any:
+    """With the other's order of stacked levels, and its labels where only rounding differs."""
+    if index.nlevels > 1 and set(index.names) == set(other.names):
+        return index.reorder_levels(other.names)
+    if index.dtype.kind != "f" or other.dtype.kind not in "fiu" or index.equals(other):
+        return index
+    known = other.dropna().unique().astype(float).sort_values()
+    if len(known) < 2:
+        return index
+    index = index.astype(float)
+    nearest = known.get_indexer(index, "nearest", tolerance=np.diff(known).min() / 1000)
+    return index.where(nearest < 0, known[nearest])
 
 
 def is_out_of_place(names: Sequence[Hashable], others: Sequence[Hashable]) -> bool:
@@ -145,6 +176,15 @@ def in_order_of_frames(array: Any) -> Any:
     """A source for a staring camera has any sweeps first, and then the frames."""
     has_opd = is_labelled(array) and "opd" in array.dims
     return array.transpose("sweep", "opd", ..., missing_dims="ignore") if has_opd else array
+
+
+def like_frame(frames: Any, names: Sequence[Hashable]) -> Any:
+    """With the dimensions of a frame last, and in their order."""
+    if set(names) <= set(frames.dims):
+        return frames.transpose(..., *names)
+    if is_out_of_place(frames.dims[-len(names) :], names):
+        raise ValueError(f"a frame has the dimensions {frames.dims}, and must end in {names}.")
+    return frames
 
 
 def wavenumbers_of(array: Any, name: Hashable, role: str) -> Any:

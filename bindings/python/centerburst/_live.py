@@ -1,6 +1,7 @@
 """Frames as a camera delivers them."""
 
 import json
+import math
 import operator
 import threading
 import warnings
@@ -19,6 +20,7 @@ from ._arrays import kind_like, on_host
 from ._backends import BackendName, Execution, ValidationMode, choose
 from ._call import Arguments, Stage
 from ._findings import as_lists
+from ._labels import is_labelled, like_frame
 from ._result import Labels, Result, description_of, frozen
 from ._stage import StageFunction
 
@@ -104,7 +106,8 @@ class Live:
     `like` has the shape and the type of a frame's pixels. `handler` gets each `Delivery`, in order,
     on a thread of the library. What it raises ends the deliveries, and is raised again by `push`
     and `finish`. The recipe and its keywords are those of `Plan`, and need no axes. Sources have
-    those of a cube: any sweeps, the frames, and then the frame's own.
+    those of a cube: any sweeps, the frames, and then the frame's own. If `like` is a DataArray,
+    others are matched with it by name.
 
     A staring camera has `frames` in each of its `sweeps`, and a recipe with `scan` takes neither.
     `queue` cubes or lines may be unfinished; beyond that, `overflow` makes `push` wait or drops
@@ -161,7 +164,9 @@ class Live:
         execution = Execution.of(backend, threads, validate)
         self._arguments = Arguments(config, stages, sources or {}, callbacks or {}, keys).snapshot()
         self._receiver = Receiver(handler, execution.backend.name)
-        call = self._arguments.for_frames()
+        self._frame, self._sweeps = like, sweeps
+        call = self._arguments.for_frames(like, sweeps)
+        self._dimensions = call.dimensions
         self._receiver.functions[0] = call.functions
         recipe = call.recipe()
         with call.errors:
@@ -176,8 +181,7 @@ class Live:
         self._close = weakref.finalize(self, close_engine, self._engine, self._receiver)
         self._last_counts: Counts | None = None
         is_plain = not (packing or row_pitch or header_rows)
-        # The type and the shape that a `bytes` has.
-        self._buffer = (kind_like(like).dtype, (-1, *like.shape)) if is_plain else (np.uint8, (-1,))
+        self._plain_type = kind_like(like).dtype if is_plain else None
         self._updater = ThreadPoolExecutor(1, "centerburst-update")
 
     def push(
@@ -188,12 +192,7 @@ class Live:
         `number` is the camera's, of each frame or of the first. A step in them shows lost frames.
         `time` has a value for each frame, in any unit, and is handed on as a float.
         """
-        is_buffer = isinstance(frames, bytes | bytearray)
-        stack = (
-            np.frombuffer(frames, self._buffer[0]).reshape(self._buffer[1])
-            if is_buffer
-            else on_host(frames)
-        )
+        stack = self._as_array(frames)
         numbers = [] if number is None else [operator.index(each) for each in np.ravel(number)]
         times: Any = [] if time is None else np.ravel(time).astype(float).tolist()
         return self._engine.push(stack, numbers, times)
@@ -282,13 +281,29 @@ class Live:
     ) -> None:
         self.close() if error is None else self._free()
 
+    def _as_array(self, frames: Any) -> Any:
+        if is_labelled(frames) and is_labelled(self._frame) and self._plain_type is not None:
+            frames = like_frame(frames, self._frame.dims)
+            if self._dimensions is not None:
+                self._dimensions.require_same_pixels(frames)
+        is_raw = isinstance(frames, memoryview) and frames.ndim == frames.itemsize == 1
+        if not is_raw and not isinstance(frames, bytes | bytearray):
+            return on_host(frames)
+        raw = np.frombuffer(frames, np.uint8)
+        if self._plain_type is None:
+            return raw
+        size = self._plain_type.itemsize * math.prod(self._frame.shape)
+        if len(raw) % size:
+            raise ValueError(f"a frame has {size} bytes, and this buffer has {len(raw)}.")
+        return raw.view(self._plain_type).reshape(-1, *self._frame.shape)
+
     def _free(self) -> None:
         self._updater.shutdown(cancel_futures=True)
         self._last_counts = self._close() or self._last_counts
 
     def _switch_to(self, merged: Callable[[Arguments], Arguments], new_sources: list[str]) -> int:
         arguments = merged(self._arguments)
-        call = arguments.for_frames()
+        call = arguments.for_frames(self._frame, self._sweeps)
         with call.errors:
             used = _core.roles_in(call.config, call.overrides)
         if unused := [name for name in new_sources if name not in used]:
@@ -301,7 +316,7 @@ class Live:
         with call.errors:
             number = self._engine.update(recipe)
         self._receiver.functions[number] = call.functions
-        self._arguments = arguments
+        self._arguments, self._dimensions = arguments, call.dimensions
         return number
 
 

@@ -16,7 +16,7 @@ from ._call import Arguments, Call, Stage, copied
 from ._cube import Cube
 from ._engine import ArrayEngine, Progress
 from ._file_engine import FileEngine
-from ._labels import is_labelled, unlabelled
+from ._labels import is_labelled, is_out_of_place, unlabelled
 from ._result import Result
 from ._stage import StageFunction
 
@@ -137,6 +137,12 @@ class Plan:
                 f"the input has the dimensions {samples.dims}, and a plan for a plain array takes "
                 "the last for the OPD. Make the plan for a DataArray, or transpose this one."
             )
+        for dims in self._call.source_dims:
+            if "opd" in samples.dims and is_out_of_place(dims, samples.dims):
+                raise ValueError(
+                    f"the input has the dimensions {samples.dims}, and a source {dims}. A plan for "
+                    "a plain array goes by position. Make the plan for a DataArray."
+                )
         return samples
 
     def _check_outline(self) -> None:

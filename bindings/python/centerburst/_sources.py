@@ -14,6 +14,7 @@ from ._labels import (
     in_wavenumbers,
     is_labelled,
     is_out_of_place,
+    run_apart,
     unlabelled,
     wavenumbers_of,
 )
@@ -57,10 +58,13 @@ def as_source(array: Any, role: str | None, like: Any, dimensions: Dimensions | 
         None if str(name).startswith(("axis_", "dim_")) else name
         for name in getattr(like, "dims", ())
     ]
-    if is_out_of_place(array.dims, names):
+    indexes = getattr(like, "indexes", {})
+    is_flipped = any(run_apart(own, indexes.get(name, own)) for name, own in array.indexes.items())
+    if is_out_of_place(array.dims, names) or is_flipped:
         warnings.warn(
-            f"{role} has the dimensions {array.dims}, and the input {like.dims}, but they are "
-            "paired by position. To match them by name, give opd_axis as a name.",
+            f"{role} has the dimensions {array.dims}, and the input {like.dims}. Their order or "
+            "their labels differ, but they are paired by position. To match them by name, give "
+            "opd_axis as a name.",
             stacklevel=1,
         )
     return array.data
