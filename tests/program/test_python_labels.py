@@ -141,6 +141,13 @@ def test_a_plan_takes_any_labels_along_which_no_source_varies():
     np.testing.assert_array_equal(plan(SAMPLE[::-1]).spectra, plan(SAMPLE).spectra[::-1])
 
 
+def test_a_plan_warns_of_a_flipped_input_if_a_source_goes_by_position():
+    for background in (EMPTY.values, EMPTY.rename(y="row")):
+        plan = centerburst.Plan(SAMPLE, stages=stages_with(background), opd_step_cm=STEP)
+        with pytest.warns(UserWarning, match="runs the other way along y"):
+            plan(SAMPLE[::-1])
+
+
 def test_labels_meet_however_they_are_spelt():
     stacked = transmittance(SAMPLE.stack(p=("y", "x")), EMPTY.stack(p=("x", "y")))
     assert_close(stacked.values, QUOTIENT[..., 1:].reshape(16, -1))
@@ -163,6 +170,37 @@ def test_a_live_matches_its_sources_and_frames_with_the_first_frame(background):
         with pytest.raises(ValueError, match="other labels along y"):
             live.push(SAMPLE[::-1])
     assert_close(seen[0].spectra, QUOTIENT[..., 1:])
+
+
+def test_a_live_puts_the_sweeps_first_and_ignores_made_up_names():
+    seen = []
+    options = {"handler": seen.append, "frames": 120, "opd_step_cm": STEP}
+    with centerburst.Live(SAMPLE[..., 0], sweeps=2, stages=stages_with(EMPTY), **options) as live:
+        live.push(xr.concat([SAMPLE, SAMPLE], "sweep").T)
+    frames, background = (xr.DataArray(np.moveaxis(each.values, 2, 0)) for each in (SAMPLE, EMPTY))
+    like = xr.DataArray(frames.values[0])
+    with centerburst.Live(like, stages=stages_with(background), **options) as live:
+        live.push(frames)
+    assert len(seen) == 2
+    for delivery in seen:
+        assert_close(delivery.spectra, QUOTIENT[..., 1:])
+    with pytest.raises(ValueError, match="OPD step of 0.00025 cm"):
+        centerburst.Live(SAMPLE[..., 0], stages=stages_with(with_step(EMPTY, 2 * STEP)), **options)
+
+
+def test_close_labels_stay_apart_and_those_of_another_kind_go_by_position():
+    close = {"y": [0, 0.001, 5, 10]}
+    found = transmittance(SAMPLE.assign_coords(close)[::2], EMPTY.assign_coords(close))
+    assert_close(found.values, QUOTIENT[::2, :, 1:])
+    for own, other in (
+        ([0, 1, np.nan, 3], [10, 11, np.nan, 13]),
+        (np.arange(4).astype("M8[s]").astype("M8[ns]"), [0.5, 1.5, 2.5, 3.5]),
+    ):
+        found = transmittance(SAMPLE.assign_coords(y=own), EMPTY.assign_coords(y=other))
+        assert_close(found.values, QUOTIENT[..., 1:])
+    numbered = xr.DataArray(EMPTY.values.reshape(16, -1), {"p": np.arange(16)}, ("p", "opd"))
+    found = transmittance(SAMPLE.stack(p=("y", "x")), numbered)
+    assert_close(found.values, QUOTIENT[..., 1:].reshape(16, -1))
 
 
 def test_a_plan_refuses_an_input_that_its_sources_or_its_axis_do_not_suit():

@@ -7,8 +7,8 @@ import h5py
 import numpy as np
 from conftest import BUILD, RESTORE, output_of
 
-# So many passes that `auto` wants a GPU even with many cores, at a length that needs cuFFT.
-HEAVY = "stages.fft={length: 1009}", "run.fft_passes=4000", "run.threads=1"
+# So many passes that `auto` wants a GPU even beside a fast core, at a length that needs cuFFT.
+HEAVY = "stages.fft={length: 1009}", "run.fft_passes=20000", "run.threads=1"
 
 
 def run_heavy(shop, *settings, code=0, **environment):

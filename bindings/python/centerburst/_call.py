@@ -16,6 +16,7 @@ from ._cube import Cube
 from ._cube import open as open_cube
 from ._labels import (
     Dimensions,
+    has_names,
     in_order_of_frames,
     is_labelled,
     unlabelled,
@@ -121,9 +122,7 @@ class Arguments:
         keys = dict(self.keys)
         given = self.given_keys()
         along = name_along(like.dims, keys, given) if is_labelled(like) else None
-        step_cm = keys.get("opd_step_cm")
-        step_cm = float(step_cm) if isinstance(step_cm, float | np.floating) else None
-        dimensions = Dimensions.of(like, along, step_cm) if along is not None else None
+        dimensions = Dimensions.of(like, along, self._step_cm()) if along is not None else None
         writer = ConfigWriter(self)
         overrides = settings_from_labels(like, dimensions, given, writer) if dimensions else []
         return with_matched_sources(writer.write(keys, overrides), like, dimensions, lazy=lazy)
@@ -134,14 +133,14 @@ class Arguments:
         if "scan" in self.given_keys():
             return with_matched_sources(call, None, None)
         sources = {name: in_order_of_frames(each) for name, each in call.sources.items()}
+        if not has_names(frame):
+            return with_matched_sources(call.with_sources(sources), None, None)
         # Two directions make one sweep two.
-        counts = [
-            sweeps,
-            *(getattr(each, "sizes", {}).get("sweep", 1) for each in sources.values()),
-        ]
-        dimensions = (
-            Dimensions.of_frames(frame, has_sweeps=max(counts) > 1) if is_labelled(frame) else None
+        has_sweeps = sweeps > 1 or any(
+            "sweep" in getattr(each, "dims", ()) and each.shape[each.dims.index("sweep")] > 1
+            for each in sources.values()
         )
+        dimensions = Dimensions.of_frames(frame, self._step_cm(), has_sweeps=has_sweeps)
         return with_matched_sources(call.with_sources(sources), None, dimensions)
 
     def for_file(self, cube: Cube) -> Call:
@@ -172,6 +171,10 @@ class Arguments:
         with Rewording():
             keys = _core.keys_in(self.config)
         return {key.partition(".")[2] for key in keys if key.startswith(("input.", "instrument."))}
+
+    def _step_cm(self) -> float | None:
+        step_cm = self.keys.get("opd_step_cm")
+        return float(step_cm) if isinstance(step_cm, float | np.floating) else None
 
 
 def copied(value: Any) -> Any:
@@ -246,10 +249,11 @@ def with_matched_sources(
     files = [path for array in arrays.values() for path in file_of(array)]
     if dimensions is not None or is_labelled(like):
         arrays = {name: with_labels(each, lazy=lazy) for name, each in arrays.items()}
-    dims = [each.dims for each in arrays.values() if is_labelled(each)]
-    if dims:
+    dims = []
+    if any(map(is_labelled, arrays.values())) or (dimensions and arrays):
         with call.errors:
             roles = _core.roles_in(call.config, call.overrides)
+        dims = [each.dims for name, each in arrays.items() if is_labelled(each) and name in roles]
         arrays = {
             name: as_source(each, roles.get(name), like, dimensions)
             for name, each in arrays.items()

@@ -1,6 +1,7 @@
 """xarray's names and coordinates. It is not imported here: who has a DataArray has done so."""
 
 import sys
+import warnings
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -36,6 +37,8 @@ class Dimensions:
     step_cm: float | None
     of_sources: list[tuple[Hashable, Any]] = field(default_factory=list)
     """Each dimension along which a matched source varies, with any index that it has there."""
+    positional: list[str] = field(default_factory=list)
+    """The roles of the sources with pixels that could not be matched."""
 
     @staticmethod
     def of(array: Any, along: Hashable, step_cm: float | None = None) -> "Dimensions":
@@ -44,10 +47,10 @@ class Dimensions:
         return Dimensions(array.dims, along, indexes_of(array), step_cm)
 
     @staticmethod
-    def of_frames(frame: Any, *, has_sweeps: bool) -> "Dimensions":
+    def of_frames(frame: Any, step_cm: float | None, *, has_sweeps: bool) -> "Dimensions":
         """Those of a staring camera's cubes."""
         names = (*["sweep"] * has_sweeps, "opd", *frame.dims)
-        return Dimensions(names, "opd", indexes_of(frame), None)
+        return Dimensions(names, "opd", indexes_of(frame), step_cm)
 
     def match_input(self, array: Any) -> Any:
         """Puts the dimensions of a plan's later input into the order of the first."""
@@ -63,11 +66,18 @@ class Dimensions:
             varying = [index for dim, index in self.of_sources if dim == name]
             known = [first, *(index for index in varying if index is not None)]
             if varying and any(
-                run_apart(own, index) or spelt_like(own, index).isin(index).any() for index in known
+                run_apart(own, index) or (codes_in(index, spelt_like(own, index)) >= 0).any()
+                for index in known
             ):
                 raise ValueError(
                     f"this input has other labels along {name} than the plan's first, and so "
                     "needs other pixels of the sources. Make a plan for it, or use restore."
+                )
+            if self.positional and run_apart(own, first):
+                warnings.warn(
+                    f"this input runs the other way along {name} than the plan's first, and "
+                    f"{self.positional[0]} is paired with it by position.",
+                    stacklevel=1,
                 )
 
     def match_source(self, array: Any, role: str) -> Any:
@@ -80,6 +90,7 @@ class Dimensions:
         self._require_same_sampling(array, role)
         spare = [name for name in array.dims if name not in self.names]
         if any(array.sizes[name] > 1 for name in spare):
+            self.positional.append(role)
             return self._by_position(array, role)
         # A scalar coordinate, as `isel` leaves, would be in the way of its dimension.
         bare = array.drop_vars(list(array.coords)).squeeze(spare)
@@ -88,13 +99,12 @@ class Dimensions:
 
     def _places(self, name: Hashable, own: Any, wanted: Any, role: str) -> Any:
         """Those of a source's pixels that the input needs along one dimension."""
-        if own.is_unique and wanted.isin(own).all():
-            return own.get_indexer(wanted)
+        codes = codes_in(own, wanted)
+        if own.is_unique and (codes >= 0).all():
+            return codes
         # With other labels it was measured elsewhere, and goes by position.
-        would_meet = np.asarray(own[np.arange(len(wanted)) % len(own)]) == np.asarray(wanted)
-        if name != self.along and (
-            run_apart(own, wanted) or not would_meet[wanted.isin(own)].all()
-        ):
+        met = codes_in(own, own)[np.arange(len(wanted)) % len(own)]
+        if name != self.along and (run_apart(own, wanted) or ((codes >= 0) & (codes != met)).any()):
             raise ValueError(
                 f"{role} lacks some of the input's labels along {name} or repeats them, and has "
                 "its own in other places or the other way round. To go by position, drop that "
@@ -139,17 +149,34 @@ def indexes_of(array: Any) -> dict[Hashable, Any]:
     return {name: array.indexes[name] for name in array.dims if name in array.indexes}
 
 
+def codes_in(index: Any, labels: Any) -> Any:
+    """The place of each among the index's distinct labels, or -1."""
+    if index.nlevels != labels.nlevels:
+        return np.full(len(labels), -1)
+    return index.unique().get_indexer(labels)
+
+
+def is_made_up(name: Hashable) -> bool:
+    """The names that xarray and `open` give to nameless axes say nothing."""
+    return str(name).startswith(("axis_", "dim_"))
+
+
+def has_names(array: Any) -> bool:
+    return is_labelled(array) and not any(map(is_made_up, array.dims))
+
+
 def spelt_like(index: Any, other: Any) -> Any:
     """With the other's order of stacked levels, and its labels where only rounding differs."""
     if index.nlevels > 1 and set(index.names) == set(other.names):
         return index.reorder_levels(other.names)
     if index.dtype.kind != "f" or other.dtype.kind not in "fiu" or index.equals(other):
         return index
-    known = other.dropna().unique().astype(float).sort_values()
-    if len(known) < 2:
-        return index
     index = index.astype(float)
-    nearest = known.get_indexer(index, "nearest", tolerance=np.diff(known).min() / 1000)
+    own, known = (each.dropna().unique().astype(float).sort_values() for each in (index, other))
+    steps = np.concatenate([np.diff(own), np.diff(known)])
+    if not len(steps) or not len(known):
+        return index
+    nearest = known.get_indexer(index, "nearest", tolerance=steps.min() / 1000)
     return index.where(nearest < 0, known[nearest])
 
 
@@ -181,7 +208,7 @@ def in_order_of_frames(array: Any) -> Any:
 def like_frame(frames: Any, names: Sequence[Hashable]) -> Any:
     """With the dimensions of a frame last, and in their order."""
     if set(names) <= set(frames.dims):
-        return frames.transpose(..., *names)
+        return in_order_of_frames(frames).transpose(..., *names)
     if is_out_of_place(frames.dims[-len(names) :], names):
         raise ValueError(f"a frame has the dimensions {frames.dims}, and must end in {names}.")
     return frames

@@ -20,7 +20,7 @@ from ._arrays import kind_like, on_host
 from ._backends import BackendName, Execution, ValidationMode, choose
 from ._call import Arguments, Stage
 from ._findings import as_lists
-from ._labels import is_labelled, like_frame
+from ._labels import has_names, like_frame
 from ._result import Labels, Result, description_of, frozen
 from ._stage import StageFunction
 
@@ -106,8 +106,8 @@ class Live:
     `like` has the shape and the type of a frame's pixels. `handler` gets each `Delivery`, in order,
     on a thread of the library. What it raises ends the deliveries, and is raised again by `push`
     and `finish`. The recipe and its keywords are those of `Plan`, and need no axes. Sources have
-    those of a cube: any sweeps, the frames, and then the frame's own. If `like` is a DataArray,
-    others are matched with it by name.
+    those of a cube: any sweeps, the frames, and then the frame's own. If a staring camera's
+    `like` is a DataArray, others are matched with it by name.
 
     A staring camera has `frames` in each of its `sweeps`, and a recipe with `scan` takes neither.
     `queue` cubes or lines may be unfinished; beyond that, `overflow` makes `push` wait or drops
@@ -282,7 +282,7 @@ class Live:
         self.close() if error is None else self._free()
 
     def _as_array(self, frames: Any) -> Any:
-        if is_labelled(frames) and is_labelled(self._frame) and self._plain_type is not None:
+        if has_names(frames) and has_names(self._frame) and self._plain_type is not None:
             frames = like_frame(frames, self._frame.dims)
             if self._dimensions is not None:
                 self._dimensions.require_same_pixels(frames)

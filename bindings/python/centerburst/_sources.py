@@ -13,6 +13,7 @@ from ._labels import (
     Dimensions,
     in_wavenumbers,
     is_labelled,
+    is_made_up,
     is_out_of_place,
     run_apart,
     unlabelled,
@@ -43,8 +44,12 @@ def with_labels(array: Any, *, lazy: bool) -> Any:
 
 def as_source(array: Any, role: str | None, like: Any, dimensions: Dimensions | None) -> Any:
     """`role` is None for one that the config does not use. `like` is the input."""
-    if not is_labelled(array) or role is None:
+    if role is None:
         return unlabelled(array)
+    if not is_labelled(array):
+        if dimensions and len(getattr(array, "shape", ())) > 1:
+            dimensions.positional.append(role)
+        return array
     if role == "instrument.wavenumber":
         return in_wavenumbers(array.data, array.attrs, "wavenumber")
     if role.endswith(".emissivity") and array.ndim == 1:
@@ -53,11 +58,7 @@ def as_source(array: Any, role: str | None, like: Any, dimensions: Dimensions | 
         return array.data
     if dimensions is not None:
         return dimensions.match_source(array, role).data
-    # A plain array has no names, and those that xarray or `open` made up say nothing.
-    names = [
-        None if str(name).startswith(("axis_", "dim_")) else name
-        for name in getattr(like, "dims", ())
-    ]
+    names = [None if is_made_up(name) else name for name in getattr(like, "dims", ())]
     indexes = getattr(like, "indexes", {})
     is_flipped = any(run_apart(own, indexes.get(name, own)) for name, own in array.indexes.items())
     if is_out_of_place(array.dims, names) or is_flipped:
