@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdio>
 #include <future>
 #include <numbers>
 #include <utility>
@@ -23,7 +24,7 @@ constexpr Index frames = 2000;
 std::vector<std::uint16_t> record(Index rows, double height) {
   std::vector<std::uint16_t> cube(frames * rows * columns);
   for (Index frame = 0; frame < frames; ++frame) {
-    const auto t = static_cast<double>(frame - frames / 2);
+    const auto t = static_cast<double>(frame) - frames / 2.0;
     const double fringe = std::exp(-t * t / 200) * std::cos(2 * std::numbers::pi * t / 8);
     std::fill_n(&cube[frame * rows * columns], rows * columns,
                 static_cast<std::uint16_t>(2000 + height * fringe));
@@ -128,6 +129,6 @@ int main(int argc, char** argv) try {
   time_formats(rows, execution);
   time_updates(rows, argc > 3 ? std::stod(argv[3]) : 10'000, execution);
 } catch (const std::exception& error) {
-  fmt::print(stderr, "{}\n", error.what());
+  std::fprintf(stderr, "%s\n", error.what());
   return 1;
 }

@@ -124,7 +124,7 @@ TEST_P(LiveCamera, FollowsACounterThatWrapsRound) {
   Live live = start({.sweeps = 2, .counter_period = 255});
   // As GigE Vision counts, from 1.
   for (Index i = 0; i < 6 * sweep_frames; ++i) {
-    if (i != 2 * 255 - 1 && i != 2 * 255)
+    if (i != 509 && i != 510)  // Lost on both sides of the second wrap.
       live.push_stamped({&scene[i * 4 % scene.size()], {4}}, {.number = 1 + i % 255});
   }
   expect_error(

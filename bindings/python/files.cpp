@@ -104,8 +104,8 @@ class FileRun {
   [[nodiscard]] const OpenedInput& input() const { return *input_; }
 
   /// Returns the findings, and the validation as JSON. `folder` takes what has no room in memory.
-  std::pair<Findings, std::string> run(const Outputs& outputs, const fs::path& folder,
-                                       nb::handle progress) const {
+  [[nodiscard]] std::pair<Findings, std::string> run(const Outputs& outputs, const fs::path& folder,
+                                                     nb::handle progress) const {
     engine::Plan& plan = *input_->plan;
     ArraySink sink = sink_for(plan, results_in(outputs));
     return followed(progress, [&](const Monitor& monitor) {

@@ -56,7 +56,7 @@ class PythonLive {
 
   /// Runs `work` on the engine without the GIL. Another thread may close it meanwhile.
   template <class Work>
-  auto unlocked(const Work& work) const {
+  [[nodiscard]] auto unlocked(const Work& work) const {
     if (!engine_) fail(ErrorKind::config, "the Live is closed.");
     std::shared_ptr<LiveEngine> shared = engine_;
     const nb::gil_scoped_release released;

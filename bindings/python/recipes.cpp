@@ -75,12 +75,12 @@ void PartialArray::read(const Box& box, std::byte* target, ReadScratch& /*scratc
 }
 
 PythonRecipe::PythonRecipe(std::string config, std::vector<std::string> overrides,
-                           std::map<std::string, Source> arrays,
+                           const std::map<std::string, Source>& arrays,
                            const std::map<std::string, nb::handle>& functions)
     : recipe{std::move(config), std::move(overrides)} {
-  for (auto& [name, array] : arrays) {
-    if (auto* pieces = std::get_if<PartialArray>(&array)) {
-      partial.emplace(name, std::make_shared<PartialArray>(std::move(*pieces)));
+  for (const auto& [name, array] : arrays) {
+    if (const auto* pieces = std::get_if<PartialArray>(&array)) {
+      partial.emplace(name, std::make_shared<PartialArray>(*pieces));
     } else {
       recipe.sources.emplace(name, view(kept.emplace_back(std::get<Readable>(array))));
     }

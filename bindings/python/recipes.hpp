@@ -30,7 +30,7 @@ struct PythonRecipe {
   using Source = std::variant<PartialArray, Readable>;
 
   PythonRecipe(std::string config, std::vector<std::string> overrides,
-               std::map<std::string, Source> arrays,
+               const std::map<std::string, Source>& arrays,
                const std::map<std::string, nb::handle>& functions);
 
   [[nodiscard]] Config config() const { return read_recipe(recipe); }

@@ -23,7 +23,8 @@ struct LoadSpectra {
     visit_sample_type(format.type,
                       [&]<class Sample>(Sample) { convert<Team, Sample>(pixel, out); });
     const int width = rows.output_width;
-    const bool has_number = any_of<Team>(bins, [&](int k) { return is_number(out + k * parts); });
+    const bool has_number =
+        any_of<Team>(bins, [&](int k) { return is_number(out + Index{k} * parts); });
     const bool has_light = any_of<Team>(width, [&](int k) { return !(out[k] == 0); });
     if (!Team::is_leader()) return;
     rows.flags[pixel] = !has_number ? flag::not_finite : has_light ? 0 : flag::constant;
@@ -44,7 +45,7 @@ struct LoadSpectra {
     Team::each(bins, [&](int k) {
       const Sample* in =
           first + (is_descending ? bins - 1 - k : k) * stored.interleave * stored_parts;
-      float* bin = out + k * parts;
+      float* bin = out + Index{k} * parts;
       bin[parts - 1] = format.is_complex ? static_cast<float>(in[1]) : 0;
       bin[0] = static_cast<float>(in[0]);
       if (!is_number(bin)) bin[0] = bin[parts - 1] = NAN;
