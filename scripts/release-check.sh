@@ -11,12 +11,13 @@ check_address() {
     scripts/test.sh -DCENTERBURST_CUDA=OFF -DCENTERBURST_SANITIZE=address,undefined
 }
 
-# The tests that run several workers, under ThreadSanitizer, which needs fixed addresses.
+# The tests that run several workers, under ThreadSanitizer, which needs fixed addresses and cannot
+# follow a fork.
 check_thread() {
   BUILD_DIR=build-thread TARGET="centerburst_tests restore" \
     scripts/build.sh -DCENTERBURST_CUDA=OFF -DCENTERBURST_SANITIZE=thread
   setarch -R build-thread/centerburst_tests --gtest_brief=1 \
-    --gtest_filter='*SameBits*:*Library*:Runner.*:*Live*:Overflowing.*:*Transforms*:ThreadPool*'
+    --gtest_filter='*SameBits*:*Library*:Runner.*:*Live*:Overflowing.*:*Transforms*:ThreadPool*:-*Forked*'
   setarch -R build-thread/centerburst_tests "${soak[@]}"
   CENTERBURST_SANITIZED=1 CENTERBURST_RESTORE=$PWD/build-thread/restore \
     setarch -R scripts/python.sh -m pytest tests/program/test_campaign.py
