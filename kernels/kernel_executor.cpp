@@ -158,7 +158,6 @@ void KernelExecutor::run_kernels(const Tile& tile) {
     Kernel& kernel = kernels_[number];
     aim_views(kernel, tile);
     run_kernel(number, tile);
-
     std::uint32_t* flags = flags_[kernel.level];
     for (const op::InheritFlags& inherit : kernel.inherited_flags)
       run_rows(inherit, {nullptr, nullptr, 0, 0, volume(regions_[kernel.level].extent), flags,

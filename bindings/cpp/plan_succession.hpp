@@ -33,8 +33,8 @@ class PlanSuccession {
 
   mutable std::mutex mutex_;
   std::list<Entry> entries_;
-  /// All different ones that have been asked for.
   mutable std::mutex keeping_;
+  /// All different ones that have been asked for.
   mutable std::list<Products> kept_products_;
 };
 

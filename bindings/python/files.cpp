@@ -24,21 +24,16 @@ auto followed(nb::handle progress, const Work& work) {
                         &is_cancelled};
   const nb::gil_scoped_release unlocked;
   auto result = std::async(std::launch::async, [&] { return work(monitor); });
-  const auto report = [&](double fraction) {
-    const nb::gil_scoped_acquire locked;
-    if (PyErr_CheckSignals() != 0) throw nb::python_error();
-    if (!progress.is_none()) progress(fraction);
-  };
   try {
     while (result.wait_for(std::chrono::duration<double>(report_seconds)) !=
            std::future_status::ready)
-      report(done);
+      report_progress(progress, done);
   } catch (...) {
     is_cancelled = true;
     throw;
   }
   auto value = result.get();
-  report(1);
+  report_progress(progress, 1);
   return value;
 }
 

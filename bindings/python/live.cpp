@@ -9,16 +9,9 @@ namespace {
 /// The handler gets copies of the arrays, which it may keep.
 void hand_over(const Delivery& delivery, const LiveEngine& engine, nb::handle handler) {
   std::map<std::string, HostCopy> copies;
-  const auto add = [&](const char* name, const std::optional<ConstArray>& array) {
+  for_each_part(delivery, [&](const char* name, const std::optional<ConstArray>& array) {
     if (array) copies.emplace(name, *array);
-  };
-  add("spectra", delivery.spectra);
-  add("zpd", delivery.zpd);
-  add("flags", delivery.flags);
-  add("noise", delivery.noise);
-  add("phase", delivery.phase);
-  add("uncertainty", delivery.uncertainty);
-  add("slips", delivery.slips);
+  });
   const Findings findings = findings_in(engine.checks());
   const std::string validation = to_json(engine.validation()).text();
 

@@ -32,16 +32,9 @@ void make_plan(PlanState* plan, const PythonRecipe& recipe, const Readable& kind
 
 nb::dict layouts_of(const Products& products) {
   nb::dict layouts;
-  const auto add = [&](const char* name, const std::optional<Layout>& layout) {
+  for_each_part(products, [&](const char* name, const std::optional<Layout>& layout) {
     if (layout) layouts[name] = nb::make_tuple(to_tuple(layout->shape), dtype_name(layout->format));
-  };
-  add("spectra", products.spectra);
-  add("zpd", products.zpd);
-  add("flags", products.flags);
-  add("noise", products.noise);
-  add("phase", products.phase);
-  add("uncertainty", products.uncertainty);
-  add("slips", products.slips);
+  });
   return layouts;
 }
 
@@ -54,9 +47,7 @@ void run_plan(const PlanState& plan, engine::Runner& runner, const Readable& sam
   Stopwatch since_report;
   const auto report = [&](double fraction) {
     if (fraction < 1 && since_report.seconds() < report_seconds) return true;
-    const nb::gil_scoped_acquire locked;
-    if (PyErr_CheckSignals() != 0) throw nb::python_error();
-    if (!progress.is_none()) progress(fraction);
+    report_progress(progress, fraction);
     since_report.lap();
     return true;
   };
@@ -81,6 +72,12 @@ Results results_in(const Outputs& outputs) {
   const auto find = [&](const char* name) { return find_output(outputs, name); };
   return {view(outputs.at("spectra")), find("zpd"),  find("flags"), find("noise"), find("phase"),
           find("uncertainty"),         find("slips")};
+}
+
+void report_progress(nb::handle progress, double fraction) {
+  const nb::gil_scoped_acquire locked;
+  if (PyErr_CheckSignals() != 0) throw nb::python_error();
+  if (!progress.is_none()) progress(fraction);
 }
 
 Findings findings_in(const CheckList& checks) {

@@ -10,6 +10,21 @@ using Outputs = std::map<std::string, Writable>;
 
 Results results_in(const Outputs& outputs);
 
+/// Visits each array of a Delivery or layout of Products, with its name. Some are optional.
+template <class Parts, class Visit>
+void for_each_part(const Parts& parts, const Visit& visit) {
+  visit("spectra", parts.spectra);
+  visit("zpd", parts.zpd);
+  visit("flags", parts.flags);
+  visit("noise", parts.noise);
+  visit("phase", parts.phase);
+  visit("uncertainty", parts.uncertainty);
+  visit("slips", parts.slips);
+}
+
+/// Takes the GIL, heeds Ctrl-C, and tells `progress` unless that is None.
+void report_progress(nb::handle progress, double fraction);
+
 /// The warnings, and the checks as JSON.
 using Findings = std::pair<std::vector<std::string>, std::string>;
 

@@ -134,9 +134,9 @@ class CENTERBURST_API Live {
   void abandon_cube(std::optional<std::int64_t> next_frame = {});
 
   /// Returns when all that is complete has been delivered, and throws as `push` does. It abandons a
-  /// cube that has frames left over; otherwise the numbers count on, unless they go back. A line
-  /// waits for five more frames than it crosses, unless its interpolation is linear or its samples
-  /// all fall on frames. Here the last frame stands in for those, and the flight may go on.
+  /// cube that has frames left over; otherwise the numbers count on, unless they show a reset. A
+  /// line waits for five more frames than it crosses, unless its interpolation is linear or its
+  /// samples all fall on frames. Here the last frame stands in for those, and the flight may go on.
   void finish();
 
   /// Makes another recipe ready, and returns its number. That takes as long as a Plan does, so call

@@ -61,8 +61,7 @@ FrameFormat::FrameFormat(const Layout& frame, const LiveOptions& options)
       header_rows_(options.header_rows),
       columns_(frame.shape.empty() ? 1 : frame.shape.back()),
       rows_(frame.count() / columns_),
-      pixel_bytes_(frame.format.bytes()),
-      is_plain_(packing_ == Packing::none && pitch_ == 0 && header_rows_ == 0) {
+      pixel_bytes_(frame.format.bytes()) {
   if (packing_ < Packing::none || packing_ > Packing::mono12_packed)
     fail(ErrorKind::config, "packing must be none, mono12p or mono12_packed.");
   if (packing_ != Packing::none && frame.format != SampleFormat{SampleType::uint16})

@@ -11,7 +11,9 @@ class FrameFormat {
   FrameFormat(const Layout& frame, const LiveOptions& options);
 
   /// Whether the buffer holds the pixels as they are, and nothing else.
-  [[nodiscard]] bool is_plain() const { return is_plain_; }
+  [[nodiscard]] bool is_plain() const {
+    return packing_ == Packing::none && pitch_ == 0 && header_rows_ == 0;
+  }
   [[nodiscard]] Index buffer_bytes() const { return buffer_bytes_; }
   /// Of the pixels, once they are unpacked.
   [[nodiscard]] Index frame_bytes() const { return rows_ * columns_ * pixel_bytes_; }
@@ -33,7 +35,6 @@ class FrameFormat {
   Index rows_;
   Index pixel_bytes_;
   Index buffer_bytes_;
-  bool is_plain_;
 };
 
 }  // namespace centerburst

@@ -40,7 +40,6 @@ class LineCollector {
 
   std::vector<Index> waits_;
   Index margin_;
-
   Index crossing_;
   /// The bytes of a frame, and those from one column to the next.
   Index frame_bytes_;

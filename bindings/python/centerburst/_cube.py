@@ -12,8 +12,9 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from . import _core
-from ._labels import coordinate_values, even_step_cm, in_wavenumbers, is_out_of_place
+from ._labels import even_step_cm, in_wavenumbers, is_out_of_place
 from ._messages import Rewording
+from ._plain import coordinate_values
 
 if TYPE_CHECKING:
     import xarray

@@ -38,7 +38,7 @@ class ArrayEngine:
         self.description = description_of(self.plan.stages)
         self._labels = Labels.of(self.plan.stages, execution.backend.name, None, call.files)
         self._runners = Workspaces(self.plan.make_runner)
-        self._layouts = self.plan.stages.products().layouts()
+        self.layouts = self.plan.stages.products().layouts()
         self._digest_layout = {"digest": ((self.plan.digest_words(),), "int32")}
 
     def run(
@@ -51,7 +51,7 @@ class ArrayEngine:
         """`labelled` is the input as it was given, whose labels the result gets."""
         runner = self._runners.at(place)
         work = partial(self._work, runner, place.stream, progress)
-        reused = {name: getattr(out, name) for name in self._layouts} if out else None
+        reused = {name: getattr(out, name) for name in self.layouts} if out else None
         found: Mapping[str, Any]
         if place.is_on_device:
             earlier = (
@@ -59,11 +59,11 @@ class ArrayEngine:
             )
             if reused and isinstance(earlier, DeviceFindings):
                 reused["digest"] = earlier.digest
-            arrays = place.run(work, self._layouts | self._digest_layout, reused)
+            arrays = place.run(work, self.layouts | self._digest_layout, reused)
             findings = DeviceFindings(self.plan, arrays.pop("digest"), runner.notes())
             found = {name: DeferredList(findings, name) for name in ("warnings", "checks")}
         else:
-            arrays = place.run(work, self._layouts, reused)
+            arrays = place.run(work, self.layouts, reused)
             found = as_lists(*runner.findings())
         labels = self._labels
         if hasattr(labelled, "dims"):

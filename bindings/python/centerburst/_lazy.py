@@ -80,8 +80,7 @@ class Job:
                 self.issued.add(kind)
                 warnings.warn(with_place(warning, origin), stacklevel=1)
         parts = {
-            name: self._own_pixels(name, getattr(result, name), spans)
-            for name in engine.plan.stages.products().layouts()
+            name: self._own_pixels(name, getattr(result, name), spans) for name in engine.layouts
         }
         found = {
             "warnings": result.warnings,
@@ -173,13 +172,17 @@ def spans_for(samples: Any, whole: _core.WholeCube, granule: Sequence[int]) -> l
 
 
 def repeats(
-    shape: Sequence[int], joined: Sequence[int], cube: Sequence[int], whole: _core.WholeCube
+    shape: Sequence[int],
+    joined: Sequence[int],
+    cube: Sequence[int],
+    granule: Sequence[int],
+    sweep_axis: int | None,
 ) -> bool:
     """Whether a source is tiled over the image, as even one pixel is where a bin is short."""
     return any(
         shape[axis] * joined[axis] < cube[axis] and (shape[axis] > 1 or cube[axis] % binned > 0)
-        for axis, binned in enumerate(whole.granule())
-        if axis != whole.sweep_axis()
+        for axis, binned in enumerate(granule)
+        if axis != sweep_axis
     )
 
 
@@ -292,7 +295,9 @@ def restore_lazily(call: Call, labelled: Any, execution: Execution) -> Result:
     shared = {
         name: each for name, each in call.sources.items() if name not in fits and not is_lazy(each)
     }
-    has_origin = not any(repeats(*fit, samples.shape, whole) for fit in fits.values())
+    has_origin = not any(
+        repeats(*fit, samples.shape, granule, whole.sweep_axis()) for fit in fits.values()
+    )
     functions = {
         name: partial(each, has_origin=has_origin) for name, each in call.functions.items()
     }

@@ -13,9 +13,10 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _core
 from ._arrays import is_lazy, is_on_device, on_host
-from ._labels import coordinate_values, is_labelled, plain_attributes, plain_axes
+from ._labels import is_labelled
 from ._lazy_output import LazyFindings, write_blocks
 from ._messages import Rewording
+from ._plain import coordinate_values, plain_attributes, plain_axes
 from ._sources import file_of
 
 if TYPE_CHECKING:
