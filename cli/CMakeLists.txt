@@ -1,6 +1,6 @@
 add_executable(restore)
 centerburst_add_folders(restore .)
-target_link_libraries(restore PRIVATE centerburst_tools CLI11::CLI11 ${CMAKE_DL_LIBS})
+target_link_libraries(restore PRIVATE centerburst_view CLI11::CLI11 ${CMAKE_DL_LIBS})
 # Arguments and messages gain nothing from more, and CLI11 is slow to compile.
 target_compile_options(restore PRIVATE $<$<CONFIG:Release>:-O1>)
 # Otherwise CMake pads the search path with empty entries, which stand for the working directory.

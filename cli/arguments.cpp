@@ -14,12 +14,35 @@
 namespace centerburst::cli {
 namespace {
 
-void add_config_options(CLI::App& app, ConfigArguments& config) {
-  app.add_option("--config", config.path, "The YAML config")->type_name("FILE");
+void add_override_options(CLI::App& app, ConfigArguments& config) {
   app.add_option("--backend", config.backend, "auto, cuda, cpu or reference")->type_name("NAME");
   app.add_option("--set", config.assignments, "Overrides a key, as in stages.fft.zero_fill=2")
       ->type_name("KEY=VALUE")
       ->allow_extra_args(false);
+}
+
+void add_config_options(CLI::App& app, ConfigArguments& config) {
+  app.add_option("--config", config.path, "The YAML config")->type_name("FILE");
+  add_override_options(app, config);
+}
+
+void add_view_options(CLI::App& app, ViewCommand& command) {
+  app.add_option("FILE", command.file.path,
+                 "A config, a file that records its processing, or an output")
+      ->required()
+      ->type_name("");
+  app.add_flag("--no-browser", command.no_browser, "Only prints the page's address");
+  app.add_option("--port", command.port, "Of 127.0.0.1; without it, a free one")
+      ->type_name("N")
+      ->check(CLI::Range(0, 65535));
+  add_override_options(app, command.file);
+}
+
+void add_report_options(CLI::App& app, ReportCommand& command) {
+  app.add_option("OUTPUT", command.output, "An HDF5 or ENVI output")->required()->type_name("");
+  app.add_option("--output", command.page, "The page; without it, OUTPUT's name with .html")
+      ->type_name("FILE.html");
+  app.add_flag("--force", command.force, "Lets the page replace a file of another kind");
 }
 
 void add_restore_options(CLI::App& app, RestoreCommand& command) {
@@ -133,6 +156,13 @@ Command parse_arguments(int count, const char* const* arguments) {
   CLI::App* check_app = app.add_subcommand(
       "check", "Shows the plan, shapes and memory of a run, and checks a few pixels");
   add_restore_options(*check_app, restore);
+  ViewCommand view;
+  CLI::App* view_app =
+      app.add_subcommand("view", "Explores a cube in a browser, and tunes its recipe there");
+  add_view_options(*view_app, view);
+  ReportCommand report;
+  CLI::App* report_app = app.add_subcommand("report", "Writes a page that shows an output");
+  add_report_options(*report_app, report);
   CharacterizeCommand characterize;
   CLI::App* characterize_app = app.add_subcommand(
       "characterize", "Estimates nonlinearity, wavenumber scale and bad pixels from the data");
@@ -169,6 +199,8 @@ Command parse_arguments(int count, const char* const* arguments) {
   }
   if (inspect_app->parsed()) return inspect;
   if (init_app->parsed()) return init;
+  if (view_app->parsed()) return view;
+  if (report_app->parsed()) return report;
   if (characterize_app->parsed()) return characterize;
   if (bench_app->parsed()) return bench.command();
   if (match_app->parsed()) return completed(match);

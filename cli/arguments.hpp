@@ -65,6 +65,20 @@ struct MatchCommand {
   std::optional<std::string> json;
 };
 
+struct ViewCommand {
+  /// A config, a file that records its processing, or an output.
+  ConfigArguments file;
+  bool no_browser = false;
+  /// 0 takes a free one.
+  int port = 0;
+};
+
+struct ReportCommand {
+  std::string output;
+  std::optional<std::string> page;
+  bool force = false;
+};
+
 struct SimulateCommand {
   Simulation simulation;
   SimulatedFile file;
@@ -75,8 +89,9 @@ struct PrintCommand {
   std::string text;
 };
 
-using Command = std::variant<RestoreCommand, InspectCommand, InitCommand, CharacterizeCommand,
-                             BenchCommand, MatchCommand, SimulateCommand, PrintCommand>;
+using Command =
+    std::variant<RestoreCommand, InspectCommand, InitCommand, CharacterizeCommand, BenchCommand,
+                 MatchCommand, ViewCommand, ReportCommand, SimulateCommand, PrintCommand>;
 
 Command parse_arguments(int count, const char* const* arguments);
 

@@ -8,6 +8,7 @@
 #include "cli/launch.hpp"
 #include "cli/restore_command.hpp"
 #include "cli/side_output.hpp"
+#include "cli/view_command.hpp"
 #include "core/error.hpp"
 #include "core/overloaded.hpp"
 

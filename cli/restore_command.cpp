@@ -115,12 +115,16 @@ void restore_many(const RestoreCommand& command, Config config, RestoreOptions o
 
 }  // namespace
 
-Config load_config(const ConfigArguments& arguments) {
+std::vector<Override> overrides_in(const ConfigArguments& arguments) {
   std::vector<Override> overrides;
   for (const std::string& assignment : arguments.assignments)
     overrides.emplace_back(assignment, "--set " + assignment);
   if (arguments.backend) overrides.emplace_back("run.backend=" + *arguments.backend, "--backend");
-  return read_config(load_tree(arguments.path), overrides);
+  return overrides;
+}
+
+Config load_config(const ConfigArguments& arguments) {
+  return read_config(load_tree(arguments.path), overrides_in(arguments));
 }
 
 std::string describe_job(const RestoreCommand& command) {

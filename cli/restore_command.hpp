@@ -6,6 +6,8 @@
 
 namespace centerburst::cli {
 
+/// Of --set and --backend.
+std::vector<Override> overrides_in(const ConfigArguments& arguments);
 Config load_config(const ConfigArguments& arguments);
 
 /// Equal for two commands if they write the same output.

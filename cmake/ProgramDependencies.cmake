@@ -36,3 +36,17 @@ if(LIBLZF_LIBRARY AND LIBLZF_INCLUDE_DIR)
   target_include_directories(centerburst_lzf SYSTEM INTERFACE ${LIBLZF_INCLUDE_DIR})
   target_link_libraries(centerburst_lzf INTERFACE ${LIBLZF_LIBRARY})
 endif()
+
+# Without cpp-httplib there is no `restore view`. Debian splits it into a header and a library, which
+# must be told the same features; elsewhere it is a header alone.
+set(HTTPLIB_HEADER_DIR "" CACHE PATH "The folder of an httplib.h that needs no library")
+find_package(PkgConfig QUIET)
+if(PKG_CONFIG_FOUND AND NOT HTTPLIB_HEADER_DIR)
+  pkg_check_modules(HTTPLIB QUIET IMPORTED_TARGET cpp-httplib)
+endif()
+if(HTTPLIB_HEADER_DIR)
+  add_library(centerburst_httplib INTERFACE)
+  target_include_directories(centerburst_httplib SYSTEM INTERFACE ${HTTPLIB_HEADER_DIR})
+elseif(HTTPLIB_FOUND)
+  add_library(centerburst_httplib ALIAS PkgConfig::HTTPLIB)
+endif()

@@ -94,6 +94,11 @@ std::unique_ptr<ChunkWriter> open_chunk_writer(const PartialFile& partial);
 /// Nothing if the file is not HDF5 or has no such text attribute.
 std::optional<std::string> read_root_attribute(const std::filesystem::path& path, const char* name);
 
+/// Nothing if the HDF5 file has no such dataset.
+std::optional<Index> rank_of_dataset(const std::filesystem::path& path, const std::string& dataset);
+/// From one of the rank 0.
+std::int32_t read_single_number(const std::filesystem::path& path, const std::string& dataset);
+
 /// Whether an HDF5 file that no longer opens had that text among its `first_attributes`.
 bool is_remnant_with(const std::filesystem::path& path, std::string_view text);
 

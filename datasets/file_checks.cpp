@@ -145,6 +145,7 @@ class FileChecker {
           "samples of {} are missing, since {}. The pixels that need them are NaN, and flagged.",
           title, fmt::join(reasons, ", and since "));
     });
+    checks.point_at({.flags = flag::not_finite});
   }
 
   const OpenedInput& input_;

@@ -42,8 +42,9 @@ OpenedFiles::OpenedFiles(Config& config, Embedder embedder) : embedder_(std::mov
   // A mistake in the config is reported before any in the input.
   read_opd_step(config);
   std::optional<SweepInput> sweeps;
-  if (location_key(config.input) == "sweeps") sweeps.emplace(config);
-  input_ = &add(config.input, sweeps ? sweeps->cube() : open_cube_of(config.input));
+  std::shared_ptr<const CubeReader> input = embedder_.input;
+  if (!input && location_key(config.input) == "sweeps") input = sweeps.emplace(config).cube();
+  input_ = &add(config.input, input ? input : open_cube_of(config.input));
   locate_own_paths(config);
   for (Options* source : config.sources()) {
     const auto path = source->find<std::string>("path");
@@ -63,8 +64,10 @@ const CubeReader& OpenedFiles::add(Options& source, const std::shared_ptr<const 
   source.set("dataset", dataset);
   look_up_attributes(source, *cube, title(source));
   look_up_unit(source, *cube, title(source));
-  for (const std::filesystem::path& file : cube->info().files)
-    states_.try_emplace(paths_.emplace_back(file), file);
+  for (const std::filesystem::path& file : cube->info().files) {
+    paths_.push_back(file);
+    if (!embedder_.input) states_.try_emplace(file, file);
+  }
   return *cubes_.try_emplace({location_of(source), dataset}, cube).first->second;
 }
 

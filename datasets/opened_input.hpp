@@ -30,6 +30,9 @@ struct Embedder {
   /// Gives null for a source that lies in a file.
   std::function<std::shared_ptr<const CubeReader>(const Options& source)> find_array = {};
   std::function<std::shared_ptr<const Callback>(const Options& stage)> find_callback = {};
+  /// If set, the input is open already, and the config is as that opening has left it. Whoever
+  /// opened it watches the files for changes.
+  std::shared_ptr<const CubeReader> input = {};
 };
 
 /// The input and the sources of a config, each opened once.

@@ -25,6 +25,8 @@ struct TableOrigin {
   std::function<double(const Shape&)> computed = {};
   /// If set, the table has these flags where the map is not 0.
   std::uint32_t flags_of_map = 0;
+
+  [[nodiscard]] bool holds_flags_of_source() const { return !chain && !map && !computed; }
 };
 
 /// The input, or a source of interferograms.

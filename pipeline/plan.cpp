@@ -7,6 +7,7 @@
 #include "pipeline/motion/registration.hpp"
 #include "pipeline/runner.hpp"
 #include "pipeline/validator.hpp"
+#include "stages/inherited_flags.hpp"
 
 namespace centerburst::engine {
 namespace {
@@ -31,8 +32,12 @@ void Plan::measure_motion(const Source& frames, const SourceCatalog& sources,
   const MemoryBudget budget(config_.run, chains_.reserved_bytes);
   budget.require(frames.storage().scratch_bytes, "unpacking one chunk of the input",
                  memory_allowance(config_, geometry()) + frames.storage().scratch_bytes);
-  chains_ = ChainSet(config_, input_, sources,
-                     register_frames(chains_, frames, processor, budget.left(), monitor));
+  adopt_motion(register_frames(chains_, frames, processor, budget.left(), monitor), sources);
+}
+
+void Plan::adopt_motion(std::shared_ptr<const Motion> motion, const SourceCatalog& sources) {
+  measured_motion_ = std::move(motion);
+  chains_ = ChainSet(config_, input_, sources, measured_motion_);
 }
 
 void Plan::fit(Resources resources) {
@@ -83,12 +88,23 @@ void Plan::set_up(const Chain& chain) {
   const Shape pixels =
       &chain == &spectra() ? resources_->extent.value_or(chain.output.pixels) : chain.output.pixels;
   setups_[&chain] = {pixels,
-                     is_for_arrays() ? tile_resident(chain, processor(), pixels, resources_->use)
-                                     : tile_stored(storage_for(chain), geometry(), chain,
-                                                   processor(), budget(), ranks),
+                     is_for_arrays()
+                         ? tile_resident(chain, processor(), pixels, resources_->use)
+                         : tile_stored(storage_for(chain), geometry(), chain, processor(),
+                                       budget_for_tiles(), ranks, resources_->use),
                      sample_of_pixels(volume(pixels), chain.program.inputs_per_pixel() * inputs),
                      std::make_unique<Lazy<std::unique_ptr<Backend>>>(
                          [this, &chain] { return processor().make_backend(chain); })};
+}
+
+MemoryBudget Plan::budget_for_tiles() const {
+  if (resources_->use != Use::exploring) return budget();
+  // A worker has one of its own for each source whose table has no room.
+  const auto workers = 1 + std::ranges::count_if(chains_.tables, [&](const TableOrigin& table) {
+                         return table.chain && is_spilled_[table.layout.number];
+                       });
+  const Index for_sources = budget().left() - budget().left() / workers;
+  return MemoryBudget(processor().run(), chains_.reserved_bytes + table_bytes_ + for_sources);
 }
 
 Storage Plan::storage_for(const Chain& chain) const {
@@ -150,8 +166,7 @@ void Plan::make_tables(const Scratch* scratch, const Monitor& monitor) {
     for (const Index number : {origin.layout.number, origin.layout.number + 1})
       share_with_gpu(tables_[number]);
   }
-  constexpr Index blackbody_pixels = 32;
-  check_blackbodies(config_, spectra(), blackbody_pixels, read_rows, sources_checks_);
+  check_views(read_rows);
   // The reference reads the host's copy, and so does a runner's survey.
   if (!is_for_arrays() || processor().kind() != BackendKind::cuda || validate_ != Validate::none)
     return;
@@ -165,25 +180,31 @@ void Plan::make_tables(const Scratch* scratch, const Monitor& monitor) {
 void Plan::restore_source(TableOrigin& origin, const Scratch* scratch, const Monitor& monitor) {
   Chain& chain = *origin.chain;
   TableSink sink(tables_, origin);
-  const Tally tally = [&] {
-    Runner runner(*this);
-    const Tally own = runner.run_source(chain, sink, {.monitor = monitor, .scratch = scratch});
-    sources_checks_ += check_chain(chain, own.census, runner.notes());
-    return own;
-  }();
+  run_and_check(chain, sink, {.monitor = monitor, .scratch = scratch});
   // The entry stays, since other threads may be looking for theirs.
   setups_.at(&chain).backend.reset();
   chain.source.reset();
+}
 
+void Plan::run_and_check(const Chain& source, Sink& sink, const RunSettings& settings) {
+  Runner runner(*this);
+  const Tally tally = runner.run_source(source, sink, settings);
+  sources_checks_ += check_chain(source, tally.census, runner.notes());
   sources_validation_.include(tally.validation);
   // A source that gives the ZPD too is reported once, as its spectra are.
-  sources_flags_[chain.subject] = tally.flagged;
-  if (chain.output.is_spectrum() && !chain.output.is_phase_segment)
-    sources_censuses_[chain.subject] = tally.census;
+  sources_flags_[source.subject] = tally.flagged;
+  if (source.output.is_spectrum() && !source.output.is_phase_segment)
+    sources_censuses_[source.subject] = tally.census;
+}
+
+void Plan::check_views(TableReader read_rows) {
+  constexpr Index blackbody_pixels = 32;
+  check_blackbodies(config_, spectra(), blackbody_pixels, read_rows, sources_checks_);
 }
 
 void Plan::share_with_gpu(Table& table) const {
-  if (!is_for_arrays() || processor().kind() != BackendKind::cuda) return;
+  const bool stays = is_for_arrays() || resources_->use == Use::exploring;
+  if (!stays || processor().kind() != BackendKind::cuda) return;
   processor().make_current();
   table.copy_to_device();
 }
@@ -226,17 +247,23 @@ Index Plan::memory_bytes() const {
   return chains_.reserved_bytes + table_bytes_ + most;
 }
 
+Index Plan::spare_bytes() const {
+  return budget_for_tiles().left() - (memory_bytes() - chains_.reserved_bytes - table_bytes_);
+}
+
 CheckList Plan::checks(const Digest& digest, const Census& census, const SampleNotes& notes) const {
   CheckList checks;
   for (const auto& [source, flagged] : sources_flags_) {
     // Dark pixels are ordinary, and a check tells of too many. The others are the user's own wish.
-    if (const std::string flags =
-            flagged.describe(~(flag::no_burst | flag::masked | flag::sweep_rejected));
-        !flags.empty())
-      checks.advise(fmt::format("{} has flagged pixels: {}.", source, flags));
+    constexpr std::uint32_t telling = ~(flag::no_burst | flag::masked | flag::sweep_rejected);
+    if (const std::string flags = flagged.describe(telling); !flags.empty()) {
+      checks.advise(fmt::format("{} has flagged pixels: {}.", source, flags),
+                    {.flags = flags_to_pass_on(flagged.present() & telling)});
+    }
   }
   checks.add_at_least("any_value", digest.has_value() ? 1 : 0, 1,
                       [&] { return explain_empty_result(config_); });
+  checks.point_at({.flags = flag::not_finite | flag::undefined});
   if (const auto zpd = digest.typical_zpd()) {
     for (std::string& advice : spectra().warnings(*zpd)) checks.advise(std::move(advice));
     check_short_wing(digest.verdicts, *zpd, spectra().program.even_samples, checks);

@@ -15,6 +15,8 @@
 
 namespace centerburst::engine {
 
+struct RunSettings;
+
 /// What a plan is fitted to.
 struct Resources {
   Processor processor;
@@ -46,7 +48,8 @@ struct ChainSetup {
 ///   3. `fit` chooses the tiles for a processor;
 ///   4. `restore_sources` surveys the sources, and makes the tables.
 ///
-/// After that it never changes, and any number of Runners may share it.
+/// After that it never changes, and any number of Runners may share it. For Use::exploring,
+/// `begin_exploring` takes the place of the last step.
 class Plan {
  public:
   Plan(Config config, ArrayInfo input, const SourceCatalog& sources);
@@ -56,6 +59,11 @@ class Plan {
   /// Reads the frames, and binds the stages again with their offsets.
   void measure_motion(const Source& frames, const SourceCatalog& sources,
                       const Processor& processor, const Monitor& monitor = {});
+  /// In place of that: what another plan has measured in the same frames, by the same stages.
+  void adopt_motion(std::shared_ptr<const Motion> motion, const SourceCatalog& sources);
+  [[nodiscard]] const std::shared_ptr<const Motion>& measured_motion() const {
+    return measured_motion_;
+  }
 
   /// Refuses a budget that is too small, and starts no work. A study may fit a plan again, to
   /// another processor or `run.fft_passes`, while it has no Runner; the tables stay.
@@ -70,6 +78,14 @@ class Plan {
   /// Only the first call works. Others wait for it, and throw what it has thrown. Stored sources
   /// need `scratch`.
   void restore_sources(const Scratch* scratch = nullptr, const Monitor& monitor = {});
+
+  /// Surveys the input and the sources. From then on each tile makes the rows of the tables that it
+  /// needs. One thread at a time may call the next two while Runners restore boxes.
+  void begin_exploring(const Source& input);
+  /// Those that have room in the budget.
+  void fill_tables(const Monitor& monitor);
+  /// Validates and checks the sources, as `restore_sources` does on its way.
+  void check_sources(const Monitor& monitor);
 
   [[nodiscard]] const Config& config() const { return config_; }
   [[nodiscard]] const ArrayInfo& input() const { return input_; }
@@ -113,6 +129,8 @@ class Plan {
   [[nodiscard]] MemoryBudget budget() const;
   /// The most that a run takes of `run.memory_mb`.
   [[nodiscard]] Index memory_bytes() const;
+  /// What it leaves.
+  [[nodiscard]] Index spare_bytes() const;
 
   // Once its sources are restored.
 
@@ -133,12 +151,16 @@ class Plan {
   void set_up(const Chain& chain);
   void make_tables(const Scratch* scratch, const Monitor& monitor);
   void restore_source(TableOrigin& origin, const Scratch* scratch, const Monitor& monitor);
+  void run_and_check(const Chain& source, Sink& sink, const RunSettings& settings);
+  void check_views(TableReader read_rows);
   void share_with_gpu(Table& table) const;
+  [[nodiscard]] MemoryBudget budget_for_tiles() const;
   [[nodiscard]] Storage storage_for(const Chain& chain) const;
 
   Config config_;
   ArrayInfo input_;
   ChainSet chains_;
+  std::shared_ptr<const Motion> measured_motion_;
 
   std::mutex fitting_;
   bool is_fitted_ = false;

@@ -63,6 +63,29 @@ Tally Runner::run_source(const Chain& chain, Sink& sink, const RunSettings& sett
   return run_chain(chain, *chain.source, sink, settings, progress);
 }
 
+void Runner::run_boxes(const Chain& chain, const Source& input, const BoxList& boxes,
+                       const TileObserver& observer, const Monitor& monitor) const {
+  if (boxes.count == 0) return;
+  const Tiling tiling{std::min(plan_.setup(chain).tiling.workers, boxes.count), boxes.extent};
+  ChainWorkers own{tiling};
+  own.workers.resize(tiling.workers);
+  own.copies_samples = own.copies_spectra = false;
+
+  ArraySink nowhere;
+  const Source& source = chain.source ? *chain.source : input;
+  const std::span<const SweepVerdict> verdicts = plan_.source_surveys().verdicts(chain.array);
+  Progress progress(monitor, "restoring", boxes.count);
+  ThreadPool(tiling.workers).for_each(boxes.count, [&](Index number, Index box) {
+    progress.advance(0);
+    Worker& worker = worker_at(chain, own, number);
+    const TileObserver observe = [&](const Tile& tile) { observer(worker.with_host_tables(tile)); };
+    worker.restore(boxes.at(box),
+                   {source, nowhere, nullptr, nullptr, &observe, verdicts, verdicts});
+    progress.advance(1);
+  });
+  source.release_mapping();
+}
+
 Digest Runner::digest(const std::int32_t* words) const {
   return memory_ == Memory::host
              ? digest_
@@ -94,7 +117,7 @@ void Runner::cut_into_tiles(const Chain& chain, const Tiling& tiling, ChainWorke
   own.tiling = tiling;
   own.workers.clear();
   own.workers.resize(tiling.workers);
-  if (!plan_.is_for_arrays()) return;
+  if (!plan_.is_for_arrays() && memory_ == Memory::host) return;
   const Shape& pixels = plan_.setup(chain).pixels;
   const auto samples_of = [&](const Box& box) {
     return plan_.geometry().samples_of(chain.program.region(0, box));
@@ -162,8 +185,13 @@ std::span<const SweepVerdict> Runner::survey(const Source& input, Sink& sink,
       reinterpret_cast<SweepVerdict*>(device_digest(settings) + digest_.verdicts_offset());
   void* slips = sink.wants(Part::slips) ? sink.place(Part::slips, Box::whole({std::ssize(on_host)}))
                                         : nullptr;
-  surveyor().enqueue(input.resident().value(), verdicts, static_cast<float*>(slips),
-                     settings.stream);
+  if (plan_.surveys_input()) {
+    surveyor().enqueue(input.resident().value(), verdicts, static_cast<float*>(slips),
+                       settings.stream);
+  } else {
+    cuda::enqueue_bytes(plan_.source_surveys().verdicts(0).data(), verdicts,
+                        std::ssize(std::as_bytes(on_host)), settings.stream);
+  }
   if (plan_.validate() != Validate::none) {
     cuda::enqueue_bytes(verdicts, on_host.data(), std::ssize(std::as_bytes(on_host)),
                         settings.stream);
@@ -202,6 +230,7 @@ Tally Runner::run_chain(const Chain& chain, const Source& source, Sink& sink,
     own.tiling.tile = std::ranges::min(ranks.exchange_values(own.tiling.tile), {}, volume);
 
   TileRoute route{unpacked ? *unpacked : source, sink, settings.stream};
+  route.validates = settings.validates && plan_.validate() != Validate::none;
   if (chain.source) {
     route.verdicts = route.host_verdicts = plan_.source_surveys().verdicts(chain.array);
   } else if (plan_.surveyed_sweeps() > 0) {
@@ -250,7 +279,7 @@ Tally Runner::run_tiles(const Chain& chain, const TileRoute& route, const Ranks&
   std::atomic<bool> has_failed = false;
   Stopwatch round;
   // A tally for each job that is still to be done. Workers without tiles are the first to get one.
-  const bool checks_noise = plan_.validate() != Validate::none && !own.noise && workers > 0;
+  const bool checks_noise = route.validates && !own.noise && workers > 0;
   std::vector<ValidationTally> noise(checks_noise ? noise_jobs(chain.program) : 0);
   const auto threads = [&] { return workers + (noise.empty() ? 0 : own.tiling.noise_workers); };
 
@@ -316,8 +345,7 @@ Tally Runner::run_tiles(const Chain& chain, const TileRoute& route, const Ranks&
   }
   for (Index done = run_round(); done < tiles.size(); done = run_round())
     route.sink.checkpoint(chain.part(), {tiles.cell(), done});
-  if (chain.part() == Part::spectra && plan_.validate() != Validate::none)
-    collect_notes(own, ranks);
+  if (chain.part() == Part::spectra && route.validates) collect_notes(own, ranks);
   return add_up(own, workers, route, ranks);
 }
 

@@ -4,6 +4,7 @@
 
 #include "core/ranks.hpp"
 #include "core/thread_pool.hpp"
+#include "pipeline/box_list.hpp"
 #include "pipeline/survey/surveyor.hpp"
 #include "pipeline/worker.hpp"
 
@@ -19,6 +20,8 @@ struct RunSettings {
   /// Those that share the input. All of them make the same calls.
   Ranks ranks = {};
   TileObserver observer = {};
+  /// Without this, `run.validate` counts as none.
+  bool validates = true;
 };
 
 /// Moves tiles from a Source through a plan's kernels to a Sink, and checks them on the way. It
@@ -42,6 +45,11 @@ class Runner {
 
   /// The same for a chain that makes a table.
   Tally run_source(const Chain& chain, Sink& sink, const RunSettings& settings);
+
+  /// For a plan that is explored: restores just these boxes of a result, starting them in their
+  /// order, for `observer` alone and without validation. None is larger than the chain's tiles.
+  void run_boxes(const Chain& chain, const Source& input, const BoxList& boxes,
+                 const TileObserver& observer, const Monitor& monitor) const;
 
   // Of the last run, and of all ranks.
 

@@ -33,6 +33,10 @@ Table::Table(TableLayout layout, const Scratch* scratch) : layout_(layout) {
   }
 }
 
+Table::Table(TableLayout layout, Unfilled unfilled) : layout_(layout), is_filled_(false) {
+  if (unfilled.has_room) host_ = allocate_pageable(bytes(layout));
+}
+
 void* Table::place(const Box& pixels) {
   if (!host_ || !is_contiguous(pixels, layout_.pixels)) return nullptr;
   return host_.get() + Box::whole(layout_.pixels).offset_of(pixels.start) * layout_.row_bytes();
@@ -50,6 +54,7 @@ void Table::read(const Box& pixels, std::byte* rows) const {
 }
 
 std::optional<TablePart> Table::whole(Memory memory) const {
+  if (!is_filled_) return std::nullopt;
   const void* rows = memory == Memory::host ? host_.get() : device_.get();
   if (rows == nullptr) return std::nullopt;
   return TablePart{rows, Box::whole(layout_.pixels), memory};
@@ -101,7 +106,8 @@ void fill_map(const TableOrigin& origin, const Geometry& geometry, const Scratch
               const Monitor& monitor, Table& table) {
   const TableLayout& layout = origin.layout;
   std::shared_ptr<const Source> map = origin.map;
-  if (map && map->storage().blocks_are_packed && volume(map->storage().shape) > map_piece_values)
+  if (scratch != nullptr && map && map->storage().blocks_are_packed &&
+      volume(map->storage().shape) > map_piece_values)
     map = scratch->unpack(*map, true, 1, monitor);
 
   Progress progress(monitor, "reading a map", volume(layout.pixels));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <deque>
 #include <memory>
 
@@ -16,6 +17,15 @@ class Table {
  public:
   /// `scratch` is null for a table in memory.
   Table(TableLayout layout, const Scratch* scratch);
+
+  /// For a table that is in use before it is filled, which without room it never is. Until then a
+  /// RowMaker stands in.
+  struct Unfilled {
+    bool has_room;
+  };
+  Table(TableLayout layout, Unfilled unfilled);
+  [[nodiscard]] bool is_filled() const { return is_filled_; }
+  void mark_filled() { is_filled_ = true; }
 
   [[nodiscard]] static Index bytes(const TableLayout& layout) {
     return volume(layout.pixels) * layout.row_bytes();
@@ -40,6 +50,7 @@ class Table {
   HostBuffer host_{nullptr, nullptr};
   std::unique_ptr<SpilledRows> spilled_;
   cuda::DeviceBuffer device_{nullptr, nullptr};
+  std::atomic<bool> is_filled_ = true;
 };
 
 /// As Table::read, for the table of that number.

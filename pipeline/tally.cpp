@@ -20,6 +20,20 @@ FlagCounts& FlagCounts::operator+=(const FlagCounts& other) {
   return *this;
 }
 
+std::uint32_t FlagCounts::present() const {
+  std::uint32_t flags = 0;
+  for (std::size_t i = 0; i < flag_names.size(); ++i)
+    flags |= by_flag[i] > 0 ? flag_names[i].bit : 0;
+  return flags;
+}
+
+Json FlagCounts::to_json() const {
+  std::vector<Json::Member> members{{"pixels", pixels}};
+  for (std::size_t i = 0; i < flag_names.size(); ++i)
+    members.push_back({flag_names[i].name, by_flag[i]});
+  return Json::object(members);
+}
+
 std::string FlagCounts::describe(std::uint32_t flags) const {
   std::vector<std::string> parts;
   for (std::size_t i = 0; i < flag_names.size(); ++i) {

@@ -22,8 +22,11 @@ struct FlagCounts {
   /// Adds pixels with these flags.
   void count(std::span<const std::uint32_t> of_pixels);
   FlagCounts& operator+=(const FlagCounts& other);
+  /// The flags that any pixel has.
+  [[nodiscard]] std::uint32_t present() const;
   /// Such as "2 constant, 1 saturated", for those flags.
   [[nodiscard]] std::string describe(std::uint32_t flags = ~0U) const;
+  [[nodiscard]] Json to_json() const;
 };
 
 /// Where the time went, in seconds. Workers overlap, so their steps are means over the workers.

@@ -139,7 +139,8 @@ Index pixels_against_taps(const Chain& chain, const Processor& processor) {
 }
 
 Tiling tile_for(const TileTarget& target, const Storage& source, const Geometry& geometry,
-                const Chain& chain, const Processor& processor, const MemoryBudget& budget) {
+                const Chain& chain, const Processor& processor, const MemoryBudget& budget,
+                Use use) {
   const Options& run = processor.run();
 
   const Costs costs(source, chain, processor);
@@ -163,6 +164,12 @@ Tiling tile_for(const TileTarget& target, const Storage& source, const Geometry&
                                     ? "unpacking one chunk of the input"
                                     : "one pixel");
   if (!source.blocks_are_packed) return ignoring_blocks;
+  if (use == Use::exploring) {
+    // Each tile unpacks all blocks that it touches, so the tiles are as few as can be.
+    budget.require(with_scratch.least_to_restore(), "unpacking one chunk of the input");
+    return fit_freely(chain, {target.workers, ceil_div(volume(pixels), target.workers)},
+                      most_pixels, with_scratch, budget.left());
+  }
 
   const Index cube_bytes =
       Grid(source.shape, source.block).size() * volume(source.block) * source.format.bytes();
@@ -182,10 +189,10 @@ Index least_memory(const Storage& source, const Chain& chain, const Processor& p
 }
 
 Tiling tile_stored(const Storage& source, const Geometry& geometry, const Chain& chain,
-                   const Processor& processor, const MemoryBudget& budget, Index ranks) {
+                   const Processor& processor, const MemoryBudget& budget, Index ranks, Use use) {
   const auto tile_with = [&](Index run_bytes) {
     const TileTarget target = target_for(source, geometry, chain, processor, ranks, run_bytes);
-    return tile_for(target, source, geometry, chain, processor, budget);
+    return tile_for(target, source, geometry, chain, processor, budget, use);
   };
   const Tiling unmapped = tile_with(frame_run_bytes);
   // Each rank would fault in every page for its own few runs.

@@ -6,13 +6,15 @@
 
 namespace centerburst {
 
-/// What a plan on arrays is made for.
+/// What a plan is made for, where that changes its tiles.
 enum class Use {
   arrays,
   /// Their cubes are pinned, and cross the bus to a GPU fastest in one tile.
   live_frames,
   /// The same, while another plan restores such frames. Its sources leave that one room.
   live_update,
+  /// Boxes of a stored source as a person asks for them, with no scratch file.
+  exploring,
 };
 
 /// How a chain's output is cut up among workers.
@@ -38,7 +40,7 @@ Index least_memory(const Storage& source, const Chain& chain, const Processor& p
 
 /// For a stored source, within the budget, and for one of so many ranks that share it.
 Tiling tile_stored(const Storage& source, const Geometry& geometry, const Chain& chain,
-                   const Processor& processor, const MemoryBudget& budget, Index ranks);
+                   const Processor& processor, const MemoryBudget& budget, Index ranks, Use use);
 
 /// For the output pixels up to `extent` of an array in host memory.
 Tiling tile_resident(const Chain& chain, const Processor& processor, const Shape& extent, Use use);

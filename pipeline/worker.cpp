@@ -32,6 +32,7 @@ Worker::Worker(const Plan& plan, const Chain& chain, const Shape& extent, Memory
       memory_(memory),
       executor_(plan.backend(chain).make_executor(extent, memory)),
       buffer_(program_, extent, &plan.backend(chain)),
+      rows_(plan),
       validator_(chain, plan.processor().run().get<double>("tolerance")),
       note_taker_(chain) {
   scratch_.mapped_bytes = setup_.tiling.mapped_bytes;
@@ -102,6 +103,7 @@ void Worker::restore(const Box& pixels, const TileRoute& route) {
   tally_.seconds.tiles += executor_->run(tile_);
   watch_.lap();
 
+  if (route.validates) validate_tile();
   inspect(route.digest);
   if (route.observer != nullptr) (*route.observer)(tile_);
   tally_.seconds.validate += watch_.lap();
@@ -118,7 +120,7 @@ void Worker::aim_tables(const Box& pixels) {
     if (held.box == Box::whole(layout.pixels)) continue;
     const Box part = program_.table_part(slot, pixels);
     if (held.box == part) continue;
-    plan_.table(layout.number).read(part, buffer_.table(slot));
+    rows_.read(layout.number, part, buffer_.table(slot));
     held.box = part;
   }
 }
@@ -174,21 +176,22 @@ void Worker::aim_scattered_spectra(Sink& sink) {
   }
 }
 
+void Worker::validate_tile() {
+  // The noise and the phase come from samples that the spectra have had checked.
+  const bool takes_notes = chain_.part() == Part::spectra;
+  Index next = 0;
+  const auto validate_all_before = [&](Index end) {
+    for (; plan_.validate() == Validate::all && next < end; ++next) validate(next, {});
+  };
+  for_each_sampled([&](Index place, Index pixel) {
+    validate_all_before(pixel);
+    validate(pixel, takes_notes ? std::optional(place) : std::nullopt);
+    ++next;
+  });
+  validate_all_before(tile_.pixels());
+}
+
 void Worker::inspect(std::int32_t* digest) {
-  if (plan_.validate() != Validate::none) {
-    // The noise and the phase come from samples that the spectra have had checked.
-    const bool takes_notes = chain_.part() == Part::spectra;
-    Index next = 0;
-    const auto validate_all_before = [&](Index end) {
-      for (; plan_.validate() == Validate::all && next < end; ++next) validate(next, {});
-    };
-    for_each_sampled([&](Index place, Index pixel) {
-      validate_all_before(pixel);
-      validate(pixel, takes_notes ? std::optional(place) : std::nullopt);
-      ++next;
-    });
-    validate_all_before(tile_.pixels());
-  }
   if (memory_ == Memory::device) {
     if (digest == nullptr) return;
     return cuda::enqueue_digest({tile_.spectra, program_.output_floats, tile_.pixels(), tile_.flags,

@@ -3,6 +3,7 @@
 #include "core/stopwatch.hpp"
 #include "pipeline/checks/note_taker.hpp"
 #include "pipeline/plan.hpp"
+#include "pipeline/row_maker.hpp"
 #include "pipeline/tile_buffer.hpp"
 #include "pipeline/validator.hpp"
 
@@ -22,6 +23,8 @@ struct TileRoute {
   /// In that memory too, and for validation on the host.
   std::span<const SweepVerdict> verdicts = {};
   std::span<const SweepVerdict> host_verdicts = {};
+  /// By the plan's `run.validate`, which is then not none.
+  bool validates = false;
 };
 
 /// One thread's way with the tiles of a chain: from the source, through the backend and validation,
@@ -42,6 +45,9 @@ class Worker {
   /// Validates the backend on one of the `noise_jobs`.
   ValidationTally check_noise(Index job, std::span<const SweepVerdict> verdicts);
 
+  /// The same, with tables that the host can read.
+  [[nodiscard]] Tile with_host_tables(Tile tile) const;
+
   /// Starts the next three afresh.
   void forget_run();
   [[nodiscard]] Tally tally() const;
@@ -56,15 +62,13 @@ class Worker {
   void aim_results(Sink& sink);
   /// For a tile that is not one run of the sink's memory.
   void aim_scattered_spectra(Sink& sink);
+  void validate_tile();
   void inspect(std::int32_t* digest);
   /// `zpds` starts at the tile's first sweep that is kept.
   void count_pixels(const std::int32_t* zpds);
   /// With its `place` in the sample, the checks take notes of it.
   void validate(Index pixel, std::optional<Index> place);
   void store(Sink& sink);
-
-  /// The same, with tables that the host can read.
-  [[nodiscard]] Tile with_host_tables(Tile tile) const;
 
   /// Calls `visit` with the position in the sample and in the tile of each sampled pixel there.
   void for_each_sampled(FunctionRef<void(Index, Index)> visit) const;
@@ -84,6 +88,7 @@ class Worker {
   std::unique_ptr<Executor> executor_;
   TileBuffer buffer_;
   ReadScratch scratch_;
+  RowMaker rows_;
   Tile tile_;
   std::span<const SweepVerdict> host_verdicts_;
   /// The ZPDs of the tile's own pixels, if it finds those of others too.

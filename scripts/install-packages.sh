@@ -7,8 +7,8 @@ packages=()
 for group in "$@"; do
   case $group in
     build)
-      packages+=(g++ libcli11-dev libdeflate-dev libeigen3-dev libfmt-dev libgtest-dev libhdf5-dev
-        liblzf-dev libtiff-dev libyaml-cpp-dev)
+      packages+=(g++ libcli11-dev libcpp-httplib-dev libdeflate-dev libeigen3-dev libfmt-dev
+        libgtest-dev libhdf5-dev liblzf-dev libtiff-dev libyaml-cpp-dev pkgconf)
       command -v cmake >/dev/null || packages+=(cmake)
       command -v ninja >/dev/null || packages+=(ninja-build)
       ;;

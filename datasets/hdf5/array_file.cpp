@@ -213,6 +213,13 @@ class OpenChunks final : public ChunkWriter {
   mutable OpenFile file_;
 };
 
+/// For reading. A viewer may hold the file locked, and it is ours all the same.
+Id open_without_locking(const std::filesystem::path& path) {
+  const Id access(H5Pcreate(H5P_FILE_ACCESS));
+  H5Pset_file_locking(access, false, true);
+  return Id(H5Fopen(path.c_str(), H5F_ACC_RDONLY, access));
+}
+
 }  // namespace
 
 Coordinates coordinates_of(const Scale& scale) {
@@ -285,11 +292,24 @@ std::unique_ptr<ChunkWriter> open_chunk_writer(const PartialFile& partial) {
 std::optional<std::string> read_root_attribute(const std::filesystem::path& path,
                                                const char* name) {
   const hdf5::Lock lock;
-  // A viewer may hold the file locked, and it is ours all the same.
-  const Id access(H5Pcreate(H5P_FILE_ACCESS));
-  H5Pset_file_locking(access, false, true);
-  const Id file(H5Fopen(path.c_str(), H5F_ACC_RDONLY, access));
+  const Id file = open_without_locking(path);
   return file.is_valid() ? hdf5::read_text_attribute(file, name) : std::nullopt;
+}
+
+std::optional<Index> rank_of_dataset(const std::filesystem::path& path,
+                                     const std::string& dataset) {
+  const hdf5::Lock lock;
+  const Id array(H5Dopen2(open_without_locking(path), dataset.c_str(), H5P_DEFAULT));
+  return array.is_valid() ? std::optional(std::ssize(hdf5::shape_of(array))) : std::nullopt;
+}
+
+std::int32_t read_single_number(const std::filesystem::path& path, const std::string& dataset) {
+  const hdf5::Lock lock;
+  const Id array(H5Dopen2(open_without_locking(path), dataset.c_str(), H5P_DEFAULT));
+  std::int32_t number = 0;
+  if (H5Dread(array, H5T_NATIVE_INT32, hdf5::make_space({}), H5S_ALL, H5P_DEFAULT, &number) < 0)
+    fail(ErrorKind::input, "cannot read {} in {}: {}.", dataset, path.string(), hdf5::last_error());
+  return number;
 }
 
 bool is_remnant_with(const std::filesystem::path& path, std::string_view text) {

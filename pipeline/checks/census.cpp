@@ -27,6 +27,7 @@ void check_bursts(const Chain& chain, const Census& census, CheckList& checks) {
               "brightness_correction or dc_removal.method, and narrow-band light zpd.index."
             : "Add dc_removal, and check the shutter and input.opd_axis.");
   });
+  checks.point_at({.flags = flag::no_burst});
 }
 
 /// The stretches around the commonest ZPD that no gap wider than `gap` parts from it.
@@ -58,13 +59,14 @@ void check_zpd_spread(const Chain& chain, const Census& census, CheckList& check
   }
   // Noise passes for a burst now and then, the more often the shorter the scan.
   const Index excused = ceil_div(census.no_burst * 4 * (2 * reach + 1), samples);
+  const IndexRange usual{cluster.first << bits, std::min((cluster.last + 1) << bits, samples) - 1};
   checks.add_at_most("zpd_spread", static_cast<double>(strays), static_cast<double>(excused), [&] {
     return fmt::format(
         "the ZPD of {} of {} pixels lies far from the others', which are at the samples {} to {}. "
         "A disturbance may have been taken for the burst: look at /zpd, and set zpd.search.",
-        strays, census.usable, cluster.first << bits,
-        std::min((cluster.last + 1) << bits, samples) - 1);
+        strays, census.usable, usual.first, usual.last);
   });
+  checks.point_at({.usual_zpds = usual});
 }
 
 void check_imaginary_part(const Census& census, CheckList& checks) {
@@ -73,6 +75,7 @@ void check_imaginary_part(const Census& census, CheckList& checks) {
     return fmt::format("the calibrated spectra of {} of {} pixels have a large imaginary part, {}",
                        census.not_real, census.usable, differing_phase_advice);
   });
+  checks.point_at({.flags = flag::not_real});
 }
 
 }  // namespace

@@ -14,24 +14,36 @@ void CheckList::add(std::string_view name, double value, double limit, bool fail
     check.warning = subject_.empty() ? explain() : fmt::format("in {}, {}", subject_, explain());
     advise(check.warning);
   }
+  latest_warning_ = check.warning;
   merge(std::move(check));
+}
+
+void CheckList::point_at(Suspects suspects) {
+  const auto warning = std::ranges::find(warnings_, latest_warning_);
+  if (warning == warnings_.end()) return;
+  suspects.among = pixels_;
+  suspects_[warning - warnings_.begin()] = std::move(suspects);
 }
 
 void CheckList::skip(std::string_view name) { merge({std::string(name)}); }
 
-void CheckList::advise(std::string warning) {
-  if (std::ranges::count(warnings_, warning) == 0) warnings_.push_back(std::move(warning));
+void CheckList::advise(std::string warning, Suspects suspects) {
+  if (std::ranges::count(warnings_, warning) > 0) return;
+  warnings_.push_back(std::move(warning));
+  suspects_.push_back(std::move(suspects));
 }
 
 CheckList& CheckList::operator+=(const CheckList& other) {
   for (const Check& check : other.checks_) merge(check);
-  for (const std::string& warning : other.warnings_) advise(warning);
+  for (std::size_t i = 0; i < other.warnings_.size(); ++i)
+    advise(other.warnings_[i], other.suspects_[i]);
   return *this;
 }
 
 void CheckList::shorten_warnings(std::size_t count,
                                  FunctionRef<std::string(const std::string&)> shorten) {
   warnings_.resize(std::min(warnings_.size(), count));
+  suspects_.resize(warnings_.size());
   for (std::string& warning : warnings_) warning = shorten(warning);
 }
 

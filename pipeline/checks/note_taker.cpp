@@ -88,9 +88,11 @@ NoteTaker::NoteTaker(const Chain& chain) : chain_(chain) {
 StageVisitor NoteTaker::follow(const Tile& tile, Index pixel, Index place, Index sampled_pixels) {
   if (chain_.reads_spectra()) return nullptr;
   room_ = most_notes_per_pixel;
+  result_ = Box::whole(chain_.output.pixels).offset_of(tile.box.point_at(pixel));
   if (flight_to_check(chain_) != nullptr &&
       place % ceil_div(sampled_pixels, most_travel_notes) == 0) {
-    if (const auto note = note_travel(chain_, tile, pixel)) notes_.travels.push_back(*note);
+    if (const auto note = note_travel(chain_, tile, pixel))
+      notes_.travels.emplace_back(*note).place.result = result_;
   }
   return [this](Index stages, const ReferencePixel& state) { visit(stages, state); };
 }
@@ -205,14 +207,14 @@ void NoteTaker::note_quotients(const ReferencePixel& pixel) {
 }
 
 NotePlace NoteTaker::place_of(const ReferencePixel& pixel) const {
-  NotePlace place{pixel.position};
+  NotePlace place{.pixel = pixel.position, .result = result_};
   if (const auto axis = chain_.output.sweep_axis)
     place.sweep = std::exchange(place.pixel[*axis], 0);
   return place;
 }
 
 CheckList check_chain(const Chain& chain, const Census& census, const SampleNotes& notes) {
-  CheckList checks(chain.subject);
+  CheckList checks(chain.subject, chain.output.pixels);
   // A matched filter's signals are no interferograms.
   if (chain.output.first_lag) return checks;
   check_census(chain, census, checks);

@@ -39,6 +39,8 @@ class NoteTaker {
   SampleNotes notes_;
   /// The notes that the present pixel may still add, however many it is made of.
   Index room_ = 0;
+  /// As in NotePlace.
+  Index result_ = 0;
   /// Those of a moving scene, until their interferogram is assembled.
   std::vector<double> readings_;
   /// The typical step of the interferogram that is on its way.

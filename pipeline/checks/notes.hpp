@@ -5,6 +5,7 @@
 
 #include <array>
 #include <complex>
+#include <set>
 #include <vector>
 
 #include "core/ranks.hpp"
@@ -17,7 +18,24 @@ struct NotePlace {
   /// With 0 for the sweep.
   Shape pixel;
   Index sweep = 0;
+  /// The number of the sampled pixel of the result that is made from it.
+  Index result = 0;
 };
+
+/// The results of the notes that pass a test, each once.
+template <class Notes, class Test>
+std::vector<Index> results_where(const Notes& notes, const Test& test) {
+  std::set<Index> results;
+  for (const auto& note : notes) {
+    if (test(note)) results.insert(note.place.result);
+  }
+  return {results.begin(), results.end()};
+}
+
+template <class Notes>
+std::vector<Index> results_of(const Notes& notes) {
+  return results_where(notes, [](const auto& /*note*/) { return true; });
+}
 
 /// Of an interferogram as it is stored.
 struct ReadingNote {

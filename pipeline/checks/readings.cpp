@@ -264,6 +264,10 @@ void check_clipping(std::span<const ReadingNote> notes, const Saturation& known,
                     CheckList& checks) {
   Plateau plateau = find_plateau(notes, Side::high, known);
   if (plateau.interferograms == 0) plateau = find_plateau(notes, Side::low, known);
+  const auto is_clipped = [&](const ReadingNote& note) {
+    const ReadingNote::End& end = end_of(note, plateau.side);
+    return end.is_flat || (end.samples > 0 && end.value == plateau.level);
+  };
   checks.add_at_most(
       "clipping", static_cast<double>(plateau.interferograms) / static_cast<double>(notes.size()),
       0, [&] {
@@ -277,6 +281,7 @@ void check_clipping(std::span<const ReadingNote> notes, const Saturation& known,
                 : fmt::format(". To flag such pixels, set instrument.saturation_level to {:.9g}",
                               plateau.level));
       });
+  checks.point_at({.pixels = results_where(notes, is_clipped)});
 }
 
 void check_frames(std::span<const ReadingNote> notes, bool has_sweeps, CheckList& checks) {
@@ -285,6 +290,7 @@ void check_frames(std::span<const ReadingNote> notes, bool has_sweeps, CheckList
   const std::map<Index, Index> suspects = shared_suspects(notes);
   Index pixels = 0;
   Index affected = 0;
+  Suspects lossy;
   std::optional<ReadingNote> example;
   const Shape* counted = nullptr;
   for (std::size_t i = 0; i < notes.size(); ++i) {
@@ -295,6 +301,7 @@ void check_frames(std::span<const ReadingNote> notes, bool has_sweeps, CheckList
     if (note.gap.samples == 0 || (counted != nullptr && *counted == note.place.pixel)) continue;
     counted = &notes[i].place.pixel;
     ++affected;
+    lossy.pixels.push_back(note.place.result);
     if (!example) example = note;
   }
   checks.add_at_most(
@@ -319,6 +326,7 @@ void check_frames(std::span<const ReadingNote> notes, bool has_sweeps, CheckList
             has_sweeps ? fmt::format(" of sweep {}", example->place.sweep) : "",
             count == 1 ? ", or add despike if the sample lies outside the burst" : "");
       });
+  checks.point_at(lossy);
 }
 
 }  // namespace centerburst

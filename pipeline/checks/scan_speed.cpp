@@ -169,6 +169,7 @@ void check_scan_speed(std::span<const TravelNote> notes, const Flight& flight, C
         median_of(speeds), notes.size(), flight.is_reversed ? -flight.spacing : flight.spacing,
         smear, flight.is_even() ? "" : ", and check the offsets");
   });
+  checks.point_at({.pixels = results_of(notes)});
 }
 
 }  // namespace centerburst

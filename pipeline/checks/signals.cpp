@@ -94,6 +94,7 @@ void check_peaks_off_zpd(std::span<const SignalNote> notes, std::string_view nam
         "{}",
         count, notes.size(), finding, example.*peak, example.zpd, advice);
   });
+  checks.point_at({.pixels = results_where(notes, has_peak)});
 }
 
 }  // namespace
@@ -107,6 +108,7 @@ void check_dc_level(std::span<const SignalNote> notes, CheckList& checks) {
         "more, which leaks into the spectrum and its phase. Add dc_removal.",
         notes.size(), pedestal);
   });
+  checks.point_at({.pixels = results_of(notes)});
 }
 
 void check_given_zpd(std::span<const SignalNote> notes, CheckList& checks) {
@@ -129,12 +131,15 @@ void check_sweeps(std::span<const SignalNote> notes, bool is_calibrated, CheckLi
   std::ranges::copy_if(notes, std::back_inserter(transformed), &SignalNote::has_bands);
   Index pixels = 0;
   std::map<Index, Index> odd_in;
+  Suspects suspects;
   for (auto first = transformed.begin(), end = first; first != transformed.end(); first = end) {
     end = std::find_if(first, transformed.end(), [&](const SignalNote& note) {
       return note.place.pixel != first->place.pixel;
     });
     ++pixels;
-    for (const Index sweep : find_odd_sweeps({first, end}, is_calibrated)) ++odd_in[sweep];
+    const std::vector<Index> own = find_odd_sweeps({first, end}, is_calibrated);
+    for (const Index sweep : own) ++odd_in[sweep];
+    if (!own.empty()) suspects.pixels.push_back(first->place.result);
   }
   if (pixels == 0) return checks.skip("sweeps");
   Index most = 0;
@@ -152,6 +157,7 @@ void check_sweeps(std::span<const SignalNote> notes, bool is_calibrated, CheckLi
                            "average_sweeps.reject_outliers, or check input.sweep_axis.",
                            name_sweeps(odd), odd.size() > 1 ? "differ" : "differs", most, pixels);
                      });
+  checks.point_at(suspects);
 }
 
 // Noise that steers the phase adds about half its power, over the signal's, to a bin.
@@ -184,6 +190,7 @@ void check_phase_noise(std::span<const SignalNote> notes, CheckList& checks) {
         "with phase_correction.method: stored.",
         crests.size(), signal);
   });
+  checks.point_at({.pixels = results_of(notes)});
 }
 
 void check_shared_phase(std::span<const SignalNote> notes, CheckList& checks) {
@@ -214,13 +221,13 @@ void check_shared_phase(std::span<const SignalNote> notes, CheckList& checks) {
     const double share = (sums.imaginary.abs() - standard_errors * scatter).max(0).sum() /
                          std::max(sums.contrast.sum(), sums.real.abs().sum());
     if (sums.count < fewest_pixels || !(share > limit)) continue;
-    return checks.add_at_most("imaginary_part", share, limit,
-                              [&, number = sweep, pixels = sums.count] {
-                                return fmt::format(
-                                    "the calibrated spectra of sweep {} have an imaginary part of "
-                                    "{:.2g} over {} sampled pixels, {}",
-                                    number, share, pixels, differing_phase_advice);
-                              });
+    checks.add_at_most("imaginary_part", share, limit, [&, number = sweep, pixels = sums.count] {
+      return fmt::format(
+          "the calibrated spectra of sweep {} have an imaginary part of "
+          "{:.2g} over {} sampled pixels, {}",
+          number, share, pixels, differing_phase_advice);
+    });
+    return checks.point_at({.pixels = results_of(notes)});
   }
 }
 
@@ -233,6 +240,7 @@ void check_background(std::span<const SignalNote> notes, bool is_calibrated, Che
   const double distance = median_of(distances);
   checks.add_at_least("background", distance, least_distance,
                       [&] { return explain_own_background(is_calibrated); });
+  checks.point_at({.pixels = results_of(notes)});
 }
 
 std::string explain_own_background(bool is_calibrated) {

@@ -139,7 +139,7 @@ class Trial {
   void read_rows(Index table, const Box& pixels, std::byte* rows) {
     const TableOrigin& origin = plan_.table_origins()[table];
     const TableLayout& layout = origin.layout;
-    const bool has_flags = !origin.chain && !origin.map && !origin.computed;
+    const bool has_flags = origin.holds_flags_of_source();
     const std::optional<Chain>& chain = plan_.table_origins()[has_flags ? table - 1 : table].chain;
     for_each_point(pixels, [&](Shape point) {
       std::ranges::transform(point, layout.pixels, point.begin(), std::modulus<>());

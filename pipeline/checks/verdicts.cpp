@@ -17,7 +17,8 @@ void check_outliers(const std::string& subject, const survey::Tasks& tasks,
                               subject.empty() ? "" : ": ", name_sweeps(rejected),
                               rejected.size() > 1 ? "differ" : "differs",
                               tasks.co_adds || !subject.empty() ? "" : " (itself, or in a source)",
-                              rejected.size() > 1 ? "were" : "was"));
+                              rejected.size() > 1 ? "were" : "was"),
+                  {.flags = flag::sweep_rejected});
   }
 
   const auto odd = sweeps_where(verdicts, [](const SweepVerdict& verdict) {
@@ -57,7 +58,7 @@ void check_slips(std::span<const SweepVerdict> verdicts, const survey::Tasks& ta
            (verdict.is_out_of_reach && !verdict.is_rejected);
   });
   if (!lost.empty()) {
-    return checks.add_at_most("slips", 1, largest_misfit, [&] {
+    checks.add_at_most("slips", 1, largest_misfit, [&] {
       return fmt::format(
           "{} could not be aligned, and the result has the flag not_real. A burst lies over {} "
           "samples from where it should, in the sweep or in a view, or complex samples that are "
@@ -65,6 +66,7 @@ void check_slips(std::span<const SweepVerdict> verdicts, const survey::Tasks& ta
           "Check input.sweep_directions, or set reject_outliers.",
           name_sweeps(lost), survey::largest_slip);
     });
+    return checks.point_at({.flags = flag::not_real});
   }
   if (!tasks.finds_slips && !(tasks.finds_shifts && tasks.co_adds)) return;
   const auto misfit_of = [&](const SweepVerdict& verdict) {

@@ -126,14 +126,6 @@ void check_rivals(const StageNodes& stages) {
   }
 }
 
-bool may_follow(const StageType& later, const StageType& earlier) {
-  const auto has = [](const auto& names, std::string_view name) {
-    return std::ranges::count(names, name) > 0;
-  };
-  return !earlier.ends_chain && !has(later.precedes, earlier.name) &&
-         !has(earlier.follows, later.name) && (!later.follows_motion || earlier.acts_on_readings);
-}
-
 void require_stages_on_spectra(const StageNodes& stages) {
   for (const ConfigNode& stage : stages) {
     const StageType& type = type_of(stage.key, stage);
@@ -174,6 +166,14 @@ void check_order(const StageNodes& stages, bool has_spectra) {
 }
 
 }  // namespace
+
+bool may_follow(const StageType& later, const StageType& earlier) {
+  const auto has = [](const auto& names, std::string_view name) {
+    return std::ranges::count(names, name) > 0;
+  };
+  return !earlier.ends_chain && !has(later.precedes, earlier.name) &&
+         !has(earlier.follows, later.name) && (!later.follows_motion || earlier.acts_on_readings);
+}
 
 Index find_stage(const std::vector<StageConfig>& stages, std::string_view name) {
   const auto found =

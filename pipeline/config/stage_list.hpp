@@ -13,6 +13,9 @@ struct StageConfig {
   Options options;
 };
 
+/// Whether the order allows it.
+bool may_follow(const StageType& later, const StageType& earlier);
+
 /// What the other sections say that implies a stage.
 struct Acquisition {
   bool has_sweeps;

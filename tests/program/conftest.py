@@ -11,6 +11,8 @@ from types import SimpleNamespace
 import h5py
 import numpy as np
 import pytest
+from browser import Browser
+from viewer import Viewer
 
 ROOT = Path(__file__).parents[2]
 RESTORE = Path(os.environ.get("CENTERBURST_RESTORE", ROOT / "build/restore"))
@@ -197,3 +199,38 @@ def libtiff(tmp_path_factory):
         assert "one.tif is a TIFF" in message
         assert "libtiff-dev" in message
         pytest.skip("built without libtiff")
+
+
+@pytest.fixture(scope="session")
+def viewer_is_built():
+    result = subprocess.run([RESTORE, "view", "absent.yaml"], capture_output=True, text=True)
+    if "without cpp-httplib" in result.stderr:
+        assert "libcpp-httplib-dev" in result.stderr
+        pytest.skip("built without cpp-httplib")
+
+
+@pytest.fixture
+def view(shop, viewer_is_built):
+    """Starts `restore view` in the workshop, with its settings and on its config by default."""
+    started = []
+
+    def start(*settings, file=shop.config, flags=("--no-browser",), before=(), **options):
+        changes = (f"--set={setting}" for setting in (*shop.settings, *settings))
+        command = [*before, RESTORE, "view", file, *flags, *changes]
+        started.append(Viewer(command, cwd=shop.folder, **options))
+        return started[-1]
+
+    yield start
+    for viewer in started:
+        if viewer.process.poll() is None or viewer.process.returncode != 0:
+            viewer.close()
+
+
+@pytest.fixture(scope="module")
+def browser(tmp_path_factory):
+    program = shutil.which("chromium")
+    if not program:
+        pytest.skip("Chromium is not installed")
+    browser = Browser(program, tmp_path_factory.mktemp("chromium"))
+    yield browser
+    browser.close()

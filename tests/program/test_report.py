@@ -2,27 +2,15 @@
 
 import json
 import re
-import shutil
 
 import h5py
 import numpy as np
 import pytest
-from browser import Browser
 from conftest import CONFIG, interferograms
 
 MERTZ = "dc_removal, apodization, phase_correction, fft"
 IMAGE = "#band-image canvas"
 BLANK = (0xE4, 0xE7, 0xEC)
-
-
-@pytest.fixture(scope="module")
-def browser(tmp_path_factory):
-    program = shutil.which("chromium")
-    if not program:
-        pytest.skip("Chromium is not installed")
-    browser = Browser(program, tmp_path_factory.mktemp("chromium"))
-    yield browser
-    browser.close()
 
 
 def write_report(shop, *settings):

@@ -6,6 +6,7 @@
 namespace centerburst::report {
 namespace {
 
+constexpr std::size_t most_axis_bytes = 200;
 constexpr Index run_length = 64;
 constexpr std::uint16_t top_level = 0xfffe;
 constexpr std::uint16_t no_value = 0xffff;
@@ -16,29 +17,29 @@ constexpr Index most_runs_per_pixel = 512;
 /// 8.2 MB of the page.
 constexpr Index most_runs = least_runs_per_pixel * 64 * 64;
 
-Index room_for_values(const Signal& output) {
+Index room_for_values(const ResultFacts& facts) {
   return run_length *
-         std::clamp(most_runs / volume(output.pixels), least_runs_per_pixel, most_runs_per_pixel);
+         std::clamp(most_runs / volume(facts.pixels), least_runs_per_pixel, most_runs_per_pixel);
 }
 
 }  // namespace
 
-KeptSpectra::KeptSpectra(const Signal& output)
-    : output_(output),
-      envelope_(output.length, output.is_complex, room_for_values(output)),
+KeptSpectra::KeptSpectra(const ResultFacts& facts)
+    : facts_(facts),
+      envelope_(facts.length, facts.is_complex, room_for_values(facts)),
       runs_per_pixel_(ceil_div(envelope_.values(), run_length)),
-      thinning_(output.pixels, most_runs / runs_per_pixel_),
+      thinning_(facts.pixels, most_runs / runs_per_pixel_),
       levels_(thinning_.blocks() * runs_per_pixel_ * run_length),
       extremes_(thinning_.blocks() * runs_per_pixel_ * 2),
       flags_(thinning_.blocks()) {}
 
-void KeptSpectra::observe(const Tile& tile) {
-  const Index parts = output_.is_complex ? 2 : 1;
+void KeptSpectra::observe(const ResultTile& tile) {
+  const Index parts = facts_.is_complex ? 2 : 1;
   thinning_.for_each_kept(tile.box, [&](Index block, const Shape& position) {
     const Index pixel = tile.box.offset_of(position);
-    const float* spectrum = tile.spectra + pixel * parts * output_.length;
+    const float* spectrum = tile.values + pixel * parts * facts_.length;
     const std::vector<float> values =
-        envelope_.of(Eigen::ArrayXXf::Map(spectrum, parts, output_.length).transpose());
+        envelope_.of(Eigen::ArrayXXf::Map(spectrum, parts, facts_.length).transpose());
     for (Index run = 0; run < runs_per_pixel_; ++run) {
       const auto rest = std::span(values).subspan(run * run_length);
       pack(rest.first(std::min(std::ssize(rest), run_length)), block * runs_per_pixel_ + run);
@@ -58,11 +59,14 @@ void KeptSpectra::pack(std::span<const float> values, Index run) {
   });
 }
 
+Index KeptSpectra::unused_bytes() const {
+  return (most_runs * run_length - std::ssize(levels_)) * size_of<std::uint16_t>;
+}
+
 Json KeptSpectra::add_to(Page& page) const {
-  const double start = output_.coordinate(0);
-  return Json::object({{"name", output_.axis_name()},
-                       {"unit", output_.axis_unit()},
-                       {"layout", envelope_.to_json(start, output_.coordinate(1) - start)},
+  return Json::object({{"name", clipped(facts_.axis_name, most_axis_bytes)},
+                       {"unit", clipped(facts_.axis_unit, most_axis_bytes)},
+                       {"layout", envelope_.to_json(facts_.start, facts_.step)},
                        {"steps", Json::array_of(step())},
                        {"run_length", run_length},
                        {"runs_per_pixel", runs_per_pixel_},

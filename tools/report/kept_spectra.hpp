@@ -3,10 +3,10 @@
 #include <cstdint>
 #include <vector>
 
-#include "kernels/backend.hpp"
-#include "stages/signal.hpp"
-#include "tools/report/envelope.hpp"
+#include "tools/report/page.hpp"
 #include "tools/report/thinning.hpp"
+#include "tools/results/envelope.hpp"
+#include "tools/results/result_tiles.hpp"
 
 namespace centerburst::report {
 
@@ -14,18 +14,21 @@ namespace centerburst::report {
 /// extremes of its own short run, so that neither a hot pixel nor a wild bin coarsens the rest.
 class KeptSpectra {
  public:
-  /// `output` must outlive this.
-  explicit KeptSpectra(const Signal& output);
+  /// `facts` must outlive this.
+  explicit KeptSpectra(const ResultFacts& facts);
 
   /// Threads may give different pixels at once.
-  void observe(const Tile& tile);
+  void observe(const ResultTile& tile);
   [[nodiscard]] const Shape& step() const { return thinning_.step(); }
+  [[nodiscard]] bool has_every_bin() const { return !envelope_.is_thinned(); }
+  /// Of its room in the page.
+  [[nodiscard]] Index unused_bytes() const;
   [[nodiscard]] Json add_to(Page& page) const;
 
  private:
   void pack(std::span<const float> values, Index run);
 
-  const Signal& output_;
+  const ResultFacts& facts_;
   Envelope envelope_;
   Index runs_per_pixel_;
   Thinning thinning_;

@@ -6,8 +6,6 @@
 #include <cstdint>
 #include <utility>
 
-#include "core/utf8.hpp"
-
 namespace centerburst::report {
 namespace {
 
@@ -64,13 +62,6 @@ std::string Page::finish(const Json& description) && {
   text_ += "</script>\n";
   text_ += page_template.substr(page_template.find(data_mark) + data_mark.size());
   return std::move(text_);
-}
-
-std::string clipped(std::string_view text, std::size_t most_bytes) {
-  if (text.size() <= most_bytes) return std::string(text);
-  // Half a character would make all of it count as Latin-1.
-  while (most_bytes > 0 && (text[most_bytes] & 0xc0) == 0x80) --most_bytes;
-  return as_utf8(text.substr(0, most_bytes)) + "…";
 }
 
 }  // namespace centerburst::report

@@ -32,7 +32,4 @@ class Page {
   Index arrays_ = 0;
 };
 
-/// Text from the user's files, cut to a length that keeps the page small.
-std::string clipped(std::string_view text, std::size_t most_bytes);
-
 }  // namespace centerburst::report

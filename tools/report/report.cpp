@@ -1,21 +1,17 @@
 #include "tools/report/report.hpp"
 
-#include <algorithm>
-#include <numbers>
+#include <mutex>
 #include <utility>
 
-#include "tools/report/pixel_axes.hpp"
+#include "core/cores.hpp"
 
 namespace centerburst {
-namespace report {
 namespace {
 
-// Escaping can make text six times as long.
-constexpr std::size_t most_config_bytes = 32 * kibibyte;
 constexpr std::size_t most_message_bytes = 500;
 constexpr std::size_t most_warnings = 16;
-
-constexpr Index most_offset_values = 4096;
+constexpr std::size_t most_record_bytes = 8 * kibibyte;
+constexpr Index output_reading_bytes = 64 * mebibyte;
 
 Json bounded_summary(Summary summary) {
   summary.checks.shorten_warnings(
@@ -25,50 +21,63 @@ Json bounded_summary(Summary summary) {
   return summary.to_json();
 }
 
-/// A scan's mean speed is taken off, as it would dwarf all else.
-Json add_offsets(const Signal& output, Page& page) {
-  if (!output.motion) return {};
-  const Index frames = output.motion->frames();
-  const auto path = Eigen::Array2Xd::Map(output.motion->offsets.data(), 2, frames).transpose();
-  const auto even =
-      Eigen::ArrayXd::LinSpaced(frames, 0, output.frame_axis ? path(frames - 1, 0) : 0);
-  std::vector<Json> curves{Curve(path.col(0) - even, most_offset_values).add_to(page),
-                           Curve(path.col(1), most_offset_values).add_to(page)};
-  if (const std::vector<double>& angles = output.motion->rotations; !angles.empty()) {
-    const auto degrees = Eigen::ArrayXd::Map(angles.data(), frames) * (180 / std::numbers::pi);
-    curves.push_back(Curve(degrees, most_offset_values).add_to(page));
-  }
-  return Json::array(curves);
+/// As much of a run's summary as the arrays tell.
+Json summary_of(const StoredOutput& output, const FlagCounts& flagged) {
+  const ResultFacts& facts = output.facts();
+  const Shape pixels =
+      facts.is_averaged ? without_axis(facts.pixels, *facts.sweep_axis) : facts.pixels;
+  return Json::object(
+      {{"output", Json::object({{"path", clipped(output.path().string(), most_message_bytes)},
+                                {"shape", Json::array_of(
+                                              with_axis(pixels, std::ssize(pixels), facts.length))},
+                                {"quantity", clipped(facts.quantity, most_message_bytes)},
+                                {"units", clipped(facts.units, most_message_bytes)}})},
+       {"pixels", volume(pixels)},
+       {"flagged", facts.has[Part::flags] ? flagged.to_json() : Json()}});
 }
 
 }  // namespace
-}  // namespace report
 
 Report::Report(const OpenedInput& input)
-    : input_(input),
-      spectra_(input.plan->spectra().output),
-      maps_(input.plan->spectra()),
-      trace_(input) {}
+    : input_(input), results_(ResultFacts::of(input)), trace_(input) {}
 
 void Report::observe(const Tile& tile) {
-  spectra_.observe(tile);
-  maps_.observe(tile);
+  results_.observe(ResultTile::of(input_.plan->spectra(), tile));
   trace_.observe(tile);
 }
 
 std::string Report::page(const Summary& summary) const {
-  const std::string config = input_.config.resolved();
   report::Page page;
-  const Json description =
-      Json::object({{"summary", report::bounded_summary(summary)},
-                    {"config", report::clipped(config, report::most_config_bytes)},
-                    {"is_config_cut", config.size() > report::most_config_bytes},
-                    {"axes", report::describe_pixel_axes(input_, spectra_.step())},
-                    {"spectra", spectra_.add_to(page)},
-                    {"maps", maps_.add_to(page)},
-                    {"trace", trace_.add_to(page)},
-                    {"offsets", report::add_offsets(summary.output, page)}});
-  return std::move(page).finish(description);
+  std::vector<Json::Member> own{{"summary", bounded_summary(summary)},
+                                {"trace", trace_.add_to(page)}};
+  return results_.finish(std::move(page), std::move(own), input_.config.resolved(),
+                         summary.output.motion.get(), summary.output.frame_axis.has_value());
+}
+
+std::string report_on(const StoredOutput& output, const Monitor& monitor) {
+  const Shape& pixels = output.facts().pixels;
+  report::ResultPart results(output.facts());
+  const ResultArrays tiles(output.arrays(Part::spectra), pixels, available_threads(),
+                           output_reading_bytes);
+  std::mutex counting;
+  FlagCounts flagged;
+  tiles.visit(BoxList::covering(Box::whole(pixels), Grid(pixels, tiles.tile())), monitor,
+              [&](const ResultTile& tile) {
+                results.observe(tile);
+                const std::scoped_lock lock(counting);
+                flagged.count(std::span(tile.flags, volume(tile.box.extent)));
+              });
+  std::vector<Json::Member> records;
+  for (const char* name : {"version", "backend", "timings", "validation", "checks"})
+    records.push_back({name, clipped(output.record(name), most_record_bytes)});
+  std::string page =
+      results.finish({},
+                     {{"summary", summary_of(output, flagged)},
+                      {"records", Json::object(records)},
+                      {"trace", Json::object({})}},
+                     output.record("config"), output.motion().get(), output.is_scan());
+  output.require_unchanged();
+  return page;
 }
 
 }  // namespace centerburst

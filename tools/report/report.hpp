@@ -3,10 +3,10 @@
 #include <string>
 
 #include "datasets/opened_input.hpp"
-#include "tools/report/kept_spectra.hpp"
-#include "tools/report/pixel_maps.hpp"
+#include "tools/report/result_part.hpp"
 #include "tools/report/stage_trace.hpp"
 #include "tools/restore/summary.hpp"
+#include "tools/results/stored_output.hpp"
 
 namespace centerburst {
 
@@ -25,9 +25,11 @@ class Report {
 
  private:
   const OpenedInput& input_;
-  report::KeptSpectra spectra_;
-  report::PixelMaps maps_;
+  report::ResultPart results_;
   report::StageTrace trace_;
 };
+
+/// The same page for an output, but for what only a run knows.
+std::string report_on(const StoredOutput& output, const Monitor& monitor);
 
 }  // namespace centerburst

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "stages/reference_pixel.hpp"
-#include "tools/report/phase.hpp"
+#include "tools/results/phase.hpp"
 
 namespace centerburst::report {
 namespace {

@@ -7,7 +7,8 @@
 
 #include "datasets/opened_input.hpp"
 #include "pipeline/reference.hpp"
-#include "tools/report/envelope.hpp"
+#include "tools/report/page.hpp"
+#include "tools/results/envelope.hpp"
 
 namespace centerburst::report {
 

@@ -15,13 +15,6 @@ Json or_null(const std::optional<T>& value) {
   return value ? Json(*value) : Json();
 }
 
-Json flags_json(const FlagCounts& counts) {
-  std::vector<Json::Member> members{{"pixels", counts.pixels}};
-  for (std::size_t i = 0; i < flag_names.size(); ++i)
-    members.push_back({flag_names[i].name, counts.by_flag[i]});
-  return Json::object(members);
-}
-
 Json compute_json(const Summary& summary) {
   std::vector<Json::Member> members;
   for (const ComputeTime& time : summary.compute_times) {
@@ -127,7 +120,7 @@ Json Summary::to_json() const {
        {"memory_bytes", memory_bytes},
        {"resumed_pixels", earlier_pixels},
        {"fresh_start_reason", fresh_start_reason.empty() ? Json() : Json(fresh_start_reason)},
-       {"flagged", flags_json(flagged)},
+       {"flagged", flagged.to_json()},
        {"validation", centerburst::to_json(validation)},
        {"checks", checks.to_json()},
        {"timings", timings.to_json()},

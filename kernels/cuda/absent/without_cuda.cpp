@@ -1,6 +1,7 @@
 // Takes the place of the folder above in a build without nvcc.
 
 #include "core/error.hpp"
+#include "kernels/cuda/band_image.hpp"
 #include "kernels/cuda/cuda_backend.hpp"
 #include "kernels/cuda/cuda_fourier.hpp"
 #include "kernels/cuda/device_survey.hpp"
@@ -35,6 +36,11 @@ void enqueue_copy_overlap(const Box& /*source*/, const void* /*from*/, const Box
 }
 
 void enqueue_digest(const DigestRequest& /*request*/, CudaStream /*stream*/) {
+  throw Error(ErrorKind::device, reason);
+}
+
+void enqueue_band_image(const BandMeasure& /*measure*/, const float* /*spectra*/, Index /*floats*/,
+                        Index /*pixels*/, float* /*image*/, CudaStream /*stream*/) {
   throw Error(ErrorKind::device, reason);
 }
 

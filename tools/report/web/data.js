@@ -2,40 +2,25 @@
 
 const bytesOf = (text) => new Uint8Array(text.length).map((_, i) => text.charCodeAt(i));
 const readArray = (Type, id) => new Type(bytesOf(atob(byId(id).textContent)).buffer);
-const sequence = (count, make) => Array.from({length: count}, (_, i) => make(i));
-const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 
 /** Its strings come byte by byte, in UTF-8. */
 const report = JSON.parse(
     byId('description').textContent,
     (_, value) => typeof value === 'string' ? new TextDecoder().decode(bytesOf(value)) : value);
 
-const complexParts = ['magnitude', 'real part', 'imaginary part'];
-
-/** How a curve is stored: in groups of neighbours, with the lowest and highest value of each. */
-class Layout {
-  constructor(description) {
-    Object.assign(this, description);
-    this.groups = Math.ceil(this.length / this.group);
-    this.isThinned = this.group > 1;
-  }
-
-  coordinate(index) { return this.start + index * this.step; }
-
-  /** The coordinates of a group's first and last value. */
-  span(group) {
-    const last = Math.min((group + 1) * this.group, this.length) - 1;
-    return [this.coordinate(group * this.group), this.coordinate(last)];
-  }
-
-  /** `read` gives the curve's stored numbers by their position. */
-  point(read, part, group) {
-    const [first, last] = this.span(group);
-    const at = (part * this.groups + group) * (this.isThinned ? 2 : 1);
-    return {x: (first + last) / 2, low: read(at), high: read(this.isThinned ? at + 1 : at)};
-  }
-
-  points(read, part) { return sequence(this.groups, (group) => this.point(read, part, group)); }
+const axes = new PixelAxes(report.axes);
+const {isOnePixel} = axes;
+/** Whether the page was made from an output, which tells less than a run does. */
+const isFromOutput = 'records' in report;
+if (isFromOutput) {
+  const {version, backend, timings, validation, checks} = report.records;
+  Object.assign(report.summary, {
+    version,
+    backend,
+    timings: parseRecord(timings),
+    validation: parseRecord(validation),
+    checks: parseRecord(checks)
+  });
 }
 
 /** Gives the layout and the points of each part. */
@@ -95,34 +80,13 @@ class Spectra {
 
   point(position, part, band) { return this.layout.point(this.reader(position), part, band); }
   points(position, part) { return this.layout.points(this.reader(position), part); }
+  hasValues(position) { return this.points(position, 0).some(({low, high}) => low || high); }
   flagsAt(position) { return this.flags[this.blocks.numberOf(position)]; }
 }
 
-const axesWithRole =
-    (role) => [...report.axes.keys()].filter((axis) => report.axes[axis].role === role);
+/** By their positions: the pixels that have every bin where the others are thinned. */
+const examples = new Map(report.examples.map(({position, spectrum}) => {
+  return [String(position), new Curve(spectrum.layout, readArray(Float32Array, spectrum.values))];
+}));
 
-const isOnePixel = report.summary.pixels === 1;
-
-/** The file's own coordinate of a pixel whose spectrum is kept, or else null. */
-function coordinateOf(axis, index) {
-  const value = report.axes[axis].coordinates?.[index / report.spectra.steps[axis]] ?? null;
-  return typeof value === 'number' ? formatNumber(value, 10) : value;
-}
-
-/** As one would index /spectra. */
-function describeIndices(position) {
-  const indices = position.filter((_, axis) => report.axes[axis].role !== 'averaged');
-  return `[${indices.join(', ')}]`;
-}
-
-function describePixel(position) {
-  if (isOnePixel) return 'the only one';
-  const places = report.axes.flatMap(({name, unit}, axis) => {
-    const coordinate = coordinateOf(axis, position[axis]);
-    return coordinate === null ? [] : [`${name} = ${coordinate} ${unit}`.trim()];
-  });
-  return `${describeIndices(position)} ${places.join(', ')}`.trim();
-}
-
-const flagsIn = (bits) => report.maps.flag_names.filter(({bit}) => bits & bit);
-const describeFlags = (bits) => flagsIn(bits).map(({name}) => name).join(', ') || 'none';
+const describeFlags = (bits) => nameFlags(bits, report.maps.flag_names);

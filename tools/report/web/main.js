@@ -1,12 +1,12 @@
 showHeader();
 new Explorer().show();
-showStages();
+showIfKnown('interferograms', !isFromOutput, showStages);
 showZpds();
 showFlags();
-showPhase();
-showValidation();
-showChecks();
-showCompute();
-showTimings();
+showIfKnown('phase', !isFromOutput, showPhase);
+showIfKnown('validation', report.summary.validation?.result, showValidation);
+showIfKnown('checks', report.summary.checks, showChecks);
+showIfKnown('compute', report.summary.compute, showCompute);
+showIfKnown('timings', report.summary.timings?.total, showTimings);
 showMotion();
 showConfig();

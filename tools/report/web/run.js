@@ -10,25 +10,34 @@ function barTable(entries) {
 }
 
 function showHeader() {
-  const {input, output, version, backend, validation, checks, timings, warnings} = report.summary;
+  const {input, output, version, backend, validation, checks, timings} = report.summary;
   const fileName = (path) => path.slice(path.lastIndexOf('/') + 1);
   const resolution = report.summary[report.spectra.name]?.resolution;
-  document.title = `${fileName(input.path)} · Centerburst`;
-  byId('title').textContent = fileName(input.path);
+  const failed = checks?.filter(({status}) => status === 'failed');
+  const title = fileName((input ?? output).path);
+  document.title = `${title} · Centerburst`;
+  byId('title').textContent = title;
   byId('version').textContent = version;
   const facts = {
-    input: `${input.dataset} ${input.shape.join(' × ')}, ${input.type}`,
+    input: input && `${input.dataset} ${input.shape.join(' × ')}, ${input.type}`,
     output: `${fileName(output.path)} ${output.shape.join(' × ')}`,
     resolution: resolution && `${formatNumber(resolution, 3)} cm⁻¹`,
     backend,
-    validation: validation.result,
-    checks: `${checks.filter(({status}) => status === 'failed').length} failed`,
-    time: formatSeconds(timings.total),
+    validation: validation?.result,
+    checks: failed && `${failed.length} failed`,
+    time: timings?.total && formatSeconds(timings.total),
   };
   for (const [name, value] of Object.entries(facts)) {
     if (value) byId('facts').append(html('div', {}, html('dt', {}, name), html('dd', {}, value)));
   }
+  const warnings = report.summary.warnings ?? failed?.map(describeFailure) ?? [];
   byId('warnings').append(...warnings.map((warning) => html('li', {}, `Warning: ${warning}`)));
+}
+
+/** Hides a section of which an output has no record. */
+function showIfKnown(id, known, show) {
+  if (known) return show();
+  byId(id).hidden = true;
 }
 
 function showValidation() {
@@ -90,12 +99,14 @@ function showCompute() {
 }
 
 function showTimings() {
+  const {workers} = report.summary;
   const {total, ...steps} = report.summary.timings;
   const entries = Object.entries({...steps, total}).filter(([, seconds]) => seconds > 0);
   byId('timings').append(
       barTable(entries.map(
           ([label, seconds]) => ({label, text: formatSeconds(seconds), share: seconds / total}))),
-      note(`Steps that overlap are means over ${counted(report.summary.workers, 'worker')}.`));
+      note(`Steps that overlap are means over ${
+          workers ? counted(workers, 'worker') : 'the workers'}.`));
 }
 
 function showConfig() {

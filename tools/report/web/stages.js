@@ -1,7 +1,7 @@
 // One pixel's interferogram after each stage, its phase, and the scene's motion.
 
 const tracedPixel = () =>
-    isOnePixel ? 'The only pixel' : `Pixel ${describeIndices(report.trace.position)}`;
+    isOnePixel ? 'The only pixel' : `Pixel ${axes.describeIndices(report.trace.position)}`;
 
 function whyNoTrace() {
   if (report.trace.reads_spectra) return 'The input holds spectra.';
@@ -10,20 +10,39 @@ function whyNoTrace() {
       'Left out: the reference would need more memory for one pixel than a report may take.';
 }
 
-/** `view` has more settings for the charts. */
+/** Whether two charts would look the same, within this share of the curves' height. */
+function lookAlike(step, earlier, share = 0.005) {
+  const edges = ({parts}) => parts.flat().flatMap(({low, high}) => [low, high]);
+  const [own, other] = [edges(step), edges(earlier)];
+  if (own.length !== other.length) return false;
+  // The burst dwarfs the wings, where a window does its work.
+  const [low, high] = rangeOf(other, 0.05);
+  return own.every((value, i) => !(Math.abs(value - other[i]) > share * (high - low)));
+}
+
+/** `view` has more settings for the charts. A stage that changes next to nothing is folded away. */
 function drawStages(steps, view) {
+  const wasOpen = [...byId('stages').children].map(({open}) => open);
   let unit = 'counts';
-  byId('stages').replaceChildren(...steps.map(({stage, parts}) => {
-    if (stage === 'flat_field') unit = '';
+  let shown = null;
+  byId('stages').replaceChildren(...steps.map((step, number) => {
+    if (step.stage === 'flat_field') unit = '';
     const chart = drawChart({
-      curves: parts.map((points, i) => ({points, colour: palette[i]})),
+      curves: step.parts.map((points, i) => ({points, colour: palette[i]})),
       size: [380, 200],
       xTitle: 'sample (index)',
       yTitle: withUnit('signal', unit),
       rule: report.trace.zpd,
       ...view,
     });
-    return html('div', {}, html('h3', {}, stage), chart);
+    const heading = html('h3', {}, step.stage);
+    if (!shown || !lookAlike(step, shown)) {
+      shown = step;
+      return html('div', {}, heading, chart);
+    }
+    const summary =
+        html('summary', {}, heading, html('span', {class: 'note'}, ` as after ${shown.stage}`));
+    return Object.assign(html('details', {}, summary, chart), {open: wasOpen[number]});
   }));
 }
 
@@ -32,16 +51,18 @@ function showStages() {
   if (!position) return byId('stages-note').append(whyNoTrace());
   const steps = report.trace.steps.filter(({curve}) => curve)
                     .map(({stage, curve}) => ({stage, ...readCurve(curve)}));
-  const {group, parts} = steps.at(-1).layout;
+  const {group, parts, length} = steps.at(-1).layout;
   const sentences = [`${tracedPixel()}, from the float64 reference.`];
   const views = {'whole curve': {}, 'wings, magnified': {cut: 0.05}};
   if (zpd !== null) {
     sentences.push(`The dashed line is its ZPD, at sample ${zpd}.`);
-    views['centre burst'] = {reach: 40 * group};
+    views['centre burst'] = {
+      xRange: [Math.max(zpd - 40 * group, 0), Math.min(zpd + 40 * group, length - 1)]
+    };
   }
   const choose = (choice) => drawStages(steps, Object.values(views)[choice]);
   byId('stage-controls').append(menu('stage-view', 'Show the', Object.keys(views), choose));
-  if (axesWithRole('averaged').length > 0) sentences.push('This is its first sweep.');
+  if (axes.withRole('averaged').length > 0) sentences.push('This is its first sweep.');
   if (steps.some(({stage}) => stage === 'binning'))
     sentences.push('Before binning, it is the first usable pixel of its block.');
   if (steps.length < report.trace.steps.length)
@@ -75,7 +96,7 @@ function showPhase() {
 
 function showMotion() {
   if (!report.offsets) return;
-  const speed = report.summary.motion.columns_per_frame;
+  const speed = report.speed;
   const offsets = report.offsets.map(readCurve);
   const section = byId('motion');
   section.hidden = false;

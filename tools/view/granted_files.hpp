@@ -1,0 +1,51 @@
+#pragma once
+
+#include <vector>
+
+#include "datasets/opened_input.hpp"
+#include "tools/view/held_cube.hpp"
+
+namespace centerburst::view {
+
+/// All arrays that the page may use: those of the config that the viewer was started with, and the
+/// other datasets in their files. They are opened here, and the page knows them only by number.
+class GrantedFiles {
+ public:
+  struct Array {
+    /// As a config names it.
+    std::string location;
+    std::string dataset;
+    std::shared_ptr<const CubeReader> cube;
+    /// Null if it stays in its file.
+    std::shared_ptr<HeldCopy> copy = {};
+  };
+
+  /// `start` must outlive this.
+  explicit GrantedFiles(const OpenedInput& start);
+
+  /// Makes room for copies of the config's arrays, each on the processor's GPU if it fits there,
+  /// and else in up to `host_bytes` for all. Returns how much of that they take.
+  Index make_room(const Processor& processor, Index host_bytes);
+  /// Fills those copies, and refuses files that have changed before they were read.
+  void fill(Index threads, Index memory_bytes, const Monitor& monitor);
+
+  /// The input comes first.
+  [[nodiscard]] const std::vector<Array>& arrays() const { return arrays_; }
+  /// Of the one that a source names. Refuses any other.
+  [[nodiscard]] Index number_of(const Options& source) const;
+  /// Opens no file.
+  [[nodiscard]] Embedder embedder() const;
+  /// Whether all of the config's arrays have copies.
+  [[nodiscard]] bool are_all_held() const;
+
+ private:
+  void add(const std::string& location, const std::shared_ptr<const CubeReader>& cube);
+  void add_other_datasets(const std::string& location);
+
+  const OpenedInput& start_;
+  std::vector<Array> arrays_;
+  Index used_arrays_;
+  bool has_filled_ = false;
+};
+
+}  // namespace centerburst::view

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "core/index.hpp"
+
+namespace centerburst::view {
+
+/// Ends this process's connections on a port that have received more than so many bytes.
+/// cpp-httplib keeps headers of any number and length before a handler can look at them.
+void cut_off_floods(int port, Index most_bytes);
+
+}  // namespace centerburst::view

@@ -1,0 +1,49 @@
+#include "tools/view/session.hpp"
+
+#include <chrono>
+
+#include "pipeline/config/tree.hpp"
+#include "tools/view/questions.hpp"
+
+namespace centerburst::view {
+namespace {
+
+/// A request that is given up while it waits frees its thread.
+std::unique_lock<std::timed_mutex> wait_for_turn(std::timed_mutex& turn, const Monitor& monitor) {
+  std::unique_lock lock(turn, std::defer_lock);
+  Progress waiting(monitor, "waiting", 1);
+  // By the system's clock, since ThreadSanitizer does not know the other kind of wait.
+  while (!lock.try_lock_until(std::chrono::system_clock::now() + std::chrono::milliseconds(5)))
+    waiting.advance(0);
+  waiting.advance(0);
+  return lock;
+}
+
+}  // namespace
+
+void Session::answer(std::string_view question, std::string request, Reply& reply) noexcept try {
+  answer_or_throw(question, parse_tree(std::move(request), {"the request", {}}), reply);
+} catch (const std::exception& thrown) {
+  const Error error = as_error(thrown);
+  reply.send("error", Json::object({{"message", error.what()},
+                                    {"is_validation", error.kind() == ErrorKind::validation}}));
+}
+
+void Session::answer_or_throw(std::string_view question, const ConfigNode& request, Reply& reply) {
+  if (question == "subject") return reply.send("result", subject_->describe());
+  const ConfigNode recipe = request.child("recipe");
+  if (question == "yaml") {
+    Payload text;
+    text.set_text(subject_->yaml(recipe));
+    return reply.send("result", {}, text);
+  }
+  const auto turn = wait_for_turn(question == "pixels" ? pixel_turn_ : cube_turn_, reply.monitor());
+  const std::shared_ptr<ShownCube> cube = subject_->cube(recipe, reply.monitor());
+  if (question == "pixels") return answer_pixels(*cube, request, reply);
+  if (question == "image") return answer_image(*cube, request, reply);
+  if (question == "region") return answer_region(*cube, request, reply);
+  if (question != "checks") request.reject("there is no such question.");
+  reply.send("result", cube->check(reply.monitor()));
+}
+
+}  // namespace centerburst::view
