@@ -1,8 +1,20 @@
 #pragma once
 
+#include "core/error.hpp"
 #include "core/options.hpp"
 
 namespace centerburst {
+
+/// A refusal of `run.memory_mb`, for a caller that has only passed on a part of its own.
+class BudgetError : public Error {
+ public:
+  BudgetError(const Error& refusal, Index needed_mb) : Error(refusal), needed_mb_(needed_mb) {}
+
+  [[nodiscard]] Index needed_mb() const { return needed_mb_; }
+
+ private:
+  Index needed_mb_;
+};
 
 /// `run.memory_mb`, less what is already spoken for.
 class MemoryBudget {

@@ -14,7 +14,7 @@ PATIENCE_SECONDS = 60
 
 
 class Browser:
-    """One tab. Any script error, and any request beside those to the page's own address, fails the test."""
+    """One tab. Any script error, and any request to another address, fails the test."""
 
     def __init__(self, program, profile):
         their_input, self.commands = os.pipe()

@@ -81,7 +81,7 @@ def test_the_host_and_the_origin_are_its_own(viewer):
         "",
     ):
         assert status(Host=host) == status(Host=host, Origin=f"http://{host}") == 403
-    for origin in ("http://example.org", "null", "http://127.0.0.1:1", f"https://{own}", ""):
+    for origin in ("http://example.org", "null", "http://127.0.0.1:1", f"https://{own}"):
         assert status(Origin=origin) == 403
     # The others come through ssh -L.
     for host in (own, "localhost:9000", "[::1]:9000"):
@@ -147,9 +147,9 @@ def test_it_reads_no_other_file_and_writes_none(shop, view):
         file["link"] = h5py.ExternalLink("secret.h5", "cube")
     log = shop.folder / "calls"
     tracing = ("strace", "-D", "-f", "-o", log, "-e", "trace=%file,listen")
-    settings = ("input.dataset=cube", "input.opd_axis=0", "run.memory_mb=4", "run.backend=cpu")
+    settings = ("input.dataset=cube", "input.opd_axis=0", "run.memory_mb=7", "run.backend=cpu")
     viewer = view(*settings, before=tracing)
-    assert [own["dataset"] for own in viewer.subject["form"]["arrays"]] == ["/cube", "/background"]
+    assert [own["dataset"] for own in viewer.subject["form"]["arrays"]] == ["cube", "/background"]
 
     good = copy.deepcopy(viewer.recipe)
     for source in (

@@ -1,15 +1,14 @@
 """What `restore view` answers its page, against the program's output and closed forms."""
 
 import json
+import re
 import shutil
-import time
-from pathlib import Path
 
 import h5py
 import numpy as np
 import pytest
 from conftest import ROOT, interferograms
-from vendor_files import MEASURED
+from test_measured import MEASURED
 from viewer import RefusalError, curve, image_in, messages_in
 
 MERTZ = "dc_removal, apodization, phase_correction, fft"
@@ -58,8 +57,8 @@ def assert_shows(viewer, output):
 @pytest.mark.parametrize(
     "flags",
     [
-        "--dead-pixels 0.02 --frame-first",
-        "--background-pixels 12x10 --sweeps 2 --dark 9 --gain-spread 0.1",
+        "--dead-pixels 0.02 --frame-first --dark 9 --gain-spread 0.1 --background",
+        "--background-pixels 12x10 --sweeps 2",
         "--scene thermal --sweeps 4 --slips 3",
         "--complex",
         "--scan 1 --shake 0.2 --dark 9",
@@ -128,7 +127,7 @@ def test_the_noise_and_the_uncertainty_are_the_outputs(lab, view):
     simulate(lab, "--background --sweeps 4")
     wishes = (f"stages.average_sweeps.write_{name}=true" for name in ("noise", "uncertainty"))
     output = restored(lab, *wishes)
-    viewer = view()
+    viewer = view("stages.average_sweeps.write_noise=false")
     with pytest.raises(RefusalError, match="not among the results"):
         viewer.image("noise", range=[0])
     place = viewer.facts()["stages"].index("average_sweeps")
@@ -254,7 +253,7 @@ def test_an_envi_output_and_a_single_spectrum(shop, view):
 
 
 def test_a_file_that_records_its_processing_needs_no_config(shop, view):
-    files = sorted(Path(MEASURED).glob("**/*.0"))
+    files = sorted(MEASURED.glob("**/*.0"))
     if not files:
         pytest.skip("no measured files")
     shutil.copy(files[0], shop.folder / "sample.0")
@@ -282,23 +281,30 @@ def test_files_of_sweeps_and_a_campaigns_first_file(shop, view):
 
 
 def test_each_warning_has_its_pixels(lab, view):
-    cube = interferograms((6, 8), 512).astype(float) * 40
-    cube[4, 5] = np.roll(cube[4, 5], 100)
-    cube[:2, :, 300:330] = 0
-    lab.write_cube(cube + np.random.default_rng(2).normal(0, 1, cube.shape) * (cube > 0))
-    warnings = view("stages.zpd.search=[0, 290]").ask("checks").contents["warnings"]
-    (stray,) = (own for own in warnings if "lies far from the others" in own["text"])
-    assert stray["pixels"] == [[4, 5]]
-    (lost,) = (own for own in warnings if "frames were lost" in own["text"])
-    assert lost["pixels"] == [[row, column] for row in range(2) for column in range(8)]
+    def warning_on(cube, words):
+        lab.write_cube(cube)
+        viewer = view()
+        (warning,) = (
+            own for own in viewer.ask("checks").contents["warnings"] if words in own["text"]
+        )
+        viewer.close()
+        return warning
 
-    cube = np.random.default_rng(3).normal(0, 1, (6, 8, 512))
-    cube[0] = interferograms((8,), 512)
-    lab.write_cube(cube)
-    (dark,) = (
-        own for own in view().ask("checks").contents["warnings"] if "no centre" in own["text"]
-    )
-    assert (dark["flags"], dark["pixels"]) == (256, [[1, 0]])
+    t = np.arange(512) - 128
+    noise = np.random.default_rng(2).normal(0, 3, (6, 8, 512))
+    sound = 2000 + 900 * np.exp(-(t**2) / 9) * np.cos(1.3 * t) + noise
+    stray, lossy, dark = sound.copy(), sound.copy(), sound.copy()
+    stray[4, 5] = np.roll(sound[4, 5], 100)
+    assert warning_on(stray, "lies far from the others")["pixels"] == [[4, 5]]
+    lossy[:2, :, 300:330] = 0
+    rows = [[row, column] for row in range(2) for column in range(8)]
+    assert warning_on(lossy, "frames were lost")["pixels"] == rows
+    dark[1:] = noise[1:]
+    burstless = warning_on(dark, "no centre burst")
+    assert (burstless["flags"], burstless["pixels"]) == (256, [[1, 0]])
+    clipped = np.round(sound)
+    clipped[3] = np.minimum(2000 + 4 * (clipped[3] - 2000), 4095)
+    assert warning_on(clipped, "clips")["pixels"] == [[3, column] for column in range(8)]
 
 
 def test_a_wrong_setting_names_its_place_and_leaves_the_viewer_as_it_was(shop, view):
@@ -309,9 +315,11 @@ def test_a_wrong_setting_names_its_place_and_leaves_the_viewer_as_it_was(shop, v
     with pytest.raises(RefusalError, match=r"^stage 3: apodization.edge_taper .* decimal point"):
         viewer.facts()
     viewer.options_of("apodization").clear()
-    viewer.options_of("fft")["zero_fill"] = 2**19
-    with pytest.raises(RefusalError, match=r"run.memory_mb .* third"):
+    viewer.options_of("fft")["zero_fill"] = 2**17
+    with pytest.raises(RefusalError, match="--set run.memory_mb=") as refusal:
         viewer.facts()
+    advice = re.search(r"run.memory_mb=\d+", str(refusal.value))[0]
+    assert view(advice).ask("pixels", recipe=viewer.recipe).contents["facts"]["length"] > 2**20
     viewer.options_of("fft")["zero_fill"] = 2
     np.testing.assert_array_equal(viewer.spectrum(1, 1), before)
 
@@ -350,8 +358,7 @@ def test_a_slow_image_comes_coarse_first_and_a_hang_up_cancels_it(shop, view):
     # At this pace the first would take an hour, and the second has to wait for it.
     viewer = view(*slow[:-1], "run.tile_pixels=1", "run.fft_passes=300000")
     endless = viewer.begin("image", image=viewer.image_request("band", range=[1600]))
-    while not next(messages_in(endless)).contents["activity"]:
-        time.sleep(0.01)
+    assert any(message.contents.get("activity") for message in messages_in(endless))
     endless.close()
     assert viewer.image("band", range=[1600], extent=[1, 1]) > 0
 

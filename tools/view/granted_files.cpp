@@ -31,10 +31,11 @@ GrantedFiles::GrantedFiles(const OpenedInput& start) : start_(start) {
 
 void GrantedFiles::add(const std::string& location, const std::shared_ptr<const CubeReader>& cube) {
   const auto is_same = [&](const Array& known) {
-    return known.location == location && known.dataset == cube->info().dataset;
+    return known.location == location &&
+           rooted_dataset(known.dataset) == rooted_dataset(cube->info().dataset);
   };
   if (std::ranges::none_of(arrays_, is_same))
-    arrays_.push_back({location, cube->info().dataset, cube});
+    arrays_.push_back({location, cube->info().dataset, std::make_shared<GrantedCube>(cube)});
 }
 
 void GrantedFiles::add_other_datasets(const std::string& location) {
@@ -57,23 +58,21 @@ void GrantedFiles::add_other_datasets(const std::string& location) {
 
 Index GrantedFiles::make_room(const Processor& processor, Index host_bytes) {
   Index taken = 0;
-  for (Array& array : std::span(arrays_).first(used_arrays_)) {
+  for (const Array& array : std::span(arrays_).first(used_arrays_)) {
     if (processor.kind() == BackendKind::cuda) {
       try {
         processor.make_current();
         // Its tiles need room there too.
         const auto spare = cuda::allocate_on_device(512 * mebibyte);
-        array.copy = std::make_shared<HeldCopy>(array.cube, Memory::device);
+        array.cube->hold(Memory::device);
+        continue;
       } catch (const DeviceMemoryError&) {
         // The host may still have room.
       }
     }
-    const Index bytes = volume(array.cube->info().shape) * array.cube->info().format.bytes();
-    if (!array.copy && taken + bytes <= host_bytes) {
-      array.copy = std::make_shared<HeldCopy>(array.cube, Memory::host);
-      taken += bytes;
-    }
-    if (array.copy) array.cube = std::make_shared<HeldCube>(array.cube, array.copy);
+    if (taken + array.cube->bytes() > host_bytes) continue;
+    array.cube->hold(Memory::host);
+    taken += array.cube->bytes();
   }
   return taken;
 }
@@ -81,15 +80,21 @@ Index GrantedFiles::make_room(const Processor& processor, Index host_bytes) {
 void GrantedFiles::fill(Index threads, Index memory_bytes, const Monitor& monitor) {
   if (has_filled_ && are_all_held()) return;
   for (const Array& array : arrays_) {
-    if (array.copy) array.copy->fill(threads, memory_bytes, monitor);
+    if (HeldCopy* copy = array.cube->copy()) copy->fill(threads, memory_bytes, monitor);
   }
   start_.files.require_unchanged();
   has_filled_ = true;
 }
 
+Index GrantedFiles::bytes() const {
+  Index sum = 0;
+  for (const Array& array : std::span(arrays_).first(used_arrays_)) sum += array.cube->bytes();
+  return sum;
+}
+
 bool GrantedFiles::are_all_held() const {
   return std::ranges::all_of(std::span(arrays_).first(used_arrays_),
-                             [](const Array& array) { return array.copy != nullptr; });
+                             [](const Array& array) { return array.cube->copy() != nullptr; });
 }
 
 Index GrantedFiles::number_of(const Options& source) const {

@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "datasets/opened_input.hpp"
-#include "tools/view/held_cube.hpp"
+#include "tools/view/granted_cube.hpp"
 
 namespace centerburst::view {
 
@@ -15,9 +15,7 @@ class GrantedFiles {
     /// As a config names it.
     std::string location;
     std::string dataset;
-    std::shared_ptr<const CubeReader> cube;
-    /// Null if it stays in its file.
-    std::shared_ptr<HeldCopy> copy = {};
+    std::shared_ptr<GrantedCube> cube;
   };
 
   /// `start` must outlive this.
@@ -35,6 +33,8 @@ class GrantedFiles {
   [[nodiscard]] Index number_of(const Options& source) const;
   /// Opens no file.
   [[nodiscard]] Embedder embedder() const;
+  /// What copies of all the config's arrays take.
+  [[nodiscard]] Index bytes() const;
   /// Whether all of the config's arrays have copies.
   [[nodiscard]] bool are_all_held() const;
 

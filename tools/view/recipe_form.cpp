@@ -98,7 +98,7 @@ Json describe_stage_types() {
 
 Json describe_arrays(const GrantedFiles& files) {
   std::vector<Json> described;
-  for (const auto& [location, dataset, cube, copy] : files.arrays()) {
+  for (const auto& [location, dataset, cube] : files.arrays()) {
     described.push_back(Json::object(
         {{"file", clipped(std::filesystem::path(location).filename().string(), most_title_bytes)},
          {"dataset", clipped(dataset, most_title_bytes)},

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <utility>
 
 namespace centerburst::view {
 
@@ -27,6 +28,7 @@ void Reply::send(std::string_view kind, const Json& contents, const Payload& pay
   const std::string head =
       std::string(reinterpret_cast<const char*>(lengths.data()), sizeof lengths) + json;
   const std::scoped_lock lock(writing_);
+  if (std::exchange(has_ended_, has_ended_ || kind == "result" || kind == "error")) return;
   if (!write_(head) || (!payload.bytes().empty() && !write_(payload.bytes()))) cancel();
 }
 

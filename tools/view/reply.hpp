@@ -32,7 +32,7 @@ class Reply {
   /// `write` returns false once the page has hung up, which cancels the work.
   explicit Reply(std::function<bool(std::string_view)> write);
 
-  /// The JSON has one member, of that name.
+  /// The JSON has one member, of that name. Nothing follows a `result` or an `error`.
   void send(std::string_view kind, const Json& contents, const Payload& payload = {});
   /// Only by writing does the server learn of a hang-up, so this is called every few milliseconds.
   void send_progress();
@@ -43,6 +43,7 @@ class Reply {
  private:
   std::function<bool(std::string_view)> write_;
   std::mutex writing_;
+  bool has_ended_ = false;
   std::mutex noting_;
   std::string activity_;
   double fraction_ = 0;

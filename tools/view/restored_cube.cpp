@@ -102,8 +102,8 @@ ResultArrays::Arrays RestoredCube::allocate(Part part, Memory memory, ArraySink&
 
 /// Null unless all tables are there too.
 const HeldArray* RestoredCube::input_on_gpu() const {
-  const std::shared_ptr<HeldCopy>& copy = files_.arrays().front().copy;
-  if (is_gpu_full_ || !copy || copy->array().memory() != Memory::device) return nullptr;
+  const HeldCopy* copy = files_.arrays().front().cube->copy();
+  if (is_gpu_full_ || copy == nullptr || copy->array().memory() != Memory::device) return nullptr;
   for (const TableOrigin& origin : plan_.table_origins()) {
     if (!plan_.table(origin.layout.number).whole(Memory::device)) return nullptr;
   }

@@ -2,7 +2,7 @@
 
 #include "centerburst/version.hpp"
 #include "tools/results/stored_output.hpp"
-#include "tools/view/held_cube.hpp"
+#include "tools/view/held_copy.hpp"
 #include "tools/view/subject.hpp"
 
 namespace centerburst::view {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <mutex>
 
 #include "centerburst/version.hpp"
@@ -53,11 +54,11 @@ class Tuning final : public Subject {
   }
 
   [[nodiscard]] Json describe() const override {
-    const GrantedFiles::Array& input = files_.arrays().front();
-    const CubeInfo& cube = input.cube->info();
-    const char* place = !input.copy                                      ? "file"
-                        : input.copy->array().memory() == Memory::device ? "gpu"
-                                                                         : "memory";
+    const CubeInfo& cube = files_.arrays().front().cube->info();
+    const HeldCopy* copy = files_.arrays().front().cube->copy();
+    const char* place = copy == nullptr                            ? "file"
+                        : copy->array().memory() == Memory::device ? "gpu"
+                                                                   : "memory";
     const std::string device = processor_.kind() == BackendKind::cuda
                                    ? cuda::device_name(processor_.gpu())
                                : processor_.kind() == BackendKind::cpu
@@ -111,13 +112,15 @@ class Tuning final : public Subject {
         std::make_unique<const OpenedInput>(std::move(config), plan_files, files_.embedder());
     if (input->plan->pending_motion()) find_motion(*input, monitor);
     return std::make_shared<RestoredCube>(std::move(input), processor_.kind(), files_);
-  } catch (const Error& error) {
-    if (std::string_view(error.what()).find("run.memory_mb") == std::string_view::npos) throw;
-    fail(
-        error.kind(),
-        "{} In restore view that is a recipe's third of what the input leaves of {:g} MB, so start "
-        "it with more: --set run.memory_mb=…",
-        error.what(), start_.config.run.get<double>("memory_mb"));
+  } catch (const BudgetError& error) {
+    const double for_recipes = budget_shares * static_cast<double>(error.needed_mb());
+    // A larger budget may hold more copies too.
+    const double enough = std::min(for_recipes / (1 - largest_held_share),
+                                   for_recipes + static_cast<double>(files_.bytes()) / mebibyte);
+    fail(error.kind(),
+         "this recipe needs {} MB, and has {:.3g} of run.memory_mb, which the viewer shares out. "
+         "Start restore view with --set run.memory_mb={:.0f}.",
+         error.needed_mb(), share_mb_, std::ceil(enough));
   }
 
   void find_motion(const OpenedInput& input, const Monitor& monitor) {

@@ -8,4 +8,8 @@ namespace centerburst::view {
 /// cpp-httplib keeps headers of any number and length before a handler can look at them.
 void cut_off_floods(int port, Index most_bytes);
 
+/// For the threads that start from now on. The library reads a Range header with std::regex, which
+/// recurses for each letter.
+void enlarge_thread_stacks();
+
 }  // namespace centerburst::view

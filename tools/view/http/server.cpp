@@ -122,6 +122,7 @@ class PageServer {
   }
 
   void listen(int port) {
+    enlarge_thread_stacks();
     auto listening = std::async(std::launch::async, [&] { server_.listen_after_bind(); });
     while (listening.wait_for(20ms) != std::future_status::ready) {
       if (stop_ && server_.is_running()) server_.stop();

@@ -1,4 +1,4 @@
-#include "tools/view/held_cube.hpp"
+#include "tools/view/held_copy.hpp"
 
 #include <algorithm>
 
@@ -44,12 +44,6 @@ void HeldCopy::fill(Index threads, Index memory_bytes, const Monitor& monitor) {
 
 void HeldCopy::read(const Box& box, std::byte* target, ReadScratch& scratch) const {
   is_filled_ ? array_.read(box, target, scratch) : original_->read(box, target, scratch);
-}
-
-HeldCube::HeldCube(std::shared_ptr<const CubeReader> file, std::shared_ptr<const HeldCopy> copy)
-    : file_(std::move(file)), copy_(std::move(copy)), info_(file_->info()) {
-  info_.block = Shape(info_.shape.size(), 1);
-  info_.blocks_are_packed = false;
 }
 
 }  // namespace centerburst::view
