@@ -1,5 +1,8 @@
 #include "tools/view/session.hpp"
 
+#include <sys/resource.h>
+#include <unistd.h>
+
 #include <chrono>
 
 #include "pipeline/config/tree.hpp"
@@ -7,6 +10,8 @@
 
 namespace centerburst::view {
 namespace {
+
+constexpr int background_niceness = 10;
 
 /// A request that is given up while it waits frees its thread.
 std::unique_lock<std::timed_mutex> wait_for_turn(std::timed_mutex& turn, const Monitor& monitor) {
@@ -37,6 +42,8 @@ void Session::answer_or_throw(std::string_view question, const ConfigNode& reque
     text.set_text(subject_->yaml(recipe));
     return reply.send("result", {}, text);
   }
+  // A browser on the same cores is to draw meanwhile.
+  if (question != "pixels") setpriority(PRIO_PROCESS, gettid(), background_niceness);
   const auto turn = wait_for_turn(question == "pixels" ? pixel_turn_ : cube_turn_, reply.monitor());
   const std::shared_ptr<ShownCube> cube = subject_->cube(recipe, reply.monitor());
   if (question == "pixels") return answer_pixels(*cube, request, reply);

@@ -12,7 +12,8 @@ class Session {
  public:
   explicit Session(std::unique_ptr<Subject> subject) : subject_(std::move(subject)) {}
 
-  /// `request` is JSON. The last message is `result` or `error`.
+  /// `request` is JSON. The calling thread may lose priority for good. The last message is `result`
+  /// or `error`.
   void answer(std::string_view question, std::string request, Reply& reply) noexcept;
 
  private:

@@ -63,7 +63,7 @@ class Plot {
     element.addEventListener('keydown', (event) => this.press(event));
   }
 
-  /** As drawChart takes them, but each curve is {curve, part, colour, style}. */
+  /** As drawChart takes them, but each curve is {curve, part, colour, style, most}. */
   show(settings) {
     const ranges = settings.curves.map(({curve}) => curve.range);
     const whole = rangeOf(settings.whole ?? ranges.flat());
@@ -87,8 +87,8 @@ class Plot {
     if (this.remark) return this.element.replaceChildren(note(this.remark));
     if (!this.settings || !this.size) return;
     const xRange = this.range;
-    const withPoints = ({curve, part = 0, ...looks}) =>
-        ({points: curve.points(part, xRange, 2 * this.size[0]), ...looks});
+    const withPoints = ({curve, part = 0, most = this.size[0], ...looks}) =>
+        ({points: curve.points(part, xRange, most), ...looks});
     const {curves, weights = []} = this.settings;
     this.chart = drawChart({
       ...this.settings,

@@ -36,6 +36,13 @@ class SpectraPanel {
   show(rows, facts, hasPinned) {
     const {part} = this.measure;
     const ranges = this.measure.usedRanges();
+    const contents = [
+      facts, hasPinned, part, String(ranges), this.measure.centreOf(0),
+      ...rows.flatMap(({curve, pinned, isTraced}) => [curve, pinned, isTraced])
+    ];
+    if (contents.length === this.drawn?.length && contents.every((own, i) => own === this.drawn[i]))
+      return;
+    this.drawn = contents;
     const shared = {
       whole: this.measure.whole,
       bands: ranges.map((range, i) => ({range, label: ranges.length > 1 ? 'AB'[i] : ''})),

@@ -80,8 +80,12 @@ class TracePanel {
     const weights = isAligned ? among(TracePanel.weights) : [];
     this.interferogram.show({
       curves: [{curve: signal, part: 1, colour: pick.colour}],
-      weights: weights.map(
-          (name) => ({curve: curves[name], colour: TracePanel.weights[name][1], style: 'weight'})),
+      weights: weights.map((name) => ({
+                             curve: curves[name],
+                             colour: TracePanel.weights[name][1],
+                             style: 'weight',
+                             most: 200
+                           })),
       rule: isAligned ? trace.zpd : null,
       xTitle: 'sample (index)',
       yTitle: signal.layout.parts > 1 ? 'real part' : 'signal',

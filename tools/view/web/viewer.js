@@ -3,7 +3,7 @@
 class Viewer {
   /** The checks take a run of their own, which waits until the user pauses. */
   static checksDelayMs = 300;
-  static progressDelayMs = 250;
+  static progressIntervalMs = 250;
 
   constructor(subject) {
     this.subject = subject;
@@ -114,12 +114,15 @@ class Viewer {
     if (!this.cubeLane.running && !this.pixelLane.running) byId('progress').hidden = true;
   }
 
-  /** Gives the function that shows the progress of a job, once that has taken a while. */
+  /** Gives the function that shows a job's progress from time to time. */
   progressOf(lane, onDraft) {
+    let shownAt = 0;
     return (message) => {
       if (message.kind === 'draft') return onDraft(message);
       const {activity, fraction} = message.contents;
-      if (!activity || performance.now() - lane.running.began < Viewer.progressDelayMs) return;
+      const since = performance.now() - Math.max(lane.running.began, shownAt);
+      if (!activity || since < Viewer.progressIntervalMs) return;
+      shownAt = performance.now();
       const words = `${activity} ${Math.floor(100 * fraction)}%`;
       const isCheck = lane.running.job.name === 'checks';
       byId('progress').hidden = isCheck;
