@@ -297,6 +297,82 @@ def test_names_stay_text(shop, show):
     assert "<b>\xff\xc3" in page.text("#picks")
 
 
+def test_the_examples_keep_every_bin_where_the_others_are_thinned(shop, show):
+    shop.write_cube(np.tile(interferograms((8, 8), 700), (16, 16, 1)))
+    page = show()
+    assert "each band joins 3" in page.text("#thinning")
+    assert len(page.each("#band-image .ring", "1")) == 9
+    page.click("#example")
+    # Beside the pixel, but within its ring.
+    page.click(IMAGE, 105 / 128, 21 / 128)
+    assert [pixel for pixel, _ in picks(page)] == [(64, 64), (20, 20), (20, 106)]
+    for pixel, _ in picks(page):
+        kept = page.evaluate(f"[...examples.get('{pixel[0]},{pixel[1]}').values]")
+        np.testing.assert_array_equal(np.float32(kept), shop.arrays["spectra"][pixel])
+    corners = page.each("#spectra .curve", "node.getAttribute('d').split('L').length")
+    assert corners == [1025] * 3
+
+
+def test_a_stage_that_changes_next_to_nothing_is_folded_away(shop, show):
+    shop.write_cube()
+    page = show(f"stages=[despike, {MERTZ}]")
+    assert page.text("#stages summary") == "despike as after input zpd as after dc_removal"
+    assert page.each("#stages svg", "node.checkVisibility()") == [
+        True,
+        False,
+        True,
+        False,
+        True,
+        True,
+    ]
+    page.press("#stages details:nth-child(2) summary", "Enter")
+    page.press("#stage-view", "End")
+    assert page.each("#stages details", "node.open") == [True, False]
+
+
+@pytest.mark.parametrize(
+    "flags", ["--dead-pixels 0.1 --sweeps 2", "--scan 1 --shake 0.2", "--complex", "--pixels=1x1"]
+)
+def test_the_report_of_an_output_shows_what_that_of_its_run_does(shop, show, flags):
+    size = ["--pixels=24x24"] * ("--pixels" not in flags)
+    shop.run(
+        "simulate",
+        "--output=cube.h5",
+        *size,
+        "--samples=128",
+        "--no-truth",
+        "--force",
+        *flags.split(),
+    )
+    page = show()
+
+    def contents():
+        texts = ("#zpd", "#flags", "#validation", "#checks", "#motion", "#config")
+        return [*map(page.text, texts), page.each(".halves canvas", "node.toDataURL()")]
+
+    of_run = contents()
+    assert "cube_spectra.html" in shop.run("report", "cube_spectra.h5").stdout
+    page.open(shop.folder / "cube_spectra.html")
+    assert contents() == of_run
+    spectra = np.squeeze(shop.arrays["spectra"])
+    assert_picks_match(page, np.abs(spectra) if "complex" in flags else spectra)
+    assert page.each("section[hidden]", "node.id")[:3] == ["interferograms", "phase", "compute"]
+
+
+def test_the_report_of_an_output_tells_of_failed_checks_and_replaces_no_other_file(shop, browser):
+    shop.write_cube()
+    shop.restore("stages=[fft]", "output.path=spectra.hdr")
+    shop.run("report", "spectra.hdr", "--output=page.html")
+    browser.open(shop.folder / "page.html")
+    assert "the check dc_level failed" in browser.text("#warnings")
+    assert "has no flags" in browser.text("#flags")
+    before = shop.snapshot()
+    assert "--force" in shop.run("report", "spectra.hdr", "--output=cube.yaml", code=4).stderr
+    shop.run("report", "spectra.hdr", "--output=spectra.img", "--force", code=4)
+    assert "no HDF5 or ENVI output" in shop.run("report", "cube.h5", code=3).stderr
+    assert shop.snapshot() == before
+
+
 def test_a_report_changes_no_result_and_needs_no_other_file(shop):
     shop.write_cube()
     alone = shop.spectra()

@@ -253,6 +253,7 @@ def test_an_envi_output_and_a_single_spectrum(shop, view):
 
 
 def test_a_file_that_records_its_processing_needs_no_config(shop, view):
+    shop.settings.append("run.backend=cpu")
     files = sorted(MEASURED.glob("**/*.0"))
     if not files:
         pytest.skip("no measured files")
@@ -269,6 +270,7 @@ def test_a_file_that_records_its_processing_needs_no_config(shop, view):
 
 
 def test_files_of_sweeps_and_a_campaigns_first_file(shop, view):
+    shop.settings.append("run.backend=cpu")
     for number in range(3):
         np.save(shop.folder / f"scan_{number}.npy", interferograms() + number * np.arange(96) % 3)
     shop.config.write_text(shop.config.read_text().replace("path: cube.h5", "sweeps: scan_*.npy"))
