@@ -13,4 +13,6 @@ echo
 echo
 scripts/python.sh examples/compare_with_truth.py "$build/demo/cube.h5" "$build/demo/cube_spectra.h5"
 echo
-echo "To look at the result, open $(realpath "$build/demo/report.html") in a browser."
+echo "The report is $(realpath "$build/demo/report.html"). To explore the cube and tune its recipe, run:"
+echo
+printf '  %q view %q\n' "$(realpath "$build/restore")" "$(realpath "$build/demo/cube.yaml")"

@@ -15,7 +15,7 @@ for group in "$@"; do
     python) packages+=(python3-h5netcdf python3-h5py python3-netcdf4 python3-pytest python3-pytest-xdist
       python3-xarray) ;;
     module) packages+=(python3-dev python3-pip python3-venv) ;;
-    wheel) packages+=(ccache libaec-dev) ;;
+    wheel) packages+=(ccache dpkg-dev libaec-dev) ;;
     chroot) packages+=(debootstrap) ;;
     tests)
       packages+=(fonts-dejavu-core gdal-bin libopenmpi-dev openmpi-bin python3-dask

@@ -20,7 +20,7 @@ check_thread() {
     --gtest_filter='*SameBits*:*Library*:Runner.*:*Live*:Overflowing.*:*Transforms*:ThreadPool*:-*Forked*'
   setarch -R build-thread/centerburst_tests "${soak[@]}"
   CENTERBURST_SANITIZED=1 CENTERBURST_RESTORE=$PWD/build-thread/restore \
-    setarch -R scripts/python.sh -m pytest tests/program/test_campaign.py
+    setarch -R scripts/python.sh -m pytest tests/program/test_{campaign,view_answers,view_page}.py
 }
 
 # 10,000 live cubes. The heap can be measured only without a sanitizer.

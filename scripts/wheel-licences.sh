@@ -9,7 +9,8 @@ licences=$(echo "$contents"/*.dist-info)/licenses/third-party
 mkdir -p "$licences/common-licenses"
 
 # Archives and headers.
-packages=(libcli11-dev libeigen3-dev libfmt-dev libhdf5-dev libtiff-dev libyaml-cpp-dev libstdc++6)
+packages=(libcli11-dev libcpp-httplib-dev libeigen3-dev libfmt-dev libhdf5-dev libtiff-dev
+  libyaml-cpp-dev libstdc++6)
 for library in "$contents"/centerburst.libs/*; do
   # auditwheel puts a hash into each name.
   name=$(sed -E 's/-[0-9a-f]{8}\././' <<<"${library##*/}")

@@ -23,9 +23,23 @@ rm -rf "$folder"
   'nvidia-cuda-runtime>=13,<14'
 export PATH=$tools/bin:$PATH
 
+# Debian's library needs OpenSSL and a newer C++ library than the wheel may. Its source is one header.
+mkdir -p "$folder/httplib/lists/partial"
+(
+  cd "$folder/httplib"
+  # shellcheck disable=SC2016
+  apt-get indextargets --format 'deb-src $(REPO_URI) $(RELEASE) main' 'Component: main' \
+    "Origin: $(dpkg-vendor --query Vendor)" | sort -u >sources.list
+  own=(-oDir::Etc::SourceList="$PWD/sources.list" -oDir::Etc::SourceParts=- -oDir::State::Lists="$PWD/lists")
+  apt-get "${own[@]}" -qq update
+  apt-get "${own[@]}" -qq source cpp-httplib
+  cp cpp-httplib-*/httplib.h .
+)
+
 pip wheel --verbose --no-deps --no-build-isolation --check-build-dependencies --wheel-dir "$folder/plain" \
   --config-settings=build-dir="$folder/cmake" \
   --config-settings=cmake.define.CENTERBURST_PORTABLE=ON \
+  --config-settings=cmake.define.HTTPLIB_HEADER_DIR="$PWD/$folder/httplib" \
   --config-settings=cmake.define.CMAKE_CUDA_ARCHITECTURES="$architectures" \
   --config-settings=cmake.define.CMAKE_CUDA_FLAGS='--compress-mode=size -Xfatbin=-compress-all' .
 auditwheel repair --wheel-dir "$folder/repaired" "$folder"/plain/*.whl

@@ -6,6 +6,7 @@ Run it in an empty folder with the Python that has the wheel. Its argument is th
 import json
 import subprocess
 import sys
+import urllib.request
 from pathlib import Path
 
 import centerburst
@@ -33,11 +34,23 @@ def restore_an_array(backend, length):
     assert abs(result.wavenumber[result.spectra.argmax()] - 2000) < 5
 
 
+def view_a_file(backend):
+    command = [RESTORE, "view", "cube.yaml", "--no-browser", f"--backend={backend}"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as viewer:
+        try:
+            direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+            answer = direct.open(viewer.stdout.readline().strip() + "subject", b"{}").read()
+            assert b'"name": "cube.h5"' in answer
+        finally:
+            viewer.terminate()
+
+
 def main(backend):
     subprocess.check_call([RESTORE, "simulate", "--pixels=64x64", "--force"])
     for length in LENGTHS:
         restore_a_file(backend, length)
         restore_an_array(backend, length)
+    view_a_file(backend)
     print(f"Centerburst {centerburst.__version__} restores files and arrays on {backend}.")
 
 

@@ -313,21 +313,18 @@ def test_the_examples_keep_every_bin_where_the_others_are_thinned(shop, show):
     assert corners == [1025] * 3
 
 
-def test_a_stage_that_changes_next_to_nothing_is_folded_away(shop, show):
-    shop.write_cube()
-    page = show(f"stages=[despike, {MERTZ}]")
-    assert page.text("#stages summary") == "despike as after input zpd as after dc_removal"
-    assert page.each("#stages svg", "node.checkVisibility()") == [
-        True,
-        False,
-        True,
-        False,
-        True,
-        True,
+def test_a_plot_that_looks_like_the_last_is_folded_away(shop, show):
+    t = np.arange(512) - 256
+    shop.write_cube(1000 * np.exp(-(t**2) / 9) * np.cos(1.3 * t) + 5 * np.sin(t))
+    page = show("stages=[dc_removal, apodization, fft]")
+    assert page.each("#stages summary", "node.textContent") == [
+        f"{stage} looks like input" for stage in ("dc_removal", "zpd", "apodization")
     ]
     page.press("#stages details:nth-child(2) summary", "Enter")
-    page.press("#stage-view", "End")
-    assert page.each("#stages details", "node.open") == [True, False]
+    # The window shows in the wings.
+    page.press("#stage-view", "ArrowDown")
+    assert page.text("#stages summary h3") == "dc_removal zpd"
+    assert page.each("#stages svg", "node.checkVisibility()") == [True, True, False, True]
 
 
 @pytest.mark.parametrize(
@@ -348,7 +345,10 @@ def test_the_report_of_an_output_shows_what_that_of_its_run_does(shop, show, fla
 
     def contents():
         texts = ("#zpd", "#flags", "#validation", "#checks", "#motion", "#config")
-        return [*map(page.text, texts), page.each(".halves canvas", "node.toDataURL()")]
+        return [
+            *(page.text(own).replace(" (index)", "") for own in texts),
+            page.each(".halves canvas", "node.toDataURL()"),
+        ]
 
     of_run = contents()
     assert "cube_spectra.html" in shop.run("report", "cube_spectra.h5").stdout

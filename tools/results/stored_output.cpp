@@ -65,11 +65,8 @@ StoredOutput::StoredOutput(fs::path path)
     fail(ErrorKind::input, "the spectra in {} are not float32, as restore writes them.",
          path_.string());
   facts_.pixels = without_axis(cube.shape, std::ssize(cube.shape) - 1);
-  for (Index axis = 0; axis < std::ssize(facts_.pixels); ++axis) {
-    Axis& own = facts_.axes.emplace_back(spectra_->describe_axis(axis));
-    // The input had none, and the output lists the indices.
-    if (own.name.starts_with("axis_")) own.coordinates = {};
-  }
+  for (Index axis = 0; axis < std::ssize(facts_.pixels); ++axis)
+    facts_.axes.push_back(spectra_->describe_axis(axis));
   facts_.length = cube.shape.back();
   facts_.is_complex = cube.format.is_complex;
   read_value_axis();

@@ -50,7 +50,7 @@ function drawWeights(weights, box, x) {
   return {
     curves: weights.map((curve) => drawCurve(curve, x, y)),
     scale: [
-      ...roundTicks([0, highest], box.height / 70)
+      ...roundTicks([0, highest], Math.max(box.height / 70, 2))
           .map(({value, label}) => text(label, right + 6, y(value), 'start')),
       uprightTitle('weight', right + 40, box.y + box.height / 2),
     ],

@@ -75,7 +75,7 @@ class PixelImage {
     this.holder = svg('foreignObject', {}, this.canvas);
     [this.frame, this.colourBar, this.markers] = [svg('g'), svg('g'), svg('g')];
     this.cursorFrame = svg('rect', {class: 'cursor'});
-    this.overlay = svg('g', {class: 'overlay'}, this.markers, this.cursorFrame);
+    this.overlay = svg('g', {class: 'overlay'}, this.cursorFrame, this.markers);
     this.readout = html('p', {class: 'note readout', 'aria-live': 'polite'}, hint);
     this.drawing =
         svg('svg', {tabindex: 0, role: 'application', 'aria-label': label}, this.holder, this.frame,

@@ -26,7 +26,8 @@ class PixelAxes {
     if (this.isOnePixel) return 'the only one';
     const places = this.list.flatMap(({name, unit}, axis) => {
       const coordinate = this.coordinateOf(axis, position[axis]);
-      return coordinate === null ? [] : [`${name} = ${coordinate} ${unit}`.trim()];
+      const isIndex = coordinate === String(position[axis]) && !unit;
+      return coordinate === null || isIndex ? [] : [`${name} = ${coordinate} ${unit}`.trim()];
     });
     return `${this.describeIndices(position)} ${places.join(', ')}`.trim();
   }

@@ -10,17 +10,19 @@ function whyNoTrace() {
       'Left out: the reference would need more memory for one pixel than a report may take.';
 }
 
-/** Whether two charts would look the same, within this share of the curves' height. */
-function lookAlike(step, earlier, share = 0.005) {
-  const edges = ({parts}) => parts.flat().flatMap(({low, high}) => [low, high]);
-  const [own, other] = [edges(step), edges(earlier)];
-  if (own.length !== other.length) return false;
-  // The burst dwarfs the wings, where a window does its work.
-  const [low, high] = rangeOf(other, 0.05);
-  return own.every((value, i) => !(Math.abs(value - other[i]) > share * (high - low)));
+/** The height of each point in a step's chart, from 0 to 1. */
+function looksOf({parts}, {xRange: [first, last] = [-Infinity, Infinity], cut = 0}) {
+  const edges =
+      parts.flat().filter(({x}) => x >= first && x <= last).flatMap(({low, high}) => [low, high]);
+  const place = linear(rangeOf(edges, cut), [0, 1]);
+  return edges.map((edge) => clamp(place(edge), 0, 1));
 }
 
-/** `view` has more settings for the charts. A stage that changes next to nothing is folded away. */
+/** Within about four dots. */
+const lookAlike = (own, other) =>
+    own.length === other.length && own.every((height, i) => !(Math.abs(height - other[i]) > 0.03));
+
+/** `view` has more settings for the charts. One that looks like the last is folded away. */
 function drawStages(steps, view) {
   const wasOpen = [...byId('stages').children].map(({open}) => open);
   let unit = 'counts';
@@ -36,12 +38,13 @@ function drawStages(steps, view) {
       ...view,
     });
     const heading = html('h3', {}, step.stage);
-    if (!shown || !lookAlike(step, shown)) {
-      shown = step;
+    const looks = looksOf(step, view);
+    if (!shown || !lookAlike(looks, shown.looks)) {
+      shown = {stage: step.stage, looks};
       return html('div', {}, heading, chart);
     }
     const summary =
-        html('summary', {}, heading, html('span', {class: 'note'}, ` as after ${shown.stage}`));
+        html('summary', {}, heading, html('span', {class: 'note'}, ` looks like ${shown.stage}`));
     return Object.assign(html('details', {}, summary, chart), {open: wasOpen[number]});
   }));
 }

@@ -28,7 +28,8 @@ class Measure {
     this.whole = [facts.start, this.axis.coordinate(facts.length - 1)];
     const isOutside = (x) => x < this.whole[0] || x > this.whole[1];
     if (isNew || isOutside(this.centreOf(0))) {
-      const [centre, half] = [suggest(), (this.whole[1] - this.whole[0]) / 80];
+      const half = (this.whole[1] - this.whole[0]) / 80;
+      const centre = clamp(suggest(), this.whole[0] + half, this.whole[1] - half);
       const isLow = centre < (this.whole[0] + this.whole[1]) / 2;
       this.ranges = [centre, centre + (isLow ? 10 : -10) * half].map((x) => [x - half, x + half]);
     }

@@ -32,10 +32,11 @@ class Picture {
     this.drawsRegions = () => regionSwitch.ariaPressed === 'true';
     const zoom = (id, sign, title, factor) =>
         button(sign, () => this.image.zoomBy(factor), {id, title, 'aria-label': title});
-    byId('picture-controls')
+    byId('picture-controls').append(this.layerMenu, this.comparisonMenu, regionSwitch);
+    byId('zoom-controls')
         .append(
-            this.layerMenu, this.comparisonMenu, regionSwitch, zoom('zoom-in', '+', 'Zoom in', 1.5),
-            zoom('zoom-out', '−', 'Zoom out', 1 / 1.5), zoom('zoom-all', 'All', 'Show all', 0));
+            zoom('zoom-in', '+', 'Zoom in', 1.5), zoom('zoom-out', '−', 'Zoom out', 1 / 1.5),
+            zoom('zoom-all', 'All', 'Show all', 0));
     followSize(byId('image'), ([width, height]) => {
       this.size = [Math.max(width, 240), Math.max(height - Picture.readoutHeight, 100)];
       this.image?.resize(this.size);
@@ -57,7 +58,7 @@ class Picture {
       dots: devicePixelRatio,
       label: 'Image. The arrow keys move the cursor, Enter picks a pixel, R marks a corner of a ' +
           'region, and plus and minus zoom.',
-      hint: 'Click to pick a pixel. Drag to pan, with Shift to draw a region. Wheel to zoom.',
+      hint: 'Click to pick, drag to pan, wheel to zoom.',
       describe: (position) => `${axes.describePixel(position)}: ${this.describeValue(position)}`,
       drawsRegions: this.drawsRegions,
       onPick: this.actions.pick,

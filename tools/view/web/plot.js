@@ -46,7 +46,7 @@ class Plot {
         element, {tabindex: 0, role: 'application', 'aria-label': `${label}. ${Plot.keysHelp}`},
         []);
     followSize(element, (size) => {
-      this.size = size;
+      this.size = [Math.max(size[0], 160), Math.max(size[1], 64)];
       this.draw();
     });
     element.addEventListener('wheel', (event) => {

@@ -27,9 +27,7 @@ class SpectraPanel {
       measure.onChange(false);
     });
     byId('spectra-controls')
-        .append(
-            html('span', {class: 'note hint'}, 'drag to move the band, wheel to zoom'),
-            this.partMenu);
+        .append(html('span', {class: 'note hint'}, 'drag to move the band'), this.partMenu);
   }
 
   /** A row is {name, colour, curve}, and may have `flags`, `pinned`, `isTraced` and `isMean`. */
@@ -70,7 +68,7 @@ class SpectraPanel {
                                                             colour}) => ({curve, colour}));
     if (differences.length > 0) {
       this.differences.zoomed = this.plot.zoomed;
-      this.differences.show({...shared, curves: differences, xTitle: '', yTitle: 'minus pinned'});
+      this.differences.show({...shared, curves: differences, xTitle: '', yTitle: 'difference'});
     } else {
       this.differences.say('No spectrum can be compared with the pinned recipe’s.');
     }
@@ -81,7 +79,7 @@ class SpectraPanel {
     const {measure} = this;
     const x = measure.snap(measure.centreOf(0));
     const heads = [`at ${measure.format(x)} ${formatUnit(facts.axis_unit)}`];
-    if (hasPinned) heads.push('minus pinned');
+    if (hasPinned) heads.push('change');
     const lines = rows.map((own, number) => {
       const {name, colour, curve, difference, flags, isTraced, isMean} = own;
       const values = [formatNumber(curve.valueAt(x, measure.part))];

@@ -20,13 +20,17 @@ class TracePanel {
     this.phase = new Plot(byId('phase-plot'), 'Phase');
     this.sources = new Plot(byId('sources-plot'), 'Sources');
     this.sweepControl = html('span');
-    const states = menu('stored', '', ['before the window', 'as stored'], (choice) => {
-      this.showsStored = choice === 1;
+    const stored = button('Raw', () => {
+      stored.ariaPressed = this.showsStored = !this.showsStored;
       this.draw();
+    }, {
+      id: 'stored',
+      'aria-pressed': false,
+      title: 'The samples as they are stored, and not as they meet the window'
     });
     const burst = button(
         'Burst', () => this.zoomToBurst(), {id: 'burst', title: 'Zoom in at the ZPD, or out'});
-    byId('trace-controls').append(this.sweepControl, states, burst);
+    byId('trace-controls').append(this.sweepControl, stored, burst);
   }
 
   zoomToBurst() {
@@ -91,7 +95,7 @@ class TracePanel {
       yTitle: signal.layout.parts > 1 ? 'real part' : 'signal',
     });
     const key =
-        keyOf([[pick.name, pick.colour], ...weights.map((name) => TracePanel.weights[name])]);
+        keyOf([[pick.indices, pick.colour], ...weights.map((name) => TracePanel.weights[name])]);
     if (trace.zpd !== null && isAligned) key.append(html('span', {}, `┆ ZPD at ${trace.zpd}`));
     byId('interferogram-key').append(key);
 
@@ -101,20 +105,19 @@ class TracePanel {
         xTitle: 'wavenumber (cm⁻¹)',
         yTitle: 'phase (rad)'
       });
-      byId('phase-key')
-          .append(
-              html('div', {class: 'controls note'}, 'before any correction, where there is light'));
+      byId('phase-key').append(html('div', {class: 'controls note'}, 'before any correction'));
     } else {
       this.phase.say('This pixel has no transform, and so no phase.');
     }
 
     if (!sources) return;
     const shown = among(TracePanel.sources);
-    byId('sources-title').textContent = curves.background ? 'Background' : 'Blackbodies';
+    byId('sources-title').textContent = (curves.background ? 'Background' : 'Blackbodies') +
+        (curves.scene.layout.parts > 1 ? ', magnitude' : '');
     this.sources.show({
       curves: shown.map((name) => ({curve: curves[name], colour: TracePanel.sources[name][1]})),
       xTitle: withUnit(sources.axis_name, sources.axis_unit),
-      yTitle: withUnit(curves.scene.layout.parts > 1 ? 'magnitude' : 'single beam', sources.units),
+      yTitle: formatUnit(sources.units),
     });
     byId('sources-key').replaceChildren(keyOf(shown.map((name) => TracePanel.sources[name])));
   }

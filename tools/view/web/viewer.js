@@ -83,7 +83,8 @@ class Viewer {
                 {id: 'pin', title: 'Keeps this recipe, to compare the next ones with it'}));
   }
 
-  showFacts(resolution) {
+  showFacts() {
+    const {resolution} = this;
     const {shape, type, place, device} = this.subject;
     const pixels = this.axes.list.filter(({role}) => role !== 'averaged').map(({length}) => length);
     const result = [...pixels, this.facts.length].join(' × ');
@@ -270,7 +271,8 @@ class Viewer {
         const {records, resolution} = contents;
         const findings = records ? findingsOfRecords(records, this.subject.flag_names) : contents;
         showFindings(findings, (warning) => this.lead(warning));
-        this.showFacts(resolution);
+        this.resolution = resolution;
+        this.showFacts();
       },
       onRefusal: ({message, isValidation}) =>
           showFailure(isValidation ? 'validation failed' : 'not run', message),
@@ -331,7 +333,7 @@ class Viewer {
           Object.entries(trace.curves).map(([name, own]) => [name, message.curve(own)]));
     const isLatest = isSameJson(recipe, this.recipes.tried);
     if (!isSameJson(recipe, this.recipes.good)) {
-      this.suspects = this.picture.focus = null;
+      this.suspects = this.picture.focus = this.resolution = null;
       if (isLatest) this.form?.accept();
     }
     this.recipes.good = isLatest ? this.recipes.tried : recipe;
@@ -373,6 +375,7 @@ class Viewer {
         ...own,
         pick,
         name: this.axes.describePixel(own.position),
+        indices: this.axes.describeIndices(own.position),
         column: `pixel ${this.axes.describeIndices(own.position)}`,
         colour: pick.colour,
         pinned: isComparable ? pinned.picks.get(pick)?.curve : null,
