@@ -36,16 +36,25 @@ bool is_config(const fs::path& path) try {
   return false;
 }
 
+bool records_processing(const fs::path& path) try {
+  const auto datasets = list_datasets(path, {"FILE", "input.dataset"});
+  return !datasets.empty() && open_cube(path, datasets.front())->measurement().processing;
+} catch (const Error& error) {
+  if (std::error_code absent; !fs::exists(path, absent)) throw;
+  fail(error.kind(), "of its own outputs, restore view opens only HDF5 and ENVI. As an input, {}",
+       error.what());
+}
+
 /// For a file that records its processing.
 Config recorded_config(const ConfigArguments& arguments) {
   std::vector<Override> overrides{{"input.path=" + arguments.path, "FILE"},
                                   {"input.processing=recorded", "FILE"}};
   std::ranges::copy(overrides_in(arguments), std::back_inserter(overrides));
   Config config = read_config({.origin = {arguments.path, {}}}, overrides);
-  const auto datasets = list_datasets(arguments.path, {"FILE", "input.dataset"});
-  if (datasets.empty() || !open_cube(arguments.path, datasets.front())->measurement().processing) {
+  if (!records_processing(arguments.path)) {
     fail(ErrorKind::input,
-         "{0} is no config, no HDF5 or ENVI output of restore, and records no processing. Write a "
+         "{0} is no config, no HDF5 or ENVI output of restore, and records no processing. If it "
+         "holds interferograms, write a "
          "config for it, and view that: restore init {0} > cube.yaml",
          arguments.path);
   }

@@ -320,6 +320,12 @@ void Options::set(std::string_view key, OptionValue value) {
   entry.source.clear();
 }
 
+void Options::set_looked_up(std::string_view key, double value) {
+  Entry& entry = entries_[position(key)];
+  entry.value = value;
+  entry.attribute = std::exchange(entry.source, {});
+}
+
 void Options::reject(std::string_view key, std::string_view problem) const {
   fail(ErrorKind::config, "{}: {}.{} {}", entries_[position(key)].place, name_, key, problem);
 }

@@ -64,6 +64,8 @@ struct OptionSpec {
   bool is_new = false;
   /// What that release did in its place, if that is not the default.
   std::string_view released_choice = {};
+  /// Whether values beyond the length of a scan make no sense, which tells a slider where to end.
+  bool counts_samples = false;
 
   /// Whether its map names an array.
   [[nodiscard]] bool takes_source() const {
@@ -99,6 +101,8 @@ class Options {
     /// The map that is given, or the several of a list.
     std::vector<Options> source = {};
     bool is_given = false;
+    /// The `{attribute: NAME}` from which the value was looked up, if it was.
+    std::vector<Options> attribute = {};
   };
 
   /// `specs` must outlive the result. `name` is the stage or section, for messages.
@@ -132,6 +136,9 @@ class Options {
 
   /// Records what the program chose or looked up, so that the resolved config shows it.
   void set(std::string_view key, OptionValue value);
+
+  /// The same for an attribute_option, which remembers its attribute.
+  void set_looked_up(std::string_view key, double value);
 
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] const std::string& place() const { return place_; }

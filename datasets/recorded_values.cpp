@@ -59,9 +59,10 @@ double read_attribute(const Options& request, bool is_temperature, const CubeRea
 void look_up_attributes(Options& options, const CubeReader& cube, const std::string& title) {
   for (const Options::Entry& entry : options.entries()) {
     if (entry.source.empty() || entry.spec->members.front().name != "attribute") continue;
-    options.set(entry.spec->name,
-                read_attribute(entry.source.front(), entry.spec->type == OptionType::positive_real,
-                               cube, title));
+    options.set_looked_up(
+        entry.spec->name,
+        read_attribute(entry.source.front(), entry.spec->type == OptionType::positive_real, cube,
+                       title));
   }
 }
 

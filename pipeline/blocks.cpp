@@ -47,18 +47,23 @@ std::vector<Box> surveyed_boxes(const ChainSet& set) {
   return boxes;
 }
 
-AllVerdicts survey_whole_cube(const ChainSet& set, const Source& input,
-                              const Processor& processor) {
+AllVerdicts survey_whole_cube(const ChainSet& set, const Source& input, const Processor& processor,
+                              const Monitor& monitor) {
+  const bool has_survey =
+      std::ranges::any_of(set.arrays, [](const SweepArray& own) { return own.survey.has_value(); });
+  ThreadPool pool(has_survey ? cpu_threads(processor.run()) : 1);
+  if (has_survey && monitor.on_progress) monitor.on_progress("comparing the sweeps", 0);
   const auto read_rows = [&](Index table, const Box& pixels, std::byte* rows) {
     const TableOrigin& origin = set.tables[table];
     std::ranges::copy(map_rows(origin, origin.map.get(), set.geometry, pixels), rows);
   };
-  const SourceSurveys sources(set, processor, read_rows);
+  const SourceSurveys sources(set, processor, read_rows, &pool, monitor);
   AllVerdicts verdicts = sources.all_verdicts();
   if (const std::optional<Chain>& chain = set.arrays.front().survey) {
     verdicts.front().resize(chain->output.sweeps());
     processor.make_current();
-    Surveyor(set, 0, processor, read_rows, sources.views()).survey(input, verdicts.front());
+    Surveyor(set, 0, processor, read_rows, sources.views())
+        .survey(input, verdicts.front(), &pool, monitor);
   }
   return verdicts;
 }

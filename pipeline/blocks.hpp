@@ -20,6 +20,7 @@ std::vector<Box> surveyed_boxes(const ChainSet& set);
 
 /// Decides about the sweeps of the input and of all sources, since a block shows too little of
 /// them. Each block's plan then adopts the result.
-AllVerdicts survey_whole_cube(const ChainSet& set, const Source& input, const Processor& processor);
+AllVerdicts survey_whole_cube(const ChainSet& set, const Source& input, const Processor& processor,
+                              const Monitor& monitor = {});
 
 }  // namespace centerburst

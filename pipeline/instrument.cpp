@@ -11,7 +11,13 @@ void refuse_keys_of_interferograms(const Config& config) {
       "is for interferograms, and with instrument.wavenumber the input holds spectra. Remove it.";
   for (const Options::Entry& entry : config.instrument.entries()) {
     const std::string_view key = entry.spec->name;
-    if (entry.is_given && key != "wavenumber" && key != "bad_pixels")
+    // A resolved config spells out the defaults.
+    const Index* number = std::get_if<Index>(&entry.value);
+    const bool is_default =
+        number != nullptr
+            ? std::to_string(*number) == entry.spec->fallback
+            : std::holds_alternative<std::monostate>(entry.value) && entry.source.empty();
+    if (!is_default && key != "wavenumber" && key != "bad_pixels")
       config.instrument.reject(key, problem);
   }
   if (config.input.find<Index>("sweep_directions"))

@@ -17,6 +17,11 @@ struct Monitor {
   std::function<void(std::string_view activity, double fraction)> on_progress = {};
   /// Once this is set, the work ends after the tiles in flight.
   const std::atomic<bool>* cancelled = nullptr;
+
+  void stop_if_cancelled() const {
+    if (cancelled != nullptr && *cancelled)
+      fail(ErrorKind::cancelled, "interrupted. Any earlier output is as it was.");
+  }
 };
 
 /// Adds up the work that threads report on one activity.
@@ -26,8 +31,7 @@ class Progress {
       : monitor_(monitor), activity_(activity), total_(static_cast<double>(total)) {}
 
   void advance(Index amount) {
-    if (monitor_.cancelled != nullptr && *monitor_.cancelled)
-      fail(ErrorKind::cancelled, "interrupted. Any earlier output is as it was.");
+    monitor_.stop_if_cancelled();
     if (!monitor_.on_progress || amount == 0) return;
     monitor_.on_progress(activity_, std::min(static_cast<double>(done_ += amount) / total_, 1.0));
   }

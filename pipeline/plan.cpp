@@ -258,7 +258,7 @@ CheckList Plan::checks(const Digest& digest, const Census& census, const SampleN
     constexpr std::uint32_t telling = ~(flag::no_burst | flag::masked | flag::sweep_rejected);
     if (const std::string flags = flagged.describe(telling); !flags.empty()) {
       checks.advise(fmt::format("{} has flagged pixels: {}.", source, flags),
-                    {.flags = flags_to_pass_on(flagged.present() & telling)});
+                    {.flags = flags_to_pass_on(flagged.present() & telling) | flag::replaced});
     }
   }
   checks.add_at_least("any_value", digest.has_value() ? 1 : 0, 1,

@@ -81,7 +81,7 @@ class Plan {
 
   /// Surveys the input and the sources. From then on each tile makes the rows of the tables that it
   /// needs. One thread at a time may call the next two while Runners restore boxes.
-  void begin_exploring(const Source& input);
+  void begin_exploring(const Source& input, const Monitor& monitor);
   /// Those that have room in the budget.
   void fill_tables(const Monitor& monitor);
   /// Validates and checks the sources, as `restore_sources` does on its way.

@@ -8,8 +8,8 @@
 
 namespace centerburst::engine {
 
-void Plan::begin_exploring(const Source& input) {
-  adopt_verdicts(survey_whole_cube(chains_, input, processor()));
+void Plan::begin_exploring(const Source& input, const Monitor& monitor) {
+  adopt_verdicts(survey_whole_cube(chains_, input, processor(), monitor));
   for (const TableOrigin& origin : chains_.tables) {
     const Index number = origin.layout.number;
     if (origin.holds_flags_of_source()) is_spilled_[number] = is_spilled_[number - 1];

@@ -25,10 +25,10 @@ void for_each_table_part(const Shape& table, const Box& pixels,
 /// Takes a source's results into the rows and the flags of a box.
 class RowSink final : public Sink {
  public:
-  RowSink(const TableOrigin& origin, Box pixels, std::byte* rows, std::byte* flags)
+  RowSink(const TableOrigin& origin, const Box& pixels, std::byte* rows, std::byte* flags)
       : part_(origin.chain->product == Product::zpd ? Part::zpd : Part::spectra),
         row_bytes_(origin.layout.row_bytes()),
-        pixels_(std::move(pixels)),
+        pixels_(pixels),
         rows_(rows),
         flags_(flags) {}
 

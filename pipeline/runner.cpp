@@ -76,7 +76,7 @@ void Runner::run_boxes(const Chain& chain, const Source& input, const BoxList& b
   const std::span<const SweepVerdict> verdicts = plan_.source_surveys().verdicts(chain.array);
   Progress progress(monitor, "restoring", boxes.count);
   ThreadPool(tiling.workers).for_each(boxes.count, [&](Index number, Index box) {
-    progress.advance(0);
+    monitor.stop_if_cancelled();
     Worker& worker = worker_at(chain, own, number);
     const TileObserver observe = [&](const Tile& tile) { observer(worker.with_host_tables(tile)); };
     worker.restore(boxes.at(box),

@@ -138,7 +138,8 @@ StageType describe_stage<stage::Despike>() {
             .help = "samples on each side of the centre burst that are never changed",
             .fallback = "32",
             .min = 0,
-            .field = field<&stage::Despike::guard>}},
+            .field = field<&stage::Despike::guard>,
+            .counts_samples = true}},
       .precedes = {"resample_opd", "zpd", "fft"},
       .needs_real_samples = true,
       .make = make_stage<Despike>};

@@ -284,7 +284,8 @@ StageType describe_stage<stage::PhaseCorrection>() {
                     "short wing reaches",
             .fallback = "128",
             .min = 1,
-            .field = field<&stage::PhaseCorrection::half_width>},
+            .field = field<&stage::PhaseCorrection::half_width>,
+            .counts_samples = true},
            edge_taper_option(field<&stage::PhaseCorrection::edge_taper>),
            ramp_option(field<&stage::PhaseCorrection::ramp>),
            {.name = "write_phase",
@@ -297,7 +298,8 @@ StageType describe_stage<stage::PhaseCorrection>() {
             .help = "samples on each side of the ZPD over which the ramp rises, up to the short "
                     "wing; without it, the ramp ends with that wing",
             .min = 1,
-            .field = field<&stage::PhaseCorrection::ramp_half_width>},
+            .field = field<&stage::PhaseCorrection::ramp_half_width>,
+            .counts_samples = true},
            {.name = "length",
             .type = OptionType::integer,
             .help = "for a coarse phase, the points of its own transform, between whose bins the "

@@ -40,8 +40,8 @@ Index scratch_bytes(const Work& work) {
       cache_line_bytes);
 }
 
-void take_steps(const Work& work, std::span<const Jobs> steps, std::byte* scratch,
-                ThreadPool* pool) {
+void take_steps(const Work& work, std::span<const Jobs> steps, std::byte* scratch, ThreadPool* pool,
+                FunctionRef<void()> before_job) {
   const Index bytes = scratch_bytes(work);
   for (const Jobs& jobs : steps) {
     const bool is_long = jobs.step != Step::begin || work.tasks.measures_noise;
@@ -49,8 +49,10 @@ void take_steps(const Work& work, std::span<const Jobs> steps, std::byte* scratc
                               ? std::min({pool->workers(), most_host_jobs, Index{jobs.count}})
                               : 1;
     const auto run = [&](Index worker) {
-      for (Index job = worker; job < jobs.count; job += workers)
+      for (Index job = worker; job < jobs.count; job += workers) {
+        before_job();
         do_job<Alone>(work, jobs.step, static_cast<int>(job), scratch + worker * bytes);
+      }
     };
     workers > 1 ? pool->on_each_worker(workers, run) : run(0);
   }

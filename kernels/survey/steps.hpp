@@ -38,9 +38,10 @@ Index scratch_bytes(const Work& work);
 /// So many jobs run at once on the host.
 inline constexpr Index most_host_jobs = 8;
 
-/// `scratch` has room for each of those, or for one without a pool.
-void take_steps(const Work& work, std::span<const Jobs> steps, std::byte* scratch,
-                ThreadPool* pool);
+/// `scratch` has room for each of those, or for one without a pool. `before_job` may throw to end
+/// the work.
+void take_steps(const Work& work, std::span<const Jobs> steps, std::byte* scratch, ThreadPool* pool,
+                FunctionRef<void()> before_job);
 
 /// A team of one thread.
 struct Alone {

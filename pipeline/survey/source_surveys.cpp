@@ -10,7 +10,8 @@
 
 namespace centerburst {
 
-SourceSurveys::SourceSurveys(const ChainSet& set, const Processor& processor, TableReader read_rows)
+SourceSurveys::SourceSurveys(const ChainSet& set, const Processor& processor, TableReader read_rows,
+                             ThreadPool* pool, const Monitor& monitor)
     : verdicts_(set.arrays.size()) {
   // A few pixels do not repay a trip to the GPU.
   const Processor host(processor.kind() == BackendKind::cuda ? BackendKind::cpu : processor.kind(),
@@ -21,7 +22,7 @@ SourceSurveys::SourceSurveys(const ChainSet& set, const Processor& processor, Ta
     if (!chain) continue;
     Surveyor surveyor(set, number, host, read_rows);
     verdicts_[number].resize(chain->output.sweeps());
-    surveyor.survey(*chain->source, verdicts_[number]);
+    surveyor.survey(*chain->source, verdicts_[number], pool, monitor);
     if (surveyor.work().tasks.is_view) sampled[number] = SampledView(surveyor.work());
   }
   hot_ = mix(set, set.views[static_cast<std::size_t>(ViewRole::hot)], sampled);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/thread_pool.hpp"
 #include "pipeline/checks/check_list.hpp"
 #include "pipeline/processor.hpp"
 #include "pipeline/survey/sampled_view.hpp"
@@ -15,7 +16,8 @@ using AllVerdicts = std::vector<std::vector<SweepVerdict>>;
 class SourceSurveys {
  public:
   /// `read_rows` is asked only for maps.
-  SourceSurveys(const ChainSet& set, const Processor& processor, TableReader read_rows);
+  SourceSurveys(const ChainSet& set, const Processor& processor, TableReader read_rows,
+                ThreadPool* pool = nullptr, const Monitor& monitor = {});
   /// Takes those of the cube of which the set has a block, and has no `views`.
   SourceSurveys(const ChainSet& set, AllVerdicts verdicts);
   SourceSurveys(const SourceSurveys&) = delete;

@@ -131,7 +131,8 @@ void Surveyor::warm_up() {
   cuda::wait_for(cuda::stream_of_thread());
 }
 
-void Surveyor::survey(const Source& source, std::span<SweepVerdict> verdicts, ThreadPool* pool) {
+void Surveyor::survey(const Source& source, std::span<SweepVerdict> verdicts, ThreadPool* pool,
+                      const Monitor& monitor) {
   const bool is_packed = source.storage().blocks_are_packed;
   if (is_packed) read_packed(source);
   const Index threads =
@@ -140,6 +141,7 @@ void Surveyor::survey(const Source& source, std::span<SweepVerdict> verdicts, Th
           : std::min(pool->workers(), is_on_gpu_ ? std::ssize(patches_) : std::ssize(executors_));
   const auto take_patches = [&](Index thread) {
     for (Index number = thread; number < std::ssize(patches_); number += threads) {
+      monitor.stop_if_cancelled();
       Patch& patch = patches_[number];
       if (!is_packed) source.read(patch.stored, patch.samples.data(), patch.scratch);
       patch.tile.interleave =
@@ -150,7 +152,8 @@ void Surveyor::survey(const Source& source, std::span<SweepVerdict> verdicts, Th
   threads > 1 ? pool->on_each_worker(threads, take_patches) : take_patches(0);
   work_.slips = nullptr;
   work_.verdicts = is_on_gpu_ ? own_verdicts_ : verdicts.data();
-  if (!is_on_gpu_) return survey::take_steps(work_, steps_, scratch_, pool);
+  if (!is_on_gpu_)
+    return survey::take_steps(work_, steps_, scratch_, pool, [&] { monitor.stop_if_cancelled(); });
 
   // The GPU decides for the host's arrays too, so that both kinds give the same bits.
   CudaStream stream = cuda::stream_of_thread();

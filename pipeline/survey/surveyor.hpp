@@ -17,7 +17,8 @@ class Surveyor {
            const survey::Views& views = {});
 
   /// For a source that the host can read. `verdicts` has room for each of its sweeps.
-  void survey(const Source& source, std::span<SweepVerdict> verdicts, ThreadPool* pool = nullptr);
+  void survey(const Source& source, std::span<SweepVerdict> verdicts, ThreadPool* pool = nullptr,
+              const Monitor& monitor = {});
 
   /// For an array in device memory, where the verdicts and any `slips` go too. It only adds work to
   /// the stream.

@@ -73,15 +73,15 @@ class Browser:
         self.visit(path.as_uri())
 
     def visit(self, address):
-        self.events.clear()
         self.address = address
+        self.navigate(address)
+        assert self.evaluate("location.href") == address
+
+    def navigate(self, address):
+        self.events.clear()
         self.call("Page.navigate", url=address)
         while not self.seen("Page.loadEventFired"):
             self.receive()
-        assert self.evaluate("location.href") == address
-
-    def leave(self):
-        self.visit("about:blank")
 
     def resize(self, width, height):
         self.call(

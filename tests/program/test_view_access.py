@@ -231,9 +231,11 @@ def test_the_browser_gets_a_ticket_that_serves_once(shop, view):
 def test_what_cannot_be_viewed_says_why(shop, viewer_is_built):
     shop.write_cube()
     shop.restore("output.path=spectra.csv")
+    shop.restore("output.path=spectra.quasar.mat")
     for name, code, words in (
         ("cube.h5", 3, "restore init cube.h5"),
         ("spectra.csv", 3, "HDF5 or ENVI output"),
+        ("spectra.quasar.mat", 3, "only HDF5 and ENVI"),
         ("absent.h5", 3, "absent.h5"),
         ("absent.yaml", 2, "absent.yaml"),
     ):

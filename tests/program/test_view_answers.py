@@ -366,8 +366,52 @@ def test_a_slow_image_comes_coarse_first_and_a_hang_up_cancels_it(shop, view):
 
 
 def test_a_file_that_changes_under_the_viewer_is_not_shown(shop, view):
-    np.save(shop.folder / "cube.npy", interferograms())
-    viewer = view("input.path=cube.npy", "run.memory_mb=50", "run.backend=cpu")
-    np.save(shop.folder / "cube.npy", interferograms()[::-1])
+    shop.settings += ["run.backend=cpu", "input.dataset=cube"]
+    shop.write_arrays(cube=interferograms(), background=interferograms())
+    on_file, held = view("run.memory_mb=50"), view()
+    before = held.image("band", range=[1600])
+    request = on_file.image_request("flags")
+    with h5py.File(shop.cube, "r+", locking=False) as file:
+        file["background"][...] += 1
+    for question in ({"picks": [{}]}, {"image": request}):
+        with pytest.raises(RefusalError, match="changed since restore view was started"):
+            on_file.ask("image" if "image" in question else "pixels", **question)
+    np.testing.assert_array_equal(held.image("band", range=[1600]), before)
+    held.recipe["stages"].append({"ratio": {"background": {"path": 1}}})
     with pytest.raises(RefusalError, match="changed"):
-        viewer.image("flags")
+        held.spectrum(0, 0)
+
+
+def test_another_blackbody_brings_its_own_temperature(shop, view):
+    shop.settings.append("run.backend=cpu")
+    simulate(shop, "--scene thermal")
+    with h5py.File(shop.cube, "a") as file:
+        file["other"] = file["hot"][...]
+        file["hot"].attrs["t"], file["other"].attrs["t"] = 330, 350
+    by_attribute = "stages.calibration.hot.kelvin={attribute: t}"
+    viewer = view(by_attribute)
+    datasets = [array["dataset"] for array in viewer.subject["form"]["arrays"]]
+    viewer.options_of("calibration")["hot"][0]["path"] = datasets.index("/other")
+    expected = restored(shop, by_attribute, "stages.calibration.hot.dataset=other")["spectra"]
+    np.testing.assert_array_equal(viewer.spectrum(3, 4), expected[3, 4])
+    assert b'attribute: "t"' in viewer.ask("yaml").payload
+
+
+def test_the_saved_recipe_runs_for_spectra_as_input_and_outgrows_an_envi_output(shop, view):
+    shop.settings.append("run.backend=cpu")
+    simulate(shop, "--sweeps 2")
+    viewer = view("output.path=spectra.hdr")
+    viewer.recipe["stages"][viewer.facts()["stages"].index("average_sweeps")] = {
+        "average_sweeps": {"write_noise": True}
+    }
+    shop.config.write_bytes(viewer.ask("yaml").payload)
+    assert "noise" in restored(shop)
+
+    shop.config.write_text(
+        "input: {path: spectra.h5, dataset: spectra}\n"
+        "instrument: {wavenumber: {dataset: wavenumber}}\n"
+        "stages: [crop: {min: 1000, max: 2000}]\n"
+    )
+    viewer = view()
+    shop.config.write_bytes(viewer.ask("yaml").payload)
+    np.testing.assert_array_equal(viewer.spectrum(3, 4), restored(shop)["spectra"][3, 4])

@@ -34,7 +34,7 @@ def show(shop, view, browser):
         return settle(browser)
 
     yield start
-    browser.leave()
+    browser.navigate("about:blank")
 
 
 def at(row, column, shape=SHAPE):
@@ -56,11 +56,11 @@ def value_at(page, row, column, shape=SHAPE):
     return numbers_in(value)[0]
 
 
-def saved(page, shop, button):
+def saved(page, shop, button, at_once=False):
     folder = shop.folder / f"downloads{len(list(shop.folder.iterdir()))}"
     folder.mkdir()
     page.call("Page.setDownloadBehavior", behavior="allow", downloadPath=str(folder))
-    settle(page).click(button)
+    (page if at_once else settle(page)).click(button)
     for _ in range(3000):
         if files := [path for path in folder.iterdir() if path.suffix in (".csv", ".yaml", ".png")]:
             return files[0]
@@ -159,12 +159,12 @@ def test_integrals_ratios_and_maps(shop, show):
     output = restored(shop)
     spectra = output["spectra"][8, 2].astype(float)
     page.choose("#layer", "integral")
-    page.type("#range-0-to", "2000")
-    page.type("#range-0-from", "1000")
+    for end, typed in (("from", "3000"), ("to", "3500"), ("from", "1000"), ("to", "2000")):
+        page.type(f"#range-0-{end}", typed)
+        assert page.each(f"#range-0-{end}", "node.value") == [typed]
     integral = (spectra[32:64] + spectra[33:65]).sum() / 2 * 31.25
     assert value_at(page, 8, 2) == pytest.approx(integral, rel=1e-5)
     page.choose("#layer", "ratio")
-    page.type("#range-1-to", "1500")
     page.type("#range-1-from", "1500")
     page.type("#range-1-to", "1500")
     assert value_at(page, 8, 2) == pytest.approx(integral / spectra[48], rel=1e-5)
@@ -211,6 +211,53 @@ def test_a_pinned_recipe_shows_under_the_next_with_their_difference(shop, show):
     assert "other pixels" in page.text("#picture-key")
     page.click("#revert")
     assert table(page) == {"[6, 8]": pytest.approx([before[6, 8, 40], 0], rel=1e-4)}
+
+
+def test_pinning_again_compares_anew_and_only_like_with_like(shop, show):
+    shop.write_arrays(cube=interferograms(SHAPE) * 0.9, background=interferograms(SHAPE))
+    ratio = "ratio: {background: {dataset: background}}"
+    page = show("input.dataset=cube", f"stages=[dc_removal, phase_correction, fft, {ratio}]")
+    for _ in range(2):
+        page.click("#pin")
+        page.choose("#comparison", "difference")
+        assert value_at(page, 1, 2) == 0
+        assert table(page)["[6, 8]"][1] == 0
+        page.click("#pin")
+        page.click("#drop-0")
+        page.click(IMAGE, *at(6, 8))
+    settle(page).click("#pin")
+    page.choose("#comparison", "pinned")
+    page.choose("#ratio-result", "transmittance")
+    assert value_at(page, 1, 2) == pytest.approx(0.9, rel=1e-4)
+    assert (
+        page.text("#picture-key") == "The pinned recipe gives absorbance. This is the present one."
+    )
+    assert table(page) == {"[6, 8]": pytest.approx([0.9], rel=1e-4)}
+    page.click("#revert")
+    assert settle(page).text("#changes").startswith("Pinned.")
+
+
+def test_what_is_saved_waits_for_the_present_recipe(shop, show):
+    page = show("run.fft_passes=5000", "run.memory_mb=50")
+    page.drag(IMAGE, at(0, 0), at(11, 15), with_shift=True)
+    settle(page).choose("#apodization-window", "boxcar")
+    page.wait_until("document.querySelector('#picks').textContent.includes('mean of the region')")
+    head, *lines = saved(page, shop, "#save-spectra", at_once=True).read_text().splitlines()
+    spectra = restored(shop, "stages.apodization.window=boxcar")["spectra"]
+    assert head.endswith('"mean of 192 pixels"')
+    np.testing.assert_allclose(
+        np.loadtxt(lines, delimiter=",")[:, 2], spectra.mean(axis=(0, 1)), atol=1e-7
+    )
+
+
+def test_the_form_has_the_order_that_the_engine_runs(shop, show):
+    page = show()
+    assert page.each("#zpd-remove", "node.disabled") == [True]
+    for button in ("#dc_removal-down", "#zpd-remove", "#apodization-remove"):
+        page.press(button, "Enter")
+        stages = re.findall(r"^  - (\w+)", saved(page, shop, "#save-recipe").read_text(), re.M)
+        assert page.each("#form b", "node.textContent")[:-2] == stages
+    assert stages == ["dc_removal", "zpd", "phase_correction", "fft"]
 
 
 def test_a_wrong_setting_shows_the_engines_words_and_keeps_the_picture(shop, show):

@@ -78,12 +78,17 @@ Index GrantedFiles::make_room(const Processor& processor, Index host_bytes) {
 }
 
 void GrantedFiles::fill(Index threads, Index memory_bytes, const Monitor& monitor) {
-  if (has_filled_ && are_all_held()) return;
+  if (has_filled_) return;
   for (const Array& array : arrays_) {
     if (HeldCopy* copy = array.cube->copy()) copy->fill(threads, memory_bytes, monitor);
   }
-  start_.files.require_unchanged();
+  require_as_started([&] { start_.files.require_unchanged(); });
   has_filled_ = true;
+}
+
+void GrantedFiles::require_unchanged_for(const Config& config) const {
+  if (!has_filled_ || !has_room_for(config))
+    require_as_started([&] { start_.files.require_unchanged(); });
 }
 
 Index GrantedFiles::bytes() const {
@@ -92,9 +97,12 @@ Index GrantedFiles::bytes() const {
   return sum;
 }
 
-bool GrantedFiles::are_all_held() const {
-  return std::ranges::all_of(std::span(arrays_).first(used_arrays_),
-                             [](const Array& array) { return array.cube->copy() != nullptr; });
+bool GrantedFiles::has_room_for(const Config& config) const {
+  Config own = config;
+  return arrays_.front().cube->copy() != nullptr &&
+         std::ranges::all_of(own.sources(), [&](const Options* source) {
+           return arrays_[number_of(*source)].cube->copy() != nullptr;
+         });
 }
 
 Index GrantedFiles::number_of(const Options& source) const {
@@ -111,6 +119,12 @@ Index GrantedFiles::number_of(const Options& source) const {
 Embedder GrantedFiles::embedder() const {
   return {.find_array = [this](const Options& source) { return arrays_[number_of(source)].cube; },
           .input = arrays_.front().cube};
+}
+
+void require_as_started(FunctionRef<void()> require_unchanged) try {
+  require_unchanged();
+} catch (const Error& error) {
+  fail(error.kind(), "a file has changed since restore view was started. Start it again.");
 }
 
 }  // namespace centerburst::view

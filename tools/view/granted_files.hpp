@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <vector>
 
 #include "datasets/opened_input.hpp"
@@ -24,8 +25,10 @@ class GrantedFiles {
   /// Makes room for copies of the config's arrays, each on the processor's GPU if it fits there,
   /// and else in up to `host_bytes` for all. Returns how much of that they take.
   Index make_room(const Processor& processor, Index host_bytes);
-  /// Fills those copies, and refuses files that have changed before they were read.
+  /// Fills those copies.
   void fill(Index threads, Index memory_bytes, const Monitor& monitor);
+  /// Refuses to go on if the files have changed, unless that config reads only filled copies.
+  void require_unchanged_for(const Config& config) const;
 
   /// The input comes first.
   [[nodiscard]] const std::vector<Array>& arrays() const { return arrays_; }
@@ -35,8 +38,8 @@ class GrantedFiles {
   [[nodiscard]] Embedder embedder() const;
   /// What copies of all the config's arrays take.
   [[nodiscard]] Index bytes() const;
-  /// Whether all of the config's arrays have copies.
-  [[nodiscard]] bool are_all_held() const;
+  /// Whether all arrays that a config reads have copies, filled or not.
+  [[nodiscard]] bool has_room_for(const Config& config) const;
 
  private:
   void add(const std::string& location, const std::shared_ptr<const CubeReader>& cube);
@@ -45,7 +48,10 @@ class GrantedFiles {
   const OpenedInput& start_;
   std::vector<Array> arrays_;
   Index used_arrays_;
-  bool has_filled_ = false;
+  std::atomic<bool> has_filled_ = false;
 };
+
+/// Runs a check of the files, with words for its failure that suit the viewer.
+void require_as_started(FunctionRef<void()> require_unchanged);
 
 }  // namespace centerburst::view

@@ -14,7 +14,6 @@ class HeldCopy final : public Source {
 
   /// One thread at a time calls it. Its buffers take up to `memory_bytes`, or one packed block.
   void fill(Index threads, Index memory_bytes, const Monitor& monitor);
-  [[nodiscard]] bool is_filled() const { return is_filled_; }
   [[nodiscard]] const HeldArray& array() const { return array_; }
 
   // These come from the original until the copy is filled.

@@ -27,6 +27,7 @@ class PixelTrace {
       return std::ranges::find_first_of(chain_.stages, names, {}, &Chain::Link::name) -
              chain_.stages.begin();
     };
+    binning_ = chain_.has_stage("binning") ? first_of({"binning"}) + 1 : 0;
     weighing_ = first_of({"apodization", "phase_correction", "fft", "matched_filter"});
     transform_ = first_of({"fft"});
     comparison_ = first_of({"ratio", "calibration"});
@@ -72,6 +73,8 @@ class PixelTrace {
       }
       if (pixel.position[*axis] != sweep_ % sweeps) return false;
     }
+    // Of the pixels that are binned, a dead one would tell nothing.
+    if (!pixel.is_usable() && link < binning_) return false;
     return seen_.insert(link).second;
   }
 
@@ -116,6 +119,8 @@ class PixelTrace {
   const engine::Plan& plan_;
   const Chain& chain_ = plan_.spectra();
   Index sweep_;
+  /// The links before this get single pixels of a block.
+  Index binning_;
   /// The first links that weigh the samples, transform them and compare them with sources.
   Index weighing_;
   Index transform_;

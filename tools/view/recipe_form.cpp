@@ -70,6 +70,7 @@ Json describe_options(const std::vector<OptionSpec>& options,
                       {"choices", Json::array_of(option.choices)},
                       {"min", option.min},
                       {"max", option.max},
+                      {"counts_samples", option.counts_samples},
                       {"alternative", option.alternative},
                       {"takes_source", option.takes_source()},
                       {"may_repeat", option.may_repeat},
@@ -117,8 +118,13 @@ std::vector<Json::Member> values_of(const Options& options, const GrantedFiles& 
                            []<class T>(const std::vector<T>& list) { return Json::array_of(list); },
                            [](const auto& value) { return Json(value); }};
   std::vector<Json::Member> members;
-  for (const auto& [spec, value, place, sources, is_given] : options.entries()) {
+  for (const auto& [spec, value, place, sources, is_given, attribute] : options.entries()) {
     if (is_among(left_out, spec->name)) continue;
+    // Its number would be wrong for another array.
+    if (!attribute.empty()) {
+      members.push_back({spec->name, Json::object(values_of(attribute.front(), files))});
+      continue;
+    }
     // A source that is not given is a copy, which the engine makes again.
     if (!sources.empty() && is_given) {
       std::vector<Json> maps;
@@ -131,8 +137,9 @@ std::vector<Json::Member> values_of(const Options& options, const GrantedFiles& 
     }
     if (std::holds_alternative<std::monostate>(value)) continue;
     const Json text = std::visit(to_json, value);
-    const bool is_from_file = spec->fallback.empty() || (std::holds_alternative<Index>(value) &&
-                                                         text.text() != spec->fallback);
+    // A vendor's file may have set these. What a source's array has set is that array's alone.
+    const bool is_from_file = (options.name() == "input" || options.name() == "instrument") &&
+                              text.text() != spec->fallback;
     if (is_given || is_from_file) members.push_back({spec->name, text});
   }
   return members;
@@ -216,11 +223,13 @@ Config config_of_recipe(ConfigNode recipe, const Config& start, const GrantedFil
     if (is_among(fixed, key.key))
       key.reject(fmt::format("input.{} is fixed when restore view starts.", key.key));
   }
-  for (const auto& [spec, value, place, sources, is_given] : start.input.entries()) {
-    if (!is_among(fixed, spec->name) || std::holds_alternative<std::monostate>(value)) continue;
+  for (const Options::Entry& entry : start.input.entries()) {
+    const OptionValue& value = entry.value;
+    if (!is_among(fixed, entry.spec->name) || std::holds_alternative<std::monostate>(value))
+      continue;
     const auto* text = std::get_if<std::string>(&value);
     input->children.push_back({Kind::scalar,
-                               std::string(spec->name),
+                               std::string(entry.spec->name),
                                text != nullptr ? *text : std::to_string(std::get<Index>(value)),
                                {},
                                input->origin});

@@ -9,8 +9,8 @@ namespace {
 
 class RestoredTiles final : public ResultTiles {
  public:
-  RestoredTiles(const OpenedInput& input, Part part)
-      : input_(input), chain_(*input.plan->find_result(part)) {}
+  RestoredTiles(const OpenedInput& input, const GrantedFiles& files, Part part)
+      : input_(input), files_(files), chain_(*input.plan->find_result(part)) {}
 
   [[nodiscard]] Shape tile() const override { return input_.plan->setup(chain_).tiling.tile; }
 
@@ -19,10 +19,12 @@ class RestoredTiles final : public ResultTiles {
         .run_boxes(
             chain_, input_.files.input(), boxes,
             [&](const Tile& tile) { visitor(ResultTile::of(chain_, tile)); }, monitor);
+    files_.require_unchanged_for(input_.config);
   }
 
  private:
   const OpenedInput& input_;
+  const GrantedFiles& files_;
   const Chain& chain_;
 };
 
@@ -36,12 +38,12 @@ class DroppingSink final : public Sink {
 }  // namespace
 
 RestoredCube::RestoredCube(std::unique_ptr<const OpenedInput> input, BackendKind backend,
-                           GrantedFiles& files)
+                           GrantedFiles& files, const Monitor& monitor)
     : input_(std::move(input)), files_(files), facts_(ResultFacts::of(*input_)) {
   plan_.fit({.processor = {backend, plan_.config().run},
              .input = input_->files.input().storage(),
              .use = Use::exploring});
-  plan_.begin_exploring(input_->files.input());
+  plan_.begin_exploring(input_->files.input(), monitor);
 }
 
 std::vector<Json::Member> RestoredCube::particulars() const {
@@ -54,7 +56,7 @@ std::vector<Json::Member> RestoredCube::particulars() const {
 }
 
 std::unique_ptr<const ResultTiles> RestoredCube::few_tiles() const {
-  return std::make_unique<RestoredTiles>(*input_, Part::spectra);
+  return std::make_unique<RestoredTiles>(*input_, files_, Part::spectra);
 }
 
 Json RestoredCube::trace(const Shape& position, Index sweep, Payload& payload) const {
@@ -70,13 +72,14 @@ Json RestoredCube::trace(const Shape& position, Index sweep, Payload& payload) c
 void RestoredCube::prepare(const Monitor& monitor) {
   files_.fill(cpu_threads(plan_.config().run), plan_.budget().left(), monitor);
   plan_.fill_tables(monitor);
+  files_.require_unchanged_for(input_->config);
 }
 
 std::unique_ptr<const ResultTiles> RestoredCube::all_tiles(Part part, const Monitor& monitor) {
   prepare(monitor);
   if (const HeldArray* input = input_on_gpu(); input != nullptr && !kept_[part].values)
     restore_on_gpu(part, *input);
-  if (!kept_[part].values) return std::make_unique<RestoredTiles>(*input_, part);
+  if (!kept_[part].values) return std::make_unique<RestoredTiles>(*input_, files_, part);
   return std::make_unique<ResultArrays>(kept_[part], facts_.pixels, cpu_threads(plan_.config().run),
                                         plan_.setup(plan_.spectra()).tiling.bytes);
 }
@@ -145,6 +148,7 @@ Json RestoredCube::check(const Monitor& monitor) {
   runner.run(input_->files.input(), keeps ? static_cast<Sink&>(keeping) : dropping,
              {.monitor = checking,
               .observer = [&](const Tile& tile) { finder.observe(ResultTile::of(chain, tile)); }});
+  files_.require_unchanged_for(input_->config);
   if (keeps) kept_[Part::spectra] = std::move(arrays);
 
   CheckList checks = runner.checks();

@@ -13,7 +13,10 @@ class RestoredCube final : public ShownCube {
  public:
   /// The plan's motion is known, and it has the recipe's share of the memory as `run.memory_mb`.
   /// `files` must outlive this.
-  RestoredCube(std::unique_ptr<const OpenedInput> input, BackendKind backend, GrantedFiles& files);
+  RestoredCube(std::unique_ptr<const OpenedInput> input, BackendKind backend, GrantedFiles& files,
+               const Monitor& monitor);
+
+  [[nodiscard]] const OpenedInput& input() const { return *input_; }
 
   [[nodiscard]] const ResultFacts& facts() const override { return facts_; }
   [[nodiscard]] std::vector<Json::Member> particulars() const override;
@@ -21,7 +24,7 @@ class RestoredCube final : public ShownCube {
   [[nodiscard]] Json trace(const Shape& position, Index sweep, Payload& payload) const override;
   [[nodiscard]] std::unique_ptr<const ResultTiles> all_tiles(Part part,
                                                              const Monitor& monitor) override;
-  [[nodiscard]] bool is_resident() const override { return files_.are_all_held(); }
+  [[nodiscard]] bool is_resident() const override { return files_.has_room_for(input_->config); }
   [[nodiscard]] Json check(const Monitor& monitor) override;
 
  private:

@@ -11,7 +11,7 @@ namespace centerburst::view {
 struct Addresses {
   /// With the token.
   std::string page;
-  /// Leads there once. Other users can read the command line that opens a browser.
+  /// Leads there once, within a minute. Other users can read the command line that opens a browser.
   std::string ticket;
 };
 

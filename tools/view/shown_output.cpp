@@ -2,7 +2,7 @@
 
 #include "centerburst/version.hpp"
 #include "tools/results/stored_output.hpp"
-#include "tools/view/held_copy.hpp"
+#include "tools/view/granted_files.hpp"
 #include "tools/view/subject.hpp"
 
 namespace centerburst::view {
@@ -46,7 +46,7 @@ class StoredCube final : public ShownCube {
 
  private:
   [[nodiscard]] std::unique_ptr<const ResultTiles> tiles(Part part) const {
-    output_.require_unchanged();
+    require_as_started([&] { output_.require_unchanged(); });
     ResultArrays::Arrays arrays = output_.arrays(part);
     if (copy_ && part == Part::spectra) arrays.values = copy_;
     return std::make_unique<ResultArrays>(std::move(arrays), facts().pixels, threads_,
@@ -84,7 +84,10 @@ class ShownOutput final : public Subject {
     return cube_;
   }
 
-  [[nodiscard]] std::string yaml(const ConfigNode& /*recipe*/) const override { return config_; }
+  [[nodiscard]] std::string yaml(const ConfigNode& /*recipe*/,
+                                 const Monitor& /*monitor*/) override {
+    return config_;
+  }
 
  private:
   std::shared_ptr<StoredCube> cube_;

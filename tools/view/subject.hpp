@@ -17,8 +17,8 @@ class Subject {
   /// Up to two threads may hold a cube at once.
   [[nodiscard]] virtual std::shared_ptr<ShownCube> cube(const ConfigNode& recipe,
                                                         const Monitor& monitor) = 0;
-  /// The config that gives that cube.
-  [[nodiscard]] virtual std::string yaml(const ConfigNode& recipe) const = 0;
+  /// The config that gives that cube, which it holds meanwhile.
+  [[nodiscard]] virtual std::string yaml(const ConfigNode& recipe, const Monitor& monitor) = 0;
 };
 
 /// A config whose recipe the page may change. It names one input.

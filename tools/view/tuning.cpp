@@ -6,6 +6,8 @@
 #include <mutex>
 
 #include "centerburst/version.hpp"
+#include "datasets/file_sink.hpp"
+#include "datasets/output_contents.hpp"
 #include "datasets/placeholders.hpp"
 #include "pipeline/auto_rule.hpp"
 #include "tools/view/recipe_form.hpp"
@@ -35,6 +37,13 @@ BackendKind backend_for(const OpenedInput& start) {
   const auto asked = start.config.run.get<std::string>("backend");
   if (asked != "auto") return named_backend(asked);
   return find_gpu_obstacle(*start.plan) ? BackendKind::cpu : BackendKind::cuda;
+}
+
+bool fits_its_output(const OpenedInput& input) try {
+  make_output(output_path(input.config), describe_contents(input));
+  return true;
+} catch (const Error&) {
+  return false;
 }
 
 class Tuning final : public Subject {
@@ -80,8 +89,13 @@ class Tuning final : public Subject {
     return cube_of(config_of_recipe(recipe, start_.config, files_), monitor);
   }
 
-  [[nodiscard]] std::string yaml(const ConfigNode& recipe) const override {
-    return config_of_recipe(recipe, start_.config, files_).resolved();
+  [[nodiscard]] std::string yaml(const ConfigNode& recipe, const Monitor& monitor) override {
+    Config config = config_of_recipe(recipe, start_.config, files_);
+    if (fits_its_output(cube_of(config, monitor)->input())) return config.resolved();
+    std::filesystem::path output = config.output.get<std::string>("path");
+    config.output.set("path", output.replace_extension(".h5").string());
+    return "# The output is HDF5, since the first config's format cannot hold these results.\n" +
+           config.resolved();
   }
 
  private:
@@ -111,7 +125,7 @@ class Tuning final : public Subject {
     auto input =
         std::make_unique<const OpenedInput>(std::move(config), plan_files, files_.embedder());
     if (input->plan->pending_motion()) find_motion(*input, monitor);
-    return std::make_shared<RestoredCube>(std::move(input), processor_.kind(), files_);
+    return std::make_shared<RestoredCube>(std::move(input), processor_.kind(), files_, monitor);
   } catch (const BudgetError& error) {
     const double for_recipes = budget_shares * static_cast<double>(error.needed_mb());
     // A larger budget may hold more copies too.

@@ -66,7 +66,7 @@ function drawChart(
   const [width, height] = size;
   xRange ??= rangeOf(curves.flatMap(({points}) => [points[0].x, points.at(-1).x]));
   const {range: yRange, hasValues} = valueRange(curves, xRange, cut);
-  const yTicks = roundTicks(yRange, Math.max(height / 55, 3.5));
+  const yTicks = roundTicks(yRange, Math.max(height / 55, Math.min(height / 34, 3.5)));
   left ??= 30 + 7 * Math.max(4, ...yTicks.map(({label}) => label.length));
   const box = {
     x: left,

@@ -36,8 +36,11 @@ function text(label, x, y, anchor, attributes = {}) {
       'text', {x, y, 'text-anchor': anchor, 'dominant-baseline': 'central', ...attributes}, label);
 }
 
-function uprightTitle(label, x, y) {
-  return text(label, x, y, 'middle', {class: 'title', transform: `rotate(-90 ${x} ${y})`});
+/** It shrinks to fit into `room`. */
+function uprightTitle(label, x, y, room = Infinity) {
+  const size = clamp(room / (0.56 * label.length), 9, 13);
+  const looks = {class: 'title', style: `font-size: ${size}px`, transform: `rotate(-90 ${x} ${y})`};
+  return text(label, x, y, 'middle', looks);
 }
 
 /** `box` is {x, y, width, height}, and an axis is {title, ticks, place}. */
@@ -49,7 +52,8 @@ function drawAxes(box, across, down, leftMargin) {
         ({value, label}) => text(label, across.place(value), bottom + 12, 'middle')),
     ...down.ticks.map(({value, label}) => text(label, box.x - 6, down.place(value), 'end')),
     text(across.title, box.x + box.width / 2, bottom + 32, 'middle', {class: 'title'}),
-    uprightTitle(down.title, box.x - leftMargin + 9, box.y + box.height / 2),
+    uprightTitle(
+        down.title, box.x - leftMargin + 9, box.y + box.height / 2, box.height + 2 * box.y),
   ];
 }
 

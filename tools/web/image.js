@@ -248,7 +248,7 @@ class PixelImage {
     return [
       ...shades,
       ...ticks.map(({value, label}) => text(label, x + 16, place(value), 'start')),
-      uprightTitle(title, x + Math.min(30 + 7 * longest, 79), y + height / 2),
+      uprightTitle(title, x + Math.min(30 + 7 * longest, 79), y + height / 2, room + 2 * top),
     ];
   }
 

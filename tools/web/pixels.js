@@ -27,7 +27,9 @@ class PixelAxes {
     const places = this.list.flatMap(({name, unit}, axis) => {
       const coordinate = this.coordinateOf(axis, position[axis]);
       const isIndex = coordinate === String(position[axis]) && !unit;
-      return coordinate === null || isIndex ? [] : [`${name} = ${coordinate} ${unit}`.trim()];
+      return coordinate === null || isIndex ?
+          [] :
+          [`${name} = ${coordinate} ${formatUnit(unit)}`.trim()];
     });
     return `${this.describeIndices(position)} ${places.join(', ')}`.trim();
   }

@@ -10,17 +10,18 @@ function whyNoTrace() {
       'Left out: the reference would need more memory for one pixel than a report may take.';
 }
 
-/** The height of each point in a step's chart, from 0 to 1. */
-function looksOf({parts}, {xRange: [first, last] = [-Infinity, Infinity], cut = 0}) {
-  const edges =
-      parts.flat().filter(({x}) => x >= first && x <= last).flatMap(({low, high}) => [low, high]);
-  const place = linear(rangeOf(edges, cut), [0, 1]);
-  return edges.map((edge) => clamp(place(edge), 0, 1));
+/** The edges of the points that a step's chart shows. */
+function edgesOf({parts}, {xRange: [first, last] = [-Infinity, Infinity]}) {
+  return parts.flat().filter(({x}) => x >= first && x <= last).flatMap(({low,
+                                                                         high}) => [low, high]);
 }
 
-/** Within about four dots. */
-const lookAlike = (own, other) =>
-    own.length === other.length && own.every((height, i) => !(Math.abs(height - other[i]) > 0.03));
+/** Whether one chart would cover the other, within about four dots. */
+function lookAlike(own, other, {cut = 0}) {
+  const place = linear(rangeOf(other, cut), [0, 1]);
+  const distance = (a, b) => Math.abs(clamp(place(a), -0.1, 1.1) - clamp(place(b), -0.1, 1.1));
+  return own.length === other.length && own.every((edge, i) => !(distance(edge, other[i]) > 0.03));
+}
 
 /** `view` has more settings for the charts. One that looks like the last is folded away. */
 function drawStages(steps, view) {
@@ -38,9 +39,9 @@ function drawStages(steps, view) {
       ...view,
     });
     const heading = html('h3', {}, step.stage);
-    const looks = looksOf(step, view);
-    if (!shown || !lookAlike(looks, shown.looks)) {
-      shown = {stage: step.stage, looks};
+    const edges = edgesOf(step, view);
+    if (!shown || !lookAlike(edges, shown.edges, view)) {
+      shown = {stage: step.stage, edges};
       return html('div', {}, heading, chart);
     }
     const summary =

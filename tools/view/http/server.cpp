@@ -9,7 +9,8 @@
 #include <array>
 #include <future>
 
-#include "tools/view/http/flood_guard.hpp"
+#include "core/stopwatch.hpp"
+#include "tools/view/http/header_guards.hpp"
 #include "tools/view/page_text.hpp"
 
 namespace centerburst::view {
@@ -24,6 +25,7 @@ constexpr std::size_t most_body_bytes = 256 * kibibyte;
 /// With the headers.
 constexpr Index most_request_bytes = 320 * kibibyte;
 constexpr std::size_t serving_threads = 32;
+constexpr double ticket_seconds = 60;
 constexpr auto progress_interval = 10ms;
 
 /// 128 bits.
@@ -139,7 +141,8 @@ class PageServer {
       return false;
     };
     if (!comes_from_own_page(request)) return refuse(403, "Only the viewer's own page may ask.");
-    if (starts_with_secret(request.path, ticket_) && !is_ticket_used_.exchange(true)) {
+    if (starts_with_secret(request.path, ticket_) && age_.seconds() < ticket_seconds &&
+        !is_ticket_used_.exchange(true)) {
       response.set_redirect(root_);
       return false;
     }
@@ -181,6 +184,7 @@ class PageServer {
   std::string root_ = "/" + make_secret() + "/";
   std::string ticket_ = "/" + make_secret();
   std::atomic<bool> is_ticket_used_ = false;
+  Stopwatch age_;
   httplib::Server server_;
 };
 

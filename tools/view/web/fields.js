@@ -71,8 +71,9 @@ class Field {
     const isNumber = control === 'integer' || control === 'real';
     if (!isNumber || (!takesSource && members.length === 0)) return this.textInputs();
     // A source or an attribute may stand in place of the number.
-    const other = takesSource ? this.arrayMenu(`${this.id}-map`, 0, 'a number') :
-                                html('label', {}, this.mapSwitch(`${this.id}-map`), 'attribute');
+    const id = `${this.id}-map`;
+    const attributeSwitch = () => html('label', {}, this.mapSwitch(id), 'attribute');
+    const other = takesSource ? this.arrayMenu(id, 0, 'number') : attributeSwitch();
     return this.maps().length > 0 ? [other] : [this.textInputs()[0], other];
   }
 
@@ -205,8 +206,8 @@ class Field {
 
   /** A slider, for a number between close limits or one that counts samples. */
   knob() {
-    const {control, min, help} = this.option;
-    const max = this.option.max ?? (help.startsWith('samples') ? this.form.samples : null);
+    const {control, min, counts_samples: countsSamples} = this.option;
+    const max = this.option.max ?? (countsSamples ? this.form.samples : null);
     const isClose = this.option.max === null || max - min <= 128;
     if (control === 'list' || min === null || !max || !isClose) return null;
     const step = control === 'integer' ? 1 : 0.01;

@@ -17,6 +17,10 @@ class Lane {
    */
   want(jobs, isDragging = false) {
     this.jobs = jobs.map((job) => ({...job, key: JSON.stringify(job.request)}));
+    // What such a job gave may be gone by the time that it is wanted again.
+    for (const name of this.answered.keys()) {
+      if (jobs.every((job) => job.name !== name)) this.answered.delete(name);
+    }
     this.advance(isDragging);
   }
 
@@ -66,6 +70,6 @@ class Lane {
     this.running = null;
     this.answered.set(job.name, job.key);
     finish();
-    this.advance();
+    this.advance(true);
   }
 }

@@ -26,8 +26,7 @@ class Measure {
     this.facts = facts;
     this.axis = new Layout({...facts, group: 1});
     this.whole = [facts.start, this.axis.coordinate(facts.length - 1)];
-    const isOutside = (x) => x < this.whole[0] || x > this.whole[1];
-    if (isNew || isOutside(this.centreOf(0))) {
+    if (isNew) {
       const half = (this.whole[1] - this.whole[0]) / 80;
       const centre = clamp(suggest(), this.whole[0] + half, this.whole[1] - half);
       const isLow = centre < (this.whole[0] + this.whole[1]) / 2;
@@ -117,7 +116,7 @@ class Measure {
     const [range, grip] = [used[number], 5 * plot.dotWidth];
     const end =
         range[1] - range[0] > 2 * grip ? range.findIndex((own) => Math.abs(own - x) < grip) : -1;
-    const offset = this.isOneBin ? 0 : this.centreOf(number) - x;
+    const offset = this.isOneBin ? 0 : (range[0] + range[1]) / 2 - x;
     const follow = (event) => {
       const at = clamp(plot.coordinateAt(event), ...this.whole);
       if (this.isOneBin || (end < 0 && distance(range) < grip))
@@ -140,7 +139,11 @@ class Measure {
       return input;
     };
     const ends = (number) => ['from', 'to'].map((word, end) => {
-      const take = (x) => this.setRange(number, this.usedRanges()[number].with(end, x), false);
+      const take = (x) => {
+        // An end that passes the other takes that along.
+        const other = this.usedRanges()[number][1 - end];
+        this.setRange(number, [x, end === 0 ? Math.max(other, x) : Math.min(other, x)], false);
+      };
       return field(`range-${number}-${word}`, `${'AB'[number]} ${word}`, take);
     });
     const unit = formatUnit(this.facts.axis_unit);
@@ -158,7 +161,8 @@ class Measure {
       for (let number = 0; number < this.layer.ranges; ++number) {
         const [from, to] = ends(number);
         const label = this.layer.ranges > 1 ? 'AB'[number] : 'from';
-        controls.push(html('label', {}, label, from, 'to', to, this.layer.ranges > 1 ? '' : unit));
+        controls.push(
+            html('label', {}, label, from, 'to', to, number + 1 < this.layer.ranges ? '' : unit));
       }
     }
     if (['integral', 'ratio'].includes(this.layer.name)) {
@@ -184,4 +188,15 @@ class Measure {
     byId('band').value = this.axis.groupAt(this.centreOf(0));
     byId('band').ariaValueText = this.format(this.snap(this.centreOf(0)));
   }
+}
+
+/** Where a spectrum is highest. A quotient counts only where its scene has light. */
+function strongestBand(curve, trace, facts) {
+  const scene = trace?.sources?.axis_unit === facts.axis_unit ? trace.curves.scene : null;
+  const leastLight = scene ? rangeOf(scene.numbers(0))[1] / 5 : 0;
+  const isLit = (x) => !scene || scene.valueAt(x, 0) > leastLight;
+  const all = curve?.points(0, curve.range, 1 << 16) ?? [];
+  const points = all.filter(({x, high}) => Number.isFinite(high) && isLit(x));
+  if (points.length === 0) return facts.start + (facts.length >> 1) * facts.step;
+  return points.reduce((best, point) => point.high > best.high ? point : best).x;
 }

@@ -9,7 +9,9 @@ class Picture {
 
   /** `actions` has `change`, which hears whether something is dragged, `pick` and `region`. */
   constructor(measure, flagNames, actions) {
-    Object.assign(this, {measure, flagNames, actions, comparison: 'present', size: [600, 400]});
+    Object.assign(
+        this,
+        {measure, flagNames, actions, comparison: 'present', imageCount: 0, size: [600, 400]});
     /** The latest of each recipe: {raster, request, title}. */
     this.shown = {present: null, pinned: null};
     this.layerMenu = html('select', {id: 'layer', 'aria-label': 'What the image shows'});
@@ -61,12 +63,13 @@ class Picture {
       hint: 'Click to pick, drag to pan, wheel to zoom.',
       describe: (position) => `${axes.describePixel(position)}: ${this.describeValue(position)}`,
       drawsRegions: this.drawsRegions,
-      onPick: this.actions.pick,
-      onRegion: this.actions.region,
+      onPick: (position) => this.actions.pick(position, axes.lengths),
+      onRegion: (corners) => this.actions.region(corners, axes.lengths),
       onView: () => this.actions.change(true),
     });
     this.image.slice = slice.map((index, axis) => Math.min(index, axes.lengths[axis] - 1));
-    this.shown.present = this.raster = null;
+    ++this.imageCount;
+    this.shown.present = this.shown.pinned = this.raster = null;
     this.drawSliders();
     // The last picture stays until there is one of the new pixels.
     if (!byId('image').firstChild) byId('image').append(this.image.element);
@@ -90,9 +93,27 @@ class Picture {
 
   setPinned(isPinned) {
     this.comparisonMenu.hidden = !isPinned;
-    if (isPinned) return;
     this.comparison = byId('comparison').value = 'present';
     this.shown.pinned = null;
+    this.draw();
+  }
+
+  /** Why the pinned recipe has no such image, or null. */
+  setObstacle(obstacle) {
+    if (obstacle === this.obstacle) return;
+    this.obstacle = obstacle;
+    this.draw();
+  }
+
+  /** Takes what PixelImage marks, and the region's {start, extent} or null. */
+  mark(picks, region) {
+    const {image} = this;
+    image.mark(picks);
+    // The keyboard is drawing one.
+    if (image.corner) return;
+    if (!region || !image.isInSlice(region.start)) return image.markRegion(null);
+    const last = region.start.map((at, axis) => at + region.extent[axis] - 1);
+    image.markRegion([image.pixelOf(region.start), image.pixelOf(last)]);
   }
 
   /** As image_answer.cpp reads it. */
@@ -145,46 +166,62 @@ class Picture {
     // The present image would pass for the one that the menu names.
     if (this.comparison !== 'present' && !isCompared && !this.obstacle) return;
     const {layer} = present.request;
-    const key = [];
+    this.key = [];
     this.raster = isCompared && this.comparison === 'pinned' ? pinned.raster : present.raster;
     this.isOfFlags = layer === 'flags';
     if (isCompared && this.comparison === 'difference') {
-      this.drawDifference(present, pinned, key);
+      this.drawDifference(present, pinned);
     } else if (this.isOfFlags) {
-      this.drawFlags(key);
+      this.drawFlags();
     } else if (layer === 'zpd' && this.focus?.usual_zpds) {
       const [first, last] = this.focus.usual_zpds;
       this.image.showMarks(this.raster, (zpd) => zpd < first || zpd > last ? palette[1] : null);
-      key.push(html('span', {}, swatch(palette[1]), `ZPD outside the samples ${first} to ${last}`));
+      this.explain(`ZPD outside the samples ${first} to ${last}`, palette[1]);
     } else {
-      const title = present.title + (this.raster === present.raster ? '' : ', pinned');
       const range = present.raster.usualRange();
-      this.image.showNumbers(this.raster, {title, range, leastStep: layer === 'zpd' ? 1 : 0});
+      this.image.showNumbers(
+          this.raster, {title: present.title, range, leastStep: layer === 'zpd' ? 1 : 0});
     }
+    if (isCompared && this.comparison === 'pinned') this.explain('This is the pinned recipe.');
     if (this.comparison !== 'present' && !isCompared)
-      key.push(`This is the present recipe. ${this.obstacle}`);
-    if (present.isDraft) key.push('A draft: rows that are still to come show their neighbours.');
+      this.explain(`${this.obstacle} This is the present one.`);
+    if (present.isDraft || (isCompared && pinned.isDraft))
+      this.explain('A draft: rows that are still to come show their neighbours.');
     if (Math.max(...this.raster.steps) > 1)
-      key.push(`One pixel of each ${this.raster.steps.toReversed().join(' × ')}; zoom in for all.`);
-    byId('picture-key').replaceChildren(...key.map((entry) => html('span', {}, entry)));
+      this.explain(
+          `One pixel of each ${this.raster.steps.toReversed().join(' × ')}; zoom in for all.`);
+    this.drawKey(layer);
     if (!this.image.element.isConnected) byId('image').replaceChildren(this.image.element);
   }
 
-  drawDifference(present, pinned, key) {
+  explain(words, colour) { this.key.push({words, colour}); }
+
+  drawKey(layer) {
+    const entries =
+        this.key.map(({words, colour}) => html('span', {}, colour ? swatch(colour) : '', words));
+    const isFocused =
+        layer === 'flags' ? this.focus?.flags : layer === 'zpd' && this.focus?.usual_zpds;
+    const showAll = () => {
+      this.focus = null;
+      this.draw();
+    };
+    if (isFocused) entries.push(button('Show the whole map', showAll, {id: 'whole-map'}));
+    byId('picture-key').replaceChildren(...entries);
+  }
+
+  drawDifference(present, pinned) {
     const before = pinned.raster.values;
-    this.raster = present.raster.withValues(present.raster.values.map(
-        (value, i) => this.isOfFlags ? value ^ before[i] : value - before[i]));
-    if (this.isOfFlags) {
-      key.push('Flags that only one recipe sets.');
-      return this.drawFlags(key);
-    }
+    const differ = (value, i) => this.isOfFlags ? value ^ before[i] : value - before[i];
+    this.raster = present.raster.withValues(present.raster.values.map(differ));
+    this.explain(this.isOfFlags ? 'Flags that only one recipe sets.' : 'Present minus pinned.');
+    if (this.isOfFlags) return this.drawFlags();
     const reach = Math.max(...this.raster.usualRange().map(Math.abs));
     this.image.showNumbers(
-        this.raster, {title: 'present minus pinned', range: [-reach, reach], map: blueToRed});
+        this.raster, {title: present.title, range: [-reach, reach], map: blueToRed});
   }
 
   /** A pixel with several flags has the colour of the rarest. */
-  drawFlags(key) {
+  drawFlags() {
     const wanted = this.focus?.flags || ~0;
     const tally = new Map();
     for (const bits of this.raster.values) {
@@ -197,10 +234,11 @@ class Picture {
             .filter(({count}) => count > 0)
             .sort((a, b) => a.count - b.count);
     this.image.showMarks(this.raster, (bits) => kinds.find(({bit}) => bits & bit)?.colour);
-    key.push(...kinds.map(
-        ({name, colour, count}) =>
-            html('span', {}, swatch(colour), `${name}: ${count.toLocaleString('en')}`)));
-    if (kinds.length === 0) key.push('No pixel of this image is flagged.');
+    for (const {name, colour, count} of kinds)
+      this.explain(`${name}: ${count.toLocaleString('en')}`, colour);
+    if (kinds.length > 0) return;
+    this.explain(
+        `No pixel of this image ${this.focus?.flags ? 'has the warning’s flags' : 'is flagged'}.`);
   }
 
   describeValue(position) {

@@ -1,39 +1,5 @@
 // A chart that fills its element, and that can be zoomed and panned along its axis.
 
-/** Calls `onResize` with the element's [width, height], now and whenever they change. */
-function followSize(element, onResize) {
-  new ResizeObserver(([{contentRect: {width, height}}]) => {
-    if (width > 0) onResize([Math.floor(width), Math.floor(height)]);
-  }).observe(element);
-}
-
-/** From a press of the main button to its release. `onEnd` hears whether the pointer moved. */
-function followDrag(element, press, onMove, onEnd = () => {}) {
-  if (press.button !== 0) return;
-  const controller = new AbortController();
-  const {signal} = controller;
-  let hasMoved = false;
-  element.setPointerCapture(press.pointerId);
-  element.addEventListener('pointermove', (event) => {
-    hasMoved ||= Math.hypot(event.clientX - press.clientX, event.clientY - press.clientY) > 3;
-    if (hasMoved) onMove(event);
-  }, {signal});
-  element.addEventListener('lostpointercapture', () => {
-    controller.abort();
-    onEnd(hasMoved);
-  }, {signal});
-}
-
-/** A notch of the wheel zooms by about a quarter. */
-const zoomOfWheel = (event) =>
-    Math.exp(-clamp(event.deltaY * (event.deltaMode ? 40 : 1), -200, 200) / 450);
-const zoomKeys = {
-  '+': 1.5,
-  '=': 1.5,
-  '-': 1 / 1.5,
-  '0': 0
-};
-
 class Plot {
   static keysHelp = 'Plus and minus zoom, the arrow keys pan, and 0 shows all.';
 
@@ -54,7 +20,7 @@ class Plot {
       event.preventDefault();
       this.zoomBy(zoomOfWheel(event), this.coordinateAt(event));
     }, {passive: false});
-    element.addEventListener('dblclick', () => this.zoomBy(0));
+    element.addEventListener('dblclick', () => this.chart && this.zoomBy(0));
     element.addEventListener('pointerdown', (press) => {
       if (!this.chart || (!press.shiftKey && onPress(press))) return;
       const held = this.coordinateAt(press);

@@ -6,25 +6,26 @@ class RecipeForm {
     Object.assign(this, {description, onChange, arrays: description.arrays, samples: null});
     this.types = new Map(description.stage_types.map((type) => [type.name, type]));
     this.made = 0;
-    this.load(description.recipe);
-    this.follow(description.stages);
+    this.load(description.recipe, description.stages);
   }
 
-  load(recipe) {
+  /** `names` are the stages that the engine makes of the recipe. */
+  load(recipe, names) {
     const {input, instrument, stages} = structuredClone(recipe);
     this.sections = {input, instrument};
-    this.stages = stages.filter(Boolean).map((stage) => this.newStage(...Object.entries(stage)[0]));
+    this.stages = [];
+    for (const [name, values] of stages.filter(Boolean).flatMap(Object.entries))
+      this.stages.push(this.newStage(name, values));
+    this.follow(names);
     this.draw();
   }
 
-  /** An implied stage is the engine's to place, until one of its options is set. */
+  /** An implied stage is the engine's to place, until it is moved or one of its options is set. */
   newStage(name, values = {}, isImplied = false) {
-    const isKnown = this.stages?.some((stage) => stage.name === name);
-    const id = isKnown || this.hasTwins(name) ? `${name}-${++this.made}` : name;
+    const id = this.stages.some((stage) => stage.id === name) ? `${name}-${++this.made}` : name;
     return {name, values, isImplied, isOpen: !isImplied, id};
   }
 
-  hasTwins(name) { return this.description.stages.filter((own) => own === name).length > 1; }
   isLeftToEngine({isImplied, values}) { return isImplied && Object.keys(values).length === 0; }
 
   /** As recipe_form.hpp describes it. */
@@ -38,7 +39,6 @@ class RecipeForm {
   follow(names) {
     if (String(names) === String(this.stages.map(({name}) => name))) return;
     const unplaced = [...this.stages];
-    this.stages = [];
     this.stages = names.map((name) => {
       const own = unplaced.findIndex((stage) => stage.name === name);
       return own >= 0 ? unplaced.splice(own, 1)[0] : this.newStage(name, {}, true);
@@ -109,7 +109,7 @@ class RecipeForm {
       return Object.assign(button(sign, act, attributes), {disabled: !isPossible});
     };
     const moveTo = (place) => () => {
-      stage.isImplied = false;
+      stage.isImplied = this.stages[place].isImplied = false;
       this.stages.splice(place, 0, ...this.stages.splice(number, 1));
     };
     const buttons = html(
@@ -117,7 +117,9 @@ class RecipeForm {
         action('up', '↑', `Move ${name} up`, number > 0, moveTo(number - 1)),
         action(
             'down', '↓', `Move ${name} down`, number + 1 < this.stages.length, moveTo(number + 1)),
-        action('remove', '✕', `Remove ${name}`, true, () => this.stages.splice(number, 1)));
+        action(
+            'remove', '✕', `Remove ${name}`, !stage.isImplied,
+            () => this.stages.splice(number, 1)));
     const remark = html('span', {class: 'note'}, stage.isImplied ? ' implied' : '');
     const details = html(
         'details', {id},
@@ -150,8 +152,10 @@ class RecipeForm {
   }
 
   refuse(message) {
+    const isNew = message !== this.message;
     this.accept();
     this.message = message;
+    byId('unapplied').hidden = false;
     const place = this.placeOf(message);
     const words = message.replace(/^(stage \d+|input|instrument): /, '');
     const shown = html('p', {class: 'message', role: 'alert'}, words);
@@ -162,51 +166,16 @@ class RecipeForm {
       (place.querySelector('summary') ?? place.parentNode).after(shown);
     }
     const group = shown.closest('details');
+    if (!isNew) return;
     if (group) group.open = true;
     shown.scrollIntoView({block: 'nearest'});
   }
 
   accept() {
     this.message = null;
+    byId('unapplied').hidden = true;
     for (const node of byId('form').querySelectorAll('.message')) node.remove();
     for (const node of byId('form').querySelectorAll('[aria-invalid]'))
       node.removeAttribute('aria-invalid');
-  }
-
-  /** In words, one for each stage or option in which a recipe differs from an earlier one. */
-  describeChanges(earlier, later) {
-    const [before, after] = [earlier, later].map((recipe) => this.settingsOf(recipe));
-    const changes = [...new Set([...before.keys(), ...after.keys()])].flatMap((key) => {
-      const [old, now] = [before, after].map((settings) => settings.get(key));
-      if (!key.includes('.')) return old === now ? [] : `${now ? 'with' : 'without'} ${key}`;
-      const isCompared = old !== undefined && now !== undefined && old !== now;
-      return isCompared ? `${key}: ${old || 'none'} → ${now || 'none'}` : [];
-    });
-    const isSame = isSameJson(earlier, later);
-    return changes.length > 0 || isSame ? changes : ['no option differs'];
-  }
-
-  settingsOf(recipe) {
-    const settings = new Map();
-    const describe = (value) => typeof value !== 'object' ? String(value) :
-        Array.isArray(value)                              ? value.map(describe).join(', ') :
-                                                            Object.entries(value)
-                                   .map(
-                                       ([key, own]) => key === 'path' ? this.arrays[own].dataset :
-                                                                        `${key} ${describe(own)}`)
-                                   .join(', ') ||
-            'given';
-    const add = (name, options, values) => {
-      for (const option of options)
-        settings.set(`${name}.${option.name}`, describe(values[option.name] ?? option.fallback));
-    };
-    for (const name of ['input', 'instrument']) add(name, this.description[name], recipe[name]);
-    for (const [name, values] of recipe.stages.filter(Boolean).flatMap(Object.entries)) {
-      let own = name;
-      for (let number = 2; settings.has(own); ++number) own = `${name} ${number}`;
-      settings.set(own, true);
-      add(own, this.types.get(name).options, values);
-    }
-    return settings;
   }
 }

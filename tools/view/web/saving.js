@@ -6,60 +6,89 @@ function download(name, contents, type) {
   setTimeout(() => URL.revokeObjectURL(href), 60000);
 }
 
-/** The image with its axes, its colour bar and its marks, at twice the screen's size. */
-async function pictureAsPng(image) {
-  const scale = 2;
-  const [width, height] = image.size.map((length) => scale * length);
+/** The image with its axes, its marks and the lines of its key, at twice the screen's size. */
+async function pictureAsPng({image, key}) {
+  const [scale, lineHeight] = [2, 18];
+  const [width, height] = [image.size[0], image.size[1] + lineHeight * key.length];
+  const dots = {width: scale * width, height: scale * height};
   const frame = image.drawing.cloneNode(true);
   for (const node of frame.querySelectorAll('foreignObject, .cursor')) node.remove();
-  fill(frame, {width, height}, [svg('style', {}, document.querySelector('style').textContent)]);
+  const lines = key.flatMap(({words, colour = 'none'}, number) => {
+    const [x, y] = [PixelImage.margins.left, image.size[1] + lineHeight * (number + 0.3)];
+    const square = svg('rect', {x: x - 17, y: y - 5, width: 11, height: 11, fill: colour});
+    return [square, text(words, x, y, 'start')];
+  });
+  const style = svg('style', {}, document.querySelector('style').textContent);
+  fill(frame, {...dots, viewBox: `0 0 ${width} ${height}`}, [style, ...lines]);
   const drawn = new Image();
-  drawn.src =
-      `data:image/svg+xml,${encodeURIComponent(new XMLSerializer().serializeToString(frame))}`;
+  const markup = new XMLSerializer().serializeToString(frame);
+  drawn.src = `data:image/svg+xml,${encodeURIComponent(markup)}`;
   await drawn.decode();
 
-  const canvas = html('canvas', {width, height});
+  const canvas = html('canvas', dots);
   const context = canvas.getContext('2d');
   context.fillStyle = 'white';
-  context.fillRect(0, 0, width, height);
+  context.fillRect(0, 0, dots.width, dots.height);
   context.save();
   context.scale(scale, scale);
   context.rect(...Object.values(image.box));
   context.clip();
   image.paintBlocks(context, image.contents);
   context.restore();
-  context.drawImage(drawn, 0, 0, width, height);
+  context.drawImage(drawn, 0, 0, dots.width, dots.height);
   return new Promise((resolve) => canvas.toBlob(resolve));
 }
 
-/**
- * A column for each row of the table of picks, or two if it is complex, and for its pinned twin.
- */
+/** One for a real curve, and two for a complex one. */
+function columnsOf(name, curve) {
+  if (!curve) return [];
+  if (curve.layout.isThinned)
+    throw new Error('These spectra are too long for the page. Save the recipe, and run it.');
+  if (curve.layout.parts === 1) return [{title: name, curve, part: 0}];
+  return [1, 2].map((part) => ({title: `${name} ${complexParts[part]}`, curve, part}));
+}
+
+/** For each row of the table of picks, and for its pinned twin. */
 function spectraAsCsv(rows, facts) {
-  const {layout} = rows[0].curve;
-  if (rows.some(({curve, pinned}) => curve.layout.isThinned || pinned?.layout.isThinned))
-    throw new Refusal(
-        {message: 'These spectra are too long for the page. Save the recipe, and run it.'});
-  const columnsOf = (name, curve) =>
-      (curve.layout.parts > 1 ? [1, 2] : [
-        0
-      ]).map((part) => ({
-               title: curve.layout.parts > 1 ? `${name} ${complexParts[part]}` : name,
-               valueAt: (x) => curve.interpolate(x, part)
-             }));
-  const columns = rows.flatMap(
-      ({
-        column,
-        curve,
-        pinned
-      }) => [...columnsOf(column, curve), ...pinned ? columnsOf(`${column} pinned`, pinned) : []]);
+  const columns = rows.flatMap(({column, curve, pinned}) => {
+    return [...columnsOf(column, curve), ...columnsOf(`${column} pinned`, pinned)];
+  });
   // The axis is named by the file, and a spreadsheet must not take that for a formula.
-  const axis = `${facts.axis_name} ${facts.axis_unit}`.replace(/[^\w -]|^[ -]+/g, '').trim();
-  const lines = sequence(layout.length, (bin) => {
-    const x = layout.coordinate(bin);
-    const values = columns.map(({valueAt}) => Number(valueAt(x).toPrecision(9)));
+  const axis =
+      `${facts.axis_name} ${facts.axis_unit}`.replace(/[^\w -]/g, '').replace(/^[ -]+/, '');
+  const titles = [axis.trim(), ...columns.map(({title}) => title)];
+  const lines = sequence(facts.length, (bin) => {
+    const x = facts.start + bin * facts.step;
+    const values =
+        columns.map(({curve, part}) => Number(curve.interpolate(x, part).toPrecision(9)));
     return [Number(x.toPrecision(15)), ...values].join(',');
   });
-  const head = [axis, ...columns.map(({title}) => title)].map((title) => `"${title}"`).join(',');
-  return `${[head, ...lines].join('\n')}\n`;
+  return `${[titles.map((title) => `"${title}"`).join(','), ...lines].join('\n')}\n`;
+}
+
+function addSaveButtons(viewer) {
+  const stem = viewer.subject.name.replace(/(?<=.)\.[^.]*$/, '');
+  const add = (what, ending, type, make) => {
+    const save = async () => {
+      try {
+        download(`${stem}${ending}`, await make(), type);
+      } catch (error) {
+        showTrouble(error.message);
+      }
+    };
+    byId('actions').append(button(`Save ${what}`, save, {id: `save-${what}`}));
+  };
+  add('picture', '.png', 'image/png', async () => {
+    await viewer.settled();
+    return pictureAsPng(viewer.picture);
+  });
+  add('spectra', '_picks.csv', 'text/csv', async () => {
+    await viewer.settled();
+    return spectraAsCsv(viewer.rows(), viewer.facts);
+  });
+  add('recipe', '_recipe.yaml', 'application/yaml', async () => {
+    const {tried, good} = viewer.recipes;
+    if (tried !== good) await viewer.settled();
+    return (await ask('yaml', {recipe: viewer.recipes.good})).payload;
+  });
 }

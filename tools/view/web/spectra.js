@@ -4,8 +4,8 @@ const regionColour = '#6b3fa0';
 
 /** On the bins of `curve`. Null if they cannot be compared. */
 function differenceOf(curve, pinned, part) {
+  if (!curve || !pinned || curve.layout.isThinned || pinned.layout.isThinned) return null;
   const {layout} = curve;
-  if (!pinned || layout.isThinned || pinned.layout.isThinned) return null;
   const values = curve.numbers(part).map(
       (value, bin) => value - pinned.interpolate(layout.coordinate(bin), part));
   return new Curve({...layout, parts: 1}, values);
@@ -30,12 +30,15 @@ class SpectraPanel {
         .append(html('span', {class: 'note hint'}, 'drag to move the band'), this.partMenu);
   }
 
-  /** A row is {name, colour, curve}, and may have `flags`, `pinned`, `isTraced` and `isMean`. */
-  show(rows, facts, hasPinned) {
+  /**
+   * A row is {name, colour}, with its `curve` once that has come, and may have `flags`, `pinned`,
+   * `isTraced` and `isMean`. `obstacle` says why the pinned recipe's cannot be compared.
+   */
+  show(rows, facts, hasPinned, obstacle) {
     const {part} = this.measure;
     const ranges = this.measure.usedRanges();
     const contents = [
-      facts, hasPinned, part, String(ranges), this.measure.centreOf(0),
+      facts, hasPinned, obstacle, part, String(ranges), this.measure.centreOf(0),
       ...rows.flatMap(({curve, pinned, isTraced}) => [curve, pinned, isTraced])
     ];
     if (contents.length === this.drawn?.length && contents.every((own, i) => own === this.drawn[i]))
@@ -51,12 +54,14 @@ class SpectraPanel {
         rows.map((own) => ({...own, difference: differenceOf(own.curve, own.pinned, part)}));
     byId('quantity').textContent = facts.quantity;
     this.partMenu.hidden = !facts.is_complex;
-    if (rows.length === 0) this.plot.say('Click a pixel to see its spectrum.');
-    if (rows.length > 0) {
+    const drawn = rows.filter(({curve}) => curve);
+    if (drawn.length === 0) {
+      this.plot.say('Click a pixel to see its spectrum.');
+    } else {
       const pinned =
-          rows.filter((own) => own.pinned)
+          drawn.filter((own) => own.pinned)
               .map(({pinned: curve, colour}) => ({curve, part, colour, style: 'pinned'}));
-      const curves = rows.map(
+      const curves = drawn.map(
           ({curve, colour, isMean}) => ({curve, part, colour, style: isMean ? 'mean' : ''}));
       const yTitle = facts.is_complex ? withUnit(complexParts[part], facts.units) :
                                         formatUnit(facts.units) || facts.quantity;
@@ -67,10 +72,10 @@ class SpectraPanel {
         compared.filter(({difference}) => difference).map(({difference: curve,
                                                             colour}) => ({curve, colour}));
     if (differences.length > 0) {
-      this.differences.zoomed = this.plot.zoomed;
       this.differences.show({...shared, curves: differences, xTitle: '', yTitle: 'difference'});
+      if (this.differences.zoomed !== this.plot.zoomed) this.differences.zoomTo(this.plot.zoomed);
     } else {
-      this.differences.say('No spectrum can be compared with the pinned recipe’s.');
+      this.differences.say(obstacle ?? ' ');
     }
     keepingFocus(() => this.showTable(compared, facts, hasPinned));
   }
@@ -82,7 +87,7 @@ class SpectraPanel {
     if (hasPinned) heads.push('change');
     const lines = rows.map((own, number) => {
       const {name, colour, curve, difference, flags, isTraced, isMean} = own;
-      const values = [formatNumber(curve.valueAt(x, measure.part))];
+      const values = [curve ? formatNumber(curve.valueAt(x, measure.part)) : '…'];
       if (hasPinned) values.push(difference ? formatNumber(difference.valueAt(x, 0), 3) : '');
       const label = html('span', {}, swatch(colour), name);
       const choice = {

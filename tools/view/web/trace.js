@@ -1,5 +1,13 @@
 // How one picked pixel came about: its interferogram, its phase and its sources.
 
+/** Of the answer about the picked pixels, with its curves. Null if it has none. */
+function readTrace(message) {
+  const {trace} = message.contents;
+  if (!trace) return null;
+  const curves = Object.entries(trace.curves).map(([name, own]) => [name, message.curve(own)]);
+  return {...trace, curves: Object.fromEntries(curves)};
+}
+
 class TracePanel {
   static weights = {
     window: ['window', '#1c2430'],
@@ -26,7 +34,8 @@ class TracePanel {
     }, {
       id: 'stored',
       'aria-pressed': false,
-      title: 'The samples as they are stored, and not as they meet the window'
+      title: 'The samples of one sweep as they are stored, and not as they meet the window. ' +
+          'Of a binned block, its first usable pixel’s'
     });
     const burst = button(
         'Burst', () => this.zoomToBurst(), {id: 'burst', title: 'Zoom in at the ZPD, or out'});
@@ -72,7 +81,7 @@ class TracePanel {
     const among = (looks) => Object.keys(looks).filter((name) => curves[name]);
     byId('sources').hidden = !sources;
     for (const id of ['interferogram-key', 'phase-key']) byId(id).replaceChildren();
-    if (!curves.stored) {
+    if (!curves.stored || !pick) {
       const remark = pick ? 'The input holds spectra, or one pixel is too long for the memory.' :
                             'Click a pixel to see how its spectrum came about.';
       return [this.interferogram, this.phase].forEach((plot) => plot.say(remark));
@@ -94,8 +103,9 @@ class TracePanel {
       xTitle: 'sample (index)',
       yTitle: signal.layout.parts > 1 ? 'real part' : 'signal',
     });
-    const key =
-        keyOf([[pick.indices, pick.colour], ...weights.map((name) => TracePanel.weights[name])]);
+    const key = keyOf([
+      [pick.indices || 'signal', pick.colour], ...weights.map((name) => TracePanel.weights[name])
+    ]);
     if (trace.zpd !== null && isAligned) key.append(html('span', {}, `┆ ZPD at ${trace.zpd}`));
     byId('interferogram-key').append(key);
 

@@ -3,134 +3,87 @@
 class Viewer {
   /** The checks take a run of their own, which waits until the user pauses. */
   static checksDelayMs = 300;
-  static progressIntervalMs = 250;
 
   constructor(subject) {
     this.subject = subject;
     /** The recipe that is being tried, the last one that worked, and the pinned one. */
     this.recipes = {tried: null, good: null, pinned: null};
-    /**
-     * A pick keeps the `position` and the pixels `among` which it was made. The first is central.
-     */
-    this.picks = [{colour: palette[0]}];
-    this.traced = this.picks[0];
+    /** By the names of their jobs, each with its `request`. */
     this.answers = {};
+    /** Each is called once no picture or spectrum is pending. */
+    this.waiting = [];
 
     const change = (isDragging) => this.update(isDragging);
-    const lane = () => new Lane(
-        () => this.showActivity(),
-        () => this.showTrouble(
-            'The viewer does not answer. Start restore view again, and open its new address.'));
-    [this.pixelLane, this.cubeLane] = [lane(), lane()];
+    const lost = () => showTrouble(
+        'The viewer does not answer. Start restore view again, and open its new address.');
+    this.pixelLane = new Lane(() => this.showActivity(), lost);
+    this.cubeLane = new Lane(() => this.showActivity(), lost);
+    this.selection = new Selection(change);
     this.measure = new Measure(change);
     this.picture = new Picture(this.measure, subject.flag_names, {
       change,
-      pick: (position) => this.togglePick(position),
-      region: (corners) => this.setRegion(corners),
+      pick: (position, among) =>
+          this.selection.toggle(position, among, this.pickAt(position, among)),
+      region: (corners, among) => this.selection.setRegion(corners, among),
     });
     this.spectra = new SpectraPanel(this.measure, subject.flag_names, {
-      trace: ({pick}) => this.setPicks(this.picks, pick),
-      remove: ({pick}) =>
-          pick ? this.setPicks(this.picks.filter((own) => own !== pick)) : this.setRegion(null),
+      trace: ({pick}) => this.selection.trace(pick),
+      remove: ({pick}) => pick ? this.selection.drop(pick) : this.selection.setRegion(null),
     });
     this.trace = new TracePanel(() => change(true));
+    showTitle(subject.name);
+    addSaveButtons(this);
     byId('trace').hidden = !subject.form;
     if (subject.form) {
-      this.form = new RecipeForm(subject.form, (isDragging) => this.tryRecipe(isDragging));
-      this.recipes.tried = this.form.recipe();
+      this.addForm();
     } else {
       byId('form').append(
           note('This is an output. To change its recipe, view its config.'),
           html('pre', {}, subject.config));
     }
-    this.showHeader();
     this.pin(null);
   }
 
-  showHeader() {
-    const {name, form} = this.subject;
-    document.title = `${name} · Centerburst`;
-    byId('title').textContent = name;
-    const stem = name.replace(/(?<=.)\.[^.]*$/, '');
-    const saver = (id, label, ending, type, make, attributes = {}) => button(label, async () => {
-      try {
-        download(`${stem}${ending}`, await make(), type);
-      } catch (error) {
-        this.showTrouble(error.message);
-      }
-    }, {id, ...attributes});
-    const yaml = async () => (await ask('yaml', {recipe: this.recipes.good})).payload;
-    byId('actions').append(
-        saver(
-            'save-picture', 'Save picture', '.png', 'image/png',
-            () => pictureAsPng(this.picture.image)),
-        saver(
-            'save-spectra', 'Save spectra', '_picks.csv', 'text/csv',
-            () => spectraAsCsv(this.rows(), this.facts)),
-        saver(
-            'save-recipe', 'Save recipe', '_recipe.yaml', 'application/yaml', yaml,
-            {class: 'main', title: 'The recipe that the page shows, for restore --config'}));
-    if (!form) return;
+  addForm() {
+    this.form = new RecipeForm(this.subject.form, (isDragging) => this.tryRecipe(isDragging));
+    this.recipes.tried = this.form.recipe();
     const goBack = () => {
-      this.form.load(this.recipes.pinned);
+      this.form.load(this.recipes.pinned, this.pinnedStages);
       this.form.change('add-stage');
     };
+    const togglePin = () => this.pin(this.recipes.pinned ? null : this.recipes.good);
     byId('recipe-controls')
         .append(
             button('Back to pinned', goBack, {id: 'revert'}),
             button(
-                'Pin', () => this.pin(this.recipes.pinned ? null : this.recipes.good),
+                'Pin', togglePin,
                 {id: 'pin', title: 'Keeps this recipe, to compare the next ones with it'}));
-  }
-
-  showFacts() {
-    const {resolution} = this;
-    const {shape, type, place, device} = this.subject;
-    const pixels = this.axes.list.filter(({role}) => role !== 'averaged').map(({length}) => length);
-    const result = [...pixels, this.facts.length].join(' × ');
-    const where = {
-      gpu: 'held on the GPU',
-      memory: 'held in memory',
-      file: 'read from its file'
-    }[place];
-    byId('facts').textContent = byId('facts').title = [
-      shape ? `${shape.join(' × ')} ${type} → ${result}` : result,
-      resolution && `resolution ${formatNumber(resolution, 3)} cm⁻¹`, device, where
-    ].filter(Boolean).join('  ·  ');
-  }
-
-  showTrouble(message) {
-    byId('trouble').hidden = !message;
-    byId('trouble').textContent = message;
   }
 
   showActivity() {
     const isPending = (...names) =>
         names.some((name) => this.pixelLane.isPending(name) || this.cubeLane.isPending(name));
     const isUntried = this.recipes.tried !== this.recipes.good;
-    byId('spectra').ariaBusy = isPending('pixels', 'pinnedPixels', 'region', 'pinnedRegion');
-    byId('picture').ariaBusy = isUntried || isPending('image', 'pinnedImage');
+    const isImagePending = isUntried || isPending('image', 'pinnedImage');
+    const areSpectraPending = isPending('pixels', 'pinnedPixels', 'region', 'pinnedRegion');
+    byId('spectra').ariaBusy = areSpectraPending;
+    byId('picture').ariaBusy = isImagePending;
     byId('findings').ariaBusy = isUntried || isPending('checks');
     document.body.ariaBusy = Boolean(this.pixelLane.next() || this.cubeLane.next());
     if (!this.cubeLane.running && !this.pixelLane.running) byId('progress').hidden = true;
+    // A step of `update` may be still to come.
+    queueMicrotask(() => {
+      if (['spectra', 'picture'].some((id) => byId(id).ariaBusy === 'true')) return;
+      for (const resolve of this.waiting.splice(0)) resolve();
+    });
   }
 
-  /** Gives the function that shows a job's progress from time to time. */
-  progressOf(lane, onDraft) {
-    let shownAt = 0;
-    return (message) => {
-      if (message.kind === 'draft') return onDraft(message);
-      const {activity, fraction} = message.contents;
-      const since = performance.now() - Math.max(lane.running.began, shownAt);
-      if (!activity || since < Viewer.progressIntervalMs) return;
-      shownAt = performance.now();
-      const words = `${activity} ${Math.floor(100 * fraction)}%`;
-      const isCheck = lane.running.job.name === 'checks';
-      byId('progress').hidden = isCheck;
-      if (isCheck) return byId('verdict').textContent = words;
-      byId('progress').firstChild.value = fraction;
-      byId('progress').lastChild.textContent = words;
-    };
+  /** What is saved must belong to the present settings. */
+  settled() {
+    return new Promise((resolve) => {
+      this.waiting.push(resolve);
+      this.showActivity();
+    });
   }
 
   tryRecipe(isDragging) {
@@ -138,15 +91,18 @@ class Viewer {
     const {good, tried} = this.recipes;
     // Recipes are told apart by identity from here on.
     this.recipes.tried = [good, tried].find((own) => isSameJson(own, recipe)) ?? recipe;
-    if (this.recipes.tried === good) this.form.accept();
+    if (this.recipes.tried === good) {
+      this.form.accept();
+      this.form.follow(this.facts.stages);
+    }
     this.isRecipeDragged = isDragging;
     this.update(isDragging);
   }
 
   pin(recipe) {
     this.recipes.pinned = recipe;
+    this.pinnedStages = this.facts?.stages;
     this.picture.setPinned(recipe !== null);
-    this.picture.draw();
     if (this.form) {
       byId('pin').textContent = recipe ? 'Unpin' : 'Pin';
       byId('pin').ariaPressed = recipe !== null;
@@ -155,29 +111,10 @@ class Viewer {
     this.update();
   }
 
-  togglePick(position) {
-    const shown = this.rows().find((own) => String(own.position) === String(position));
-    if (shown) return this.setPicks(this.picks.filter((pick) => pick !== shown.pick));
-    this.setPicks(withPick(this.picks, {position, among: this.axes.lengths}));
-  }
-
-  setPicks(picks, traced = picks.at(-1)) {
-    Object.assign(this, {picks, traced});
-    this.update();
-  }
-
-  setRegion(corners) {
-    this.region = corners && {corners, among: this.axes.lengths};
-    this.update();
-  }
-
-  /** The region among other pixels, as binning makes them. */
-  regionAmong(lengths) {
-    const {corners: [one, other], among} = this.region;
-    const scaled = (edge, axis) => edge * lengths[axis] / among[axis];
-    const start = one.map((at, axis) => Math.floor(scaled(Math.min(at, other[axis]), axis)));
-    const ends = one.map((at, axis) => Math.ceil(scaled(Math.max(at, other[axis]) + 1, axis)));
-    return {start, extent: ends.map((end, axis) => end - start[axis])};
+  /** The pick that is shown there, if any. */
+  pickAt(position, among) {
+    if (String(among) !== String(this.axes.lengths)) return undefined;
+    return this.rows().find((own) => String(own.position) === String(position))?.pick;
   }
 
   /** Picks the first of a warning's pixels, and shows where the others are. */
@@ -189,9 +126,9 @@ class Viewer {
     this.picture.lead(first, warning);
     if (layer && this.facts.has[layer]) this.measure.choose(layer);
     if (!first) return this.update();
-    const known = this.rows().find(({position}) => String(position) === String(first));
-    if (known) return this.setPicks(this.picks, known.pick);
-    this.togglePick(first);
+    const known = this.pickAt(first, this.axes.lengths);
+    if (known) return this.selection.trace(known);
+    this.selection.toggle(first, this.axes.lengths);
   }
 
   update(isDragging = false) {
@@ -202,31 +139,25 @@ class Viewer {
 
   pixelJobs() {
     const {tried, pinned} = this.recipes;
-    const {picks, traced} = this;
-    const places = picks.map(
-        ({position = [], among = []}) =>
-            ({position: unlessEmpty(position), among: unlessEmpty(among)}));
-    const trace = traced && {pick: picks.indexOf(traced), sweep: this.trace.sweep};
+    const {picks, traced} = this.selection;
+    const places = this.selection.places();
     const read = (message) => {
-      const own =
-          message.contents.picks.map((pick) => ({...pick, curve: message.curve(pick.spectrum)}));
-      return {
-        facts: message.contents.facts,
-        picks: new Map(picks.map((pick, i) => [pick, own[i]]))
-      };
+      const withCurve = (pick) => ({...pick, curve: message.curve(pick.spectrum)});
+      const answered = picks.map(({key}, i) => [key, withCurve(message.contents.picks[i])]);
+      return {facts: message.contents.facts, picks: new Map(answered)};
     };
+    const trace = traced && {pick: picks.indexOf(traced), sweep: this.trace.sweep};
     const jobs = [{
       name: 'pixels',
       question: 'pixels',
       request: {recipe: tried, picks: places, trace},
-      onMessage: this.progressOf(this.pixelLane),
-      onResult: (message) => this.takePixels(tried, read(message), message, traced),
+      onMessage: followProgress(this.pixelLane),
+      onResult: (message) => this.takePixels(tried, read(message), readTrace(message), traced),
       onRefusal: (refusal) => this.takeRefusal(tried, refusal),
     }];
-    if (!pinned) return jobs;
-    return [
-      ...jobs, this.plainJob('pinnedPixels', 'pixels', {recipe: pinned, picks: places}, read)
-    ];
+    if (pinned)
+      jobs.push(this.plainJob('pinnedPixels', 'pixels', {recipe: pinned, picks: places}, read));
+    return jobs;
   }
 
   /** Keeps what `read` makes of the answer under the job's name. */
@@ -239,45 +170,33 @@ class Viewer {
       name,
       question,
       request,
-      onMessage: this.progressOf(question === 'pixels' ? this.pixelLane : this.cubeLane),
+      onMessage: followProgress(question === 'pixels' ? this.pixelLane : this.cubeLane),
       onResult: (message) => keep(read(message)),
       onRefusal: ({message}) => {
-        this.showTrouble(message);
+        showTrouble(message);
         keep(null);
       },
     };
   }
 
   cubeJobs() {
-    const {tried, good, pinned} = this.recipes;
+    const {tried, good} = this.recipes;
     // A drag may never leave the time to try the latest recipe first.
     if (!this.facts || (tried !== good && !this.isRecipeDragged)) return [];
-    const jobs = this.axes.isOnePixel ? [] : this.imageJobs();
     const readMean = (message) =>
         ({...message.contents, curve: message.curve(message.contents.spectrum)});
-    const addMean = (name, recipe, {axes}) => jobs.push(this.plainJob(
-        name, 'region', {recipe, region: this.regionAmong(axes.map(({length}) => length))},
-        readMean));
-    if (this.region) addMean('region', good, this.facts);
-    if (this.region && this.pinnedAnswer('pinnedPixels'))
-      addMean('pinnedRegion', pinned, this.answers.pinnedPixels.facts);
-    jobs.push({
-      name: 'checks',
-      question: 'checks',
-      request: {recipe: good},
-      delayMs: Viewer.checksDelayMs,
-      onMessage: this.progressOf(this.cubeLane),
-      onResult: ({contents}) => {
-        const {records, resolution} = contents;
-        const findings = records ? findingsOfRecords(records, this.subject.flag_names) : contents;
-        showFindings(findings, (warning) => this.lead(warning));
-        this.resolution = resolution;
-        this.showFacts();
-      },
-      onRefusal: ({message, isValidation}) =>
-          showFailure(isValidation ? 'validation failed' : 'not run', message),
-    });
-    return jobs;
+    const means = Object.entries(this.regionRequests())
+                      .map(([name, request]) => this.plainJob(name, 'region', request, readMean));
+    return [...this.axes.isOnePixel ? [] : this.imageJobs(), ...means, this.checksJob()];
+  }
+
+  /** By the names of their jobs. */
+  regionRequests() {
+    if (!this.selection.region) return {};
+    const requestOf = (recipe, facts) => ({recipe, region: this.selection.boxIn(facts)});
+    const pinned = this.pinnedPixels()?.facts;
+    const region = requestOf(this.recipes.good, this.facts);
+    return pinned ? {region, pinnedRegion: requestOf(this.recipes.pinned, pinned)} : {region};
   }
 
   imageJobs() {
@@ -288,77 +207,73 @@ class Viewer {
       return {
         name,
         question: 'image',
-        // Another image element needs its picture again.
-        request: {recipe, image, axes: this.axesVersion},
-        onMessage: this.progressOf(this.cubeLane, take),
+        // The program ignores the last key. It makes a new image element ask again.
+        request: {recipe, image, element: picture.imageCount},
+        onMessage: followProgress(this.cubeLane, take),
         onResult: take,
-        onRefusal: ({message}) => this.showTrouble(`The image is not this recipe’s: ${message}`),
+        onRefusal: ({message}) => showTrouble(`The image is not this recipe’s: ${message}`),
       };
     };
     const jobs = [jobOf('image', 'present', this.recipes.good)];
-    const pinned = this.pinnedAnswer('pinnedPixels')?.facts;
-    picture.obstacle = pinned && this.whyImagesDiffer(pinned);
+    const pinned = this.pinnedPixels()?.facts;
+    picture.setObstacle(pinned ? whyImagesDiffer(pinned, this.facts, this.measure) : null);
     if (!pinned || picture.obstacle || picture.comparison === 'present') return jobs;
     return [...jobs, jobOf('pinnedImage', 'pinned', this.recipes.pinned)];
   }
 
-  /** Null if the pinned recipe has the same image. */
-  whyImagesDiffer(pinned) {
-    const {needs, ranges} = this.measure.layer;
-    if (String(pinned.axes.map(({length}) => length)) !== String(this.axes.lengths))
-      return 'The pinned one has other pixels.';
-    if (needs && !pinned.has[needs]) return 'The pinned one has no such map.';
-    if (ranges === 0) return null;
-    if (!this.hasAxisOf(pinned)) return 'The pinned one has another axis.';
-    const reach = [-0.5, pinned.length - 0.5].map((bin) => pinned.start + bin * pinned.step);
-    const isCovered = this.measure.usedRanges().flat().every((x) => x >= reach[0] && x <= reach[1]);
-    return isCovered ? null : 'The pinned one ends before this band.';
+  checksJob() {
+    return {
+      name: 'checks',
+      question: 'checks',
+      request: {recipe: this.recipes.good},
+      delayMs: Viewer.checksDelayMs,
+      onMessage: followProgress(this.cubeLane),
+      onResult: ({contents}) => {
+        const {records, resolution} = contents;
+        const findings = records ? findingsOfRecords(records, this.subject.flag_names) : contents;
+        showFindings(findings, (warning) => this.lead(warning));
+        showFacts(this.subject, this.facts, resolution);
+      },
+      onRefusal: ({message, isValidation}) =>
+          showFailure(isValidation ? 'validation failed' : 'not run', message),
+    };
   }
 
-  hasAxisOf(facts) {
-    return ['axis_name', 'axis_unit'].every((key) => facts[key] === this.facts[key]);
-  }
-
-  pinnedAnswer(name) {
-    const answer = this.answers[name];
+  /** Null until the pinned recipe has answered. */
+  pinnedPixels() {
+    const answer = this.answers.pinnedPixels;
     const {pinned} = this.recipes;
     return pinned && isSameJson(answer?.request.recipe, pinned) ? answer : null;
   }
 
-  takePixels(recipe, answer, message, traced) {
+  takePixels(recipe, answer, trace, traced) {
     const {facts} = answer;
-    const {trace} = message.contents;
-    if (trace)
-      trace.curves = Object.fromEntries(
-          Object.entries(trace.curves).map(([name, own]) => [name, message.curve(own)]));
     const isLatest = isSameJson(recipe, this.recipes.tried);
-    if (!isSameJson(recipe, this.recipes.good)) {
-      this.suspects = this.picture.focus = this.resolution = null;
+    if (!this.facts || !isSameJson(recipe, this.recipes.good)) {
+      this.suspects = this.picture.focus = null;
+      showFacts(this.subject, facts);
+      showTrouble(null);
       if (isLatest) this.form?.accept();
     }
     this.recipes.good = isLatest ? this.recipes.tried : recipe;
-    const axes = new PixelAxes(facts.axes);
-    if (!isSameJson(facts.axes, this.facts?.axes)) this.axesVersion = (this.axesVersion ?? 0) + 1;
-    Object.assign(this, {facts, axes});
+    Object.assign(this, {facts, axes: new PixelAxes(facts.axes)});
     this.answers.pixels = answer;
-    this.showTrouble(null);
-    this.measure.fit(
-        facts, () => strongestBand(answer.picks.values().next().value?.curve, trace, facts));
-    this.picture.fit(facts, axes);
+    const [first] = answer.picks.values();
+    this.measure.fit(facts, () => strongestBand(first?.curve, trace, facts));
+    this.picture.fit(facts, this.axes);
     if (this.form && isLatest && !this.form.message) {
       this.form.follow(facts.stages);
       this.form.setSamples(facts.samples);
     }
     this.trace.fit(facts);
-    this.showFacts();
     // First, so that the program is at work while the page draws.
     this.update(true);
-    if (this.form) this.trace.show(trace, this.rows().find(({pick}) => pick === traced));
+    if (this.form) this.trace.show(trace, this.rows().find(({pick}) => pick?.key === traced?.key));
   }
 
   takeRefusal(recipe, {message}) {
     if (recipe !== this.recipes.tried) return;
-    if (recipe === this.recipes.good || !this.recipes.good) return this.showTrouble(message);
+    if (recipe === this.recipes.good || !this.recipes.good) return showTrouble(message);
     this.form.refuse(message);
     this.recipes.tried = this.recipes.good;
     this.update();
@@ -366,73 +281,55 @@ class Viewer {
 
   /** For the table and the chart of spectra. */
   rows() {
-    const pinned = this.pinnedAnswer('pinnedPixels');
-    const isComparable = pinned && this.hasAxisOf(pinned.facts);
-    const rows = this.picks.flatMap((pick) => {
-      const own = this.answers.pixels?.picks.get(pick);
+    const pinned = this.pinnedPixels();
+    const isComparable = pinned && !whySpectraDiffer(pinned.facts, this.facts);
+    const rows = this.selection.picks.flatMap((pick) => {
+      const own = this.answers.pixels.picks.get(pick.key);
       if (!own) return [];
+      const indices = this.axes.isOnePixel ? '' : this.axes.describeIndices(own.position);
       return {
         ...own,
         pick,
+        indices,
         name: this.axes.describePixel(own.position),
-        indices: this.axes.describeIndices(own.position),
-        column: `pixel ${this.axes.describeIndices(own.position)}`,
+        column: `pixel ${indices}`.trim(),
         colour: pick.colour,
-        pinned: isComparable ? pinned.picks.get(pick)?.curve : null,
-        isTraced: pick === this.traced,
+        pinned: isComparable ? pinned.picks.get(pick.key)?.curve : null,
+        isTraced: pick === this.selection.traced,
         isFixed: this.axes.isOnePixel,
       };
     });
-    const mean = this.answers.region;
-    if (!this.region || !mean || mean.curve.layout.length !== this.facts.length) return rows;
-    const name = `mean of ${counted(mean.pixels, 'pixel')}`;
-    const pinnedMean = isComparable ? this.pinnedAnswer('pinnedRegion')?.curve : null;
+    if (!this.selection.region) return rows;
+    const wanted = this.regionRequests();
+    const meanOf = (name) =>
+        isSameJson(this.answers[name]?.request, wanted[name]) ? this.answers[name] : null;
+    const mean = meanOf('region');
+    const name = mean ? `mean of ${counted(mean.pixels, 'pixel')}` : 'mean of the region';
+    const twin = isComparable ? meanOf('pinnedRegion')?.curve : null;
     return [
-      ...rows, {
-        name,
-        column: name,
-        colour: regionColour,
-        curve: mean.curve,
-        pinned: pinnedMean,
-        isMean: true
-      }
+      ...rows,
+      {name, column: name, colour: regionColour, curve: mean?.curve, pinned: twin, isMean: true}
     ];
   }
 
   draw() {
     const rows = this.rows();
-    const {image} = this.picture;
     const {good, pinned} = this.recipes;
-    this.spectra.show(rows, this.facts, pinned !== null);
-    image.mark([
-      ...(this.suspects ?? []).map((position) => ({position})), ...rows.filter(({pick}) => pick)
-    ]);
-    const {start, extent} = this.region ? this.regionAmong(this.axes.lengths) : {};
-    const corners =
-        start && image.isInSlice(start) && [start, start.map((at, axis) => at + extent[axis] - 1)];
-    if (!image.corner)
-      image.markRegion(corners ? corners.map((corner) => image.pixelOf(corner)) : null);
+    const pinnedFacts = this.pinnedPixels()?.facts;
+    this.spectra.show(
+        rows, this.facts, pinned !== null,
+        pinnedFacts && whySpectraDiffer(pinnedFacts, this.facts));
+    const rings = (this.suspects ?? []).map((position) => ({position}));
+    this.picture.mark(
+        [...rings, ...rows.filter(({pick}) => pick)],
+        this.selection.region && this.selection.boxIn(this.facts));
     byId('save-picture').disabled = this.axes.isOnePixel;
     byId('save-spectra').disabled = rows.length === 0;
     byId('changes').hidden = !pinned;
     if (!pinned) return;
-    const changes = this.form.describeChanges(pinned, good);
-    const lines = changes.length > 0 ? changes : ['Pinned. Change a setting to compare.'];
-    byId('changes').replaceChildren(...lines.map((line) => html('li', {}, line)));
+    const changes = describeChanges(pinned, good, this.subject.form);
+    byId('changes').replaceChildren(...changes.map((line) => html('li', {}, line)));
   }
-}
-
-/** Where a spectrum is highest. A quotient counts only where its scene has light. */
-function strongestBand(curve, trace, facts) {
-  const scene = trace?.curves.scene;
-  const isComparable = scene && trace.sources.axis_unit === facts.axis_unit;
-  const light = isComparable ? rangeOf(scene.numbers(0))[1] / 5 : 0;
-  const points = (curve?.points(0, curve.range, 1 << 16) ?? [])
-                     .filter(
-                         ({x, high}) => Number.isFinite(high) &&
-                             (!isComparable || scene.valueAt(x, 0) > light));
-  if (points.length === 0) return facts.start + (facts.length >> 1) * facts.step;
-  return points.reduce((best, point) => point.high > best.high ? point : best).x;
 }
 
 ask('subject').then(({contents}) => new Viewer(contents));

@@ -1,11 +1,12 @@
 #pragma once
 
+// cpp-httplib keeps and parses a request's headers before any handler can refuse it.
+
 #include "core/index.hpp"
 
 namespace centerburst::view {
 
 /// Ends this process's connections on a port that have received more than so many bytes.
-/// cpp-httplib keeps headers of any number and length before a handler can look at them.
 void cut_off_floods(int port, Index most_bytes);
 
 /// For the threads that start from now on. The library reads a Range header with std::regex, which

@@ -1,4 +1,4 @@
-#include "tools/view/http/flood_guard.hpp"
+#include "tools/view/http/header_guards.hpp"
 
 #include <netinet/in.h>
 #include <pthread.h>
