@@ -1,6 +1,7 @@
 // The answer that is an image.
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <limits>
 #include <map>
@@ -138,7 +139,8 @@ BoxList coarse_to_fine(const ShownPixels& shown, const Grid& grid,
     std::map<Index, std::vector<Index>> rows;
     for (const Index cell : cells) rows[grid[cell].start[image_axes.front()]].push_back(cell);
     cells.clear();
-    for (const Index wanted_rows : {Index{8}, Index{32}, Index{128}, std::ssize(rows)}) {
+    // The last are read in their order, which is the fastest.
+    for (const Index wanted_rows : std::array<Index, 8>{1, 2, 4, 8, 16, 32, 64, std::ssize(rows)}) {
       const Index step = std::max<Index>(std::ssize(rows) / wanted_rows, 1);
       Index number = 0;
       for (auto& [start, row] : rows) {

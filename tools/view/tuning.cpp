@@ -68,11 +68,12 @@ class Tuning final : public Subject {
     const char* place = copy == nullptr                            ? "file"
                         : copy->array().memory() == Memory::device ? "gpu"
                                                                    : "memory";
-    const std::string device = processor_.kind() == BackendKind::cuda
-                                   ? cuda::device_name(processor_.gpu())
-                               : processor_.kind() == BackendKind::cpu
-                                   ? fmt::format("CPU, {} threads", cpu_threads(processor_.run()))
-                                   : "float64 reference";
+    const Index threads = cpu_threads(processor_.run());
+    const std::string device =
+        processor_.kind() == BackendKind::cuda ? cuda::device_name(processor_.gpu())
+        : processor_.kind() == BackendKind::cpu
+            ? fmt::format("CPU, {} thread{}", threads, threads > 1 ? "s" : "")
+            : "float64 reference";
     return Json::object(
         {{"version", version},
          {"name", clipped(fill_placeholders("{name}", start_.config), most_input_name_bytes)},

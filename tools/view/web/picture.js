@@ -190,6 +190,7 @@ class Picture {
     if (Math.max(...this.raster.steps) > 1)
       this.explain(
           `One pixel of each ${this.raster.steps.toReversed().join(' × ')}; zoom in for all.`);
+    byId('image').classList.toggle('is-draft', present.isDraft);
     this.drawKey(layer);
     if (!this.image.element.isConnected) byId('image').replaceChildren(this.image.element);
   }
