@@ -54,8 +54,7 @@ Config recorded_config(const ConfigArguments& arguments) {
   if (!records_processing(arguments.path)) {
     fail(ErrorKind::input,
          "{0} is no config, no HDF5 or ENVI output of restore, and records no processing. If it "
-         "holds interferograms, write a "
-         "config for it, and view that: restore init {0} > cube.yaml",
+         "holds interferograms, write a config for it, and view that: restore init {0} > cube.yaml",
          arguments.path);
   }
   return config;

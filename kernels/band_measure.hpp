@@ -6,15 +6,21 @@ namespace centerburst {
 
 /// Makes one number of a spectrum, for an image.
 struct BandMeasure {
-  /// Both ends are included.
-  struct Bins {
-    int first = 0;
-    int last = 0;
+  /// On the axis, between two bins.
+  struct Place {
+    int bin = 0;
+    /// Under 1, and 0 for the last bin.
+    float past = 0;
+  };
+  struct Range {
+    Place first = {};
+    Place last = {};
   };
   enum class Kind {
-    /// The value of a single bin, and of several the integral by the trapezoid rule.
+    /// The value at one place, and between two the integral. The spectrum is linear between its
+    /// bins.
     band,
-    /// That of `bins` over that of `divisor`.
+    /// That of `range` over that of `divisor`.
     ratio,
     /// The rms about the least-squares line.
     scatter,
@@ -22,8 +28,8 @@ struct BandMeasure {
   enum class Component { magnitude, real, imaginary };
 
   Kind kind = Kind::band;
-  Bins bins = {};
-  Bins divisor = {};
+  Range range = {};
+  Range divisor = {};
   /// Whether an integral counts from the straight line between its ends.
   bool has_baseline = false;
   /// From bin to bin, on the spectrum's axis.
@@ -49,27 +55,42 @@ struct BandMeasure {
   template <class Value, class Sum>
   [[nodiscard]] CENTERBURST_TEAM_CODE float of_values(const Value& value, const Sum& sum) const {
     if (kind == Kind::scatter) return scatter(value, sum);
-    const float upper = band(bins, value, sum);
+    const float upper = band(range, value, sum);
     return kind == Kind::ratio ? upper / band(divisor, value, sum) : upper;
   }
 
   template <class Value, class Sum>
-  [[nodiscard]] CENTERBURST_TEAM_CODE float band(Bins range, const Value& value,
+  [[nodiscard]] CENTERBURST_TEAM_CODE float band(Range ends, const Value& value,
                                                  const Sum& sum) const {
-    if (range.first == range.last) return value(range.first);
-    const int steps = range.last - range.first;
-    const float ends = (value(range.first) + value(range.last)) / 2;
-    const float inner = sum(steps - 1, [&](int i) { return value(range.first + 1 + i) - ends; });
-    return step * (has_baseline ? inner : inner + ends * static_cast<float>(steps));
+    const Place first = ends.first;
+    const Place last = ends.last;
+    const auto at = [&](Place place) {
+      const float own = value(place.bin);
+      return place.past == 0 ? own : own + (value(place.bin + 1) - own) * place.past;
+    };
+    const int steps = last.bin - first.bin;
+    if (steps == 0 && first.past == last.past) return at(first);
+    const float chord = (at(first) + at(last)) / 2;
+    const auto above = [&](int bin) { return value(bin) - chord; };
+    const auto area_past_bin = [&](Place place) {
+      return place.past * (above(place.bin) + at(place) - chord) / 2;
+    };
+    const float whole_steps =
+        steps == 0 ? 0 : (above(first.bin) + above(last.bin)) / 2 + sum(steps - 1, [&](int i) {
+                           return above(first.bin + 1 + i);
+                         });
+    const float area = whole_steps - area_past_bin(first) + area_past_bin(last);
+    const float width = static_cast<float>(steps) + last.past - first.past;
+    return step * (has_baseline ? area : area + chord * width);
   }
 
   template <class Value, class Sum>
   [[nodiscard]] CENTERBURST_TEAM_CODE float scatter(const Value& value, const Sum& sum) const {
-    const int count = bins.last - bins.first + 1;
+    const int count = range.last.bin - range.first.bin + 1;
     const auto n = static_cast<float>(count);
     // The level may be far above the noise.
-    const float level = value(bins.first);
-    const auto y = [&](int i) { return value(bins.first + i) - level; };
+    const float level = value(range.first.bin);
+    const auto y = [&](int i) { return value(range.first.bin + i) - level; };
     const auto x = [&](int i) { return static_cast<float>(i) - (n - 1) / 2; };
     const float mean = sum(count, y) / n;
     const float slope = sum(count, [&](int i) { return x(i) * y(i); }) * 12 / (n * (n * n - 1));

@@ -105,8 +105,15 @@ def test_integrals_ratios_and_noise_follow_their_formulas(lab, view):
         chord = (part[..., 0] + part[..., -1]) / 2 * (x[last] - x[first])
         return ((part[..., 1:] + part[..., :-1]) / 2 * (x[1] - x[0])).sum(-1) - baseline * chord
 
-    # An end that lies between two bins takes the nearer, and their order is free.
-    assert_same(viewer.image("band", range=[x[90] + 9, x[21] - 9]), integral(21, 90))
+    # The ends may lie between bins, in either order.
+    for first, last in ((21.25, 90.5), (40.25, 40.75)):
+        places = np.arange(4 * first, 4 * last + 1) / 4
+        fine = np.apply_along_axis(
+            lambda row, at: np.interp(at, np.arange(129), row), -1, spectra, places
+        )
+        area = (fine[..., 1:] + fine[..., :-1]).sum(-1) / 8 * x[1]
+        assert_same(viewer.image("band", range=[last * x[1], first * x[1]]), area)
+        assert_same(viewer.image("band", range=[first * x[1]]), fine[..., 0])
     assert_same(viewer.image("band", range=[-1e9, 1e9]), integral(0, 128))
     assert_same(viewer.image("band", range=[x[40], x[70]], baseline=True), integral(40, 70, True))
     ratio = viewer.image("ratio", range=[x[50]], divisor=[x[30], x[33]])
@@ -213,7 +220,7 @@ def test_released_configs_come_back_as_they_resolve(shop, view, config):
     shutil.copytree(config.parents[1], shop.folder / "release")
     config = shop.folder / "release/configs" / config.name
     resolved = shop.run("check", "--config", config, "--force").stdout
-    assert resolved.endswith(view(file=config).ask("yaml").payload.decode())
+    assert view(file=config).ask("yaml").payload.decode() == resolved.rpartition("\n\n")[2]
 
 
 @pytest.mark.parametrize(
@@ -369,6 +376,7 @@ def test_a_file_that_changes_under_the_viewer_is_not_shown(shop, view):
     shop.settings += ["run.backend=cpu", "input.dataset=cube"]
     shop.write_arrays(cube=interferograms(), background=interferograms())
     on_file, held = view("run.memory_mb=50"), view()
+    assert (on_file.subject["place"], held.subject["place"]) == ("file", "memory")
     before = held.image("band", range=[1600])
     request = on_file.image_request("flags")
     with h5py.File(shop.cube, "r+", locking=False) as file:

@@ -204,6 +204,12 @@ def test_a_pinned_recipe_shows_under_the_next_with_their_difference(shop, show):
         np.float32(saved_spectra(page, shop)["pixel [6, 8] pinned"][::2]), before[6, 8]
     )
 
+    page.type("#band-at", "1265.625")
+    page.choose("#comparison", "difference")
+    between = after[1, 2, 81] - before[1, 2, 40:42].mean()
+    assert value_at(page, 1, 2) == pytest.approx(between, rel=1e-3)
+    page.type("#band-at", "1250")
+
     page.choose("#new-stage", "binning")
     page.click("#add-stage")
     page.type("#binning-size", "2")
@@ -227,7 +233,7 @@ def test_pinning_again_compares_anew_and_only_like_with_like(shop, show):
         page.click(IMAGE, *at(6, 8))
     settle(page).click("#pin")
     page.choose("#comparison", "pinned")
-    page.choose("#ratio-result", "transmittance")
+    settle(page).choose("#ratio-result", "transmittance")
     assert value_at(page, 1, 2) == pytest.approx(0.9, rel=1e-4)
     assert (
         page.text("#picture-key") == "The pinned recipe gives absorbance. This is the present one."
@@ -263,12 +269,17 @@ def test_the_form_has_the_order_that_the_engine_runs(shop, show):
 def test_a_wrong_setting_shows_the_engines_words_and_keeps_the_picture(shop, show):
     page = show()
     before = table(page), page.each(IMAGE, "node.toDataURL()")
+    page.events.clear()
     page.type("#apodization-edge_taper", "1,5")
     engine = shop.refusal(2, "stages.apodization.edge_taper='1,5'")
     message = settle(page).text("[data-control=apodization-edge_taper] .message")
     assert message and engine.strip().endswith(message)
     assert page.each("[aria-invalid]", "node.id") == ["apodization-edge_taper"]
     assert (table(page), page.each(IMAGE, "node.toDataURL()")) == before
+    asked = {
+        sent["request"]["url"].rpartition("/")[2] for sent in page.seen("Network.requestWillBeSent")
+    }
+    assert asked == {"pixels"}
     page.click(IMAGE, *at(0, 0))
     assert len(table(page)) == 2 and page.text(".message") == message
     assert "edge_taper: 0.0" in saved(page, shop, "#save-recipe").read_text()
@@ -350,6 +361,7 @@ def test_a_warning_leads_to_its_pixels(shop, show):
     page.click("#zpd summary b")
     page.type("#zpd-search", "100, 150")
     assert "lies far" not in settle(page).text("#warnings")
+    assert page.each("#zpd-remove", "node.disabled") == [False]
 
 
 def test_a_newer_change_cancels_a_slow_image_which_shows_its_progress(shop, show):
@@ -399,6 +411,18 @@ def test_simulated_instruments_and_their_outputs(shop, show, flags, words):
     ):
         assert name == stored_name
         np.testing.assert_allclose(stored, values, rtol=1e-7)
+
+
+def test_an_image_that_cannot_be_made_is_neither_shown_nor_saved(shop, show):
+    shop.restore()
+    page = show(file=shop.output)
+    shop.restore("stages.apodization.window=boxcar")
+    page.choose("#layer", "zpd")
+    page.wait_until("document.body.ariaBusy === 'false'")
+    assert "Start it again" in page.text("#trouble")
+    assert (colours(page, IMAGE, SHAPE) == BLANK).all()
+    page.click("#save-picture")
+    page.wait_until("document.querySelector('#trouble').textContent.includes('no picture')")
 
 
 def test_names_stay_text(shop, show):

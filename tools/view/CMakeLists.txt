@@ -6,7 +6,7 @@ target_link_libraries(centerburst_view PUBLIC centerburst_tools)
 
 centerburst_embed_page(centerburst_view tools/view/page_text.hpp centerburst::view::page_text
   STYLE page.css
-  SCRIPTS server.js lane.js status.js fields.js recipe.js pointer.js plot.js measure.js selection.js
+  SCRIPTS server.js status.js lane.js fields.js recipe.js pointer.js plot.js measure.js selection.js
     comparing.js spectra.js zoom.js picture.js trace.js findings.js saving.js viewer.js)
 
 if(TARGET centerburst_httplib)

@@ -49,17 +49,19 @@ const std::vector<OptionSpec>& image_options() {
   return keys;
 }
 
-/// The nearest ones.
-BandMeasure::Bins read_bins(const Options& request, std::string_view key,
-                            const ResultFacts& facts) {
+/// The page names bins of the present recipe, which may lie between those of the pinned one.
+BandMeasure::Range read_range(const Options& request, std::string_view key,
+                              const ResultFacts& facts) {
   const auto ends = request.get<std::vector<double>>(key);
-  const auto bin_at = [&](double coordinate) {
-    const double bin = facts.length > 1 ? std::round((coordinate - facts.start) / facts.step) : 0;
-    return bin > 0 ? static_cast<int>(std::min(bin, static_cast<double>(facts.length - 1))) : 0;
+  const auto place_of = [&](double coordinate) -> BandMeasure::Place {
+    constexpr double rounding = 1e-4;
+    const double steps = facts.length > 1 ? (coordinate - facts.start) / facts.step : 0;
+    const double within = steps > 0 ? std::min(steps, static_cast<double>(facts.length - 1)) : 0;
+    const double bin = std::floor(within + rounding);
+    return {static_cast<int>(bin), within - bin > rounding ? static_cast<float>(within - bin) : 0};
   };
-  const int one = bin_at(ends.front());
-  const int other = bin_at(ends.back());
-  return {std::min(one, other), std::max(one, other)};
+  const auto [low, high] = std::minmax(ends.front(), ends.back());
+  return {place_of(facts.step > 0 ? low : high), place_of(facts.step > 0 ? high : low)};
 }
 
 BandMeasure read_measure(const Options& request, Part part, const ResultFacts& facts) {
@@ -69,8 +71,8 @@ BandMeasure read_measure(const Options& request, Part part, const ResultFacts& f
                     : layer == "scatter" ? Kind::scatter
                                          : Kind::band;
   return {.kind = kind,
-          .bins = read_bins(request, "range", facts),
-          .divisor = read_bins(request, kind == Kind::ratio ? "divisor" : "range", facts),
+          .range = read_range(request, "range", facts),
+          .divisor = read_range(request, kind == Kind::ratio ? "divisor" : "range", facts),
           .has_baseline = request.get<bool>("baseline"),
           .step = static_cast<float>(std::abs(facts.step)),
           .is_complex = facts.floats(part) > facts.length,

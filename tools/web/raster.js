@@ -13,6 +13,8 @@ class Raster {
     return isInside ? this.values[line * this.counts[0] + column] : undefined;
   }
 
+  firstOfBlock(pixel) { return pixel.map((at, i) => at - (at - this.start[i]) % this.steps[i]); }
+
   hasBlocksOf(other) {
     return ['start', 'steps', 'counts'].every((key) => String(this[key]) === String(other[key]));
   }

@@ -15,7 +15,8 @@ function whyImagesDiffer(pinned, facts, measure) {
   const {needs, ranges} = measure.layer;
   if (needs && !pinned.has[needs]) return 'The pinned recipe has no such map.';
   if (ranges === 0) return null;
-  const [first, last] = [-0.5, pinned.length - 0.5].map((bin) => pinned.start + bin * pinned.step);
+  const [first, last] =
+      [-1e-4, pinned.length - 1 + 1e-4].map((bin) => pinned.start + bin * pinned.step);
   const isCovered = measure.usedRanges().flat().every((x) => x >= first && x <= last);
   return whySpectraDiffer(pinned, facts) ??
       (isCovered ? null : 'The pinned recipe lacks this band.');

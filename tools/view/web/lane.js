@@ -4,9 +4,9 @@ class Lane {
   /** While a control is dragged, a request of up to this age may finish, or none ever would. */
   static patienceMs = 150;
 
-  /** `onChange` hears when a job begins or ends, and `onTrouble` of a lost connection. */
-  constructor(onChange, onTrouble) {
-    Object.assign(this, {onChange, onTrouble, jobs: [], running: null});
+  /** `onChange` hears when a job begins or ends. */
+  constructor(onChange) {
+    Object.assign(this, {onChange, jobs: [], running: null});
     /** The request that was last answered, by the job's name. */
     this.answered = new Map();
   }
@@ -17,12 +17,20 @@ class Lane {
    */
   want(jobs, isDragging = false) {
     this.jobs = jobs.map((job) => ({...job, key: JSON.stringify(job.request)}));
-    // What such a job gave may be gone by the time that it is wanted again.
     for (const name of this.answered.keys()) {
-      if (jobs.every((job) => job.name !== name)) this.answered.delete(name);
+      // What it gave may be gone by the time that it is wanted again.
+      if (jobs.every((job) => job.name !== name)) this.forget(name);
     }
     this.advance(isDragging);
   }
+
+  /** Wants nothing for now, and keeps its answers. */
+  pause() {
+    this.jobs = [];
+    this.advance();
+  }
+
+  forget(name) { this.answered.delete(name); }
 
   next() { return this.jobs.find(({name, key}) => this.answered.get(name) !== key); }
 
@@ -62,9 +70,15 @@ class Lane {
     let finish;
     try {
       const result = await ask(job.question, job.request, {signal, onMessage: job.onMessage});
-      finish = () => job.onResult(result);
+      finish = () => {
+        clearTrouble(job.name);
+        job.onResult(result);
+      };
     } catch (error) {
-      finish = () => error instanceof Refusal ? job.onRefusal(error) : this.onTrouble(error);
+      const lost =
+          'The viewer does not answer. Start restore view again, and open its new address.';
+      finish = () => job.onRefusal(
+          error instanceof Refusal ? error : new Refusal({message: lost, is_lost: true}));
     }
     if (signal.aborted) return;
     this.running = null;

@@ -54,6 +54,12 @@ class Measure {
     });
   }
 
+  /** As a crop may leave one. */
+  isOutside() {
+    const [first, last] = this.whole;
+    return this.ranges.slice(0, this.layer.ranges).some(([from, to]) => to < first || from > last);
+  }
+
   /** As image_answer.cpp reads it. */
   request() {
     const {name, ranges} = this.layer;

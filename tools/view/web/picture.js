@@ -12,7 +12,7 @@ class Picture {
     Object.assign(
         this,
         {measure, flagNames, actions, comparison: 'present', imageCount: 0, size: [600, 400]});
-    /** The latest of each recipe: {raster, request, title}. */
+    /** The latest of each recipe: {raster, request, title, isOutside, isDraft}. */
     this.shown = {present: null, pinned: null};
     this.layerMenu = html('select', {id: 'layer', 'aria-label': 'What the image shows'});
     this.layerMenu.addEventListener('change', () => {
@@ -61,7 +61,7 @@ class Picture {
       label: 'Image. The arrow keys move the cursor, Enter picks a pixel, R marks a corner of a ' +
           'region, and plus and minus zoom.',
       hint: 'Click to pick, drag to pan, wheel to zoom.',
-      describe: (position) => `${axes.describePixel(position)}: ${this.describeValue(position)}`,
+      describe: (position) => this.describe(axes, position),
       drawsRegions: this.drawsRegions,
       onPick: (position) => this.actions.pick(position, axes.lengths),
       onRegion: (corners) => this.actions.region(corners, axes.lengths),
@@ -140,7 +140,7 @@ class Picture {
 
   /** Gives the function that takes the answer to that request, or a draft of it. */
   taker(recipe, request) {
-    const [image, title] = [this.image, this.measure.title()];
+    const [image, title, isOutside] = [this.image, this.measure.title(), this.measure.isOutside()];
     return (message) => {
       if (image !== this.image) return;
       const {start, counts, values} = message.contents;
@@ -152,7 +152,8 @@ class Picture {
         values: message.floats(values)
       });
       const isDraft = message.kind === 'draft';
-      this.shown[recipe] = {raster: isDraft ? raster.filledIn() : raster, request, title, isDraft};
+      this.shown[recipe] =
+          {raster: isDraft ? raster.filledIn() : raster, request, title, isOutside, isDraft};
       this.draw();
     };
   }
@@ -161,7 +162,7 @@ class Picture {
     const {present, pinned} = this.shown;
     this.layerMenu.value = this.measure.layer.name;
     if (!present) return;
-    const isCompared = this.comparison !== 'present' &&
+    const isCompared = this.comparison !== 'present' && !this.obstacle &&
         isSameJson(pinned?.request, present.request) && pinned.raster.hasBlocksOf(present.raster);
     // The present image would pass for the one that the menu names.
     if (this.comparison !== 'present' && !isCompared && !this.obstacle) return;
@@ -185,6 +186,8 @@ class Picture {
     if (isCompared && this.comparison === 'pinned') this.explain('This is the pinned recipe.');
     if (this.comparison !== 'present' && !isCompared)
       this.explain(`${this.obstacle} This is the present one.`);
+    if (present.isOutside)
+      this.explain('A band lies outside the spectrum, so its nearest bin is shown.');
     if (present.isDraft || (isCompared && pinned.isDraft))
       this.explain('A draft: rows that are still to come show their neighbours.');
     if (Math.max(...this.raster.steps) > 1)
@@ -193,6 +196,13 @@ class Picture {
     byId('image').classList.toggle('is-draft', present.isDraft);
     this.drawKey(layer);
     if (!this.image.element.isConnected) byId('image').replaceChildren(this.image.element);
+  }
+
+  /** For an image that could not be made, since the last would pass for it. */
+  blank() {
+    this.shown.present = this.raster = null;
+    this.image.blank();
+    byId('picture-key').replaceChildren();
   }
 
   explain(words, colour) { this.key.push({words, colour}); }
@@ -218,7 +228,7 @@ class Picture {
     if (this.isOfFlags) return this.drawFlags();
     const reach = Math.max(...this.raster.usualRange().map(Math.abs));
     this.image.showNumbers(
-        this.raster, {title: present.title, range: [-reach, reach], map: blueToRed});
+        this.raster, {title: `change of ${present.title}`, range: [-reach, reach], map: blueToRed});
   }
 
   /** A pixel with several flags has the colour of the rarest. */
@@ -242,9 +252,13 @@ class Picture {
         `No pixel of this image ${this.focus?.flags ? 'has the warning’s flags' : 'is flagged'}.`);
   }
 
-  describeValue(position) {
-    const value = this.raster?.valueAt(this.image.pixelOf(position));
-    if (value === undefined) return '…';
-    return this.isOfFlags ? nameFlags(value, this.flagNames) : formatNumber(value, 6);
+  /** In a thinned image it names the pixel whose value the block has. */
+  describe(axes, position) {
+    const {image, raster} = this;
+    const pixel = image.pixelOf(position);
+    const value = raster?.valueAt(pixel);
+    if (value === undefined) return axes.describePixel(position);
+    const words = this.isOfFlags ? nameFlags(value, this.flagNames) : formatNumber(value, 6);
+    return `${axes.describePixel(image.positionOf(raster.firstOfBlock(pixel)))}: ${words}`;
   }
 }

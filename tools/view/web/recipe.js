@@ -26,12 +26,10 @@ class RecipeForm {
     return {name, values, isImplied, isOpen: !isImplied, id};
   }
 
-  isLeftToEngine({isImplied, values}) { return isImplied && Object.keys(values).length === 0; }
-
   /** As recipe_form.hpp describes it. */
   recipe() {
-    const stages = this.stages.map(
-        (stage) => this.isLeftToEngine(stage) ? null : {[stage.name]: stage.values});
+    const stages =
+        this.stages.map((stage) => stage.isImplied ? null : {[stage.name]: stage.values});
     return structuredClone({...this.sections, stages});
   }
 
@@ -54,6 +52,12 @@ class RecipeForm {
 
   change(id, isDragging = false) {
     this.latest = id;
+    for (const stage of this.stages) {
+      if (!stage.isImplied || Object.keys(stage.values).length === 0) continue;
+      // Drawing all again would take the control from under the pointer.
+      stage.isImplied = byId(`${stage.id}-remove`).disabled = false;
+      byId(stage.id).querySelector('summary .note').remove();
+    }
     this.onChange(isDragging);
   }
 

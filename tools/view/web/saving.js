@@ -8,6 +8,7 @@ function download(name, contents, type) {
 
 /** The image with its axes, its marks and the lines of its key, at twice the screen's size. */
 async function pictureAsPng({image, key}) {
+  if (!image.contents) throw new Error('There is no picture to save.');
   const [scale, lineHeight] = [2, 18];
   const [width, height] = [image.size[0], image.size[1] + lineHeight * key.length];
   const dots = {width: scale * width, height: scale * height};
@@ -70,10 +71,11 @@ function addSaveButtons(viewer) {
   const stem = viewer.subject.name.replace(/(?<=.)\.[^.]*$/, '');
   const add = (what, ending, type, make) => {
     const save = async () => {
+      clearTrouble('saving');
       try {
         download(`${stem}${ending}`, await make(), type);
       } catch (error) {
-        showTrouble(error.message);
+        showTrouble(error.message, 'saving');
       }
     };
     byId('actions').append(button(`Save ${what}`, save, {id: `save-${what}`}));
@@ -84,7 +86,9 @@ function addSaveButtons(viewer) {
   });
   add('spectra', '_picks.csv', 'text/csv', async () => {
     await viewer.settled();
-    return spectraAsCsv(viewer.rows(), viewer.facts);
+    const rows = viewer.rows();
+    if (rows.some(({curve}) => !curve)) throw new Error('Not all spectra could be made.');
+    return spectraAsCsv(rows, viewer.facts);
   });
   add('recipe', '_recipe.yaml', 'application/yaml', async () => {
     const {tried, good} = viewer.recipes;

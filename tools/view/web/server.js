@@ -1,10 +1,10 @@
 // Asks the program, which answers with a stream of messages; see reply.hpp.
 
-/** The program's own words for why it cannot answer. */
+/** Why there is no answer, in the program's own words unless the connection is lost. */
 class Refusal extends Error {
-  constructor({message, is_validation: isValidation = false}) {
+  constructor({message, is_validation: isValidation = false, is_lost: isLost = false}) {
     super(message);
-    this.isValidation = isValidation;
+    Object.assign(this, {isValidation, isLost});
   }
 }
 

@@ -18,10 +18,14 @@ function showFacts({shape, type, place, device}, facts, resolution) {
   byId('facts').textContent = byId('facts').title = parts.filter(Boolean).join(' · ');
 }
 
-/** Null takes the message away. */
-function showTrouble(message) {
-  byId('trouble').hidden = !message;
-  byId('trouble').textContent = message;
+/** It stays until its `cause`, such as the name of a job, has a success. */
+function showTrouble(message, cause) {
+  Object.assign(byId('trouble'), {hidden: false, textContent: message, cause});
+}
+
+function clearTrouble(cause) {
+  if (byId('trouble').cause === cause)
+    Object.assign(byId('trouble'), {hidden: true, textContent: ''});
 }
 
 /** Gives the function that takes the messages of a lane's job, and shows its progress at times. */

@@ -14,10 +14,8 @@ class Viewer {
     this.waiting = [];
 
     const change = (isDragging) => this.update(isDragging);
-    const lost = () => showTrouble(
-        'The viewer does not answer. Start restore view again, and open its new address.');
-    this.pixelLane = new Lane(() => this.showActivity(), lost);
-    this.cubeLane = new Lane(() => this.showActivity(), lost);
+    this.pixelLane = new Lane(() => this.showActivity());
+    this.cubeLane = new Lane(() => this.showActivity());
     this.selection = new Selection(change);
     this.measure = new Measure(change);
     this.picture = new Picture(this.measure, subject.flag_names, {
@@ -68,7 +66,7 @@ class Viewer {
     const areSpectraPending = isPending('pixels', 'pinnedPixels', 'region', 'pinnedRegion');
     byId('spectra').ariaBusy = areSpectraPending;
     byId('picture').ariaBusy = isImagePending;
-    byId('findings').ariaBusy = isUntried || isPending('checks');
+    byId('findings').ariaBusy = byId('warnings').inert = isUntried || isPending('checks');
     document.body.ariaBusy = Boolean(this.pixelLane.next() || this.cubeLane.next());
     if (!this.cubeLane.running && !this.pixelLane.running) byId('progress').hidden = true;
     // A step of `update` may be still to come.
@@ -133,7 +131,12 @@ class Viewer {
 
   update(isDragging = false) {
     this.pixelLane.want(this.pixelJobs(), isDragging);
-    this.cubeLane.want(this.cubeJobs(), isDragging);
+    // A drag may never leave the time to try the latest recipe first.
+    if (this.facts && (this.recipes.tried === this.recipes.good || this.isRecipeDragged)) {
+      this.cubeLane.want(this.cubeJobs(), isDragging);
+    } else {
+      this.cubeLane.pause();
+    }
     if (this.facts) this.draw();
   }
 
@@ -173,16 +176,13 @@ class Viewer {
       onMessage: followProgress(question === 'pixels' ? this.pixelLane : this.cubeLane),
       onResult: (message) => keep(read(message)),
       onRefusal: ({message}) => {
-        showTrouble(message);
+        showTrouble(message, name);
         keep(null);
       },
     };
   }
 
   cubeJobs() {
-    const {tried, good} = this.recipes;
-    // A drag may never leave the time to try the latest recipe first.
-    if (!this.facts || (tried !== good && !this.isRecipeDragged)) return [];
     const readMean = (message) =>
         ({...message.contents, curve: message.curve(message.contents.spectrum)});
     const means = Object.entries(this.regionRequests())
@@ -211,7 +211,10 @@ class Viewer {
         request: {recipe, image, element: picture.imageCount},
         onMessage: followProgress(this.cubeLane, take),
         onResult: take,
-        onRefusal: ({message}) => showTrouble(`The image is not this recipe’s: ${message}`),
+        onRefusal: ({message}) => {
+          showTrouble(message, name);
+          picture.blank();
+        },
       };
     };
     const jobs = [jobOf('image', 'present', this.recipes.good)];
@@ -252,7 +255,7 @@ class Viewer {
     if (!this.facts || !isSameJson(recipe, this.recipes.good)) {
       this.suspects = this.picture.focus = null;
       showFacts(this.subject, facts);
-      showTrouble(null);
+      this.cubeLane.forget('checks');
       if (isLatest) this.form?.accept();
     }
     this.recipes.good = isLatest ? this.recipes.tried : recipe;
@@ -271,9 +274,10 @@ class Viewer {
     if (this.form) this.trace.show(trace, this.rows().find(({pick}) => pick?.key === traced?.key));
   }
 
-  takeRefusal(recipe, {message}) {
+  takeRefusal(recipe, {message, isLost}) {
     if (recipe !== this.recipes.tried) return;
-    if (recipe === this.recipes.good || !this.recipes.good) return showTrouble(message);
+    if (isLost || recipe === this.recipes.good || !this.recipes.good)
+      return showTrouble(message, 'pixels');
     this.form.refuse(message);
     this.recipes.tried = this.recipes.good;
     this.update();

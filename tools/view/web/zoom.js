@@ -10,11 +10,18 @@ class ZoomableImage extends PixelImage {
     Object.assign(this, {onView, onRegion, drawsRegions});
     this.regionFrame = svg('rect', {class: 'region'});
     this.overlay.prepend(this.regionFrame);
+    this.drawing.addEventListener('blur', () => this.dropCorner());
     this.canvas.addEventListener('pointerdown', (press) => this.drag(press));
     this.canvas.addEventListener('wheel', (event) => {
       event.preventDefault();
       this.zoomBy(zoomOfWheel(event), this.edgesAt(event));
     }, {passive: false});
+  }
+
+  blank() {
+    this.contents = null;
+    this.colourBar.replaceChildren();
+    this.paint();
   }
 
   resize(size) {
@@ -49,6 +56,7 @@ class ZoomableImage extends PixelImage {
   }
 
   drag(press) {
+    this.dropCorner();
     const isRegion = press.shiftKey || this.drawsRegions();
     const [corner, held] = [this.pixelAt(press), this.edgesAt(press)];
     let opposite = corner;
@@ -74,6 +82,7 @@ class ZoomableImage extends PixelImage {
     if (event.key in zoomKeys)
       return this.zoomBy(zoomKeys[event.key], this.cursorOrCentre().map((at) => at + 0.5));
     if (event.key.toLowerCase() === 'r') return this.setCorner();
+    if (event.key === 'Escape') return this.dropCorner();
     super.press(event);
     if (!(event.key in arrowKeys)) return;
     this.reveal(this.cursor);
@@ -87,6 +96,12 @@ class ZoomableImage extends PixelImage {
     this.markRegion(corners);
     if (this.corner) this.onRegion(corners.map((own) => this.positionOf(own)));
     this.corner = this.corner ? null : this.cursor;
+  }
+
+  dropCorner() {
+    if (!this.corner) return;
+    this.corner = null;
+    this.onView();
   }
 
   /** Takes two opposite pixels, or null. */
