@@ -72,7 +72,12 @@ void Plan::place_tables() {
     return least_memory(storage_for(*chain), *chain, processor());
   };
   const Chain* hungriest = std::ranges::max(chains, {}, least_for);
-  const Index room = std::min(budget().left() / 4, budget().left() - least_for(hungriest));
+  const Index left = budget().left();
+  // In exploring, a table without room is made again for every image, beside the chain that uses
+  // it.
+  const Index room = resources_->use == Use::exploring
+                         ? std::min(left / 4 * 3, left - std::ssize(chains) * least_for(hungriest))
+                         : std::min(left / 4, left - least_for(hungriest));
   for (const TableOrigin& table : chains_.tables) {
     const Index bytes = Table::bytes(table.layout);
     is_spilled_[table.layout.number] = table_bytes_ + bytes > room;
