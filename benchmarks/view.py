@@ -16,10 +16,24 @@ import time
 from pathlib import Path
 from typing import Any
 
-from harness import BUILD, CASES, Cube, milliseconds, print_header, print_row, simulated, timed
+from harness import (
+    BUILD,
+    CASES,
+    Case,
+    Cube,
+    milliseconds,
+    print_header,
+    print_row,
+    simulated,
+    timed,
+)
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests/program"))
 WINDOWS = ("hann", "happ_genzel", "triangle", "norton_beer_medium", "blackman_harris_4") * 3
+WITH_SOURCES = (
+    (Case("absorbance", (128, 128), 4096, 512), "--background"),
+    (Case("radiance", (256, 320), 2000, 1000), "--scene=thermal --sweeps=4 --slips=2"),
+)
 PICKS = ((0.25, 0.25), (0.75, 0.6))
 
 # Gives the milliseconds from the change to the frame that shows each panel's answer.
@@ -57,9 +71,10 @@ def time_requests(viewer: Any) -> list[float]:
     among = viewer.pixels()
     picks: list[dict[str, list[int]]] = [{}]
     for shares in PICKS:
-        position = [int(share * length) for share, length in zip(shares, among, strict=True)]
+        position = [int(share * length) for share, length in zip(shares, among[-2:], strict=True)]
+        position = [0] * (len(among) - 2) + position
         picks.append({"position": position, "among": among})
-    image = viewer.image_request("band", range=[1600])
+    image = viewer.image_request("band", range=[1200])
     pairs = []
     for window in ("boxcar", *WINDOWS):
         viewer.options_of("apodization")["window"] = window
@@ -95,6 +110,11 @@ def resident_seconds(cube: Cube) -> float:
     return float(study["results"][0]["seconds"])
 
 
+def start_viewer(cube: Cube, backend: str) -> Any:
+    command = [BUILD / "restore", "view", cube.config, "--no-browser", "--backend", backend]
+    return importlib.import_module("viewer").Viewer(command)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("backends", nargs="+", choices=("cpu", "cuda"))
@@ -106,8 +126,7 @@ def main() -> None:
         print(f"Resident on the CPU: {milliseconds(resident_seconds(cube))[0]} ms\n")
         print_header("backend", "what is timed", "picked spectra", "whole image")
         for backend in given.backends:
-            command = [BUILD / "restore", "view", cube.config, "--no-browser", "--backend", backend]
-            viewer = importlib.import_module("viewer").Viewer(command)
+            viewer = start_viewer(cube, backend)
             requests = time_requests(viewer)
             print_row(viewer.subject["device"], "requests", *milliseconds(*requests))
             if chromium:
@@ -116,6 +135,13 @@ def main() -> None:
                 print_row(viewer.subject["device"], "page", *milliseconds(*page))
                 print_row(viewer.subject["device"], "the browser's share", *milliseconds(*shares))
             viewer.close()
+    for case, options in WITH_SOURCES:
+        with simulated(case, given.folder, *options.split()) as cube:
+            for backend in given.backends:
+                viewer = start_viewer(cube, backend)
+                times = milliseconds(*time_requests(viewer))
+                print_row(viewer.subject["device"], f"requests for {case.name}", *times)
+                viewer.close()
 
 
 if __name__ == "__main__":

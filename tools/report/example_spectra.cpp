@@ -6,8 +6,8 @@
 namespace centerburst::report {
 namespace {
 
-/// 0.5 MB of the page.
-constexpr Index example_bytes = 384 * kibibyte;
+/// 0.35 MB of the page.
+constexpr Index example_bytes = 256 * kibibyte;
 
 /// In sixths of the image's last two axes.
 constexpr std::array<std::array<Index, 2>, 9> example_places{
