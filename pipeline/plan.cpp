@@ -73,11 +73,11 @@ void Plan::place_tables() {
   };
   const Chain* hungriest = std::ranges::max(chains, {}, least_for);
   const Index left = budget().left();
+  Index room = std::min(left / 4, left - least_for(hungriest));
   // In exploring, a table without room is made again for every image, beside the chain that uses
   // it.
-  const Index room = resources_->use == Use::exploring
-                         ? std::min(left / 4 * 3, left - std::ssize(chains) * least_for(hungriest))
-                         : std::min(left / 4, left - least_for(hungriest));
+  if (resources_->use == Use::exploring)
+    room = std::max(room, std::min(left / 4 * 3, left - std::ssize(chains) * least_for(hungriest)));
   for (const TableOrigin& table : chains_.tables) {
     const Index bytes = Table::bytes(table.layout);
     is_spilled_[table.layout.number] = table_bytes_ + bytes > room;

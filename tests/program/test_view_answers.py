@@ -120,7 +120,7 @@ def test_integrals_ratios_and_noise_follow_their_formulas(lab, view):
     assert_same(ratio, spectra[..., 50] / integral(30, 33))
     rows = spectra[..., 88:128].reshape(-1, 40)
     squares = np.polyfit(np.arange(40), rows.T, 1, full=True)[1]
-    scatter = viewer.image("scatter", range=[x[88], x[127]])
+    scatter = viewer.image("scatter", range=[x[88] - 9, x[127] - 9])
     assert_same(scatter, np.sqrt(squares / 38).reshape(5, 7), 1e-5)
 
     del viewer.recipe["stages"][3]

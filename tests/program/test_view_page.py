@@ -383,7 +383,9 @@ def test_a_huge_image_is_thinned_until_it_is_zoomed(shop, show):
     page = show("stages=[nonlinearity: {coefficients: [1]}]")
     assert "One pixel of each 2 \N{MULTIPLICATION SIGN} 2" in page.text("#picture-key")
     page.press("#band", "End")
-    page.press("#image svg", "+", "+", "ArrowRight")
+    settle(page).press("#image svg", "ArrowRight")
+    assert page.text("#image .readout") == "the block from [550, 650]: 650"
+    page.press("#image svg", "+", "+")
     assert settle(page).text("#picture-key") == ""
     assert page.text("#image .readout") == "[550, 651]: 651"
 

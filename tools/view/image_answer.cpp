@@ -55,7 +55,9 @@ BandMeasure::Range read_range(const Options& request, std::string_view key,
   const auto ends = request.get<std::vector<double>>(key);
   const auto place_of = [&](double coordinate) -> BandMeasure::Place {
     constexpr double rounding = 1e-4;
-    const double steps = facts.length > 1 ? (coordinate - facts.start) / facts.step : 0;
+    double steps = facts.length > 1 ? (coordinate - facts.start) / facts.step : 0;
+    // Interpolation would smooth the noise.
+    if (request.get<std::string>("layer") == "scatter") steps = std::round(steps);
     const double within = steps > 0 ? std::min(steps, static_cast<double>(facts.length - 1)) : 0;
     const double bin = std::floor(within + rounding);
     return {static_cast<int>(bin), within - bin > rounding ? static_cast<float>(within - bin) : 0};

@@ -19,7 +19,9 @@ class Lane {
     this.jobs = jobs.map((job) => ({...job, key: JSON.stringify(job.request)}));
     for (const name of this.answered.keys()) {
       // What it gave may be gone by the time that it is wanted again.
-      if (jobs.every((job) => job.name !== name)) this.forget(name);
+      if (jobs.some((job) => job.name === name)) continue;
+      this.forget(name);
+      clearTrouble(name);
     }
     this.advance(isDragging);
   }
@@ -71,7 +73,7 @@ class Lane {
     try {
       const result = await ask(job.question, job.request, {signal, onMessage: job.onMessage});
       finish = () => {
-        clearTrouble(job.name);
+        for (const cause of [job.name, 'saving']) clearTrouble(cause);
         job.onResult(result);
       };
     } catch (error) {

@@ -12,7 +12,7 @@ class Picture {
     Object.assign(
         this,
         {measure, flagNames, actions, comparison: 'present', imageCount: 0, size: [600, 400]});
-    /** The latest of each recipe: {raster, request, title, isOutside, isDraft}. */
+    /** The latest of each recipe: {raster, request, title, isDraft}. */
     this.shown = {present: null, pinned: null};
     this.layerMenu = html('select', {id: 'layer', 'aria-label': 'What the image shows'});
     this.layerMenu.addEventListener('change', () => {
@@ -98,10 +98,10 @@ class Picture {
     this.draw();
   }
 
-  /** Why the pinned recipe has no such image, or null. */
-  setObstacle(obstacle) {
-    if (obstacle === this.obstacle) return;
-    this.obstacle = obstacle;
+  /** `obstacle` says why the pinned recipe has no such image, or is null. */
+  setRemarks(obstacle, isOutside) {
+    if (obstacle === this.obstacle && isOutside === this.isOutside) return;
+    Object.assign(this, {obstacle, isOutside});
     this.draw();
   }
 
@@ -140,7 +140,7 @@ class Picture {
 
   /** Gives the function that takes the answer to that request, or a draft of it. */
   taker(recipe, request) {
-    const [image, title, isOutside] = [this.image, this.measure.title(), this.measure.isOutside()];
+    const [image, title] = [this.image, this.measure.title()];
     return (message) => {
       if (image !== this.image) return;
       const {start, counts, values} = message.contents;
@@ -152,8 +152,7 @@ class Picture {
         values: message.floats(values)
       });
       const isDraft = message.kind === 'draft';
-      this.shown[recipe] =
-          {raster: isDraft ? raster.filledIn() : raster, request, title, isOutside, isDraft};
+      this.shown[recipe] = {raster: isDraft ? raster.filledIn() : raster, request, title, isDraft};
       this.draw();
     };
   }
@@ -186,7 +185,7 @@ class Picture {
     if (isCompared && this.comparison === 'pinned') this.explain('This is the pinned recipe.');
     if (this.comparison !== 'present' && !isCompared)
       this.explain(`${this.obstacle} This is the present one.`);
-    if (present.isOutside)
+    if (this.isOutside)
       this.explain('A band lies outside the spectrum, so its nearest bin is shown.');
     if (present.isDraft || (isCompared && pinned.isDraft))
       this.explain('A draft: rows that are still to come show their neighbours.');
@@ -199,8 +198,8 @@ class Picture {
   }
 
   /** For an image that could not be made, since the last would pass for it. */
-  blank() {
-    this.shown.present = this.raster = null;
+  blank(recipe) {
+    this.shown[recipe] = this.raster = null;
     this.image.blank();
     byId('picture-key').replaceChildren();
   }
@@ -252,13 +251,14 @@ class Picture {
         `No pixel of this image ${this.focus?.flags ? 'has the warning’s flags' : 'is flagged'}.`);
   }
 
-  /** In a thinned image it names the pixel whose value the block has. */
+  /** A block of a thinned image has the value of its first pixel, or the flags of all. */
   describe(axes, position) {
     const {image, raster} = this;
     const pixel = image.pixelOf(position);
     const value = raster?.valueAt(pixel);
     if (value === undefined) return axes.describePixel(position);
     const words = this.isOfFlags ? nameFlags(value, this.flagNames) : formatNumber(value, 6);
-    return `${axes.describePixel(image.positionOf(raster.firstOfBlock(pixel)))}: ${words}`;
+    const first = axes.describePixel(image.positionOf(raster.firstOfBlock(pixel)));
+    return `${Math.max(...raster.steps) > 1 ? 'the block from ' : ''}${first}: ${words}`;
   }
 }

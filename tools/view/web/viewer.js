@@ -213,14 +213,15 @@ class Viewer {
         onResult: take,
         onRefusal: ({message}) => {
           showTrouble(message, name);
-          picture.blank();
+          picture.blank(role);
         },
       };
     };
     const jobs = [jobOf('image', 'present', this.recipes.good)];
     const pinned = this.pinnedPixels()?.facts;
-    picture.setObstacle(pinned ? whyImagesDiffer(pinned, this.facts, this.measure) : null);
-    if (!pinned || picture.obstacle || picture.comparison === 'present') return jobs;
+    const obstacle = pinned ? whyImagesDiffer(pinned, this.facts, this.measure) : null;
+    picture.setRemarks(obstacle, this.measure.isOutside());
+    if (!pinned || obstacle || picture.comparison === 'present') return jobs;
     return [...jobs, jobOf('pinnedImage', 'pinned', this.recipes.pinned)];
   }
 
