@@ -148,7 +148,8 @@ def test_it_reads_no_other_file_and_writes_none(shop, view):
     log = shop.folder / "calls"
     tracing = ("strace", "-D", "-f", "-o", log, "-e", "trace=%file,listen")
     settings = ("input.dataset=cube", "input.opd_axis=0", "run.memory_mb=7", "run.backend=cpu")
-    viewer = view(*settings, before=tracing)
+    # LeakSanitizer cannot run under strace.
+    viewer = view(*settings, before=tracing, env={**os.environ, "ASAN_OPTIONS": "detect_leaks=0"})
     assert [own["dataset"] for own in viewer.subject["form"]["arrays"]] == ["cube", "/background"]
 
     good = copy.deepcopy(viewer.recipe)

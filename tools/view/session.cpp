@@ -11,7 +11,7 @@
 namespace centerburst::view {
 namespace {
 
-constexpr int background_niceness = 10;
+constexpr int background_niceness = 5;
 
 /// A request that is given up while it waits frees its thread.
 std::unique_lock<std::timed_mutex> wait_for_turn(std::timed_mutex& turn, const Monitor& monitor) {
